@@ -1,0 +1,1 @@
+//! The site's pages, rendered on the server and hydrated in the browser.

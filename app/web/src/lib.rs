@@ -1,0 +1,1 @@
+//! The wasm entry point that hydrates the pages.

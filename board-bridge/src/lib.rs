@@ -1,0 +1,1 @@
+//! The program beside a physical board: motion planner, robot drivers and simulator.

@@ -1,0 +1,1 @@
+//! The application: accounts, live games and ratings.

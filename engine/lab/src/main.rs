@@ -1,0 +1,3 @@
+//! Self-play, training and matches for Kempelen's engine.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Kempelen's NNUE chess engine.

@@ -1,0 +1,1 @@
+//! A chess game as a pure state machine, and the messages that browser, server and bridge share.

@@ -1,0 +1,3 @@
+//! A self-hosted chess site with a live robot board.
+
+fn main() {}
