@@ -1,3 +1,24 @@
 //! A chess game as a pure state machine, and the messages that browser, server and bridge share.
+//!
+//! Nothing here does I/O or reads a clock: the time is always an argument.
 
 pub mod bridge;
+mod clock;
+pub mod elo;
+mod ending;
+mod line;
+pub mod notation;
+mod play;
+pub mod protocol;
+mod side;
+mod time_control;
+mod units;
+pub mod view;
+
+pub use clock::{ClockReading, Lag};
+pub use ending::{Ending, GameResult, Reason};
+pub use line::{Line, LineError, Start};
+pub use play::{Action, Game, Hold, Offers, PlayedMove, Progress, Refusal, Rules};
+pub use side::{BySide, Side};
+pub use time_control::{Speed, TimeControl, TimeControlError};
+pub use units::{Millis, Ply, Timestamp};

@@ -1,0 +1,77 @@
+//! Endings that come from time passing.
+
+use shakmaty::Position;
+
+use super::{Game, Refusal};
+use crate::{Ending, Millis, Reason, Side, Timestamp};
+
+/// Where nobody is kept waiting for a first move, the game is only cleared away after this long.
+const UNSTARTED_LIFETIME: Millis = Millis::days(1);
+/// An untimed game is lost by staying away for this long.
+const UNTIMED_PATIENCE: Millis = Millis::days(21);
+
+impl Game {
+    /// When [`Game::tick`] will end the game, unless something happens first.
+    pub fn deadline(&self) -> Option<Timestamp> {
+        if self.ending.is_some() || self.hold().is_some() {
+            None
+        } else if !self.has_started() {
+            let between_people = self.rules.engines.find(|&engine| engine).is_none();
+            // A physical board keeps its own, more patient watch on idle players.
+            let limit = self.rules.time_control.filter(|_| between_people && !self.rules.on_board);
+            Some(self.turn_began + limit.map_or(UNSTARTED_LIFETIME, |control| control.first_move_limit()))
+        } else {
+            self.clock.as_ref().map_or(Some(self.turn_began + UNTIMED_PATIENCE), |clock| clock.flag_deadline())
+        }
+    }
+
+    /// Ends the game if its deadline has passed, and says whether it did.
+    pub fn tick(&mut self, now: Timestamp) -> bool {
+        let due = self.deadline().is_some_and(|deadline| now >= deadline);
+        if due && self.has_started() && self.clock.is_some() {
+            self.flag(now);
+        } else if due {
+            self.abandon(self.line.turn(), now);
+        }
+        due
+    }
+
+    /// Ends the game against a player who has gone. Before both have moved, it is only called off.
+    pub fn abandon(&mut self, absent: Side, now: Timestamp) {
+        let ending = if !self.has_started() {
+            Ending::void(Reason::NoStart)
+        } else if self.can_mate(!absent) {
+            Ending::win(!absent, Reason::Abandoned)
+        } else {
+            Ending::draw(Reason::Abandoned)
+        };
+        self.end(ending, now);
+    }
+
+    /// A player's own device knows that no move is on its way, so its word skips the grace period.
+    pub(super) fn admit_flag(&mut self, side: Side, now: Timestamp) -> Result<(), Refusal> {
+        let reading = self.clock_reading(now).ok_or(Refusal::TimeRemains)?;
+        if reading.running != Some(side) || reading.remaining[side] > Millis::ZERO {
+            return Err(Refusal::TimeRemains);
+        }
+        self.flag(now);
+        Ok(())
+    }
+
+    pub(super) fn flag(&mut self, now: Timestamp) {
+        let opponent = !self.line.turn();
+        let ending = if !self.can_mate(opponent) {
+            Ending::draw(Reason::OutOfTimeAgainstInsufficientMaterial)
+        } else if self.offers.draw == Some(opponent) {
+            Ending::draw(Reason::OutOfTimeWithDrawOffered)
+        } else {
+            Ending::win(opponent, Reason::OutOfTime)
+        };
+        self.end(ending, now);
+    }
+
+    /// Judged by material alone: a locked pawn wall or a forced capture is not searched for.
+    fn can_mate(&self, side: Side) -> bool {
+        !self.line.position().has_insufficient_material(side.into())
+    }
+}

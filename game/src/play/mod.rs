@@ -1,0 +1,259 @@
+//! The state of one game, and what players can do to it.
+
+mod deadlines;
+mod offers;
+mod refusal;
+
+use serde::{Deserialize, Serialize};
+use shakmaty::uci::UciMove;
+
+use self::offers::OfferHistory;
+pub use self::offers::Offers;
+pub use self::refusal::Refusal;
+use crate::clock::Clock;
+use crate::{
+    BySide, ClockReading, Ending, Lag, Line, LineError, Millis, Ply, Reason, Side, Start, TimeControl, Timestamp,
+};
+
+/// The terms of a game.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rules {
+    pub start: Start,
+    pub time_control: Option<TimeControl>,
+    pub rated: bool,
+    /// The engine grants takebacks at once, takes no draws, and waits for a first move.
+    pub engines: BySide<bool>,
+    /// A physical board shows the game, which is held after each change until the pieces have followed.
+    pub on_board: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PlayedMove {
+    pub uci: UciMove,
+    /// The mover's time after the move, increment included.
+    pub clock: Option<Millis>,
+}
+
+/// What has to be stored to carry a game on. The default is a game about to begin.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    pub moves: Vec<PlayedMove>,
+    /// As of the last move, or of the ending.
+    pub clocks: Option<BySide<Millis>>,
+    pub ending: Option<Ending>,
+}
+
+/// Why both clocks stand still and no move is taken. Of several, the last listed here is the one shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Hold {
+    /// The physical board is catching up with the game.
+    RobotMoving,
+    /// The server restarted, and the player to move is not back yet.
+    Outage,
+    /// The physical board is offline or needs help.
+    BoardFault,
+}
+
+/// What a player can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// The ply makes it safe to send a move twice.
+    Move {
+        ply: Ply,
+        uci: UciMove,
+        lag: Lag,
+    },
+    Abort,
+    Resign,
+    /// Offers a draw, or accepts the opponent's offer.
+    Draw,
+    DeclineDraw,
+    /// Asks for a takeback, or grants the opponent's request.
+    Takeback,
+    DeclineTakeback,
+    /// Reports that the player's own clock shows zero.
+    Flag,
+}
+
+#[derive(Clone, Debug)]
+pub struct Game {
+    rules: Rules,
+    line: Line,
+    moves: Vec<PlayedMove>,
+    clock: Option<Clock>,
+    offers: Offers,
+    history: BySide<OfferHistory>,
+    holds: Vec<Hold>,
+    ending: Option<Ending>,
+    turn_began: Timestamp,
+}
+
+impl Game {
+    /// Begins a game, or carries one on from its stored progress.
+    pub fn new(rules: Rules, progress: Progress, now: Timestamp) -> Result<Game, LineError> {
+        let clock = rules
+            .time_control
+            .map(|control| Clock::new(control, progress.clocks.unwrap_or(BySide::from_fn(|_| control.start()))));
+        let mut game = Game {
+            line: Line::new(&rules.start, progress.moves.iter().map(|played| played.uci))?,
+            rules,
+            moves: progress.moves,
+            clock,
+            offers: Offers::default(),
+            history: BySide::default(),
+            holds: Vec::new(),
+            ending: progress.ending,
+            turn_began: now,
+        };
+        game.begin_turn(now);
+        Ok(game)
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    pub fn line(&self) -> &Line {
+        &self.line
+    }
+
+    pub fn moves(&self) -> &[PlayedMove] {
+        &self.moves
+    }
+
+    pub fn offers(&self) -> Offers {
+        self.offers
+    }
+
+    pub fn ending(&self) -> Option<Ending> {
+        self.ending
+    }
+
+    pub fn hold(&self) -> Option<Hold> {
+        self.holds.iter().copied().max()
+    }
+
+    pub fn is_held_for(&self, hold: Hold) -> bool {
+        self.holds.contains(&hold)
+    }
+
+    pub fn clock_reading(&self, now: Timestamp) -> Option<ClockReading> {
+        self.clock.as_ref().map(|clock| clock.read(now))
+    }
+
+    pub fn progress(&self) -> Progress {
+        Progress { moves: self.moves.clone(), clocks: self.clock.as_ref().map(Clock::banked), ending: self.ending }
+    }
+
+    /// Whether both sides have moved. Until then the clocks wait and the game can be aborted.
+    pub fn has_started(&self) -> bool {
+        self.line.ply() >= Ply(2)
+    }
+
+    /// A refused action changes nothing. A move that comes too late is not played, and loses on time.
+    pub fn act(&mut self, side: Side, action: Action, now: Timestamp) -> Result<(), Refusal> {
+        match action {
+            Action::Move { ply, uci, .. } if self.was_played(side, ply, uci) => Err(Refusal::AlreadyPlayed),
+            _ if self.ending.is_some() => Err(Refusal::GameOver),
+            Action::Move { ply, uci, lag } => self.play(side, ply, uci, lag, now),
+            Action::Abort if self.has_started() => Err(Refusal::TooLateToAbort),
+            Action::Abort => {
+                self.call_off(now);
+                Ok(())
+            }
+            Action::Resign if !self.has_started() => Err(Refusal::NotStarted),
+            Action::Resign => {
+                self.end(Ending::win(!side, Reason::Resignation), now);
+                Ok(())
+            }
+            Action::Draw => self.offer_draw(side, now),
+            Action::DeclineDraw => self.decline_draw(side),
+            Action::Takeback => self.ask_takeback(side, now),
+            Action::DeclineTakeback => self.decline_takeback(side, now),
+            Action::Flag => self.admit_flag(side, now),
+        }
+    }
+
+    /// Ends the game with no result, however far it has come.
+    pub fn call_off(&mut self, now: Timestamp) {
+        self.end(Ending::void(Reason::Aborted), now);
+    }
+
+    /// Puts a hold on the game or lifts it. Play goes on once the last is lifted.
+    pub fn set_hold(&mut self, hold: Hold, held: bool, now: Timestamp) {
+        if self.ending.is_some() || self.is_held_for(hold) == held {
+            return;
+        }
+        if held {
+            self.holds.push(hold);
+        } else {
+            self.holds.retain(|&other| other != hold);
+            self.turn_began = now;
+        }
+        self.run_clock(now);
+    }
+
+    /// Carries the game on without its physical board.
+    pub fn leave_board(&mut self, now: Timestamp) {
+        self.rules.on_board = false;
+        self.set_hold(Hold::RobotMoving, false, now);
+        self.set_hold(Hold::BoardFault, false, now);
+    }
+
+    fn was_played(&self, side: Side, ply: Ply, uci: UciMove) -> bool {
+        let played = self.line.moves().get(ply.0).copied();
+        played.is_some() && self.line.mover_at(ply) == side && uci.to_move(self.line.position_at(ply)).ok() == played
+    }
+
+    fn play(&mut self, side: Side, ply: Ply, uci: UciMove, lag: Lag, now: Timestamp) -> Result<(), Refusal> {
+        if side != self.line.turn() {
+            return Err(Refusal::NotYourTurn);
+        }
+        if ply != self.line.ply() {
+            return Err(Refusal::WrongPly);
+        }
+        let legal = self.line.resolve(uci).map_err(|_| Refusal::IllegalMove)?;
+        if self.hold().is_some() {
+            return Err(Refusal::Held);
+        }
+        if self.clock.as_mut().is_some_and(|clock| !clock.punch(lag, now)) {
+            self.flag(now);
+            return Ok(());
+        }
+
+        self.line.push(legal);
+        let clock = self.clock.as_ref().map(|clock| clock.banked()[side]);
+        self.moves.push(PlayedMove { uci: self.line.uci(legal), clock });
+        // A move declines the opponent's draw offer, and makes any takeback request mean something else.
+        self.offers = Offers { draw: self.offers.draw.filter(|&offerer| offerer == side), takeback: None };
+        match Ending::on_the_board(&self.line) {
+            Some(ending) => self.end(ending, now),
+            None => self.begin_turn(now),
+        }
+        Ok(())
+    }
+
+    fn begin_turn(&mut self, now: Timestamp) {
+        self.turn_began = now;
+        if self.rules.on_board {
+            self.set_hold(Hold::RobotMoving, true, now);
+        }
+        self.run_clock(now);
+    }
+
+    /// The first ending stands.
+    fn end(&mut self, ending: Ending, now: Timestamp) {
+        self.ending.get_or_insert(ending);
+        self.offers = Offers::default();
+        self.holds.clear();
+        self.run_clock(now);
+    }
+
+    fn run_clock(&mut self, now: Timestamp) {
+        let runs = self.has_started() && self.ending.is_none() && self.holds.is_empty();
+        if let Some(clock) = &mut self.clock {
+            clock.run_for(runs.then(|| self.line.turn()), now);
+        }
+    }
+}

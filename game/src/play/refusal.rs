@@ -1,0 +1,35 @@
+use serde::{Deserialize, Serialize};
+
+/// Why an action changed nothing. Its text is written for the player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+pub enum Refusal {
+    #[error("The game is over.")]
+    GameOver,
+    #[error("It is not your turn.")]
+    NotYourTurn,
+    #[error("That move is not legal.")]
+    IllegalMove,
+    #[error("That move has already been played.")]
+    AlreadyPlayed,
+    #[error("That move was meant for another position.")]
+    WrongPly,
+    #[error("The game is paused.")]
+    Held,
+    #[error("Both sides have moved, so the game can no longer be aborted.")]
+    TooLateToAbort,
+    #[error("Both sides must move first. You can abort the game instead.")]
+    NotStarted,
+    #[error("The engine plays every game to its end.")]
+    EngineTakesNoDraw,
+    #[error("You offered that a short while ago.")]
+    OfferTooSoon,
+    #[error("There is no such offer.")]
+    NoOffer,
+    #[error("Moves cannot be taken back in a rated game.")]
+    RatedTakeback,
+    #[error("You have no move to take back.")]
+    NothingToTakeBack,
+    #[error("Your time has not run out.")]
+    TimeRemains,
+}
