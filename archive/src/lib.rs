@@ -1,1 +1,23 @@
 //! PGN in and out.
+//!
+//! ```
+//! use kempelen_archive::{Game, Reader};
+//!
+//! let game: Game = Reader::new("1. e4 e5 2. Nf3 1-0".as_bytes()).next().unwrap()?;
+//! let mut copy = Game::new(game.start().clone(), game.result);
+//! copy.tags.set("White", "Vera \"the Rook\" Lind");
+//! for ply in game.plies() {
+//!     copy.push(ply.chess_move().unwrap())?.clock = Some(std::time::Duration::from_secs(180));
+//! }
+//! assert!(copy.to_pgn().contains("1. e4 { [%clk 0:03:00] } 1... e5"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod game;
+mod pgn;
+mod tags;
+
+pub use encoding_rs::Encoding;
+pub use game::{Eval, Game, IllegalMove, Line, Ply, Score};
+pub use pgn::{Cause, Chunk, Chunks, Games, MAX_GAME_BYTES, MAX_NESTING, MAX_PLIES, ReadError, Reader, Rejection};
+pub use tags::Tags;

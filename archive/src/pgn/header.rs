@@ -1,0 +1,156 @@
+//! Reads a game's tag section, and finds where it ends when no moves follow.
+
+use std::borrow::Cow;
+
+use shakmaty::Outcome;
+
+use super::{
+    date,
+    error::{Cause, Fault},
+    lexer::{Lexer, Token},
+    result,
+    tag_pair::{self, TagPair},
+};
+use crate::{
+    Tags,
+    game::append_comment,
+    tags::{KNOWN_NAMES, known_index},
+};
+
+/// A tag's value with the place of the pair in the text.
+pub(super) struct Placed<'a> {
+    pub value: Cow<'a, str>,
+    start: usize,
+    end: usize,
+}
+
+impl Placed<'_> {
+    pub fn fault(&self, cause: Cause) -> Fault {
+        cause.at(self.start, self.end)
+    }
+}
+
+pub(super) struct Header<'a> {
+    pub tags: Tags,
+    /// Comments among the tags.
+    pub comment: String,
+    /// The first fault. Reading goes on after it, so that the remaining tags do not pass for another game.
+    pub fault: Option<Fault>,
+    known: [Option<Placed<'a>>; KNOWN_NAMES.len()],
+}
+
+/// A blank line or a comment among tags. It proves to be the end of a game if a tag from before it comes again.
+#[derive(Clone, Copy)]
+struct Gap {
+    end: usize,
+    tags: usize,
+    comment: usize,
+}
+
+impl<'a> Header<'a> {
+    pub fn read(lexer: &mut Lexer<'a>) -> Header<'a> {
+        let tags = Tags::with_usual_capacity();
+        let mut header = Header { tags, comment: String::new(), fault: None, known: Default::default() };
+        let mut gap = None;
+        while lexer.rest().starts_with(b"[") {
+            let start = lexer.at;
+            if let Some(pair) = tag_pair::parse(&lexer.text[start..]) {
+                let index = known_index(pair.name);
+                if let Some(next_game) = index.and_then(|index| header.next_game(index, start, gap)) {
+                    header.forget_from(next_game);
+                    lexer.at = next_game.end;
+                    break;
+                }
+                lexer.at += pair.len;
+                header.add(pair, index, start);
+            } else {
+                lexer.at += lexer.text[start..].find('\n').unwrap_or(lexer.rest().len());
+                header.fault.get_or_insert(Cause::MalformedTag.at(start, lexer.at));
+            }
+            let after_blank_line = lexer.skip_blanks() > 1;
+            if header.skip_comments_before_tag(lexer) || after_blank_line {
+                gap = Some(header.gap_at(lexer.at));
+            }
+        }
+        header
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Placed<'a>> {
+        self.known[known_index(name)?].as_ref().filter(|tag| !tag.value.trim().is_empty())
+    }
+
+    pub fn result(&self) -> Outcome {
+        self.get("Result").map_or(Outcome::Unknown, |tag| result::parse_loosely(tag.value.trim()))
+    }
+
+    fn gap_at(&self, end: usize) -> Gap {
+        Gap { end, tags: self.tags.len(), comment: self.comment.len() }
+    }
+
+    /// Where the next game starts, if the known tag at `start` belongs to it.
+    fn next_game(&self, index: usize, start: usize, gap: Option<Gap>) -> Option<Gap> {
+        let earlier = self.known[index].as_ref()?;
+        let opens_games = KNOWN_NAMES[index] == "Event" && self.tags.len() > 1;
+        gap.filter(|gap| earlier.start < gap.end).or_else(|| opens_games.then(|| self.gap_at(start)))
+    }
+
+    fn forget_from(&mut self, gap: Gap) {
+        self.tags.truncate(gap.tags);
+        self.comment.truncate(gap.comment);
+        self.fault.take_if(|fault| fault.start >= gap.end);
+        for tag in &mut self.known {
+            tag.take_if(|tag| tag.start >= gap.end);
+        }
+    }
+
+    fn add(&mut self, pair: TagPair<'a>, index: Option<usize>, start: usize) {
+        let tag = Placed { value: pair.value, start, end: start + pair.len };
+        let Some(index) = index else { return self.keep(pair.name, &tag.value) };
+        match &self.known[index] {
+            Some(earlier) if earlier.value == tag.value => {}
+            Some(_) => _ = self.fault.get_or_insert(tag.fault(Cause::ConflictingTag)),
+            None => {
+                self.keep(KNOWN_NAMES[index], &tag.value);
+                self.known[index] = Some(tag);
+            }
+        }
+    }
+
+    /// Keeps a tag in standard form. What that form cannot hold goes into a second tag, `Original…`.
+    fn keep(&mut self, name: &str, value: &str) {
+        match name {
+            "FEN" | "SetUp" => {}
+            "Variant" if !super::setup::names_standard_chess(value) => {}
+            "Result" if matches!(value.trim(), "" | "?") || result::parse(value.trim()).is_some() => {}
+            "Result" => self.tags.push("OriginalResult", value),
+            "Date" | "EventDate" | "UTCDate" if !date::is_standard(value) => {
+                let date = date::parse(value);
+                self.tags.push(name, &date.to_string());
+                if !date.is_faithful {
+                    self.tags.push(&format!("Original{name}"), value);
+                }
+            }
+            _ => self.tags.push(name, value),
+        }
+    }
+
+    fn skip_comments_before_tag(&mut self, lexer: &mut Lexer<'a>) -> bool {
+        if !matches!(lexer.rest().first(), Some(b'{' | b';' | b'%' | b',')) {
+            return false;
+        }
+        let (mut ahead, kept) = (*lexer, self.comment.len());
+        loop {
+            match ahead.next() {
+                Token::Comment(text) => append_comment(&mut self.comment, text),
+                Token::Tag => {
+                    *lexer = ahead;
+                    return true;
+                }
+                _ => {
+                    self.comment.truncate(kept);
+                    return false;
+                }
+            }
+        }
+    }
+}

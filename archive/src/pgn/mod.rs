@@ -1,0 +1,70 @@
+//! Reading runs bytes through `decode`, `split` and `parse`; `write` is the way back.
+
+mod commands;
+mod date;
+mod decode;
+mod error;
+mod header;
+mod lexer;
+mod movetext;
+mod notation;
+mod parse;
+mod resolve;
+mod result;
+mod setup;
+mod signs;
+mod split;
+mod tag_pair;
+mod write;
+
+use std::io::Read;
+
+use encoding_rs::Encoding;
+pub use error::{Cause, ReadError, Rejection};
+pub use parse::Games;
+pub use split::{Chunk, Chunks};
+
+use crate::Game;
+
+/// Bounds the text held in memory. Engine games with a line of analysis at every move stay under a quarter of it.
+pub const MAX_GAME_BYTES: usize = 4 << 20;
+
+/// Bounds one game's tree, variations included. The rules allow no main line over 18,000 plies.
+pub const MAX_PLIES: usize = 100_000;
+
+/// Bounds the stack of everything that walks variations, and leaves room for a repertoire that branches at every ply.
+pub const MAX_NESTING: usize = 128;
+
+/// Reads games one by one. After a [`ReadError::Rejected`] it goes on; after a [`ReadError::Io`] it ends.
+pub struct Reader<R> {
+    chunks: Chunks<R>,
+    games: Games,
+}
+
+impl<R: Read> Reader<R> {
+    /// Detects the text's encoding. The input needs no buffering.
+    pub fn new(input: R) -> Reader<R> {
+        Reader::with_encoding(input, None)
+    }
+
+    /// Reads text in the given encoding, unless a byte order mark says otherwise.
+    pub fn with_encoding(input: R, encoding: Option<&'static Encoding>) -> Reader<R> {
+        Reader { chunks: Chunks::new(input, encoding), games: Chunk::default().into_iter() }
+    }
+}
+
+impl<R: Read> Iterator for Reader<R> {
+    type Item = Result<Game, ReadError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            if let Some(game) = self.games.next() {
+                return Some(game.map_err(ReadError::Rejected));
+            }
+            match self.chunks.next()? {
+                Ok(chunk) => self.games = chunk.into_iter(),
+                Err(error) => return Some(Err(ReadError::Io(error))),
+            }
+        }
+    }
+}

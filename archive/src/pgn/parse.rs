@@ -1,0 +1,234 @@
+//! Finds the games in a chunk of text, and puts each together from its tags and moves.
+
+use std::ops::Range;
+
+use memchr::memchr_iter;
+use shakmaty::{Outcome, Position};
+
+use super::{
+    Chunk, MAX_GAME_BYTES, Rejection,
+    error::{Cause, Fault},
+    header::Header,
+    lexer::{Lexer, Token},
+    movetext::{self, Movetext},
+    notation::looks_like_move,
+    result, setup,
+};
+use crate::{Game, Line, Ply, game::append_comment};
+
+/// Enough of a token to recognise it by; a FEN tag fits.
+const MAX_TOKEN_CHARS: usize = 100;
+
+/// A title may name an opening by its first moves. With this many move numbers, the line holds a game.
+const MOVE_NUMBERS_OF_A_GAME: usize = 4;
+
+/// The games of one [`Chunk`].
+pub struct Games {
+    chunk: Chunk,
+    at: usize,
+    /// Lines are counted only for rejections, and only up to this offset so far.
+    counted_to: usize,
+    plies: Vec<Ply>,
+}
+
+impl Games {
+    pub(super) fn new(chunk: Chunk) -> Games {
+        Games { chunk, at: 0, counted_to: 0, plies: Vec::new() }
+    }
+
+    fn line_of(&mut self, offset: usize) -> u64 {
+        self.chunk.lines_before +=
+            memchr_iter(b'\n', &self.chunk.text.as_bytes()[self.counted_to..offset]).count() as u64;
+        self.counted_to = offset;
+        self.chunk.lines_before + 1
+    }
+
+    fn rejection(&mut self, game_start: usize, fault: Fault) -> Rejection {
+        let text = self.chunk.text[fault.start..fault.end].chars().take_while(|&c| c != '\n');
+        // Control characters would act on the terminal that shows the message.
+        let token = text.take(MAX_TOKEN_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect();
+        let game_line = self.line_of(game_start);
+        Rejection { game_line, line: self.line_of(fault.start), token, cause: fault.cause }
+    }
+}
+
+impl Iterator for Games {
+    type Item = Result<Game, Rejection>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut lexer = Lexer::new(&self.chunk.text, self.at);
+        self.at = self.chunk.text.len();
+        let (start, game) = next_game(&mut lexer, self.chunk.ends_input, &mut self.plies)?;
+        self.at = lexer.at;
+        Some(game.map_err(|fault| self.rejection(start, fault)))
+    }
+}
+
+/// Where the last game in `text` lies.
+pub(super) fn last_game(text: &str) -> Option<Range<usize>> {
+    let (mut lexer, mut plies) = (Lexer::new(text, 0), Vec::new());
+    std::iter::from_fn(|| next_game(&mut lexer, false, &mut plies).map(|(start, _)| start..lexer.at)).last()
+}
+
+/// The next game and its offset. Good or bad, the lexer is left after it.
+fn next_game(lexer: &mut Lexer<'_>, ends_input: bool, plies: &mut Vec<Ply>) -> Option<(usize, Result<Game, Fault>)> {
+    let start = find_start(*lexer)?;
+    lexer.at = start;
+    let header = Header::read(lexer);
+    let moves_start = lexer.at;
+    let mut game = read_game(header, lexer, ends_input, plies);
+    if let Err(fault) = &game {
+        lexer.at = moves_start;
+        skip_moves(lexer, fault.start);
+    }
+    if lexer.at - start > MAX_GAME_BYTES {
+        game = Err(Cause::TooLarge.at(start, lexer.at));
+    }
+    Some((start, game))
+}
+
+/// Passes titles and other text between games, up to a tag or the first move of a game that has no tags.
+fn find_start(mut lexer: Lexer<'_>) -> Option<usize> {
+    let mut comments_start = None;
+    // The first move number in a line of other text, and how many the line has.
+    let mut numbers: Option<(usize, usize)> = None;
+    let mut opens_line = true;
+    loop {
+        if lexer.skip_blanks() > 0 {
+            (opens_line, numbers) = (true, None);
+        }
+        let token = lexer.next();
+        let is_move = match token {
+            Token::End => return None,
+            Token::Tag => return Some(lexer.at),
+            Token::Comment(_) => {
+                comments_start.get_or_insert(lexer.start);
+                continue;
+            }
+            Token::Number => matches!(next_but_comments(lexer), Token::Word(word) if looks_like_move(word)),
+            Token::Word(word) => opens_line && looks_like_move(word) && goes_on_like_a_game(lexer),
+            _ => false,
+        };
+        if is_move && opens_line {
+            return Some(comments_start.unwrap_or(lexer.start));
+        }
+        if is_move {
+            let (first, count) = numbers.get_or_insert((lexer.start, 0));
+            *count += 1;
+            if *count == MOVE_NUMBERS_OF_A_GAME {
+                return Some(*first);
+            }
+        }
+        (opens_line, comments_start) = (false, None);
+    }
+}
+
+fn next_but_comments(mut lexer: Lexer<'_>) -> Token<'_> {
+    loop {
+        match lexer.next() {
+            Token::Comment(_) => {}
+            token => return token,
+        }
+    }
+}
+
+/// Tells an unnumbered first move from a title such as "b3 hall".
+fn goes_on_like_a_game(lexer: Lexer<'_>) -> bool {
+    match lexer.peek() {
+        Token::Word(word) => looks_like_move(word) || result::parse(word).is_some() || word.starts_with('$'),
+        Token::Tag => false,
+        _ => true,
+    }
+}
+
+/// Passes a bad game's moves, up to the next tag or a result that ends a line after the fault.
+fn skip_moves(lexer: &mut Lexer<'_>, fault_start: usize) {
+    let ends_line = |mut lexer: Lexer<'_>| lexer.skip_blanks() > 0;
+    loop {
+        match lexer.next() {
+            Token::Tag | Token::End => return,
+            Token::Word(word) if lexer.start >= fault_start && result::parse(word).is_some() && ends_line(*lexer) => {
+                return;
+            }
+            _ => {}
+        }
+    }
+}
+
+fn read_game<'a>(
+    mut header: Header<'a>,
+    lexer: &mut Lexer<'a>,
+    ends_input: bool,
+    plies: &mut Vec<Ply>,
+) -> Result<Game, Fault> {
+    if let Some(fault) = header.fault.take() {
+        return Err(fault);
+    }
+    let start = setup::start_position(&header)?;
+    let result_tag = header.get("Result").map_or("", |tag| tag.value.trim());
+    let moves = movetext::read(*lexer, &start, result_tag, plies)?;
+    if moves.result.is_none() && is_cut_off(&header, &moves, ends_input) {
+        let before = moves.lexer.text[..moves.lexer.at].trim_ascii_end();
+        return Err(Cause::CutOff.at(before.rfind([' ', '\n']).map_or(0, |at| at + 1), before.len()));
+    }
+    let Movetext { mut line, end, result: marker, lexer: after_moves } = moves;
+    *lexer = after_moves;
+    let mut result = header.result();
+    if let Some(marker) = marker {
+        result = agreed(result, marker, lexer)?;
+        if result::parse(lexer.token_text()).is_none() && header.tags.get("OriginalResult").is_none() {
+            header.tags.push("OriginalResult", lexer.token_text());
+        }
+        read_afterword(lexer, result, &mut line)?;
+    }
+    if !header.comment.is_empty() {
+        append_comment(&mut header.comment, &line.comment_before);
+        line.comment_before = header.comment;
+    }
+    Ok(Game { tags: header.tags, result, start, end, main_line: line })
+}
+
+/// People leave out the result after the moves, so its absence alone is no sign of a broken download.
+fn is_cut_off(header: &Header<'_>, moves: &Movetext<'_>, ends_input: bool) -> bool {
+    let plies = moves.line.plies.len();
+    let promised = header.tags.get("PlyCount").and_then(|count| count.parse::<usize>().ok());
+    let stops_in_line = ends_input && moves.lexer.rest().is_empty() && !moves.lexer.text.ends_with('\n');
+    let is_short = promised.map_or(stops_in_line && header.result().is_known(), |promised| plies < promised);
+    plies > 0 && is_short && !moves.end.is_game_over()
+}
+
+/// Joins the result known so far with the one that the lexer has just passed. `*` yields to a real result.
+fn agreed(known: Outcome, marker: Outcome, lexer: &Lexer<'_>) -> Result<Outcome, Fault> {
+    if known.is_known() && marker.is_known() && known != marker {
+        return Err(Cause::ConflictingResult(known).at(lexer.start, lexer.at));
+    }
+    Ok(if known.is_known() { known } else { marker })
+}
+
+/// Keeps comments that follow the result closely, and makes sure that the game does not go on.
+fn read_afterword(lexer: &mut Lexer<'_>, result: Outcome, line: &mut Line) -> Result<(), Fault> {
+    loop {
+        let mut ahead = *lexer;
+        let line_ends = ahead.skip_blanks();
+        if line_ends > 1 || (line_ends == 1 && !ahead.rest().starts_with(b"{")) {
+            return Ok(());
+        }
+        match ahead.next() {
+            Token::Comment(text) => match line.plies.last_mut() {
+                Some(ply) => movetext::comment_on(ply, text),
+                None => append_comment(&mut line.comment_before, text),
+            },
+            Token::Word(word) if let Some(marker) = result::parse(word).or_else(|| result::parse_forfeit(word)) => {
+                agreed(result, marker, &ahead)?;
+            }
+            Token::Word(word) if looks_like_move(word) => return Err(Cause::MovesAfterResult.at(ahead.start, ahead.at)),
+            Token::Number
+                if ahead.token_text() != "1." && matches!(ahead.peek(), Token::Word(word) if looks_like_move(word)) =>
+            {
+                return Err(Cause::MovesAfterResult.at(ahead.start, ahead.at));
+            }
+            _ => return Ok(()),
+        }
+        *lexer = ahead;
+    }
+}

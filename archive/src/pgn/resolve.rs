@@ -1,0 +1,84 @@
+//! Finds the one legal move that a written move names, working back from its target square.
+
+use shakmaty::{Bitboard, CastlingSide, Chess, File, Move, Position, Rank, Role, Square, attacks};
+
+use super::{Cause, notation::Normal};
+
+pub(super) fn castle(position: &Chess, side: CastlingSide) -> Result<Move, Cause> {
+    position.castling_moves(side).first().copied().ok_or(Cause::IllegalMove)
+}
+
+/// Capture and check marks are not consulted: people leave them out, and they never tell two moves apart.
+#[inline(always)]
+pub(super) fn normal(position: &Chess, written: Normal) -> Result<Move, Cause> {
+    let Normal { to, promotion, .. } = written;
+    let (board, us) = (position.board(), position.turn());
+    let role = match (written.role, written.file, written.rank) {
+        (Some(role), ..) => role,
+        (None, Some(file), Some(rank)) => board.role_at(Square::from_coords(file, rank)).ok_or(Cause::IllegalMove)?,
+        _ => Role::Pawn,
+    };
+    if role == Role::King
+        && let Some(side) = castling_by_squares(position, written)
+    {
+        return castle(position, side);
+    }
+    let is_diagonal = written.file.is_some_and(|file| file != to.file());
+    let mut origins = position.our(role)
+        & match role {
+            Role::Pawn if is_diagonal => attacks::pawn_attacks(!us, to),
+            Role::Pawn => push_origin(position, to),
+            _ => attacks::attacks(to, role.of(us), board.occupied()),
+        };
+    if let Some(file) = written.file {
+        origins &= Bitboard::from_file(file);
+    }
+    if let Some(rank) = written.rank {
+        origins &= Bitboard::from_rank(rank);
+    }
+    let capture = board.role_at(to);
+    if position.us().contains(to) || capture == Some(Role::King) {
+        return Err(Cause::IllegalMove);
+    }
+    if role == Role::Pawn && is_diagonal && capture.is_none() {
+        let en_passant = origins.first().map(|from| Move::EnPassant { from, to });
+        return en_passant.filter(|&found| promotion.is_none() && position.is_legal(found)).ok_or(Cause::IllegalMove);
+    }
+    let mut legal = origins.into_iter().filter(|&from| leaves_king_safe(position, role, from, to));
+    let from = legal.next().ok_or(Cause::IllegalMove)?;
+    if legal.next().is_some() {
+        return Err(Cause::AmbiguousMove);
+    }
+    match (role == Role::Pawn && to.rank() == us.fold_wb(Rank::Eighth, Rank::First), promotion) {
+        (true, None) => Err(Cause::MissingPromotion),
+        (true, Some(Role::King | Role::Pawn)) | (false, Some(_)) => Err(Cause::IllegalMove),
+        _ => Ok(Move::Normal { role, from, capture, to, promotion }),
+    }
+}
+
+/// Coordinate notation castles by moving the king two files, or onto its own rook.
+fn castling_by_squares(position: &Chess, written: Normal) -> Option<CastlingSide> {
+    let (from, to) = (Square::from_coords(written.file?, written.rank?), written.to);
+    let side = CastlingSide::from_queen_side(to < from);
+    let is_castling = position.castles().rook(position.turn(), side) == Some(to)
+        || (from.file() == File::E && from.rank() == to.rank() && to == side.king_to(position.turn()));
+    (is_castling && written.promotion.is_none() && position.our(Role::King).contains(from)).then_some(side)
+}
+
+/// The square that a pawn would have to stand on to advance to `to`.
+#[inline(always)]
+fn push_origin(position: &Chess, to: Square) -> Bitboard {
+    let (occupied, us) = (position.board().occupied(), position.turn());
+    let back = |squares: Bitboard| Bitboard(us.fold_wb(squares.0 >> 8, squares.0 << 8));
+    let one_back = back(Bitboard::from_square(to) & !occupied);
+    let is_double_step = to.rank() == us.fold_wb(Rank::Fourth, Rank::Fifth) && (one_back & occupied).is_empty();
+    if is_double_step { back(one_back) } else { one_back }
+}
+
+#[inline(always)]
+fn leaves_king_safe(position: &Chess, role: Role, from: Square, to: Square) -> bool {
+    let board = position.board();
+    let king = if role == Role::King { Some(to) } else { board.king_of(position.turn()) };
+    let occupied = board.occupied().without(from).with(to);
+    king.is_none_or(|king| board.attacks_to(king, !position.turn(), occupied).without(to).is_empty())
+}
