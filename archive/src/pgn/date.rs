@@ -44,6 +44,9 @@ pub(super) fn is_standard(text: &str) -> bool {
 
 pub(super) fn parse(text: &str) -> Date {
     use Part::{MonthName, Number, Year};
+    if text.len() == 8 && text.bytes().all(|byte| byte.is_ascii_digit()) && matches!(&text[..2], "18" | "19" | "20") {
+        return parse(&format!("{}.{}.{}", &text[..4], &text[4..6], &text[6..]));
+    }
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '?').filter(|word| !word.is_empty());
     // A time of day may follow, so a fourth part only shows that there is more.
     let parts: Vec<Part> = words.take(4).map(part).collect();

@@ -31,23 +31,23 @@ impl<R: Read> Decoder<R> {
         Decoder { input, held: Vec::new(), detector: None, started: false }
     }
 
-    /// Appends the next block to `text`, and says whether more may follow.
+    /// Appends the next block to `text`, and says whether more may follow. What came before an error is appended too.
     pub fn read_block(&mut self, text: &mut String) -> io::Result<bool> {
         let mut bytes = std::mem::take(&mut self.held);
         bytes.reserve(BLOCK_BYTES as usize);
-        let more = self.input.by_ref().take(BLOCK_BYTES).read_to_end(&mut bytes)? as u64 == BLOCK_BYTES;
+        let more = self.input.by_ref().take(BLOCK_BYTES).read_to_end(&mut bytes).map(|len| len as u64 == BLOCK_BYTES);
         if !std::mem::replace(&mut self.started, true) && is_binary(&bytes) {
             let message = "this is not PGN text: unpack it if it is compressed, or name its encoding if it is UTF-16";
             return Err(io::Error::new(io::ErrorKind::InvalidData, message));
         }
-        let whole = if more { whole_part(&bytes) } else { bytes.len() };
+        let whole = if matches!(more, Ok(false)) { bytes.len() } else { whole_part(&bytes) };
         match str::from_utf8(&bytes[..whole]) {
             Ok(block) => push_with_plain_line_ends(text, block),
             Err(_) => push_with_plain_line_ends(text, &self.decode_legacy(&bytes[..whole])),
         }
         bytes.drain(..whole);
         self.held = bytes;
-        Ok(more)
+        more
     }
 
     /// Goes line by line, because collections are joined from files in UTF-8 and files in an older encoding.

@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 
+use memchr::memchr;
 use shakmaty::Outcome;
 
 use super::{
     date,
     error::{Cause, Fault},
     lexer::{Lexer, Token},
+    notation::looks_like_move,
     result,
     tag_pair::{self, TagPair},
 };
@@ -16,6 +18,9 @@ use crate::{
     game::append_comment,
     tags::{KNOWN_NAMES, known_index},
 };
+
+/// How far to look for the end of a line that may be a damaged tag.
+const LONGEST_USUAL_TAG: usize = 512;
 
 /// A tag's value with the place of the pair in the text.
 pub(super) struct Placed<'a> {
@@ -47,12 +52,34 @@ struct Gap {
     comment: usize,
 }
 
+/// Whether the lexer is at a line of text, not of moves, that a tag follows.
+fn is_stray_line_among_tags(lexer: Lexer<'_>) -> bool {
+    let is_prose =
+        || matches!(lexer.peek(), Token::Word(word) if !looks_like_move(word) && word.starts_with(char::is_alphabetic));
+    let next_line = short_line(lexer).map(|line| lexer.rest()[line.len() + 1..].trim_ascii_start());
+    next_line.is_some_and(tag_pair::starts) && is_prose()
+}
+
+/// Whether the lexer is at a tag pair that has lost its opening bracket.
+pub(super) fn lacks_bracket(lexer: Lexer<'_>) -> bool {
+    short_line(lexer).is_some_and(|line| {
+        line.trim_ascii_end().ends_with(b"\"]") && !line.iter().any(|byte| matches!(byte, b'[' | b'{' | b';' | b'%'))
+    })
+}
+
+/// The rest of the line, unless it is too long for a tag. The bound keeps a file of one line from being read often.
+fn short_line(lexer: Lexer<'_>) -> Option<&[u8]> {
+    let rest = lexer.rest();
+    Some(&rest[..memchr(b'\n', &rest[..rest.len().min(LONGEST_USUAL_TAG)])?])
+}
+
 impl<'a> Header<'a> {
     pub fn read(lexer: &mut Lexer<'a>) -> Header<'a> {
         let tags = Tags::with_usual_capacity();
         let mut header = Header { tags, comment: String::new(), fault: None, known: Default::default() };
-        let mut gap = None;
-        while lexer.rest().starts_with(b"[") {
+        let (mut gap, has_tags) = (None, lexer.rest().starts_with(b"["));
+        while lexer.rest().starts_with(b"[") || lacks_bracket(*lexer) || (has_tags && is_stray_line_among_tags(*lexer))
+        {
             let start = lexer.at;
             if let Some(pair) = tag_pair::parse(&lexer.text[start..]) {
                 let index = known_index(pair.name);

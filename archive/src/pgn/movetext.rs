@@ -40,7 +40,7 @@ pub(super) fn read<'a>(
         (line.map(|line| Movetext { line, end, result: parser.result, lexer: parser.lexer }), parser.has_foreign_letter)
     };
     let mut furthest = match attempt(ENGLISH).0 {
-        Err(fault) if matches!(fault.cause, Cause::UnknownToken | Cause::IllegalMove | Cause::AmbiguousMove) => fault,
+        Err(fault) if may_be_another_language(&fault.cause) => fault,
         english => return english,
     };
     let mut found: Option<Movetext<'a>> = None;
@@ -56,6 +56,10 @@ pub(super) fn read<'a>(
         }
     }
     found.ok_or(furthest)
+}
+
+fn may_be_another_language(cause: &Cause) -> bool {
+    matches!(cause, Cause::UnknownToken | Cause::IllegalMove | Cause::AmbiguousMove | Cause::MissingPromotion)
 }
 
 struct Parser<'a, 'b> {
@@ -152,7 +156,8 @@ impl<'a> Parser<'a, '_> {
                 return Err(self.fault(Cause::UnknownToken));
             }
             let found = self.resolve(word, written, position).map_err(|cause| self.fault(cause))?;
-            self.has_foreign_letter |= self.language != ENGLISH && notation::parse(word, ENGLISH).is_none();
+            self.has_foreign_letter |=
+                self.language != ENGLISH && notation::parse(word, ENGLISH).is_none_or(|(_, rest)| rest != signs);
             self.play(found, position, line)?;
             rest = signs;
         } else if is_rule(word) {

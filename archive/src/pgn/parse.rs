@@ -8,7 +8,7 @@ use shakmaty::{Outcome, Position};
 use super::{
     Chunk, MAX_GAME_BYTES, Rejection,
     error::{Cause, Fault},
-    header::Header,
+    header::{self, Header},
     lexer::{Lexer, Token},
     movetext::{self, Movetext},
     notation::looks_like_move,
@@ -97,6 +97,9 @@ fn find_start(mut lexer: Lexer<'_>) -> Option<usize> {
         if lexer.skip_blanks() > 0 {
             (opens_line, numbers) = (true, None);
         }
+        if opens_line && !lexer.rest().starts_with(b"[") && header::lacks_bracket(lexer) {
+            return Some(lexer.at);
+        }
         let token = lexer.next();
         let is_move = match token {
             Token::End => return None,
@@ -141,13 +144,13 @@ fn goes_on_like_a_game(lexer: Lexer<'_>) -> bool {
     }
 }
 
-/// Passes a bad game's moves, up to the next tag or a result that ends a line after the fault.
+/// Passes a bad game's moves, up to the next tag or, after the fault, a result that ends a line or comes before `1.`.
 fn skip_moves(lexer: &mut Lexer<'_>, fault_start: usize) {
-    let ends_line = |mut lexer: Lexer<'_>| lexer.skip_blanks() > 0;
+    let ends_game = |mut lexer: Lexer<'_>| lexer.skip_blanks() > 0 || lexer.rest().starts_with(b"1.");
     loop {
         match lexer.next() {
             Token::Tag | Token::End => return,
-            Token::Word(word) if lexer.start >= fault_start && result::parse(word).is_some() && ends_line(*lexer) => {
+            Token::Word(word) if lexer.start >= fault_start && result::parse(word).is_some() && ends_game(*lexer) => {
                 return;
             }
             _ => {}

@@ -32,13 +32,15 @@ pub struct Chunks<R> {
     /// The text starts inside a game that was already rejected for its size.
     in_oversized_game: bool,
     ended: bool,
+    /// Held back until the games before it are out.
+    error: Option<io::Error>,
 }
 
 impl<R: Read> Chunks<R> {
     /// With no `encoding`, it is detected.
     pub fn new(input: R, encoding: Option<&'static Encoding>) -> Chunks<R> {
         let decoder = Decoder::new(input, encoding);
-        Chunks { decoder, text: String::new(), lines_before: 0, in_oversized_game: false, ended: false }
+        Chunks { decoder, text: String::new(), lines_before: 0, in_oversized_game: false, ended: false, error: None }
     }
 
     fn take(&mut self, len: usize) -> Chunk {
@@ -46,13 +48,13 @@ impl<R: Read> Chunks<R> {
         let text = std::mem::replace(&mut self.text, rest);
         let lines_before = self.lines_before;
         self.lines_before += memchr_iter(b'\n', text.as_bytes()).count() as u64;
-        Chunk { text, lines_before, ends_input: self.ended }
+        Chunk { text, lines_before, ends_input: self.ended && self.error.is_none() }
     }
 
     fn drop_oversized_game(&mut self) {
         let text = self.text.as_bytes();
-        let line_starts = std::iter::once(0).chain(memchr_iter(b'\n', text).map(|at| at + 1));
-        let next_game = line_starts.into_iter().find(|&at| {
+        let mut line_starts = std::iter::once(0).chain(memchr_iter(b'\n', text).map(|at| at + 1));
+        let next_game = line_starts.find(|&at| {
             text[at..].starts_with(b"[Event ") || (text[..at].ends_with(b"\n\n") && tag_pair::starts(&text[at..]))
         });
         self.in_oversized_game = next_game.is_none();
@@ -67,15 +69,15 @@ impl<R: Read> Iterator for Chunks<R> {
 
     fn next(&mut self) -> Option<io::Result<Chunk>> {
         while !self.ended {
-            match self.decoder.read_block(&mut self.text) {
-                Ok(more) => self.ended = !more,
-                Err(error) => {
-                    self.ended = true;
-                    return Some(Err(error));
-                }
-            }
+            let more = self.decoder.read_block(&mut self.text);
+            self.ended = !matches!(more, Ok(true));
             if self.in_oversized_game {
                 self.drop_oversized_game();
+            }
+            if let Err(error) = more {
+                // The error stands for the last game, which may be cut short.
+                self.error = Some(error);
+                return Some(Ok(self.take(parse::last_game(&self.text).map_or(0, |game| game.start))));
             }
             if self.ended {
                 return Some(Ok(self.take(self.text.len())));
@@ -91,7 +93,7 @@ impl<R: Read> Iterator for Chunks<R> {
                 return Some(Ok(self.take(boundary.unwrap_or(self.text.len()))));
             }
         }
-        None
+        self.error.take().map(Err)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{env, fs, path::PathBuf};
 
-use kempelen_archive::{Cause, Game, ReadError, Reader, Rejection};
+use kempelen_archive::{Cause, Game, Rejection};
 use serde_json::{Value, json};
 use shakmaty::{EnPassantMode, fen::Fen};
 
@@ -15,19 +15,8 @@ fn expectations(folder: &str) -> Value {
     serde_json::from_slice(&sample(&format!("{folder}/expected.json"))).expect("the expectations are JSON")
 }
 
-/// Reads a sample, and checks that each of its games survives being written.
 fn read(path: &str) -> (Vec<Game>, Vec<Rejection>) {
-    let (mut games, mut rejections) = (Vec::new(), Vec::new());
-    for game in Reader::new(&sample(path)[..]) {
-        match game {
-            Ok(game) => games.push(game),
-            Err(ReadError::Rejected(rejection)) => rejections.push(rejection),
-            Err(error) => panic!("{path}: {error}"),
-        }
-    }
-    let export: String = games.iter().map(Game::to_pgn).collect();
-    assert!(Reader::new(export.as_bytes()).flatten().eq(games.iter().cloned()), "{path} changed on export");
-    (games, rejections)
+    crate::read(sample(path))
 }
 
 /// The expectations read a whole file as Latin-1 if any of it is, which garbles its lines in UTF-8. This undoes that.
