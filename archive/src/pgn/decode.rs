@@ -12,6 +12,10 @@ const BLOCK_BYTES: u64 = 256 << 10;
 /// Compressed files and other binary formats have a zero byte this early.
 const SIGNATURE_BYTES: usize = 1024;
 
+/// PGN's standard encoding is Latin-1, and a name or two is too little to tell it from its neighbours. The detector
+/// takes what to expect in the form of a country's domain.
+const WESTERN_DOMAIN: &[u8] = b"uk";
+
 pub(super) struct Decoder<R> {
     input: DecodeReaderBytes<R, Vec<u8>>,
     /// The unfinished line at the end of the last block.
@@ -57,7 +61,7 @@ impl<R: Read> Decoder<R> {
         for line in lines().filter(|line| str::from_utf8(line).is_err()) {
             detector.feed(line, false);
         }
-        let encoding = detector.guess(None, Utf8Detection::Allow);
+        let encoding = detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow);
         lines()
             .map(|line| str::from_utf8(line).map_or_else(|_| encoding.decode_without_bom_handling(line).0, Into::into))
             .collect()

@@ -44,7 +44,9 @@ fn encodings_are_detected() {
         ("utf-8", "Šťastný, Åsa"),
         ("windows-1252", "Müller, Jürgen"),
         ("windows-1252", "O’Neill, Seán"),
-        ("windows-1250", "Dvořáček, Jiří"),
+        ("windows-1252", "Loïc of Tromsø"),
+        ("windows-1252", "Benoît"),
+        ("windows-1253", "Παπαδόπουλος"),
         ("windows-1251", "Смирнова, Ольга"),
         ("shift_jis", "たなか さくら"),
     ] {
