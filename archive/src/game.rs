@@ -136,7 +136,7 @@ impl Ply {
 
     /// Adds to the comment. Runs of white space become one space, and `}`, which PGN cannot escape, becomes `)`.
     pub fn add_comment(&mut self, text: &str) {
-        if words(text).next().is_some() {
+        if text.bytes().any(|byte| byte > b' ') {
             append_comment(&mut self.notes.get_or_insert_default().comment, text);
         }
     }
@@ -192,14 +192,10 @@ pub(crate) fn playable(setup: Setup, mode: CastlingMode) -> Result<Chess, String
         .map_err(|error| error.to_string())
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c <= ' ').filter(|word| !word.is_empty())
-}
-
 /// Keeps a comment in the one form that survives wrapping and reading again.
 pub(crate) fn append_comment(comment: &mut String, text: &str) {
     let text = if text.contains('}') { &text.replace('}', ")") } else { text };
-    for word in words(text) {
+    for word in text.split(|c| c <= ' ').filter(|word| !word.is_empty()) {
         if comment.is_empty() {
             comment.reserve(text.len());
         } else {

@@ -1,15 +1,14 @@
 //! Writes a game in PGN's export format.
 
-use std::fmt::{Display, Write};
-
-use shakmaty::{
-    Chess, EnPassantMode, Position,
-    fen::Fen,
-    san::{San, Suffix},
+use std::{
+    fmt::{Display, Write},
+    time::Duration,
 };
 
+use shakmaty::{Chess, EnPassantMode, Position, fen::Fen, san::San};
+
 use super::{commands, setup};
-use crate::{Game, Line, Ply};
+use crate::{Eval, Game, Line, Ply};
 
 /// The export format keeps lines under 80 characters.
 const MAX_LINE_BYTES: usize = 79;
@@ -76,10 +75,14 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// Adds a word before which the line may break.
     fn word(&mut self, word: impl Display) {
+        self.allow_break();
+        self.join(word);
+    }
+
+    fn allow_break(&mut self) {
         if !std::mem::take(&mut self.joins_next) {
             self.flush();
         }
-        self.join(word);
     }
 
     fn join(&mut self, text: impl Display) {
@@ -98,7 +101,7 @@ impl Writer<'_> {
     }
 
     fn line(&mut self, line: &Line, mut position: Chess) {
-        self.comment([], &line.comment_before);
+        self.comment(None, None, &line.comment_before);
         let mut follows_move = false;
         for ply in &line.plies {
             let number = position.fullmoves();
@@ -107,10 +110,13 @@ impl Writer<'_> {
                 self.joins_next = true;
             }
             let before = position.clone();
-            self.word(ply.chess_move().map_or(San::Null, |played| San::from_move(&position, played)));
+            let san = ply.chess_move().map_or(San::Null, |played| San::from_move(&position, played));
+            self.allow_break();
+            san.append_to_string(&mut self.unit);
             ply.play_on(&mut position);
-            if let Some(suffix) = Suffix::from_position(&position) {
-                self.join(suffix);
+            // Only a check is worth generating every reply for.
+            if position.is_check() {
+                self.unit.push(if position.is_checkmate() { '#' } else { '+' });
             }
             follows_move = !self.annotations(ply, &before);
         }
@@ -121,26 +127,28 @@ impl Writer<'_> {
         for glyph in ply.glyphs() {
             self.word(format_args!("${glyph}"));
         }
-        let commands = [ply.eval.map(commands::eval_command), ply.clock.map(commands::clock_command)];
-        let has_comment = self.comment(commands, ply.comment());
+        let has_comment = self.comment(ply.eval, ply.clock, ply.comment());
         for variation in ply.variations() {
             self.word('(');
             self.joins_next = true;
             self.line(variation, before.clone());
             self.join(')');
-            self.comment([], &variation.comment_after);
+            self.comment(None, None, &variation.comment_after);
         }
         has_comment || !ply.variations().is_empty()
     }
 
-    fn comment<const N: usize>(&mut self, commands: [Option<String>; N], text: &str) -> bool {
-        if text.is_empty() && commands.iter().all(Option::is_none) {
+    fn comment(&mut self, eval: Option<Eval>, clock: Option<Duration>, text: &str) -> bool {
+        if text.is_empty() && eval.is_none() && clock.is_none() {
             return false;
         }
         self.word("{ ");
         self.joins_next = true;
-        for command in commands.iter().flatten() {
-            self.word(command);
+        if let Some(eval) = eval {
+            self.word(commands::eval_command(eval));
+        }
+        if let Some(clock) = clock {
+            self.word(commands::clock_command(clock));
         }
         for word in text.split_terminator(' ') {
             // At the start of a line, readers take `[` for a tag and `%` for an escape.
