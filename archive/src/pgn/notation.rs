@@ -28,7 +28,7 @@ pub(super) struct Language([&'static str; 5]);
 
 pub(super) const ENGLISH: Language = Language(["K", "Q", "R", "B", "N"]);
 
-/// Here `b` may be a bishop or a file, which only the position can tell.
+/// English typed with some or all capitals left out. Here `b` may be a bishop or a file, which only the position can tell.
 pub(super) const LOWER_CASE: Language = Language(["k", "q", "r", "b", "n"]);
 
 pub(super) const OTHER_LANGUAGES: [Language; 11] = [
@@ -55,6 +55,7 @@ impl Language {
             let role = match chars.next()? {
                 'P' => Role::Pawn,
                 figurine @ '♔'..='♟' => ROLES[(figurine as usize - '♔' as usize) % ROLES.len()],
+                _ if self == LOWER_CASE => return ENGLISH.piece(text),
                 _ => return None,
             };
             Some((role, chars.as_str()))
@@ -139,7 +140,7 @@ pub(super) fn squares(role: Option<Role>, text: &str, language: Language) -> Opt
     let rest = rest.strip_prefix(':').unwrap_or(rest);
     let may_promote = role.is_none_or(|role| role == Role::Pawn) && matches!(to.rank(), Rank::First | Rank::Eighth);
     let promoted = rest.strip_prefix(['=', '/', '(']).unwrap_or(rest);
-    let piece = || language.piece(promoted).or_else(|| LOWER_CASE.piece(promoted)).or_else(|| ENGLISH.piece(promoted));
+    let piece = || language.piece(promoted).or_else(|| LOWER_CASE.piece(promoted));
     Some(match may_promote.then(piece).flatten() {
         Some((piece, rest)) => (Normal { role, file, rank, to, promotion: Some(piece) }, rest.trim_start_matches(')')),
         None => (Normal { role, file, rank, to, promotion: None }, rest),

@@ -26,6 +26,7 @@ fn bad_moves() {
         ("2. Qh5 a6 3. Qxe5+ -- 1-0", "--", Cause::IllegalMove),
         ("2. Nc3 a6 3. Ne2 1-0", "Ne2", Cause::AmbiguousMove),
         ("2. a4 b5 3. axb5 a6 4. b6 a5 5. b7 a4 6. bxa8 1-0", "bxa8", Cause::MissingPromotion),
+        ("2. nf3 d5 3. b3 dxe4 4. h3 c5 5. h4 c4 6. bxc4 1-0", "bxc4", Cause::AmbiguousMove),
         ("2. Se2 1-0", "Se2", Cause::AmbiguousLanguage),
         ("2. Nf3 threatens 1-0", "threatens", Cause::UnknownToken),
         ("2. Nf3x 1-0", "Nf3x", Cause::UnknownToken),

@@ -17,6 +17,7 @@ fn moves_in_any_notation() {
         "e2-e4 Ng8–f6 e4-e5 d7-d5 e5xd6 Qd8xd6 Bf1-b5+ Bc8-d7 Ng1-f3 Nb8-c6 Ke1-g1 O-O-O Rf1-e1 Kc8-b8",
         "♙e4 ♞f6 e5 d5 exd6 ♛xd6 ♗b5+ ♝d7 ♘f3 ♘c6 O-O O-O-O ♖e1 ♚b8",
         "e4 nf6 e5 d5 exd6 qxd6 bb5+ bd7 nf3 nc6 o-o o-o-o re1 kb8",
+        "e4 Nf6 e5 d5 exd6 qxd6 Bb5+ Bd7 nf3 Nc6 O-O O-O-O Re1 Kb8",
         "e4 Sf6 e5 d5 exd6 Dxd6 Lb5+ Ld7 Sf3 Sc6 O-O O-O-O Te1 Kb8",
         "e4 Cf6 e5 d5 exd6 Dxd6 Fb5+ Fd7 Cf3 Cc6 O-O O-O-O Te1 Rb8",
         "e4 Pf6 e5 d5 exd6 Dxd6 Lb5+ Ld7 Pf3 Pc6 O-O O-O-O Te1 Kb8",
