@@ -33,6 +33,7 @@ pub const SILENCE_LIMIT: Duration = Duration::from_secs(30);
 /// What the server sends to a bridge.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
+#[allow(clippy::large_enum_variant, reason = "a few pass in a minute, and none is stored")]
 pub enum ServerMessage {
     /// The position that the board should show.
     Show(ShowRequest),
