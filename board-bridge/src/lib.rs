@@ -1,1 +1,25 @@
-//! The program beside a physical board: motion planner, robot drivers and simulator.
+//! The program beside a physical board.
+//!
+//! An [`Uplink`] brings the position that the board should show. The [`Controller`] asks the planner for drags and has
+//! a [`Robot`] make them over a [`Port`], noting each in the [`Journal`]. The [`simulator`] can stand in for the robot.
+
+mod backoff;
+mod controller;
+mod journal;
+mod planner;
+mod robot;
+mod settings;
+mod simulated;
+pub mod simulator;
+mod table;
+mod uplink;
+
+pub use self::{
+    controller::{Controller, Event, ORDER_BACKLOG, Order},
+    journal::{Journal, JournalError},
+    robot::{GrblSettings, Knightr0Settings, Port, Robot, RobotError, RobotKind},
+    settings::{Settings, SettingsError},
+    simulated::{SimulatedBoardError, run_simulated},
+    table::Table,
+    uplink::{Notice, Outbox, Uplink, UplinkError},
+};

@@ -1,0 +1,69 @@
+//! The controller as a task: it takes orders between motions and watches the robot while it rests.
+
+use std::time::Duration;
+
+use kempelen_game::bridge::{OperatorCommand, ShowRequest};
+use tokio::{sync::mpsc, time::sleep};
+use tokio_util::sync::CancellationToken;
+
+use super::{Controller, Progress};
+use crate::backoff::Backoff;
+
+/// A robot has no heartbeat of its own, so this is how soon a pulled cable shows while nothing moves.
+const CHECK_INTERVAL: Duration = Duration::from_secs(5);
+
+/// Long enough for a leg across the table, so that stopping the bridge leaves no piece in doubt.
+const STOP_GRACE: Duration = Duration::from_secs(10);
+
+/// Orders wait only for the motion in progress, and few arrive in that time.
+pub const ORDER_BACKLOG: usize = 64;
+
+#[derive(Clone, Debug)]
+pub enum Order {
+    Show(Box<ShowRequest>),
+    Operate(OperatorCommand),
+}
+
+impl Controller {
+    /// Works until `stop` is cancelled or nobody can send orders any more.
+    pub async fn run(mut self, mut orders: mpsc::Receiver<Order>, stop: CancellationToken) {
+        let mut backoff = Backoff::default();
+        while !stop.is_cancelled() {
+            while let Ok(order) = orders.try_recv() {
+                self.obey(order);
+            }
+            let grace = if self.needs_homing() { Duration::ZERO } else { STOP_GRACE };
+            let progress = tokio::select! {
+                progress = self.step() => progress,
+                () = async { stop.cancelled().await; sleep(grace).await } => return,
+            };
+            let wait = match progress {
+                Progress::Working => {
+                    // A simulated robot may never make this task wait.
+                    tokio::task::yield_now().await;
+                    continue;
+                }
+                Progress::Offline => backoff.next_wait(),
+                Progress::AtRest => {
+                    backoff = Backoff::default();
+                    CHECK_INTERVAL
+                }
+            };
+            tokio::select! {
+                order = orders.recv() => match order {
+                    Some(order) => self.obey(order),
+                    None => return,
+                },
+                () = sleep(wait) => self.check_robot().await,
+                () = stop.cancelled() => {}
+            }
+        }
+    }
+
+    fn obey(&mut self, order: Order) {
+        match order {
+            Order::Show(request) => self.show(*request),
+            Order::Operate(command) => self.operate(command),
+        }
+    }
+}

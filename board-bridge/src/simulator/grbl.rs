@@ -1,0 +1,255 @@
+//! The part of GRBL 1.1 that a chess gantry uses, with homing and soft limits enabled and the magnet on the spindle
+//! or flood output. Machine zero is under the home corner's cell.
+
+use std::{collections::VecDeque, f32::consts::TAU, time::Duration};
+
+use super::{
+    Firmware,
+    gantry::{Gantry, Step},
+    world::{self, Millimetres},
+};
+
+const BOOT_TIME: Duration = Duration::from_millis(1500);
+const HOMING_MM_PER_MIN: f32 = 6000.0;
+const FASTEST_MM_PER_MIN: f32 = 12_000.0;
+const LONGEST_DWELL_SECONDS: f32 = 3600.0;
+const LINE_BUFFER: usize = 80;
+const ARC_SEGMENTS: u32 = 12;
+const ARC_TOLERANCE_MM: f32 = 0.5;
+
+const EXPECTED_LETTER: u8 = 1;
+const BAD_NUMBER: u8 = 2;
+const UNKNOWN_SYSTEM_COMMAND: u8 = 3;
+const LOCKED: u8 = 9;
+const LINE_TOO_LONG: u8 = 11;
+const UNSUPPORTED: u8 = 20;
+const NO_FEED_RATE: u8 = 22;
+const REPEATED_WORD: u8 = 25;
+const MISSING_WORD: u8 = 28;
+const INVALID_TARGET: u8 = 33;
+
+#[derive(Clone, Copy, Default)]
+struct Modes {
+    motion: u8,
+    relative: bool,
+    spindle: bool,
+    flood: bool,
+    feed: f32,
+    speed: f32,
+}
+
+#[derive(Default)]
+pub struct Grbl {
+    input: VecDeque<u8>,
+    line: String,
+    modes: Modes,
+    locked: bool,
+    /// After a limit alarm, only a reset is heard.
+    halted: bool,
+    booting: bool,
+    /// The line in hand is answered when the gantry comes to rest, and none is read until then.
+    waiting: bool,
+    /// Where the head will be when the queued motions end.
+    planned: Millimetres,
+}
+
+fn say(gantry: &mut Gantry, line: &str) {
+    gantry.said.push(format!("{line}\r\n").into_bytes());
+}
+
+fn parse(mut line: &str) -> Result<Vec<(char, f32)>, u8> {
+    let mut words: Vec<(char, f32)> = Vec::new();
+    while let Some(letter) = line.chars().next() {
+        if !letter.is_ascii_uppercase() {
+            return Err(EXPECTED_LETTER);
+        }
+        let digits = line[1..].find(|c: char| !(c.is_ascii_digit() || "+-.".contains(c))).unwrap_or(line.len() - 1);
+        if !"GM".contains(letter) && words.iter().any(|word| word.0 == letter) {
+            return Err(REPEATED_WORD);
+        }
+        words.push((letter, line[1..=digits].parse().map_err(|_| BAD_NUMBER)?));
+        line = &line[1 + digits..];
+    }
+    Ok(words)
+}
+
+/// The points of a clockwise arc, after `from`.
+fn arc(from: Millimetres, to: Millimetres, offset: Millimetres) -> Result<Vec<Millimetres>, u8> {
+    let centre = [from[0] + offset[0], from[1] + offset[1]];
+    let radius = world::distance(from, centre);
+    if (world::distance(to, centre) - radius).abs() > ARC_TOLERANCE_MM {
+        return Err(INVALID_TARGET);
+    }
+    let angle = |point: Millimetres| (point[1] - centre[1]).atan2(point[0] - centre[0]);
+    let turn = TAU - (angle(to) - angle(from)).rem_euclid(TAU);
+    let on_the_way = (1..ARC_SEGMENTS).map(|segment| {
+        let (sin, cos) = (angle(from) - turn * segment as f32 / ARC_SEGMENTS as f32).sin_cos();
+        [centre[0] + radius * cos, centre[1] + radius * sin]
+    });
+    Ok(on_the_way.chain([to]).collect())
+}
+
+impl Grbl {
+    pub fn new(gantry: &Gantry) -> Self {
+        Self { locked: true, planned: gantry.head(), ..Self::default() }
+    }
+
+    fn greet(&self, gantry: &mut Gantry) {
+        say(gantry, "\r\nGrbl 1.1h ['$' for help]");
+        if self.locked {
+            say(gantry, "[MSG:'$H'|'$X' to unlock]");
+        }
+    }
+
+    fn soft_reset(&mut self, gantry: &mut Gantry) {
+        let position_lost = gantry.is_moving();
+        if position_lost {
+            say(gantry, "ALARM:3");
+        }
+        gantry.halt();
+        *self = Self { locked: self.locked || position_lost, ..Self::new(gantry) };
+        self.greet(gantry);
+    }
+
+    fn report(&self, gantry: &mut Gantry) {
+        let state = if self.locked {
+            "Alarm"
+        } else if gantry.is_moving() {
+            "Run"
+        } else {
+            "Idle"
+        };
+        let [x, y] = gantry.head();
+        say(gantry, &format!("<{state}|MPos:{x:.3},{y:.3},0.000|FS:0,0>"));
+    }
+
+    fn glide(&mut self, gantry: &mut Gantry, to: Millimetres, mm_per_min: f32) {
+        let minutes = world::distance(self.planned, to) / mm_per_min.clamp(1.0, FASTEST_MM_PER_MIN);
+        gantry.queue(Step::Move { to, takes: Duration::from_secs_f32(minutes * 60.0) });
+        self.planned = to;
+    }
+
+    fn execute(&mut self, gantry: &mut Gantry, line: &str) -> Result<(), u8> {
+        match line {
+            _ if line.len() >= LINE_BUFFER => return Err(LINE_TOO_LONG),
+            "" => {}
+            "$H" => {
+                self.glide(gantry, [0.0, 0.0], HOMING_MM_PER_MIN);
+                (self.locked, self.waiting) = (false, true);
+            }
+            "$X" => self.locked = false,
+            "$G" => {
+                let Modes { motion, relative, spindle, flood, feed, speed } = self.modes;
+                let (distance, spindle, coolant) =
+                    (90 + u8::from(relative), if spindle { 3 } else { 5 }, 9 - u8::from(flood));
+                say(
+                    gantry,
+                    &format!("[GC:G{motion} G54 G17 G21 G{distance} G94 M{spindle} M{coolant} T0 F{feed} S{speed}]"),
+                );
+            }
+            _ if line.starts_with('$') => return Err(UNKNOWN_SYSTEM_COMMAND),
+            _ if self.locked => return Err(LOCKED),
+            _ => self.execute_gcode(gantry, &parse(line)?)?,
+        }
+        Ok(())
+    }
+
+    fn execute_gcode(&mut self, gantry: &mut Gantry, words: &[(char, f32)]) -> Result<(), u8> {
+        let value = |letter| words.iter().find(|word| word.0 == letter).map(|word| word.1);
+        let mut modes = self.modes;
+        let (mut dwell, mut in_machine_coordinates) = (None, false);
+        for &(letter, number) in words {
+            match (letter, number) {
+                ('G', 0.0 | 1.0 | 2.0) => modes.motion = number as u8,
+                ('G', 4.0) => dwell = Some(value('P').ok_or(MISSING_WORD)?.clamp(0.0, LONGEST_DWELL_SECONDS)),
+                ('G', 53.0) => in_machine_coordinates = true,
+                ('G', 90.0 | 91.0) => modes.relative = number == 91.0,
+                ('M', 3.0 | 4.0 | 5.0) => modes.spindle = number != 5.0,
+                ('M', 8.0 | 9.0) => modes.flood = number == 8.0,
+                ('F', _) => modes.feed = number,
+                ('S', _) => modes.speed = number,
+                ('G', 17.0 | 21.0 | 54.0 | 94.0) | ('X' | 'Y' | 'I' | 'J' | 'P', _) => {}
+                _ => return Err(UNSUPPORTED),
+            }
+        }
+        let mut path = Vec::new();
+        if value('X').or(value('Y')).is_some() {
+            if modes.motion != 0 && modes.feed <= 0.0 {
+                return Err(NO_FEED_RATE);
+            }
+            let base = if modes.relative && !in_machine_coordinates { self.planned } else { [0.0, 0.0] };
+            let to = [(0, 'X'), (1, 'Y')]
+                .map(|(axis, letter)| value(letter).map_or(self.planned[axis], |mm| base[axis] + mm));
+            let offset = ['I', 'J'].map(|letter| value(letter).unwrap_or(0.0));
+            path = if modes.motion == 2 { arc(self.planned, to, offset)? } else { vec![to] };
+        }
+        let square = gantry.world.square_mm();
+        if path.iter().flatten().any(|mm| !(-square / 2.0..=square * 11.5).contains(mm)) {
+            gantry.halt();
+            (self.locked, self.halted) = (true, true);
+            say(gantry, "ALARM:2");
+            return Ok(());
+        }
+
+        self.modes = modes;
+        if value('M').or(value('S')).is_some() {
+            gantry.queue(Step::Magnet(modes.flood || (modes.spindle && modes.speed > 0.0)));
+            self.waiting = true;
+        }
+        if let Some(seconds) = dwell {
+            gantry.queue(Step::Wait(Duration::from_secs_f32(seconds)));
+            self.waiting = true;
+        }
+        for point in path {
+            self.glide(gantry, point, if modes.motion == 0 { FASTEST_MM_PER_MIN } else { modes.feed });
+        }
+        Ok(())
+    }
+}
+
+impl Firmware for Grbl {
+    fn receive(&mut self, gantry: &mut Gantry, bytes: &[u8]) {
+        for &byte in bytes {
+            match byte {
+                _ if self.booting => {}
+                0x18 => self.soft_reset(gantry),
+                b'?' => self.report(gantry),
+                // Feed hold and the overrides are real-time commands too, so they never reach a line.
+                b'!' | b'~' | 0x80.. => {}
+                _ => self.input.push_back(byte),
+            }
+        }
+    }
+
+    fn run(&mut self, gantry: &mut Gantry) {
+        while !self.halted && (gantry.is_idle() || !(self.waiting || self.booting)) {
+            if std::mem::take(&mut self.booting) {
+                self.greet(gantry);
+            }
+            if std::mem::take(&mut self.waiting) {
+                say(gantry, "ok");
+            }
+            match self.input.pop_front() {
+                None => return,
+                Some(b'\n' | b'\r') => {
+                    let line = std::mem::take(&mut self.line);
+                    match self.execute(gantry, line.split([';', '(']).next().unwrap_or_default()) {
+                        Ok(()) if self.waiting || self.halted => {}
+                        Ok(()) => say(gantry, "ok"),
+                        Err(code) => say(gantry, &format!("error:{code}")),
+                    }
+                }
+                Some(..=b' ' | b'/') => {}
+                Some(byte) => self.line.push(byte.to_ascii_uppercase().into()),
+            }
+        }
+    }
+
+    fn reboot(&mut self, gantry: &mut Gantry) {
+        gantry.halt();
+        *self = Self { booting: true, ..Self::new(gantry) };
+        gantry.queue(Step::Wait(BOOT_TIME));
+    }
+
+    fn press_button(&mut self) {}
+}
