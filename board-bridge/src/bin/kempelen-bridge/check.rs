@@ -1,0 +1,65 @@
+//! `check`: tries the wiring of a new board.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use kempelen_bridge::Settings;
+use shakmaty::Square;
+use tokio_util::sync::CancellationToken;
+
+use crate::terminal::say;
+
+/// Time to walk round the table to the button.
+const BUTTON_LIMIT: Duration = Duration::from_secs(15);
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Also wait for a press of the end-turn button
+    #[arg(long)]
+    button: bool,
+}
+
+pub async fn main(options: Options, settings: Settings, stop: CancellationToken) -> Result<()> {
+    list_ports();
+    if settings.port.is_none() {
+        say("Give --robot and --port, or --config, to try a robot.");
+        return Ok(());
+    }
+    stop.run_until_cancelled(try_robot(&options, &settings)).await.context("interrupted")?
+}
+
+fn list_ports() {
+    match tokio_serial::available_ports() {
+        Ok(ports) if ports.is_empty() => say("No serial port was found."),
+        Ok(ports) => {
+            say("Serial ports:");
+            for port in ports {
+                let product = match port.port_type {
+                    tokio_serial::SerialPortType::UsbPort(usb) => usb.product.unwrap_or("USB".into()),
+                    _ => String::new(),
+                };
+                say(format!("  {}  {product}", port.port_name).trim_end());
+            }
+        }
+        Err(error) => say(format_args!("The serial ports cannot be listed: {error}")),
+    }
+}
+
+async fn try_robot(options: &Options, settings: &Settings) -> Result<()> {
+    let mut robot = crate::serial_robot(settings)?;
+    robot.connect().await?;
+    say("The robot answers. Homing.");
+    robot.home().await?;
+    for corner in [Square::A1, Square::H1, Square::H8, Square::A8] {
+        say(format_args!("The piece on {corner} should slide to the board's corner and back."));
+        robot.nudge_corner(&settings.table, corner).await?;
+    }
+    if options.button {
+        say(format_args!("Press the end-turn button within {} s.", BUTTON_LIMIT.as_secs()));
+        let pressed = robot.wait_for_button(BUTTON_LIMIT).await?.context("this kind of robot has no button")?;
+        anyhow::ensure!(pressed, "no press of the button arrived");
+        say("The button works.");
+    }
+    say("The robot reported no fault.");
+    Ok(())
+}

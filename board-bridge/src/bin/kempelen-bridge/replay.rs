@@ -1,0 +1,53 @@
+//! `replay`: the robot plays a recorded game.
+
+use std::{fs::File, num::NonZeroUsize, path::PathBuf};
+
+use anyhow::{Context, Result};
+use kempelen_archive::{Game, Reader};
+use kempelen_bridge::Settings;
+use shakmaty::{Chess, Position, san::SanPlus};
+use tokio_util::sync::CancellationToken;
+
+use crate::{board::Board, terminal};
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[arg(value_name = "GAME.pgn")]
+    file: PathBuf,
+    /// Which of the file's games to play
+    #[arg(long, value_name = "N", default_value = "1")]
+    game: NonZeroUsize,
+    /// Set the pieces up again afterwards
+    #[arg(long)]
+    reset: bool,
+}
+
+pub async fn main(options: Options, settings: Settings, stop: CancellationToken) -> Result<()> {
+    let game = read(&options).with_context(|| format!("cannot replay {}", options.file.display()))?;
+    let mut board = Board::start(&settings, &stop, drop)?;
+    let result = replay(&mut board, &game, options.reset).await;
+    board.close().await.and(result)
+}
+
+fn read(options: &Options) -> Result<Game> {
+    let mut games = Reader::new(File::open(&options.file)?);
+    Ok(games.nth(options.game.get() - 1).with_context(|| format!("it has no game number {}", options.game))??)
+}
+
+async fn replay(board: &mut Board, game: &Game, reset: bool) -> Result<()> {
+    let mut position = game.start().clone();
+    board.show(&position, None).await?;
+    for ply in game.plies() {
+        let (number, dots) = (position.fullmoves(), position.turn().fold_wb(".", "..."));
+        let san =
+            ply.chess_move().map_or("--".into(), |played| SanPlus::from_move(position.clone(), played).to_string());
+        ply.play_on(&mut position);
+        board.show(&position, None).await?;
+        terminal::say(format_args!("{number}{dots} {san}"));
+    }
+    if reset {
+        terminal::note("Setting the pieces up again.");
+        board.show(&Chess::new(), None).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,93 @@
+//! What the person beside the board types and reads.
+
+use std::{
+    fmt::Display,
+    io::{self, BufRead, Write},
+    thread,
+};
+
+use kempelen_game::bridge::{BoardState, Layout, OperatorCommand, Point, TopView};
+use shakmaty::Square;
+use tokio::sync::mpsc;
+
+/// Standard input's lines, trimmed and without the empty ones. The channel closes at the end of input.
+pub fn typed_lines() -> mpsc::Receiver<String> {
+    let (sender, lines) = mpsc::channel(1);
+    // A thread of its own, because the runtime would wait for an unfinished read before it let the program end.
+    thread::spawn(move || {
+        for line in io::stdin().lock().split(b'\n').map_while(Result::ok) {
+            let line = String::from_utf8_lossy(&line).trim().to_owned();
+            if !line.is_empty() && sender.blocking_send(line).is_err() {
+                return;
+            }
+        }
+    });
+    lines
+}
+
+pub fn operator_command(line: &str) -> Option<OperatorCommand> {
+    match line.to_lowercase().as_str() {
+        "stop" => Some(OperatorCommand::Stop),
+        "home" => Some(OperatorCommand::Home),
+        "resume" => Some(OperatorCommand::Resume),
+        "confirm" => Some(OperatorCommand::StandAsShown),
+        _ => None,
+    }
+}
+
+/// Prints a result. Unlike `println!`, it does not end the program in mid-move when the terminal has gone.
+pub fn say(text: impl Display) {
+    let _ = writeln!(io::stdout(), "{text}");
+}
+
+/// Prints progress or a problem.
+pub fn note(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+/// Text from elsewhere, made unable to drive the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+pub fn note_state(state: &BoardState, view: &TopView, layout: &Layout) {
+    match state {
+        BoardState::Homing => note("Homing."),
+        BoardState::RobotOffline { reason } => note(format_args!("The robot is offline: {reason}. Trying again.")),
+        BoardState::NeedsHelp { reason, squares } => {
+            note(reason);
+            if !squares.is_empty() {
+                note(format_args!("Check {}.", squares.iter().map(Square::to_string).collect::<Vec<_>>().join(", ")));
+            }
+            note_wanted_table(view, layout);
+        }
+        BoardState::Ready | BoardState::Moving => {}
+    }
+}
+
+pub fn note_wanted_table(view: &TopView, layout: &Layout) {
+    note(format_args!("\n{}\nType `resume`, or `confirm` once the table looks like this.", picture(view, layout)));
+}
+
+/// The table from above, with the home corner at the bottom left. White's pieces are capitals.
+fn picture(view: &TopView, layout: &Layout) -> String {
+    let mut picture = String::new();
+    for y in (0..=layout.far_corner.y).rev().step_by(2) {
+        for x in (0..=layout.far_corner.x).step_by(2) {
+            let at = Point { x, y };
+            let empty = if Square::ALL.into_iter().any(|square| layout.centre(square) == at) {
+                '.'
+            } else if layout.slots.iter().any(|slot| slot.at == at) {
+                '_'
+            } else {
+                ' '
+            };
+            picture.extend([
+                ' ',
+                view.pieces.iter().find(|placed| placed.at == at).map_or(empty, |placed| placed.piece.char()),
+            ]);
+        }
+        picture.push('\n');
+    }
+    picture
+}
