@@ -1,0 +1,189 @@
+//! Who can play in a match, and how they are named on the command line.
+
+use std::path::Path;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Error, Result, bail};
+use kempelen_engine::board::{Game, Notation};
+use kempelen_engine::nnue::Network;
+use kempelen_engine::search::{Clock, Control, Limits, Parameters, Searcher, Setup};
+use kempelen_engine::{Level, Player, Turn};
+use rand::SeedableRng;
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
+
+use super::uci::Program;
+use crate::files;
+
+const TABLE_MEGABYTES: usize = 8;
+const OVERHEAD_MS: u64 = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pace {
+    Nodes(u64),
+    Clock { base: Duration, increment: Duration },
+}
+
+impl FromStr for Pace {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Pace> {
+        let seconds = |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok();
+        let pace = match text.split_once('+') {
+            Some((base, add)) => {
+                seconds(base).zip(seconds(add)).map(|(base, increment)| Pace::Clock { base, increment })
+            }
+            None => text.parse().ok().map(Pace::Nodes),
+        };
+        pace.with_context(|| format!("{text:?} is neither a clock such as 2+0.02 nor a number of nodes"))
+    }
+}
+
+/// Everything that a player is told when it is its move.
+pub struct Request<'a> {
+    pub game: &'a Game,
+    pub start_fen: &'a str,
+    pub moves: &'a [String],
+    pub notation: Notation,
+    pub pace: Pace,
+    /// White's and Black's; meaningless for a side that plays by nodes.
+    pub remaining: [Duration; 2],
+    pub seed: u64,
+}
+
+pub struct Reply {
+    pub uci: String,
+    /// For the mover.
+    pub centipawns: Option<i32>,
+}
+
+pub trait Contestant {
+    fn new_game(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// An error loses the game.
+    fn choose(&mut self, request: &Request<'_>) -> Result<Reply>;
+}
+
+#[derive(Clone)]
+enum Kind {
+    Own { network: Arc<Network>, parameters: Box<Parameters> },
+    Level(Level),
+    Random,
+    Program { path: String, options: Vec<(String, String)> },
+}
+
+/// A description from which each game thread makes its own contestant.
+#[derive(Clone)]
+pub struct Entrant {
+    pub name: String,
+    /// Overrides the match's, to give odds.
+    pace: Option<Pace>,
+    kind: Kind,
+}
+
+pub struct Seat {
+    pub name: String,
+    pub pace: Pace,
+    pub contestant: Box<dyn Contestant>,
+}
+
+impl FromStr for Entrant {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Entrant> {
+        let mut parts = text.split(',');
+        let kind = match parts.next().unwrap_or_default() {
+            "self" => Kind::Own { network: Network::embedded(), parameters: Box::default() },
+            "random" => Kind::Random,
+            other => match other.strip_prefix("level=") {
+                Some(number) => {
+                    Kind::Level(number.parse().ok().and_then(Level::new).context("levels run from 1 to 8")?)
+                }
+                None => Kind::Program { path: other.to_owned(), options: Vec::new() },
+            },
+        };
+        let mut entrant = Entrant { name: text.to_owned(), pace: None, kind };
+        for part in parts {
+            let (key, value) =
+                part.split_once('=').with_context(|| format!("{part:?} is not of the form key=value"))?;
+            match (key, &mut entrant.kind) {
+                ("name", _) => entrant.name = value.to_owned(),
+                ("pace", _) => entrant.pace = Some(value.parse()?),
+                ("network", Kind::Own { network, .. }) => *network = Arc::new(files::read_network(Path::new(value))?),
+                (_, Kind::Own { parameters, .. }) => parameters.set(key, value.parse()?)?,
+                (_, Kind::Program { options, .. }) => options.push((key.to_owned(), value.to_owned())),
+                _ => bail!("this player has no setting {key:?}"),
+            }
+        }
+        Ok(entrant)
+    }
+}
+
+impl Entrant {
+    pub fn own(name: &str, network: Arc<Network>, parameters: Parameters) -> Entrant {
+        Entrant { name: name.to_owned(), pace: None, kind: Kind::Own { network, parameters: Box::new(parameters) } }
+    }
+
+    pub fn seat(&self, pace: Pace, chess960: bool) -> Result<Seat> {
+        let contestant: Box<dyn Contestant> = match self.kind.clone() {
+            Kind::Own { network, parameters } => {
+                Box::new(Searcher::new(Setup { network, parameters: *parameters, ..Setup::new(TABLE_MEGABYTES) }))
+            }
+            Kind::Level(level) => Box::new((Player::new(), level)),
+            Kind::Random => Box::new(RandomMover),
+            Kind::Program { path, mut options } => {
+                options.extend(chess960.then(|| ("UCI_Chess960".to_owned(), "true".to_owned())));
+                Box::new(Program::start(path, options)?)
+            }
+        };
+        Ok(Seat { name: self.name.clone(), pace: self.pace.unwrap_or(pace), contestant })
+    }
+}
+
+impl Contestant for Searcher {
+    fn new_game(&mut self) -> Result<()> {
+        self.reset();
+        Ok(())
+    }
+
+    fn choose(&mut self, request: &Request<'_>) -> Result<Reply> {
+        let started = Instant::now();
+        let mut limits = Limits::default();
+        match request.pace {
+            Pace::Nodes(nodes) => limits.nodes = Some(nodes),
+            Pace::Clock { increment, .. } => {
+                let remaining_ms = request.remaining[request.game.position().turn().index()].as_millis() as u64;
+                let increment_ms = increment.as_millis() as u64;
+                limits.clock = Some(Clock { remaining_ms, increment_ms, moves_to_go: None, overhead_ms: OVERHEAD_MS });
+            }
+        }
+        let control = Control { elapsed_ms: &|| started.elapsed().as_millis() as u64, ..Control::untimed() };
+        let line = self.search(request.game, &limits, control).lines.into_iter().next().context("it found no move")?;
+        Ok(Reply { uci: line.moves[0].to_uci(request.notation), centipawns: Some(line.score.centipawns()) })
+    }
+}
+
+/// Levels are limited by their own node counts, so their games do not depend on the machine's load.
+impl Contestant for (Player, Level) {
+    fn choose(&mut self, request: &Request<'_>) -> Result<Reply> {
+        let Request { start_fen, moves, seed, notation, .. } = *request;
+        let turn =
+            Turn { start_fen, chess960: notation == Notation::Chess960, moves, level: self.1, clock: None, seed };
+        Ok(Reply { uci: self.0.choose(&turn, &|| 0, &AtomicBool::new(false))?, centipawns: None })
+    }
+}
+
+struct RandomMover;
+
+impl Contestant for RandomMover {
+    fn choose(&mut self, request: &Request<'_>) -> Result<Reply> {
+        let mut random = StdRng::seed_from_u64(request.seed ^ (request.moves.len() as u64) << 48);
+        let mv = *request.game.position().legal_moves().choose(&mut random).context("it found no move")?;
+        Ok(Reply { uci: mv.to_uci(request.notation), centipawns: None })
+    }
+}

@@ -1,0 +1,132 @@
+//! Matches: pairs of games from one opening with the colours swapped.
+
+mod contestant;
+mod pgn;
+mod referee;
+mod statistics;
+mod uci;
+
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use anyhow::{Context, Result};
+use kempelen_engine::board::{Color, Position};
+use kempelen_engine::search::{Searcher, Setup};
+use rand::SeedableRng;
+use rand::rngs::StdRng;
+
+pub use self::contestant::{Entrant, Pace};
+pub use self::referee::{PlayedGame, Rules};
+pub use self::statistics::{Sprt, Tally, elo};
+use crate::openings::{self, RandomOpenings};
+use crate::{progress, workers};
+
+/// With no book, a few random moves that leave the game about level.
+const OPENINGS: RandomOpenings = RandomOpenings { plies: 4, max_score: 150, with_chess960: false };
+
+/// Plays a match, and gives the first player's score and Elo difference.
+///
+/// A player is `self` (this build of the engine), `level=N`, `random`, or the path of a UCI program. Settings follow
+/// after commas: `name=` and `pace=` for any player, `network=` and search parameters for `self`, and UCI
+/// options for a program, as in `glaurung,Threads=1,OwnBook=false`.
+#[derive(clap::Args)]
+pub struct Args {
+    first: Entrant,
+    second: Entrant,
+    #[command(flatten)]
+    conditions: Conditions,
+    /// Write the games here
+    #[arg(long)]
+    pgn: Option<PathBuf>,
+}
+
+#[derive(Clone, clap::Args)]
+pub struct Conditions {
+    /// Rounded up to whole pairs
+    #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u64).range(1..))]
+    pub games: u64,
+    /// Seconds and increment, as in 2+0.02, or nodes a move, as in 5000
+    #[arg(long, default_value = "5000")]
+    pub pace: Pace,
+    /// Openings, an EPD or FEN on each line [default: a few random moves]
+    #[arg(long)]
+    pub book: Option<PathBuf>,
+    #[command(flatten)]
+    pub rules: Rules,
+    /// Stop once a sequential test tells these two Elo differences apart, as in 0,10
+    #[arg(long, allow_hyphen_values = true)]
+    pub sprt: Option<Sprt>,
+    /// Games played at once
+    #[arg(long, default_value_t = workers::default_count())]
+    pub concurrency: usize,
+    /// Chooses the openings
+    #[arg(long, default_value_t = 1)]
+    pub match_seed: u64,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let create = |path: &PathBuf| File::create(path).with_context(|| format!("cannot write {}", path.display()));
+    let mut pgn_file = args.pgn.as_ref().map(create).transpose()?;
+    let mut forfeits = [0; 2];
+    let tally = play([&args.first, &args.second], &args.conditions, |game, first_color| {
+        if let Some((color, cause)) = &game.forfeit {
+            forfeits[usize::from(*color != first_color)] += 1;
+            eprintln!("{} forfeits: {cause}", game.names[color.index()]);
+        }
+        pgn_file.as_mut().map_or(Ok(()), |file| Ok(file.write_all(pgn::write(game)?.as_bytes())?))
+    })?;
+    println!("{} against {}: {tally}", args.first.name, args.second.name);
+    println!("forfeits by time, crash or illegal move: {} and {}", forfeits[0], forfeits[1]);
+    if let Some(sprt) = args.conditions.sprt {
+        println!("{}", sprt.describe(&tally));
+    }
+    Ok(())
+}
+
+/// Plays the match, showing each game to `observe` along with the first player's colour in it.
+pub fn play(
+    entrants: [&Entrant; 2],
+    conditions: &Conditions,
+    observe: impl FnMut(&PlayedGame, Color) -> Result<()> + Send,
+) -> Result<Tally> {
+    let pairs = conditions.games.div_ceil(2);
+    let openings = conditions.openings(pairs)?;
+    let (bar, next_pair) = (progress::bar(pairs, "pairs"), AtomicU64::new(0));
+    let shared = Mutex::new((Tally::default(), observe));
+    workers::run(conditions.concurrency, || {
+        let seat = |entrant: &Entrant| entrant.seat(conditions.pace, conditions.rules.chess960);
+        let (mut first, mut second) = (seat(entrants[0])?, seat(entrants[1])?);
+        for pair in std::iter::repeat_with(|| next_pair.fetch_add(1, Relaxed)).take_while(|&pair| pair < pairs) {
+            let (opening, seed) = (&openings[pair as usize % openings.len()], conditions.match_seed << 32 | pair << 1);
+            let as_white = referee::play([&mut first, &mut second], opening, conditions.rules, seed)?;
+            let as_black = referee::play([&mut second, &mut first], opening, conditions.rules, seed | 1)?;
+            let (tally, observe) = &mut *shared.lock().expect("no other thread has panicked");
+            tally.add([as_white.outcome.half_points(Color::White), as_black.outcome.half_points(Color::Black)]);
+            observe(&as_white, Color::White).and_then(|()| observe(&as_black, Color::Black))?;
+            bar.set_message(tally.to_string());
+            bar.inc(1);
+            if conditions.sprt.is_some_and(|sprt| sprt.verdict(tally).is_some()) {
+                next_pair.store(pairs, Relaxed);
+            }
+        }
+        Ok(())
+    })?;
+    bar.finish_and_clear();
+    Ok(shared.into_inner().expect("no thread has panicked").0)
+}
+
+impl Conditions {
+    fn openings(&self, count: u64) -> Result<Vec<Position>> {
+        let mut random = StdRng::seed_from_u64(self.match_seed);
+        if let Some(book) = &self.book {
+            return openings::read_book(book, &mut random);
+        }
+        let mut searcher = Searcher::new(Setup::new(1));
+        let openings = RandomOpenings { with_chess960: self.rules.chess960, ..OPENINGS };
+        Ok((0..count).map(|_| openings.draw(&mut searcher, &mut random)).collect())
+    }
+}

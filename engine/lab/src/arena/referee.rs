@@ -1,0 +1,183 @@
+//! One game: clocks, legality and endings.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use kempelen_engine::board::{Color, Ending, Game, Notation, Position};
+
+use super::contestant::{Pace, Request, Seat};
+use crate::data::Outcome;
+
+const RESIGN_CENTIPAWNS: i32 = 500;
+const RESIGN_PLIES: usize = 6;
+const DRAW_CENTIPAWNS: i32 = 10;
+const DRAW_PLIES: usize = 12;
+const FIRST_DRAW_PLY: usize = 70;
+
+#[derive(Clone, Copy, Default, clap::Args)]
+pub struct Rules {
+    /// End a game early once both players' scores agree that it is won or dead drawn
+    #[arg(long)]
+    pub adjudicate: bool,
+    /// Play Chess960, with castling written as the king taking its rook
+    #[arg(long)]
+    pub chess960: bool,
+}
+
+pub struct PlayedGame {
+    /// White's and Black's.
+    pub names: [String; 2],
+    pub start: Position,
+    pub notation: Notation,
+    pub moves: Vec<String>,
+    /// The mover's score at each move, for White, in centipawns.
+    pub scores: Vec<Option<i32>>,
+    pub outcome: Outcome,
+    pub adjudicated: bool,
+    /// Who lost by time, a crash or an illegal move, and how.
+    pub forfeit: Option<(Color, String)>,
+}
+
+/// `seats` are White and Black. Only a player that cannot even start a game is an error.
+pub fn play(mut seats: [&mut Seat; 2], start: &Position, rules: Rules, seed: u64) -> Result<PlayedGame> {
+    seats.iter_mut().try_for_each(|seat| seat.contestant.new_game())?;
+    let mut referee = Referee {
+        game: Game::new(start.clone()),
+        start_fen: start.to_fen(),
+        remaining: seats.each_ref().map(|seat| match seat.pace {
+            Pace::Clock { base, .. } => base,
+            Pace::Nodes(_) => Duration::ZERO,
+        }),
+        seed,
+        record: PlayedGame {
+            names: seats.each_ref().map(|seat| seat.name.clone()),
+            start: start.clone(),
+            notation: if rules.chess960 { Notation::Chess960 } else { Notation::Standard },
+            moves: Vec::new(),
+            scores: Vec::new(),
+            outcome: Outcome::Draw,
+            adjudicated: false,
+            forfeit: None,
+        },
+    };
+    referee.record.outcome = loop {
+        let turn = referee.game.position().turn();
+        match referee.game.ending() {
+            Some(Ending::Checkmate) => break Outcome::win_for(!turn),
+            Some(_) => break Outcome::Draw,
+            None => {}
+        }
+        if let Some(outcome) = adjudicate(&referee.record.scores).filter(|_| rules.adjudicate) {
+            referee.record.adjudicated = true;
+            break outcome;
+        }
+        if let Err(cause) = referee.take_turn(seats[turn.index()]) {
+            referee.record.forfeit = Some((turn, format!("{cause:#}")));
+            break Outcome::win_for(!turn);
+        }
+    };
+    Ok(referee.record)
+}
+
+struct Referee {
+    game: Game,
+    start_fen: String,
+    remaining: [Duration; 2],
+    seed: u64,
+    record: PlayedGame,
+}
+
+impl Referee {
+    fn take_turn(&mut self, seat: &mut Seat) -> Result<()> {
+        let (turn, started) = (self.game.position().turn(), Instant::now());
+        let reply = seat.contestant.choose(&Request {
+            game: &self.game,
+            start_fen: &self.start_fen,
+            moves: &self.record.moves,
+            notation: self.record.notation,
+            pace: seat.pace,
+            remaining: self.remaining,
+            seed: self.seed,
+        })?;
+        if let Pace::Clock { increment, .. } = seat.pace {
+            let (remaining, spent) = (&mut self.remaining[turn.index()], started.elapsed());
+            ensure!(spent <= *remaining, "it took {spent:.1?} with {remaining:.1?} on its clock");
+            *remaining = *remaining - spent + increment;
+        }
+        let mv = self.game.play_uci(&reply.uci)?;
+        self.record.moves.push(mv.to_uci(self.record.notation));
+        self.record.scores.push(reply.centipawns.map(|score| if turn == Color::White { score } else { -score }));
+        Ok(())
+    }
+}
+
+fn adjudicate(scores: &[Option<i32>]) -> Option<Outcome> {
+    let lately = |plies: usize, test: fn(i32) -> bool| {
+        scores.len() >= plies && scores[scores.len() - plies..].iter().all(|score| score.is_some_and(test))
+    };
+    if lately(RESIGN_PLIES, |score| score >= RESIGN_CENTIPAWNS) {
+        Some(Outcome::WhiteWins)
+    } else if lately(RESIGN_PLIES, |score| score <= -RESIGN_CENTIPAWNS) {
+        Some(Outcome::BlackWins)
+    } else {
+        let dead = scores.len() >= FIRST_DRAW_PLY && lately(DRAW_PLIES, |score| score.abs() <= DRAW_CENTIPAWNS);
+        dead.then_some(Outcome::Draw)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use anyhow::Context;
+
+    use super::*;
+    use crate::arena::contestant::{Contestant, Reply};
+    use crate::arena::pgn;
+
+    struct Script(std::str::Split<'static, char>);
+
+    impl Contestant for Script {
+        fn choose(&mut self, _: &Request<'_>) -> Result<Reply> {
+            std::thread::sleep(Duration::from_millis(2));
+            Ok(Reply { uci: self.0.next().context("it crashed")?.to_owned(), centipawns: None })
+        }
+    }
+
+    fn scripted(white: &'static str, black: &'static str, pace: &str) -> PlayedGame {
+        let [mut white, mut black] = [("W", white), ("B", black)].map(|(name, moves)| Seat {
+            name: name.to_owned(),
+            pace: pace.parse().unwrap(),
+            contestant: Box::new(Script(moves.split(' '))),
+        });
+        play([&mut white, &mut black], &Position::start(), Rules::default(), 0).unwrap()
+    }
+
+    #[test]
+    fn mate_and_repetition_end_a_game() {
+        let mate = scripted("f2f3 g2g4", "e7e5 d8h4", "1");
+        assert_eq!((mate.outcome, &mate.forfeit), (Outcome::BlackWins, &None));
+        assert!(pgn::write(&mate).unwrap().ends_with("1. f3 e5 2. g4 Qh4# 0-1\n\n"));
+        let repetition = scripted("g1f3 f3g1 g1f3 f3g1", "g8f6 f6g8 g8f6 f6g8", "1");
+        assert_eq!((repetition.outcome, repetition.forfeit), (Outcome::Draw, None));
+    }
+
+    #[test]
+    fn an_illegal_move_a_crash_and_a_fallen_flag_lose() {
+        for (game, loser, cause) in [
+            (scripted("e2e4", "e7e4", "1"), Color::Black, "not a legal move"),
+            (scripted("e2e4", "e7e5", "1"), Color::White, "crashed"),
+            (scripted("e2e4", "e7e5", "0.001+0"), Color::White, "on its clock"),
+        ] {
+            let (color, message) = game.forfeit.unwrap();
+            assert_eq!((color, game.outcome), (loser, Outcome::win_for(!loser)));
+            assert!(message.contains(cause), "{message}");
+        }
+    }
+
+    #[test]
+    fn adjudication_needs_both_players_to_agree() {
+        assert_eq!(adjudicate(&[Some(-900); 6]), Some(Outcome::BlackWins));
+        assert_eq!(adjudicate(&[Some(900), Some(0)].repeat(50)), None);
+        assert_eq!(adjudicate(&[Some(0); 20]), None);
+        assert_eq!(adjudicate(&[Some(0); 80]), Some(Outcome::Draw));
+    }
+}

@@ -1,0 +1,133 @@
+//! The self-play generator. Each shard follows from the seed and its number, so a run can stop and resume anywhere.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use anyhow::Result;
+use kempelen_engine::board::{Color, Ending, Game};
+use kempelen_engine::nnue::Network;
+use kempelen_engine::search::{Control, Limits, Searcher, Setup};
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+
+use super::{GameRecord, Outcome, ScoredMove, Source, shard_path, write_shard};
+use crate::openings::RandomOpenings;
+use crate::{files, progress, workers};
+
+/// A shard is closed at the first game's end after this many positions: some seconds of work.
+const SHARD_POSITIONS: u64 = 25_000;
+/// Small enough to stay in the processor's cache, and ample for such short searches.
+const TABLE_MEGABYTES: usize = 1;
+const OPENINGS: RandomOpenings = RandomOpenings { plies: 6, max_score: 600, with_chess960: true };
+/// The hard node limit, as a multiple of the soft one.
+const MAX_NODE_OVERRUN: u64 = 8;
+const MAX_PLIES: usize = 400;
+/// One game in this many is played to its end, so that the network also learns to convert.
+const PLAYED_OUT_EVERY: u32 = 5;
+const WIN_SCORE: i16 = 1_400;
+const WIN_PLIES: usize = 4;
+/// A known win ends even a game that is played out, since nothing after it is trained on.
+const KNOWN_WIN_SCORE: i16 = 9_000;
+const DRAW_SCORE: i16 = 25;
+const DRAW_PLIES: usize = 10;
+const FIRST_DRAW_PLY: usize = 60;
+
+/// Plays the engine against itself for training data. Run again, it makes only the shards that are missing.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder for the shards
+    #[arg(long)]
+    pub out: PathBuf,
+    /// The network that plays [default: the embedded one]
+    #[arg(long)]
+    pub network: Option<PathBuf>,
+    /// Give each run its own, or they will play the same openings
+    #[arg(long, default_value_t = 1)]
+    pub seed: u32,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+#[derive(Clone, clap::Args)]
+#[group(id = "self_play")]
+pub struct Settings {
+    #[arg(long, default_value_t = 5_000_000)]
+    positions: u64,
+    /// No new iteration starts after this many nodes
+    #[arg(long, default_value_t = 1_000)]
+    soft_nodes: u64,
+    #[arg(long, default_value_t = workers::default_count())]
+    pub threads: usize,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let network = match &args.network {
+        Some(path) => Arc::new(files::read_network(path)?),
+        None => Network::embedded(),
+    };
+    let Settings { positions, soft_nodes, threads } = args.settings;
+    let shard_positions = positions.clamp(1, SHARD_POSITIONS);
+    let shards = positions.div_ceil(shard_positions);
+    let (bar, next_shard) = (progress::bar(shards, "shards"), AtomicU64::new(0));
+    workers::run(threads, || {
+        let mut searcher = Searcher::new(Setup { network: Arc::clone(&network), ..Setup::new(TABLE_MEGABYTES) });
+        for shard in std::iter::repeat_with(|| next_shard.fetch_add(1, Relaxed)).take_while(|&shard| shard < shards) {
+            let name = format!("{}-{shard:05}", args.seed);
+            if !shard_path(&args.out, &name).exists() {
+                let mut random = StdRng::seed_from_u64(u64::from(args.seed) << 32 | shard);
+                let (mut games, mut played) = (Vec::new(), 0);
+                while played < shard_positions {
+                    let game = play_game(&mut searcher, soft_nodes, &mut random);
+                    played += game.moves.len() as u64;
+                    games.push(game);
+                }
+                write_shard(&args.out, &name, Source::SelfPlay, &games)?;
+            }
+            bar.inc(1);
+        }
+        Ok(())
+    })?;
+    bar.finish_and_clear();
+    Ok(())
+}
+
+fn play_game(searcher: &mut Searcher, soft_nodes: u64, random: &mut impl Rng) -> GameRecord {
+    searcher.reset();
+    let start = OPENINGS.draw(searcher, random);
+    let limits =
+        Limits { soft_nodes: Some(soft_nodes), nodes: Some(soft_nodes * MAX_NODE_OVERRUN), ..Limits::default() };
+    let win_score = if random.random_ratio(1, PLAYED_OUT_EVERY) { KNOWN_WIN_SCORE } else { WIN_SCORE };
+    let (mut game, mut moves) = (Game::new(start.clone()), Vec::new());
+    let outcome = loop {
+        let turn = game.position().turn();
+        match game.ending() {
+            Some(Ending::Checkmate) => break Outcome::win_for(!turn),
+            Some(_) => break Outcome::Draw,
+            None => {}
+        }
+        let line = searcher.search(&game, &limits, Control::untimed()).lines.swap_remove(0);
+        let score = if turn == Color::White { line.score.raw() } else { -line.score.raw() };
+        moves.push(ScoredMove { mv: line.moves[0], score: score as i16 });
+        game.play(line.moves[0]);
+        if let Some(outcome) = adjudicate(&moves, win_score) {
+            break outcome;
+        }
+    };
+    GameRecord { start, moves, outcome }
+}
+
+fn adjudicate(moves: &[ScoredMove], win_score: i16) -> Option<Outcome> {
+    let lately = |plies: usize, test: &dyn Fn(i16) -> bool| {
+        moves.len() >= plies && moves[moves.len() - plies..].iter().all(|scored| test(scored.score))
+    };
+    if lately(WIN_PLIES, &|score| score >= win_score) {
+        Some(Outcome::WhiteWins)
+    } else if lately(WIN_PLIES, &|score| score <= -win_score) {
+        Some(Outcome::BlackWins)
+    } else {
+        let dead = moves.len() >= FIRST_DRAW_PLY && lately(DRAW_PLIES, &|score| score.abs() <= DRAW_SCORE);
+        (dead || moves.len() >= MAX_PLIES).then_some(Outcome::Draw)
+    }
+}

@@ -1,0 +1,116 @@
+//! Measures the site's levels: each against the one below, and how often each leaves a piece hanging.
+
+use anyhow::Result;
+use kempelen_engine::board::{Color, Game, Position, Role};
+use kempelen_engine::search::{Control, Limits, Searcher, Setup};
+
+use crate::arena::{self, Conditions, Entrant, Pace, PlayedGame, Rules, Tally, elo};
+use crate::workers;
+
+/// What a capture must win outright to show that a piece hung: a minor piece for a pawn.
+const HANGING_CENTIPAWNS: i32 = 200;
+/// Beyond this the game is decided, and giving up a piece may be the simplest way.
+const DECIDED_CENTIPAWNS: i32 = 700;
+const JUDGE_NODES: u64 = 5_000;
+const LEVEL_1_RATING: f64 = 700.0;
+/// Engines that differ only in strength beat each other far more surely than people of such ratings would.
+const RATING_PER_ELO: f64 = 0.7;
+
+/// Plays each level against the one below, and level 1 against a random mover.
+#[derive(clap::Args)]
+pub struct Args {
+    /// For each pair of neighbours
+    #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u64).range(1..))]
+    games: u64,
+    /// The last level to measure
+    #[arg(long, default_value_t = 8, value_parser = clap::value_parser!(u8).range(1..=8))]
+    up_to: u8,
+    #[arg(long, default_value_t = workers::default_count())]
+    concurrency: usize,
+}
+
+struct Rung {
+    tally: Tally,
+    games: u64,
+    /// Games in which the upper level, and the lower, left a piece hanging.
+    careless_games: [u64; 2],
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let mut rating = LEVEL_1_RATING;
+    for level in 1..=args.up_to {
+        let Rung { tally, games, careless_games } = measure(level, args.games, args.concurrency)?;
+        if level > 1 {
+            // Half a game's doubt keeps a clean sweep finite.
+            rating += RATING_PER_ELO * elo(tally.score().min(1.0 - 0.5 / games as f64));
+        }
+        let [upper, lower] = careless_games.map(|count| 100 * count / games);
+        println!("level {level}: {tally}; rating {rating:.0}; a piece hung in {upper}% and {lower}% of games");
+    }
+    Ok(())
+}
+
+fn measure(level: u8, games: u64, concurrency: usize) -> Result<Rung> {
+    let upper: Entrant = format!("level={level}").parse()?;
+    let lower: Entrant = if level == 1 { "random".parse()? } else { format!("level={}", level - 1).parse()? };
+    let (pace, rules) = (Pace::Nodes(0), Rules::default());
+    let conditions = Conditions { games, pace, book: None, rules, sprt: None, concurrency, match_seed: level.into() };
+    let (mut games, mut careless_games, mut judge) = (0, [0; 2], Searcher::new(Setup::new(1)));
+    let tally = arena::play([&upper, &lower], &conditions, |game, color| {
+        games += 1;
+        judge.reset();
+        for (count, color) in careless_games.iter_mut().zip([color, !color]) {
+            *count += u64::from(hangs_a_piece(game, color, &mut judge)?);
+        }
+        Ok(())
+    })?;
+    Ok(Rung { tally, games, careless_games })
+}
+
+/// Whether `color`, while not yet lost, left a piece to be taken for nothing, with no tactics to excuse it.
+fn hangs_a_piece(played: &PlayedGame, color: Color, judge: &mut Searcher) -> Result<bool> {
+    let mut score = |game: &Game| {
+        let limits = Limits { soft_nodes: Some(JUDGE_NODES), ..Limits::default() };
+        judge.search(game, &limits, Control::untimed()).lines.first().map_or(0, |line| line.score.centipawns())
+    };
+    let mut game = Game::new(played.start.clone());
+    for text in &played.moves {
+        let before = game.clone();
+        let mv = game.play_uci(text)?;
+        let gain = before.position().victim(mv).map_or(0, Role::value);
+        if before.position().turn() == color && can_win_a_piece(game.position(), gain + HANGING_CENTIPAWNS) {
+            let (could_have_had, has) = (score(&before), -score(&game));
+            if could_have_had.abs() < DECIDED_CENTIPAWNS && could_have_had - has >= HANGING_CENTIPAWNS {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}
+
+fn can_win_a_piece(position: &Position, centipawns: i32) -> bool {
+    let wins = |mv| position.victim(mv) > Some(Role::Pawn) && position.exchange_reaches(mv, centipawns);
+    position.legal_moves().into_iter().any(wins)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn level_1_beats_a_random_mover_but_hangs_a_piece_in_most_games() {
+        let tally = measure(1, 30, 2).unwrap().tally;
+        assert!(tally.score() > 0.85, "{tally}");
+        // A random mover is lost too soon for a blunder to count, so this is judged against level 2.
+        let Rung { games, careless_games: [_, careless_games], .. } = measure(2, 40, 2).unwrap();
+        assert!(2 * careless_games > games, "{careless_games} of {games}");
+    }
+
+    #[test]
+    fn each_level_beats_the_one_below() {
+        for (level, games) in [(2, 30), (3, 30), (4, 30), (5, 20), (6, 16), (7, 12), (8, 2)] {
+            let tally = measure(level, games, 2).unwrap().tally;
+            assert!(tally.score() > 0.6, "level {level}: {tally}");
+        }
+    }
+}

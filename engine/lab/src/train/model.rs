@@ -1,0 +1,227 @@
+//! The network in floats, with its gradient.
+
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use kempelen_engine::InstructionSet;
+use kempelen_engine::nnue::{HEADS, HIDDEN_STEP, INPUT_SCALE, INPUTS, Layers, MAX_HIDDEN, Network, OUTPUT_SCALE};
+use rand::Rng;
+
+use super::samples::Sample;
+use crate::files;
+
+/// Keeps quantised head weights within ±127, and the hidden sums within sixteen bits.
+pub const WEIGHT_LIMIT: f32 = 1.98;
+const MAGIC: &[u8; 8] = b"KEMPFLOT";
+const FORMAT_VERSION: u16 = 1;
+const INITIAL_INPUT_SPREAD: f32 = 0.06;
+const INITIAL_HEAD_SPREAD: f32 = 0.1;
+/// New neurons start half open, where the squared activation has a slope to learn from.
+const INITIAL_BIAS: f32 = 0.2;
+
+/// As many floats as the compiler can keep in vector registers while it sums rows.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+struct Tile([f32; HIDDEN_STEP]);
+
+const ZERO: Tile = Tile([0.0; HIDDEN_STEP]);
+
+impl Tile {
+    #[inline(always)]
+    fn add(&mut self, other: &Tile) {
+        for (sum, term) in self.0.iter_mut().zip(&other.0) {
+            *sum += term;
+        }
+    }
+
+    /// Folds halves together, an order of addition that vectorises.
+    #[inline(always)]
+    fn total(&self) -> f32 {
+        let quarter: [f32; 16] =
+            std::array::from_fn(|i| (self.0[i] + self.0[i + 16]) + (self.0[i + 32] + self.0[i + 48]));
+        let four: [f32; 4] =
+            std::array::from_fn(|i| (quarter[i] + quarter[i + 4]) + (quarter[i + 8] + quarter[i + 12]));
+        (four[0] + four[1]) + (four[2] + four[3])
+    }
+}
+
+pub fn sigmoid(x: f32) -> f32 {
+    1.0 / (1.0 + (-x).exp())
+}
+
+/// Numbers in the shape of the network: its weights, their gradient, or an optimiser's moments.
+#[derive(Clone)]
+pub struct Model {
+    /// Tiles in a row.
+    width: usize,
+    /// Rows as in the quantised network; the last tile starts with the heads' biases.
+    tiles: Vec<Tile>,
+}
+
+impl Model {
+    pub fn zeroed(hidden: usize) -> Model {
+        let width = hidden / HIDDEN_STEP;
+        Model { width, tiles: vec![ZERO; (INPUTS + 1 + 2 * HEADS) * width + 1] }
+    }
+
+    pub fn random(hidden: usize, random: &mut impl Rng) -> Model {
+        let mut model = Model::zeroed(hidden);
+        let (layers, weights) = (model.layers(), model.values_mut());
+        weights[layers.inputs].fill_with(|| random.random_range(-INITIAL_INPUT_SPREAD..INITIAL_INPUT_SPREAD));
+        weights[layers.hidden_biases].fill(INITIAL_BIAS);
+        // What helps the side to move hurts the other, and all heads start alike.
+        let head: Vec<f32> =
+            (0..hidden).map(|_| random.random_range(-INITIAL_HEAD_SPREAD..INITIAL_HEAD_SPREAD)).collect();
+        for (index, weight) in weights[layers.heads].iter_mut().enumerate() {
+            *weight = if (index / hidden).is_multiple_of(2) { head[index % hidden] } else { -head[index % hidden] };
+        }
+        model
+    }
+
+    /// A wider model with the same output: the new neurons are random, and no head listens to them yet.
+    pub fn grown(&self, hidden: usize, random: &mut impl Rng) -> Model {
+        let mut wider = Model::random(hidden, random);
+        let heads = wider.layers().heads;
+        wider.values_mut()[heads].fill(0.0);
+        // The last, short chunk is the heads' biases.
+        for (new, old) in wider.tiles.chunks_mut(wider.width).zip(self.tiles.chunks(self.width)) {
+            new[..old.len()].copy_from_slice(old);
+        }
+        wider
+    }
+
+    pub fn hidden(&self) -> usize {
+        self.width * HIDDEN_STEP
+    }
+
+    pub fn layers(&self) -> Layers<Range<usize>> {
+        Layers::ranges(self.hidden())
+    }
+
+    pub fn values(&self) -> &[f32] {
+        &bytemuck::cast_slice(&self.tiles)[..self.layers().head_biases.end]
+    }
+
+    pub fn values_mut(&mut self) -> &mut [f32] {
+        let length = self.layers().head_biases.end;
+        &mut bytemuck::cast_slice_mut(&mut self.tiles)[..length]
+    }
+
+    /// The output in log-odds. `activations` receives the clipped hidden layer for both sides.
+    #[inline(always)]
+    fn forward(&self, inputs: [&[usize]; 2], head: usize, activations: &mut [Tile]) -> f32 {
+        let mut products = ZERO;
+        for (side, inputs) in inputs.into_iter().enumerate() {
+            for tile in 0..self.width {
+                let mut sums = self.tiles[INPUTS * self.width + tile];
+                for &input in inputs {
+                    sums.add(&self.tiles[input * self.width + tile]);
+                }
+                let weights = &self.tiles[(INPUTS + 1 + 2 * head + side) * self.width + tile];
+                for lane in 0..HIDDEN_STEP {
+                    sums.0[lane] = sums.0[lane].clamp(0.0, 1.0);
+                    products.0[lane] += sums.0[lane] * sums.0[lane] * weights.0[lane];
+                }
+                activations[side * self.width + tile] = sums;
+            }
+        }
+        products.total() + self.tiles[self.tiles.len() - 1].0[head]
+    }
+
+    /// Adds to `gradient` the effect of one sample, given the loss's `slope` with respect to the output.
+    #[inline(always)]
+    fn backward(&self, inputs: [&[usize]; 2], head: usize, activations: &[Tile], slope: f32, gradient: &mut [Tile]) {
+        gradient[self.tiles.len() - 1].0[head] += slope;
+        for (side, inputs) in inputs.into_iter().enumerate() {
+            for tile in 0..self.width {
+                let head_tile = (INPUTS + 1 + 2 * head + side) * self.width + tile;
+                let (active, weights) = (&activations[side * self.width + tile], &self.tiles[head_tile]);
+                let (mut by_weight, mut by_sum) = (ZERO, ZERO);
+                for lane in 0..HIDDEN_STEP {
+                    let value = active.0[lane];
+                    by_weight.0[lane] = slope * value * value;
+                    by_sum.0[lane] = if value < 1.0 { 2.0 * slope * value } else { 0.0 } * weights.0[lane];
+                }
+                gradient[head_tile].add(&by_weight);
+                gradient[INPUTS * self.width + tile].add(&by_sum);
+                for &input in inputs {
+                    gradient[input * self.width + tile].add(&by_sum);
+                }
+            }
+        }
+    }
+
+    #[cfg(test)]
+    pub fn output(&self, sample: &Sample) -> f32 {
+        self.forward(sample.inputs(&mut [[0; 32]; 2]), sample.head(), &mut vec![ZERO; 2 * self.width])
+    }
+
+    /// The summed squared error of the expected result. Its derivative is added to `gradient`, if one is given.
+    pub fn loss(&self, set: InstructionSet, samples: &[Sample], mut gradient: Option<&mut Model>) -> f64 {
+        let mut activations = vec![ZERO; 2 * self.width];
+        let mut room = [[0; 32]; 2];
+        set.vectorise(
+            #[inline(always)]
+            || {
+                let mut loss = 0.0;
+                for sample in samples {
+                    let inputs = sample.inputs(&mut room);
+                    let expected = sigmoid(self.forward(inputs, sample.head(), &mut activations));
+                    let error = expected - sample.label;
+                    loss += f64::from(error * error);
+                    if let Some(gradient) = &mut gradient {
+                        let slope = 2.0 * error * expected * (1.0 - expected);
+                        self.backward(inputs, sample.head(), &activations, slope, &mut gradient.tiles);
+                    }
+                }
+                loss
+            },
+        )
+    }
+
+    pub fn quantise(&self) -> Result<Network> {
+        let layers = self.layers();
+        let scale = |index| match index {
+            _ if layers.heads.contains(&index) => OUTPUT_SCALE,
+            _ if layers.head_biases.contains(&index) => INPUT_SCALE * OUTPUT_SCALE,
+            _ => INPUT_SCALE,
+        };
+        let weights = self.values().iter().enumerate().map(|(i, weight)| (weight * scale(i) as f32).round() as i16);
+        Ok(Network::from_weights(self.hidden(), &weights.collect::<Vec<_>>())?)
+    }
+
+    /// The magic, the format version and hidden size (u16), then the numbers (f32), all little-endian.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let header = [MAGIC.as_slice(), &FORMAT_VERSION.to_le_bytes(), &(self.hidden() as u16).to_le_bytes()].concat();
+        header.into_iter().chain(self.values().iter().flat_map(|value| value.to_le_bytes())).collect()
+    }
+
+    /// Reads one model from the front of `bytes`.
+    pub fn take(bytes: &mut &[u8]) -> Result<Model> {
+        *bytes = bytes.strip_prefix(MAGIC).context("it does not hold Kempelen's float weights")?;
+        let mut number =
+            || anyhow::Ok(u16::from_le_bytes(bytes.split_off(..2).context("it is cut short")?.try_into()?));
+        let (version, hidden) = (number()?, usize::from(number()?));
+        ensure!(version == FORMAT_VERSION, "it has format version {version}, and this program reads {FORMAT_VERSION}");
+        check_hidden(hidden)?;
+        let mut model = Model::zeroed(hidden);
+        let stored = bytes.split_off(..size_of_val(model.values())).context("it is cut short")?;
+        for (value, stored) in model.values_mut().iter_mut().zip(stored.as_chunks().0) {
+            *value = f32::from_le_bytes(*stored);
+        }
+        Ok(model)
+    }
+
+    pub fn read(path: &Path) -> Result<Model> {
+        Model::take(&mut files::read(path)?.as_slice()).with_context(|| format!("cannot use {}", path.display()))
+    }
+}
+
+pub fn check_hidden(hidden: usize) -> Result<()> {
+    ensure!(
+        (1..=MAX_HIDDEN).contains(&hidden) && hidden.is_multiple_of(HIDDEN_STEP),
+        "the hidden size {hidden} is not a multiple of {HIDDEN_STEP} up to {MAX_HIDDEN}"
+    );
+    Ok(())
+}

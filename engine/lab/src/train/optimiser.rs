@@ -1,0 +1,95 @@
+//! AdamW, with a pull towards smooth piece-square maps.
+
+use anyhow::{Context, Result};
+use kempelen_engine::InstructionSet;
+
+use super::model::{Model, WEIGHT_LIMIT};
+
+const MOMENTUM: f32 = 0.9;
+const VARIANCE_MEMORY: f32 = 0.999;
+const EPSILON: f32 = 1e-8;
+
+/// Everything that a run needs to go on from where it stopped.
+pub struct Optimiser {
+    pub model: Model,
+    mean: Model,
+    variance: Model,
+    pub steps: u64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub rate: f32,
+    pub weight_decay: f32,
+    pub smoothing: f32,
+    pub batch_size: usize,
+}
+
+impl Optimiser {
+    pub fn new(model: Model) -> Optimiser {
+        let zeroed = Model::zeroed(model.hidden());
+        Optimiser { model, mean: zeroed.clone(), variance: zeroed, steps: 0 }
+    }
+
+    /// Moves the weights against the summed `gradient` of a batch, and clears it.
+    pub fn step(&mut self, set: InstructionSet, gradient: &mut Model, step: Step) {
+        self.steps += 1;
+        let warmed = |memory: f32| 1.0 - memory.powf(self.steps as f32);
+        let rate = step.rate * warmed(VARIANCE_MEMORY).sqrt() / warmed(MOMENTUM);
+        let (kept, per_sample) = (1.0 - step.rate * step.weight_decay, 1.0 / step.batch_size as f32);
+        set.vectorise(
+            #[inline(always)]
+            || {
+                let moments = self.mean.values_mut().iter_mut().zip(self.variance.values_mut());
+                let weights = self.model.values_mut().iter_mut().zip(gradient.values_mut());
+                for ((weight, summed), (mean, variance)) in weights.zip(moments) {
+                    // The tiny term keeps the moments of unused inputs from decaying into slow denormal numbers.
+                    let slope = std::mem::take(summed) * per_sample + 1e-15;
+                    *mean += (slope - *mean) * (1.0 - MOMENTUM);
+                    *variance += (slope * slope - *variance) * (1.0 - VARIANCE_MEMORY);
+                    let moved = *weight * kept - rate * *mean / (variance.sqrt() + EPSILON);
+                    *weight = moved.clamp(-WEIGHT_LIMIT, WEIGHT_LIMIT);
+                }
+                smooth(&mut self.model, step.rate * step.smoothing);
+            },
+        );
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        [self.model.to_bytes(), self.mean.to_bytes(), self.variance.to_bytes(), self.steps.to_le_bytes().into()]
+            .concat()
+    }
+
+    pub fn from_bytes(mut bytes: &[u8]) -> Result<Optimiser> {
+        let (model, mean, variance) = (Model::take(&mut bytes)?, Model::take(&mut bytes)?, Model::take(&mut bytes)?);
+        let steps = u64::from_le_bytes(bytes.try_into().context("its step count is damaged")?);
+        Ok(Optimiser { model, mean, variance, steps })
+    }
+}
+
+/// Draws each input's weights towards those of the same piece on the neighbouring squares, and each head towards the
+/// next. With little data, this lets rare squares and stages borrow from common ones instead of learning noise.
+#[inline(always)]
+fn smooth(model: &mut Model, share: f32) {
+    let (hidden, layers) = (model.hidden(), model.layers());
+    let weights = model.values_mut();
+    for piece in weights[layers.inputs].chunks_mut(64 * hidden) {
+        draw_together(piece, 8 * hidden, share);
+        for rank in piece.chunks_mut(8 * hidden) {
+            draw_together(rank, hidden, share);
+        }
+    }
+    draw_together(&mut weights[layers.heads], 2 * hidden, share);
+}
+
+#[inline(always)]
+fn draw_together(rows: &mut [f32], row_length: usize, share: f32) {
+    for boundary in (row_length..rows.len()).step_by(row_length) {
+        let (before, after) = rows.split_at_mut(boundary);
+        for (a, b) in before[boundary - row_length..].iter_mut().zip(after) {
+            let shift = (*b - *a) * share;
+            *a += shift;
+            *b -= shift;
+        }
+    }
+}

@@ -1,0 +1,115 @@
+use anyhow::bail;
+use clap::Parser;
+use kempelen_engine::bench;
+use kempelen_engine::board::Position;
+use kempelen_engine::nnue::SCORE_SCALE;
+use rand::seq::IndexedRandom;
+
+use super::model::sigmoid;
+use super::samples::Sample;
+use super::*;
+use crate::data::{GameRecord, Outcome, ScoredMove, Source, write_shard};
+
+fn settings(options: &str) -> Settings {
+    #[derive(Parser)]
+    struct Command {
+        #[command(flatten)]
+        settings: Settings,
+    }
+    Command::parse_from(["train"].into_iter().chain(options.split_whitespace())).settings
+}
+
+/// Positions from random games, labelled by material.
+fn material_samples(count: usize, random: &mut StdRng) -> Vec<Sample> {
+    let mut position = Position::start();
+    let mut next = || {
+        let mv = position.legal_moves().choose(random).copied().filter(|_| position.move_number() < 60);
+        position = mv.map_or_else(Position::start, |mv| position.play(mv));
+        let lead = position.material(position.turn()) - position.material(!position.turn());
+        Sample::new(&position, sigmoid(lead as f32 / 400.0))
+    };
+    (0..count).map(|_| next()).collect()
+}
+
+#[test]
+fn the_gradient_equals_finite_differences_in_every_layer() {
+    const STEP: f32 = 0.004;
+    let (set, mut random) = (InstructionSet::fastest(), StdRng::seed_from_u64(1));
+    let (mut model, samples) = (Model::random(128, &mut random), material_samples(200, &mut random));
+    let mut gradient = Model::zeroed(128);
+    model.loss(set, &samples, Some(&mut gradient));
+    let layers = model.layers();
+    for layer in [layers.inputs, layers.hidden_biases, layers.heads, layers.head_biases] {
+        let used: Vec<usize> = layer.filter(|&index| gradient.values()[index].abs() > 0.02).collect();
+        assert!(!used.is_empty());
+        for &index in used.choose_multiple(&mut random, 20) {
+            let mut loss_after = |shift: f32| {
+                model.values_mut()[index] += shift;
+                model.loss(set, &samples, None) as f32
+            };
+            let (above, below, _) = (loss_after(STEP), loss_after(-2.0 * STEP), loss_after(STEP));
+            let (measured, claimed) = ((above - below) / (2.0 * STEP), gradient.values()[index]);
+            assert!((measured / claimed - 1.0).abs() < 0.05, "weight {index}: {measured} against {claimed}");
+        }
+    }
+}
+
+#[test]
+fn training_learns_and_an_interrupted_run_ends_with_the_same_weights() {
+    let settings = settings("--hidden 64 --epochs 4 --batch-size 128");
+    let fresh = || {
+        let mut random = StdRng::seed_from_u64(2);
+        Samples { training: material_samples(20_000, &mut random), held_out: material_samples(2_000, &mut random) }
+    };
+    let start = || Optimiser::new(starting_model(None, &settings).unwrap());
+    let held_out_loss = |state: &Optimiser| state.model.loss(InstructionSet::fastest(), &fresh().held_out, None);
+    let mut whole = start();
+    fit(&mut whole, &mut fresh(), &settings, |_| Ok(())).unwrap();
+    assert!(held_out_loss(&whole) < held_out_loss(&start()) / 5.0);
+
+    let mut checkpoint = Vec::new();
+    let interrupted = fit(&mut start(), &mut fresh(), &settings, |state| {
+        checkpoint = state.to_bytes();
+        bail!("interrupted")
+    });
+    assert!(interrupted.is_err());
+    let mut resumed = Optimiser::from_bytes(&checkpoint).unwrap();
+    fit(&mut resumed, &mut fresh(), &settings, |_| Ok(())).unwrap();
+    assert!(resumed.model.values() == whole.model.values());
+}
+
+#[test]
+fn the_shipped_floats_quantise_to_the_embedded_network_and_agree_with_it() {
+    let model = Model::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../networks/kempelen.floats")).unwrap();
+    let network = model.quantise().unwrap();
+    assert!(network == *kempelen_engine::nnue::Network::embedded());
+    let grown = model.grown(model.hidden() + 64, &mut StdRng::seed_from_u64(3));
+    for position in bench::positions() {
+        let sample = Sample::new(&position, 0.0);
+        assert_eq!(grown.output(&sample), model.output(&sample));
+        let float = model.output(&sample) * SCORE_SCALE as f32;
+        let quantised = network.evaluate(InstructionSet::fastest(), &position) as f32;
+        assert!((float - quantised).abs() < 25.0 + float.abs() / 20.0, "{float} against {quantised}");
+    }
+}
+
+#[test]
+fn labels_blend_score_future_and_result_for_the_side_to_move() {
+    let mut position = Position::start();
+    let moves = [("e2e4", 0), ("d7d5", 400), ("e4d5", 9)].map(|(uci, score)| {
+        let mv = position.parse_move(uci).unwrap();
+        position = position.play(mv);
+        ScoredMove { mv, score }
+    });
+    let game = GameRecord { start: Position::start(), moves: moves.into(), outcome: Outcome::WhiteWins };
+    let folder = tempfile::tempdir().unwrap();
+    write_shard(folder.path(), "two", Source::SelfPlay, &[game.clone(), game]).unwrap();
+    let labels = settings("--result-share 0.25 --future-share 0.5 --horizon 2").labels;
+    let samples = samples::load(&[folder.path().to_owned()], &labels).unwrap();
+
+    // The capture is left out, and the rest come last first.
+    let black = 1.0 - (0.25 + 0.5 + 0.25 * sigmoid(1.0));
+    let white = 0.25 + 0.5 * (1.0 + sigmoid(1.0)) / 2.0 + 0.25 * 0.5;
+    assert_eq!((samples.training.len(), samples.held_out.len()), (2, 2));
+    assert!((samples.training[0].label - black).abs() < 1e-6 && (samples.training[1].label - white).abs() < 1e-6);
+}

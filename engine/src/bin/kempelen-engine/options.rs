@@ -1,0 +1,108 @@
+use std::fs::File;
+use std::io::Read;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use kempelen_engine::board::{MAX_MOVES, Notation};
+use kempelen_engine::nnue::Network;
+use kempelen_engine::search::{Setup, Table};
+
+use crate::commands::number;
+use crate::output::say;
+
+/// Larger than the largest network, and a bound on what a wrong path can make the program read.
+const MAX_NETWORK_BYTES: u64 = 8 << 20;
+/// How UCI writes a text option with no value.
+const EMPTY: &str = "<empty>";
+
+struct Spin {
+    name: &'static str,
+    default: usize,
+    range: RangeInclusive<usize>,
+}
+
+const HASH: Spin = Spin { name: "Hash", default: 16, range: 1..=65_536 };
+const THREADS: Spin = Spin { name: "Threads", default: 1, range: 1..=256 };
+const MULTI_PV: Spin = Spin { name: "MultiPV", default: 1, range: 1..=MAX_MOVES };
+const MOVE_OVERHEAD: Spin = Spin { name: "Move Overhead", default: 20, range: 0..=5_000 };
+
+impl Spin {
+    fn parse(&self, value: &str) -> Result<usize> {
+        let (Spin { name, range, .. }, value) = (self, number(self.name, Some(value))?);
+        ensure!(range.contains(&value), "{name} must lie between {} and {}", range.start(), range.end());
+        Ok(value)
+    }
+}
+
+#[derive(Clone)]
+pub struct Options {
+    pub setup: Setup,
+    pub threads: usize,
+    pub lines: usize,
+    pub move_overhead_ms: u64,
+    pub notation: Notation,
+    pub show_chances: bool,
+}
+
+impl Options {
+    pub fn new() -> Options {
+        Options {
+            setup: Setup::new(HASH.default),
+            threads: THREADS.default,
+            lines: MULTI_PV.default,
+            move_overhead_ms: MOVE_OVERHEAD.default as u64,
+            notation: Notation::Standard,
+            show_chances: false,
+        }
+    }
+
+    pub fn announce() {
+        for Spin { name, default, range } in [HASH, THREADS, MULTI_PV, MOVE_OVERHEAD] {
+            say(format!("option name {name} type spin default {default} min {} max {}", range.start(), range.end()));
+        }
+        for name in ["Ponder", "UCI_Chess960", "UCI_ShowWDL"] {
+            say(format!("option name {name} type check default false"));
+        }
+        say(format!("option name EvalFile type string default {EMPTY}"));
+        say("option name Clear Hash type button");
+    }
+
+    /// Leaves everything as it was on an error. The search's parameters are accepted too, though not announced.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        let path = Some(value).filter(|&value| !value.is_empty() && value != EMPTY);
+        match name.to_ascii_lowercase().as_str() {
+            "hash" => self.setup.table = Arc::new(Table::try_new(HASH.parse(value)?).context("no memory for Hash")?),
+            "clear hash" => self.setup.table.clear(),
+            "threads" => self.threads = THREADS.parse(value)?,
+            "multipv" => self.lines = MULTI_PV.parse(value)?,
+            "move overhead" => self.move_overhead_ms = MOVE_OVERHEAD.parse(value)? as u64,
+            // The interface decides when to ponder; the option only tells it that it may.
+            "ponder" => _ = switch(name, value)?,
+            "uci_chess960" => {
+                self.notation = if switch(name, value)? { Notation::Chess960 } else { Notation::Standard }
+            }
+            "uci_showwdl" => self.show_chances = switch(name, value)?,
+            "evalfile" => {
+                let load = |path| read_network(path).with_context(|| format!("cannot use the network {path}"));
+                self.setup.network = path.map(load).transpose()?.map_or_else(Network::embedded, Arc::new);
+                self.setup.table.clear();
+            }
+            _ if kempelen_engine::search::Parameters::TUNABLES.iter().any(|tunable| tunable.name == name) => {
+                self.setup.parameters.set(name, number(name, Some(value))?)?;
+            }
+            _ => bail!("there is no option {name:?}"),
+        }
+        Ok(())
+    }
+}
+
+fn switch(name: &str, value: &str) -> Result<bool> {
+    value.to_ascii_lowercase().parse().ok().with_context(|| format!("{name} needs true or false, not {value:?}"))
+}
+
+fn read_network(path: &str) -> Result<Network> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_NETWORK_BYTES).read_to_end(&mut bytes)?;
+    Ok(Network::from_bytes(&bytes)?)
+}

@@ -1,0 +1,125 @@
+//! The conversation with the interface. It never waits on a running search, so `stop` and `isready` answer at once.
+
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+use anyhow::{Result, bail, ensure};
+use kempelen_engine::board::{Game, Position};
+use kempelen_engine::search::Searcher;
+
+use crate::commands::{self, Go};
+use crate::options::Options;
+use crate::output::say;
+use crate::thinking::Thinking;
+
+/// Deeper counts would overflow, and take years.
+const MAX_PERFT_DEPTH: u8 = 12;
+
+pub struct Session {
+    options: Options,
+    game: Game,
+    /// One for each thread; lent to the search while it runs, and made anew after an option changes.
+    searchers: Vec<Searcher>,
+    thinking: Option<Thinking>,
+}
+
+impl Session {
+    pub fn new() -> Session {
+        Session { options: Options::new(), game: Game::new(Position::start()), searchers: Vec::new(), thinking: None }
+    }
+
+    /// A command that fails changes nothing, and its cause goes out as an `info string`.
+    pub fn obey(&mut self, line: &str) -> ControlFlow<()> {
+        let words: Vec<&str> = line.split_whitespace().collect();
+        if words.first() == Some(&"quit") {
+            self.stop();
+            return ControlFlow::Break(());
+        }
+        if let Err(error) = self.run(&words) {
+            say(format!("info string {error:#}"));
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// At the end of input, lets a search with a limit reach it, as a script that pipes in `go depth 20` expects.
+    pub fn finish(&mut self) {
+        if let Some(thinking) = self.thinking.take_if(|thinking| thinking.is_bounded()) {
+            thinking.wait();
+        }
+        self.stop();
+    }
+
+    fn run(&mut self, words: &[&str]) -> Result<()> {
+        match *words {
+            [] | ["debug", ..] => {}
+            ["uci", ..] => {
+                say(concat!("id name Kempelen ", env!("CARGO_PKG_VERSION"), "\nid author the Kempelen authors"));
+                Options::announce();
+                say("uciok");
+            }
+            ["isready", ..] => {
+                self.prepare_searchers();
+                say("readyok");
+            }
+            ["ucinewgame", ..] => {
+                self.stop();
+                self.searchers.clear();
+                self.options.setup.table.clear();
+            }
+            ["setoption", ref rest @ ..] => {
+                let (name, value) = commands::parse_option(rest)?;
+                self.stop();
+                self.options.set(&name, &value)?;
+                self.searchers.clear();
+            }
+            ["position", ref rest @ ..] => self.game = commands::parse_position(rest)?,
+            ["go", "perft", ref rest @ ..] => self.perft(commands::number("perft", rest.first().copied())?)?,
+            ["go", ref rest @ ..] => self.go(rest)?,
+            ["stop", ..] => self.stop(),
+            ["ponderhit", ..] => self.thinking.iter().for_each(Thinking::ponder_hit),
+            [unknown, ..] => bail!("there is no command {unknown:?}"),
+        }
+        Ok(())
+    }
+
+    fn prepare_searchers(&mut self) {
+        if self.thinking.is_none() {
+            self.searchers.resize_with(self.options.threads, || Searcher::new(self.options.setup.clone()));
+        }
+    }
+
+    fn go(&mut self, words: &[&str]) -> Result<()> {
+        let started = Instant::now();
+        let mut go = Go::parse(words, self.game.position())?;
+        go.limits.lines = self.options.lines;
+        if let Some(clock) = &mut go.limits.clock {
+            clock.overhead_ms = self.options.move_overhead_ms;
+        }
+        self.stop();
+        self.prepare_searchers();
+        let searchers = std::mem::take(&mut self.searchers);
+        self.thinking = Some(Thinking::start(searchers, self.game.clone(), go, self.options.clone(), started)?);
+        Ok(())
+    }
+
+    fn stop(&mut self) {
+        if let Some(thinking) = self.thinking.take() {
+            thinking.stop();
+            self.searchers = thinking.wait();
+        }
+    }
+
+    fn perft(&mut self, depth: u8) -> Result<()> {
+        ensure!(depth <= MAX_PERFT_DEPTH, "perft goes to depth {MAX_PERFT_DEPTH} at most");
+        self.stop();
+        let position = self.game.position();
+        let mut total = u64::from(depth == 0);
+        for mv in position.legal_moves().into_iter().filter(|_| depth > 0) {
+            let count = position.play(mv).perft(depth - 1);
+            say(format!("{}: {count}", mv.to_uci(self.options.notation)));
+            total += count;
+        }
+        say(format!("\nNodes searched: {total}"));
+        Ok(())
+    }
+}

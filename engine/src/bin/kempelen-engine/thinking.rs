@@ -1,0 +1,110 @@
+//! A search running on its own threads (lazy SMP): all search the same root, and meet only in the table.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, OnceLock};
+use std::thread::{self, JoinHandle};
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use kempelen_engine::board::Game;
+use kempelen_engine::search::{Analysis, Control, Limits, Searcher};
+
+use crate::commands::Go;
+use crate::options::Options;
+use crate::output::{self, say};
+
+#[derive(Default)]
+struct Signals {
+    stop: AtomicBool,
+    /// Unset while pondering, when it is the opponent's clock that runs.
+    clock_started: OnceLock<Instant>,
+}
+
+pub struct Thinking {
+    thread: JoinHandle<Vec<Searcher>>,
+    signals: Arc<Signals>,
+    bounded: bool,
+}
+
+impl Thinking {
+    /// Searches with one thread for each of `searchers`, and prints the best move.
+    pub fn start(
+        mut searchers: Vec<Searcher>,
+        game: Game,
+        go: Go,
+        options: Options,
+        started: Instant,
+    ) -> Result<Thinking> {
+        let (signals, bounded) = (Arc::new(Signals::default()), go.is_bounded());
+        if !go.ponder {
+            signals.clock_started.get_or_init(|| started);
+        }
+        let shared = Arc::clone(&signals);
+        let think = move || {
+            let analysis = search(&mut searchers, &game, &go.limits, &options, &shared, started);
+            if analysis.lines.is_empty() {
+                say(if game.position().in_check() { "info depth 0 score mate 0" } else { "info depth 0 score cp 0" });
+            }
+            // UCI forbids a move before it is asked for, even if there is nothing left to search.
+            while !shared.stop.load(Relaxed) && (go.infinite || shared.clock_started.get().is_none()) {
+                thread::park();
+            }
+            output::best_move(analysis.lines.first().map_or(&[], |line| &line.moves), options.notation);
+            searchers
+        };
+        let thread = thread::Builder::new().spawn(think).context("cannot start the search")?;
+        Ok(Thinking { thread, signals, bounded })
+    }
+
+    pub fn is_bounded(&self) -> bool {
+        self.bounded
+    }
+
+    pub fn stop(&self) {
+        self.signals.stop.store(true, Relaxed);
+        self.thread.thread().unpark();
+    }
+
+    pub fn ponder_hit(&self) {
+        self.signals.clock_started.get_or_init(Instant::now);
+        self.thread.thread().unpark();
+    }
+
+    pub fn wait(self) -> Vec<Searcher> {
+        self.thread.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause))
+    }
+}
+
+fn search(
+    searchers: &mut [Searcher],
+    game: &Game,
+    limits: &Limits,
+    options: &Options,
+    signals: &Signals,
+    started: Instant,
+) -> Analysis {
+    let (leader, assistants) = searchers.split_first_mut().expect("there is at least one thread");
+    let (nodes, leader_done) = (AtomicU64::new(0), AtomicBool::new(false));
+    let report = |analysis: &Analysis| output::report(analysis, nodes.load(Relaxed), started.elapsed(), options);
+    let elapsed_ms = || signals.clock_started.get().map_or(0, |since| since.elapsed().as_millis() as u64);
+    let open_ended = Limits { root_moves: limits.root_moves.clone(), lines: limits.lines, ..Limits::default() };
+    let analysis = thread::scope(|scope| {
+        for assistant in assistants {
+            let assist = || {
+                let control = Control { stop: &leader_done, shared_nodes: Some(&nodes), ..Control::untimed() };
+                assistant.assist(game, &open_ended, control);
+            };
+            if let Err(error) = thread::Builder::new().spawn_scoped(scope, assist) {
+                say(format!("info string cannot start a thread: {error}"));
+            }
+        }
+        let control =
+            Control { elapsed_ms: &elapsed_ms, stop: &signals.stop, report: Some(&report), shared_nodes: Some(&nodes) };
+        let analysis = leader.search(game, limits, control);
+        leader_done.store(true, Relaxed);
+        analysis
+    });
+    report(&analysis);
+    analysis
+}

@@ -1,0 +1,103 @@
+//! Who attacks what, and whether a move is allowed.
+
+use super::{Bitboard, Color, Move, Position, Role, Square, attacks};
+
+impl Position {
+    /// The pieces of both sides that attack `square`, with sliders stopped by `occupied`.
+    #[inline(always)]
+    pub(crate) fn attackers(&self, square: Square, occupied: Bitboard) -> Bitboard {
+        (attacks::pawn(Color::White, square) & self.pieces(Color::Black, Role::Pawn))
+            | (attacks::pawn(Color::Black, square) & self.pieces(Color::White, Role::Pawn))
+            | (attacks::knight(square) & self.role(Role::Knight))
+            | (attacks::king(square) & self.role(Role::King))
+            | (attacks::bishop(square, occupied) & self.diagonal_sliders())
+            | (attacks::rook(square, occupied) & self.straight_sliders())
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_attacked(&self, square: Square, by: Color, occupied: Bitboard) -> bool {
+        (self.attackers(square, occupied) & self.side(by)).any()
+    }
+
+    /// Every square that the side not to move attacks.
+    #[inline(always)]
+    pub(crate) fn threats(&self) -> Bitboard {
+        let (them, occupied) = (!self.turn, self.occupied());
+        let mut threats = attacks::pawns(them, self.pieces(them, Role::Pawn)) | attacks::king(self.king(them));
+        for square in self.pieces(them, Role::Knight) {
+            threats |= attacks::knight(square);
+        }
+        for square in self.side(them) & self.diagonal_sliders() {
+            threats |= attacks::bishop(square, occupied);
+        }
+        for square in self.side(them) & self.straight_sliders() {
+            threats |= attacks::rook(square, occupied);
+        }
+        threats
+    }
+
+    /// Where a piece other than the king must land: anywhere, or in check on the checker or in its way.
+    #[inline(always)]
+    pub(super) fn evasion_targets(&self) -> Bitboard {
+        if self.checkers.is_empty() {
+            Bitboard::FULL
+        } else if self.checkers.more_than_one() {
+            Bitboard::EMPTY
+        } else {
+            self.checkers | attacks::between(self.king(self.turn), self.checkers.lowest())
+        }
+    }
+
+    pub(super) fn en_passant_is_safe(&self, from: Square, to: Square) -> bool {
+        let victim = to.ahead(!self.turn).bit();
+        let occupied = self.occupied() ^ from.bit() ^ to.bit() ^ victim;
+        (self.attackers(self.king(self.turn), occupied) & self.side(!self.turn) & !victim).is_empty()
+    }
+
+    /// Whether a move from the generator leaves its own king out of check.
+    #[inline(always)]
+    pub(crate) fn keeps_king_safe(&self, mv: Move) -> bool {
+        let (from, to, king) = (mv.from(), mv.to(), self.king(self.turn));
+        if from == king {
+            mv.is_castling() || !self.is_attacked(to, !self.turn, self.occupied() ^ from.bit())
+        } else if mv.is_en_passant() {
+            self.en_passant_is_safe(from, to)
+        } else {
+            !self.pinned.contains(from) || attacks::on_one_ray(king, from, to)
+        }
+    }
+
+    /// Whether `mv` is legal here, whatever position it came from.
+    #[inline(always)]
+    pub fn is_legal(&self, mv: Move) -> bool {
+        self.would_generate(mv) && self.keeps_king_safe(mv)
+    }
+
+    #[inline(always)]
+    fn would_generate(&self, mv: Move) -> bool {
+        let (us, from, to) = (self.turn, mv.from(), mv.to());
+        let Some(role) = self.piece_at(from).filter(|piece| piece.color() == us).map(|piece| piece.role()) else {
+            return false;
+        };
+        if mv == Move::castling(from, to) {
+            return role == Role::King && self.may_castle_with(to);
+        }
+        if mv == Move::en_passant(from, to) {
+            return role == Role::Pawn && self.en_passant == Some(to) && attacks::pawn(us, from).contains(to);
+        }
+        let promotes = role == Role::Pawn && Bitboard::BACK_RANKS.contains(to);
+        let well_formed = match mv.promotion() {
+            Some(promotion) => promotes && mv == Move::promoting(from, to, promotion),
+            None => !promotes && mv == Move::plain(from, to),
+        };
+        let reach = match role {
+            Role::Pawn => {
+                let step = from.bit().ahead(us) & !self.occupied();
+                let double_step = (step & Bitboard::relative_rank(us, 2)).ahead(us) & !self.occupied();
+                step | double_step | (attacks::pawn(us, from) & self.side(!us))
+            }
+            _ => attacks::of(us, role, from, self.occupied()) & !self.side(us),
+        };
+        well_formed && reach.contains(to) && (role == Role::King || self.evasion_targets().contains(to))
+    }
+}

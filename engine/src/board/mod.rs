@@ -1,0 +1,24 @@
+//! The rules of chess and Chess960, shaped for search: copy-make positions and staged move generation.
+
+pub(crate) mod attacks;
+mod bitboard;
+mod castling;
+mod exchange;
+mod fen;
+mod game;
+mod generate;
+mod legality;
+mod moves;
+mod piece;
+mod position;
+mod square;
+mod zobrist;
+
+pub use bitboard::Bitboard;
+pub use fen::FenError;
+pub use game::{Ending, Game, IllegalMove};
+pub use generate::{MAX_MOVES, MoveList};
+pub use moves::{Move, Notation};
+pub use piece::{Color, Piece, Role};
+pub use position::{Change, Position};
+pub use square::Square;

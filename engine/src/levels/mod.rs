@@ -1,0 +1,66 @@
+//! The site's eight opponents.
+
+mod player;
+
+pub use player::{Player, Turn, TurnClock, TurnError};
+
+/// How a level plays. Strength is set by nodes, not time, so it is the same on every machine fast enough to reach them.
+#[derive(Clone, Copy)]
+struct Style {
+    rating: i32,
+    depth: u32,
+    /// No new iteration starts after this many.
+    nodes: u64,
+    /// How many of the best moves it weighs.
+    candidates: usize,
+    /// The most by which it misjudges a candidate, in score units.
+    misjudgement: u32,
+    /// The share of its moves made at a glance, without looking for the opponent's replies.
+    glance_percent: u32,
+}
+
+const fn style(
+    rating: i32,
+    depth: u32,
+    nodes: u64,
+    candidates: usize,
+    misjudgement: u32,
+    glance_percent: u32,
+) -> Style {
+    Style { rating, depth, nodes, candidates, misjudgement, glance_percent }
+}
+
+/// `docs/engine.md` tells how the ratings follow from matches between neighbours.
+const STYLES: [Style; 8] = [
+    style(700, 2, 2_000, 10, 420, 60),
+    style(950, 2, 2_000, 8, 280, 28),
+    style(1200, 2, 2_000, 6, 170, 10),
+    style(1450, 4, 4_000, 5, 130, 3),
+    style(1700, 6, 6_000, 4, 80, 0),
+    style(2000, 8, 12_000, 3, 40, 0),
+    style(2300, 12, 20_000, 1, 0, 0),
+    style(2600, 64, 250_000, 1, 0, 0),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Level(u8);
+
+impl Level {
+    /// Level 1 is the weakest and 8 the strongest.
+    pub fn new(number: u8) -> Option<Level> {
+        (1..=STYLES.len()).contains(&usize::from(number)).then_some(Level(number))
+    }
+
+    pub fn number(self) -> u8 {
+        self.0
+    }
+
+    /// The level's fixed rating on the site. It is not a rating in any human federation's scale.
+    pub fn rating(self) -> i32 {
+        self.style().rating
+    }
+
+    fn style(self) -> Style {
+        STYLES[usize::from(self.0) - 1]
+    }
+}

@@ -1,0 +1,140 @@
+use std::sync::{Arc, LazyLock};
+
+use super::{HEADS, INPUTS};
+use crate::simd::{ACTIVATION_LIMIT, Block};
+
+/// A float input weight or hidden bias is multiplied by this.
+pub const INPUT_SCALE: i32 = ACTIVATION_LIMIT as i32;
+/// A float head weight is multiplied by this, and a head's bias by both scales.
+pub const OUTPUT_SCALE: i32 = 64;
+/// Score units for each unit of the float network's output, which is the log-odds of the game's result.
+pub const SCORE_SCALE: i32 = 400;
+/// The hidden layer's size is a multiple of this.
+pub const HIDDEN_STEP: usize = Block::LANES;
+pub const MAX_HIDDEN: usize = 2048;
+
+/// An activation times a head weight must fit sixteen bits.
+const MAX_HEAD_WEIGHT: i16 = 127;
+const MAGIC: &[u8; 8] = b"KEMPNNUE";
+const FORMAT_VERSION: u16 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NetworkError {
+    #[error("this is not a Kempelen network")]
+    NotANetwork,
+    #[error("the network has format version {0}, and this program reads version {FORMAT_VERSION}")]
+    Version(u16),
+    #[error("the hidden size {0} is not a multiple of {HIDDEN_STEP} up to {MAX_HIDDEN}")]
+    HiddenSize(usize),
+    #[error("the number of weights does not fit a hidden size of {0}")]
+    Length(usize),
+    #[error("a head weight lies outside ±{MAX_HEAD_WEIGHT}")]
+    WeightRange,
+}
+
+/// The parts of a flat list of weights, in the order of the file.
+pub struct Layers<T> {
+    /// A row of the hidden size for each input.
+    pub inputs: T,
+    pub hidden_biases: T,
+    /// For each head, a row for the side to move and a row for the other.
+    pub heads: T,
+    pub head_biases: T,
+}
+
+impl Layers<std::ops::Range<usize>> {
+    pub fn ranges(hidden: usize) -> Self {
+        let (biases, heads, head_biases) = (INPUTS * hidden, (INPUTS + 1) * hidden, (INPUTS + 1 + 2 * HEADS) * hidden);
+        Layers {
+            inputs: 0..biases,
+            hidden_biases: biases..heads,
+            heads: heads..head_biases,
+            head_biases: head_biases..head_biases + HEADS,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Network {
+    /// Blocks in a row.
+    width: usize,
+    /// The inputs' rows, the hidden biases, and the heads' rows.
+    rows: Vec<Block>,
+    head_biases: [i16; HEADS],
+}
+
+impl Network {
+    /// The network inside the program.
+    pub fn embedded() -> Arc<Network> {
+        static EMBEDDED: LazyLock<Arc<Network>> = LazyLock::new(|| {
+            let bytes = include_bytes!("../../networks/kempelen.nnue");
+            Arc::new(Network::from_bytes(bytes).expect("the embedded network is well formed"))
+        });
+        Arc::clone(&EMBEDDED)
+    }
+
+    /// Takes quantised weights laid out as [`Layers::ranges`] says.
+    pub fn from_weights(hidden: usize, weights: &[i16]) -> Result<Network, NetworkError> {
+        if !(1..=MAX_HIDDEN).contains(&hidden) || !hidden.is_multiple_of(HIDDEN_STEP) {
+            return Err(NetworkError::HiddenSize(hidden));
+        }
+        let layers = Layers::ranges(hidden);
+        let (rows, &head_biases) = weights
+            .split_last_chunk()
+            .filter(|_| weights.len() == layers.head_biases.end)
+            .ok_or(NetworkError::Length(hidden))?;
+        if rows[layers.heads].iter().any(|weight| !(-MAX_HEAD_WEIGHT..=MAX_HEAD_WEIGHT).contains(weight)) {
+            return Err(NetworkError::WeightRange);
+        }
+        let rows = rows.as_chunks().0.iter().copied().map(Block).collect();
+        Ok(Network { width: hidden / Block::LANES, rows, head_biases })
+    }
+
+    /// Reads the file format: the magic, then version, hidden size and weights as little-endian 16-bit numbers.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Network, NetworkError> {
+        let body = bytes.strip_prefix(MAGIC).ok_or(NetworkError::NotANetwork)?;
+        let ([version, hidden, weights @ ..], stray_bytes) = body.as_chunks() else {
+            return Err(NetworkError::NotANetwork);
+        };
+        let (version, hidden) = (u16::from_le_bytes(*version), usize::from(u16::from_le_bytes(*hidden)));
+        if version != FORMAT_VERSION {
+            return Err(NetworkError::Version(version));
+        }
+        if !stray_bytes.is_empty() {
+            return Err(NetworkError::Length(hidden));
+        }
+        Network::from_weights(hidden, &weights.iter().copied().map(i16::from_le_bytes).collect::<Vec<_>>())
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let header = [FORMAT_VERSION as i16, self.hidden() as i16];
+        let numbers = header.iter().chain(self.rows.iter().flat_map(|block| &block.0)).chain(&self.head_biases);
+        MAGIC.iter().copied().chain(numbers.flat_map(|number| number.to_le_bytes())).collect()
+    }
+
+    pub fn hidden(&self) -> usize {
+        self.width * Block::LANES
+    }
+
+    #[inline(always)]
+    pub(super) fn width(&self) -> usize {
+        self.width
+    }
+
+    #[inline(always)]
+    pub(super) fn row(&self, index: usize) -> &[Block] {
+        &self.rows[index * self.width..][..self.width]
+    }
+
+    #[inline(always)]
+    pub(super) fn hidden_biases(&self) -> &[Block] {
+        self.row(INPUTS)
+    }
+
+    /// The head's rows for the side to move and for the other, and its bias.
+    #[inline(always)]
+    pub(super) fn head(&self, head: usize) -> ([&[Block]; 2], i32) {
+        let first = INPUTS + 1 + 2 * head;
+        ([self.row(first), self.row(first + 1)], i32::from(self.head_biases[head]))
+    }
+}

@@ -1,0 +1,105 @@
+//! When a search stops.
+
+use crate::board::Move;
+
+/// With no move count from the clock, the time is spread as if this many moves were left.
+const ASSUMED_MOVES_LEFT: u64 = 22;
+/// One move may take this many times its share.
+const MAX_OVERRUN: u64 = 5;
+/// No move takes more than this percentage of what is on the clock.
+const MAX_PERCENT_OF_CLOCK: u64 = 70;
+/// The percentage of its share that a move gets, by the iterations for which the best move has stood.
+const STABILITY_PERCENT: [u64; 6] = [170, 130, 110, 95, 85, 80];
+
+/// A search ends at the first limit that it reaches. With none, only the stop flag ends it.
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    pub depth: Option<u32>,
+    /// Stops at exactly this count.
+    pub nodes: Option<u64>,
+    /// Starts no new iteration after this count.
+    pub soft_nodes: Option<u64>,
+    pub time_ms: Option<u64>,
+    pub clock: Option<Clock>,
+    /// Stops on finding a mate in this many moves or fewer.
+    pub mate: Option<u32>,
+    /// The moves to choose from; all, if none of these is legal.
+    pub root_moves: Vec<Move>,
+    /// How many best moves get a line and an exact score; at least one.
+    pub lines: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Clock {
+    pub remaining_ms: u64,
+    pub increment_ms: u64,
+    pub moves_to_go: Option<u64>,
+    /// Time that each move loses outside the search.
+    pub overhead_ms: u64,
+}
+
+/// How settled the choice is after an iteration.
+#[derive(Clone, Copy)]
+pub(super) struct Confidence {
+    pub stable_iterations: usize,
+    /// The percentage of all nodes spent on the best move.
+    pub best_move_percent: u64,
+    /// How far the score fell since the last iteration.
+    pub score_drop: i32,
+}
+
+impl Clock {
+    fn usable_ms(&self) -> u64 {
+        // The cap of a year keeps the arithmetic from overflowing.
+        self.remaining_ms.saturating_sub(self.overhead_ms).min(365 * 24 * 3_600_000)
+    }
+
+    fn share_ms(&self) -> u64 {
+        let moves = self.moves_to_go.map_or(ASSUMED_MOVES_LEFT, |moves| moves.clamp(1, ASSUMED_MOVES_LEFT));
+        self.usable_ms() / moves + self.increment_ms.min(self.usable_ms()) * 3 / 4
+    }
+
+    fn hard_limit_ms(&self) -> u64 {
+        (self.share_ms() * MAX_OVERRUN).min(self.usable_ms() * MAX_PERCENT_OF_CLOCK / 100)
+    }
+
+    /// No new iteration starts after this.
+    pub(super) fn soft_limit_ms(&self, confidence: Confidence) -> u64 {
+        let stability = STABILITY_PERCENT[confidence.stable_iterations.min(STABILITY_PERCENT.len() - 1)];
+        let rivalry = 190 - confidence.best_move_percent * 135 / 100;
+        let worry = (100 + confidence.score_drop / 2).clamp(90, 140) as u64;
+        (self.share_ms() * stability * rivalry * worry / 1_000_000).min(self.hard_limit_ms())
+    }
+}
+
+impl Limits {
+    /// The time at which the search is cut off.
+    pub(super) fn deadline_ms(&self) -> Option<u64> {
+        self.time_ms.into_iter().chain(self.clock.map(|clock| clock.hard_limit_ms())).min()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_clock_is_ever_overspent() {
+        let unsure = Confidence { stable_iterations: 0, best_move_percent: 0, score_drop: 30_000 };
+        for remaining_ms in [0, 1, 10, 11, 50, 1_000, 3_600_000, u64::MAX] {
+            for (increment_ms, moves_to_go) in [(0, None), (u64::MAX, None), (0, Some(0)), (30_000, Some(1))] {
+                let clock = Clock { remaining_ms, increment_ms, moves_to_go, overhead_ms: 10 };
+                assert!(clock.hard_limit_ms() <= remaining_ms.saturating_sub(10), "{clock:?}");
+                assert!(clock.soft_limit_ms(unsure) <= clock.hard_limit_ms(), "{clock:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_settled_choice_takes_less_time() {
+        let clock = Clock { remaining_ms: 60_000, ..Clock::default() };
+        let settled = Confidence { stable_iterations: 9, best_move_percent: 95, score_drop: 0 };
+        let open = Confidence { stable_iterations: 0, best_move_percent: 30, score_drop: 60 };
+        assert!(3 * clock.soft_limit_ms(settled) < clock.soft_limit_ms(open));
+    }
+}

@@ -1,0 +1,145 @@
+//! Alpha-beta search. It uses only integers and takes its clock and stop flag as arguments, so a search limited by
+//! nodes or depth gives the same result on every platform.
+
+mod history;
+mod limits;
+mod move_loop;
+mod node;
+mod parameters;
+mod picker;
+mod quiescence;
+mod root;
+mod score;
+mod table;
+mod worker;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use self::history::History;
+pub use self::limits::{Clock, Limits};
+pub use self::parameters::{ParameterError, Parameters, Tunable};
+pub use self::score::{MAX_PLY, Score};
+pub use self::table::Table;
+use self::worker::Worker;
+use crate::board::{Game, Move, Position};
+use crate::nnue::{Accumulators, Network};
+use crate::simd::{InstructionSet, Simd, Task};
+
+/// Perfect knowledge of endings.
+pub trait Tablebase: Send + Sync {
+    fn max_pieces(&self) -> u32;
+
+    /// The side to move's result against a draw, with the fifty-move count at zero and no castling rights.
+    fn probe(&self, position: &Position) -> Option<std::cmp::Ordering>;
+}
+
+/// What a search is made of. Threads that search together hold clones of one set-up, and so share its table.
+#[derive(Clone)]
+pub struct Setup {
+    pub table: Arc<Table>,
+    pub network: Arc<Network>,
+    pub parameters: Parameters,
+    pub instruction_set: InstructionSet,
+    pub tablebase: Option<Arc<dyn Tablebase>>,
+}
+
+impl Setup {
+    /// The embedded network on the fastest instruction set.
+    pub fn new(table_megabytes: usize) -> Setup {
+        Setup {
+            table: Arc::new(Table::new(table_megabytes)),
+            network: Network::embedded(),
+            parameters: Parameters::default(),
+            instruction_set: InstructionSet::fastest(),
+            tablebase: None,
+        }
+    }
+}
+
+/// The search's view of the world outside.
+#[derive(Clone, Copy)]
+pub struct Control<'a> {
+    pub elapsed_ms: &'a dyn Fn() -> u64,
+    pub stop: &'a AtomicBool,
+    /// Called after each finished iteration.
+    pub report: Option<&'a dyn Fn(&Analysis)>,
+    /// A count that several threads add their nodes to.
+    pub shared_nodes: Option<&'a AtomicU64>,
+}
+
+impl Control<'_> {
+    /// For searches that only nodes or depth limit.
+    pub fn untimed() -> Control<'static> {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        Control { elapsed_ms: &|| 0, stop: &NEVER, report: None, shared_nodes: None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    pub score: Score,
+    /// Never empty.
+    pub moves: Vec<Move>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Analysis {
+    /// Best first; empty only when there is no legal move.
+    pub lines: Vec<Line>,
+    /// The last finished iteration.
+    pub depth: u32,
+    pub deepest_ply: usize,
+    /// This thread's alone.
+    pub nodes: u64,
+    pub tablebase_hits: u64,
+}
+
+impl Analysis {
+    pub fn best_move(&self) -> Option<Move> {
+        self.lines.first().map(|line| line.moves[0])
+    }
+}
+
+/// One thread's search, with what it has learnt during a game.
+pub struct Searcher {
+    setup: Setup,
+    history: History,
+    accumulators: Accumulators,
+}
+
+impl Searcher {
+    pub fn new(setup: Setup) -> Searcher {
+        crate::eval::prepare();
+        Searcher { history: History::new(), accumulators: Accumulators::new(&setup.network, MAX_PLY), setup }
+    }
+
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// Forgets everything, the shared table included.
+    pub fn reset(&mut self) {
+        self.history.clear();
+        self.setup.table.clear();
+    }
+
+    pub fn search(&mut self, game: &Game, limits: &Limits, control: Control<'_>) -> Analysis {
+        self.setup.table.grow_older();
+        self.assist(game, limits, control)
+    }
+
+    /// Searches beside another thread's [`Searcher::search`] of the same game, to fill their common table.
+    pub fn assist(&mut self, game: &Game, limits: &Limits, control: Control<'_>) -> Analysis {
+        struct Search<'a>(&'a mut Searcher, &'a Game, &'a Limits, Control<'a>);
+        impl Task for Search<'_> {
+            type Output = Analysis;
+
+            fn perform<S: Simd>(self, simd: S) -> Analysis {
+                let Search(searcher, game, limits, control) = self;
+                Worker::new(simd, searcher, game, limits, control).deepen(game.position(), limits)
+            }
+        }
+        self.setup.instruction_set.dispatch(Search(self, game, limits, control))
+    }
+}

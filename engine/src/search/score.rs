@@ -1,0 +1,83 @@
+//! Scores are for the side to move, in the network's units.
+
+/// The longest line that the search follows.
+pub const MAX_PLY: usize = 128;
+
+pub(crate) const DRAW: i32 = 0;
+pub(crate) const MATE: i32 = 32_000;
+pub(crate) const INFINITE: i32 = MATE + 1;
+const SLOWEST_MATE: i32 = MATE - 2 * MAX_PLY as i32;
+pub(crate) const TABLEBASE_WIN: i32 = SLOWEST_MATE - 1;
+/// From here up a score is proved, and counts plies from the root.
+pub(crate) const DECISIVE: i32 = TABLEBASE_WIN - 2 * MAX_PLY as i32;
+
+/// The score at which the engine wins half of its games against itself. It is shown as one pawn.
+const EVEN_ODDS_OF_WINNING: i32 = 200;
+/// The rise in score that doubles the odds of winning.
+const DOUBLING_STEP: i32 = 200;
+
+#[inline(always)]
+pub(crate) fn is_decisive(score: i32) -> bool {
+    score.abs() >= DECISIVE
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Score(pub(crate) i32);
+
+impl Score {
+    /// In the network's units, which training labels use.
+    pub fn raw(self) -> i32 {
+        self.0
+    }
+
+    /// Moves until mate: negative when the side to move is the one mated, and zero when it already is.
+    pub fn mate_in(self) -> Option<i32> {
+        let plies = MATE - self.0.abs();
+        (self.0.abs() >= SLOWEST_MATE).then_some((plies + 1) / 2 * self.0.signum())
+    }
+
+    pub fn centipawns(self) -> i32 {
+        if is_decisive(self.0) { self.0 } else { self.0 * 100 / EVEN_ODDS_OF_WINNING }
+    }
+
+    /// The chances of a win, a draw and a loss, in thousandths that sum to 1000.
+    pub fn win_draw_loss(self) -> [u32; 3] {
+        let (win, loss) = (winning_chance(self.0), winning_chance(-self.0));
+        [win, 1000 - win - loss, loss]
+    }
+}
+
+/// A logistic curve in integers: the odds double at each step, along a parabola in between.
+fn winning_chance(score: i32) -> u32 {
+    const ONE: i64 = 1 << 16;
+    let lead = score - EVEN_ODDS_OF_WINNING;
+    let (doublings, rest) = (lead.abs() / DOUBLING_STEP, lead.abs() % DOUBLING_STEP);
+    let part = i64::from(rest) * ONE / i64::from(DOUBLING_STEP);
+    let odds = (ONE + (2 * part + part * part / ONE) / 3) << doublings.min(20);
+    let outsider = (1000 * ONE / (odds + ONE)) as u32;
+    if lead >= 0 { 1000 - outsider } else { outsider }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn chances_rise_with_the_score_and_are_even_at_one_pawn() {
+        let mut last = [0, 0, 1000];
+        for score in -MATE..=MATE {
+            let chances = Score(score).win_draw_loss();
+            assert!(chances[0] >= last[0] && chances[2] <= last[2], "at {score}");
+            last = chances;
+        }
+        assert_eq!(last, [1000, 0, 0]);
+        let pawn = Score(EVEN_ODDS_OF_WINNING);
+        assert_eq!((pawn.centipawns(), pawn.win_draw_loss()[0]), (100, 500));
+    }
+
+    #[test]
+    fn mates_count_whole_moves() {
+        let mates = [MATE - 1, MATE - 3, 2 - MATE, -MATE, TABLEBASE_WIN].map(|score| Score(score).mate_in());
+        assert_eq!(mates, [Some(1), Some(2), Some(-1), Some(0), None]);
+    }
+}
