@@ -38,6 +38,7 @@ impl Site {
     #[allow(clippy::result_large_err, reason = "the handshake's callback has this type")]
     pub async fn accept(&self) -> Option<Connection> {
         let (stream, _) = timeout(PATIENCE, self.listener.accept()).await.unwrap().unwrap();
+        stream.set_nodelay(true).unwrap();
         let check = |request: &Request, response: Response| {
             assert_eq!(request.uri(), PATH);
             if request.headers()["authorization"] == format!("Bearer {TOKEN}") {

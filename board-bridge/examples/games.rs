@@ -1,10 +1,10 @@
 //! Plays real games on the simulator, in simulated time, and reports what went wrong.
 //!
-//! `zstd -dc games.pgn.zst | cargo run --release -p kempelen-bridge --example benchmark -- --games 10000`
+//! `zstd -dc games.pgn.zst | cargo run --release -p kempelen-bridge --example games -- --games 10000`
 
 use std::{
     sync::{
-        Arc,
+        Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
     time::{Duration, Instant},
@@ -42,6 +42,14 @@ struct Line {
     spoiled: AtomicU64,
     /// Frames in which one valid coordinate or argument became another.
     plausibly_damaged: AtomicU64,
+    /// What has gone wrong during the current request, to explain a silent mismatch.
+    mishaps: Mutex<Vec<String>>,
+}
+
+impl Line {
+    fn mishaps(&self) -> MutexGuard<'_, Vec<String>> {
+        self.mishaps.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 #[derive(Default)]
@@ -88,6 +96,7 @@ impl Bench {
             counts.frames.fetch_add(1, Relaxed);
             let mishap = noise(direction, frame)?;
             counts.spoiled.fetch_add(1, Relaxed);
+            counts.mishaps().push(format!("{mishap:?} on {}", frame.escape_ascii()));
             counts
                 .plausibly_damaged
                 .fetch_add((direction == Direction::ToRobot && is_plausible(frame, mishap)).into(), Relaxed);
@@ -101,6 +110,7 @@ impl Bench {
     /// Shows the position, acting as the operator when asked to. Returns the simulated time it took.
     async fn show(&mut self, position: &Chess) -> Duration {
         let began = self.simulator.now();
+        self.line.mishaps().clear();
         self.damage_before = [self.damage_before[1], self.line.plausibly_damaged.load(Relaxed)];
         let fen = Fen::from_position(position, EnPassantMode::Legal);
         self.controller.show(ShowRequest { id: 0, fen, chess960: false, last_move: None });
@@ -118,7 +128,10 @@ impl Bench {
                 _ if self.line.plausibly_damaged.load(Relaxed) > self.damage_before[0] => {
                     self.tally.wrong_after_plausible_damage += 1;
                 }
-                _ => self.tally.wrong_otherwise += 1,
+                _ => {
+                    self.tally.wrong_otherwise += 1;
+                    eprintln!("silent mismatch after {:#?}", self.line.mishaps());
+                }
             }
             self.controller.operate(OperatorCommand::Stop);
             self.controller.operate(OperatorCommand::Home);
