@@ -93,6 +93,10 @@ impl Journal {
         Ok(Self { path: path.into(), file, length: length as u64, recovered: last_line.map(parse).transpose()? })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
     /// The belief and the pause, if any, with which the previous run ended.
     pub(crate) fn take_recovered(&mut self) -> Option<(Placement, Option<BoardState>)> {
         self.recovered.take()

@@ -20,6 +20,6 @@ pub use self::{
     robot::{GrblSettings, Knightr0Settings, Port, Robot, RobotError, RobotKind},
     settings::{Settings, SettingsError},
     simulated::{SimulatedBoardError, run_simulated},
-    table::Table,
+    table::{Spares, Table},
     uplink::{Notice, Outbox, Uplink, UplinkError},
 };

@@ -6,8 +6,9 @@ use std::{
 };
 
 use serde::Deserialize;
+use shakmaty::Role;
 
-use crate::{GrblSettings, Knightr0Settings, RobotKind, Table};
+use crate::{GrblSettings, Knightr0Settings, RobotKind, Spares, Table};
 
 /// Wide enough for any real table, and narrow enough to catch centimetres or inches.
 const SQUARE_RANGE_MM: std::ops::RangeInclusive<f32> = 10.0..=500.0;
@@ -66,6 +67,9 @@ impl Settings {
                 ));
             }
         }
+        if Role::ALL.into_iter().any(|role| self.table.spares.of(role) > Spares::MOST.of(role)) {
+            return Some("table.spares can have at most 2 queens and 1 of each other piece".into());
+        }
         let grbl = &self.grbl;
         if !(1.0..f32::INFINITY).contains(&grbl.feed_mm_per_min) {
             return Some(format!("grbl.feed_mm_per_min is {}, but must be at least 1", grbl.feed_mm_per_min));
@@ -99,6 +103,7 @@ mod tests {
             ("[table]\nsquare_mm = 5.5", "table.square_mm is 5.5"),
             ("[table]\nsquare_mm = 50", "table.piece_mm is 28"),
             ("[table]\npickup_mm = nan", "table.pickup_mm is NaN"),
+            ("[table]\nspares = { rooks = 2 }", "table.spares"),
             ("[table]\nsquare = 64", "unknown field `square`"),
             ("[grbl]\nfeed_mm_per_min = 0", "grbl.feed_mm_per_min is 0"),
             ("[grbl]\nmagnet_on = \"M3\\nM8\"", "grbl.magnet_on"),

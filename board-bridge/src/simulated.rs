@@ -4,7 +4,7 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Controller, Event, ORDER_BACKLOG, Outbox, Port, Robot, Settings, Uplink, UplinkError, simulator::Simulator,
+    Controller, Event, ORDER_BACKLOG, Order, Outbox, Port, Robot, Settings, Uplink, UplinkError, simulator::Simulator,
 };
 
 /// Slower than this, a move would take hours.
@@ -43,10 +43,26 @@ pub async fn run_simulated(
             Event::Handled(pieces) => simulator.set_up(&pieces),
         }
     });
-    let (orders, inbox) = mpsc::channel(ORDER_BACKLOG);
+    let (orders, mut received) = mpsc::channel(ORDER_BACKLOG);
+    let (passed_on, inbox) = mpsc::channel(ORDER_BACKLOG);
+    let pass_on = async {
+        let mut is_first = true;
+        while let Some(mut order) = received.recv().await {
+            // After a server's restart this board is new, and no hand has been at it whatever the game says.
+            if let Order::Show(request) = &mut order
+                && std::mem::take(&mut is_first)
+            {
+                request.last_move = None;
+            }
+            if passed_on.send(order).await.is_err() {
+                return;
+            }
+        }
+    };
     tokio::select! {
-        error = uplink.run(&outbox, orders, |notice| tracing::debug!("simulated board: {notice:?}")) => Err(error.into()),
-        () = controller.run(inbox, stop.clone()) => Ok(()),
-        () = stop.cancelled() => Ok(()),
-    }
+            error = uplink.run(&outbox, orders, |notice| tracing::debug!("simulated board: {notice:?}")) => Err(error.into()),
+            () = controller.run(inbox, stop.clone()) => Ok(()),
+            () = pass_on => Ok(()),
+    () = stop.cancelled() => Ok(()),
+        }
 }

@@ -2,7 +2,10 @@
 //!
 //! This is the only place that turns squares into points, so orientation is converted once.
 
-use kempelen_game::bridge::{Layout, Point, Slot, SlotPurpose};
+use kempelen_game::{
+    bridge::{Layout, Point, Slot, SlotPurpose},
+    notation::role_name,
+};
 use serde::Deserialize;
 use shakmaty::{Color, File, Piece, Rank, Role, Square};
 
@@ -25,11 +28,43 @@ pub struct Table {
     pub pickup_mm: f32,
     /// Whether h8, not a1, is the square nearest the head's home. Storage does not turn with the board.
     pub rotated: bool,
+    pub spares: Spares,
+}
+
+/// How many spare pieces each side has in storage before a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Spares {
+    pub queens: u8,
+    pub rooks: u8,
+    pub bishops: u8,
+    pub knights: u8,
+}
+
+impl Spares {
+    /// Each officer has three slots, which also have to hold those that are captured.
+    pub(crate) const MOST: Self = Self { queens: 2, rooks: 1, bishops: 1, knights: 1 };
+
+    pub(crate) fn of(self, role: Role) -> u8 {
+        match role {
+            Role::Queen => self.queens,
+            Role::Rook => self.rooks,
+            Role::Bishop => self.bishops,
+            Role::Knight => self.knights,
+            Role::Pawn | Role::King => 0,
+        }
+    }
+}
+
+impl Default for Spares {
+    fn default() -> Self {
+        Self::MOST
+    }
 }
 
 impl Default for Table {
     fn default() -> Self {
-        Self { square_mm: 64.0, piece_mm: 28.0, pickup_mm: 16.0, rotated: false }
+        Self { square_mm: 64.0, piece_mm: 28.0, pickup_mm: 16.0, rotated: false, spares: Spares::default() }
     }
 }
 
@@ -147,15 +182,7 @@ pub(crate) fn piece_kinds() -> impl Iterator<Item = Piece> {
 }
 
 pub(crate) fn piece_name(piece: Piece) -> String {
-    let role = match piece.role {
-        Role::Pawn => "pawn",
-        Role::Knight => "knight",
-        Role::Bishop => "bishop",
-        Role::Rook => "rook",
-        Role::Queen => "queen",
-        Role::King => "king",
-    };
-    format!("{} {role}", piece.color)
+    format!("{} {}", piece.color, role_name(piece.role))
 }
 
 #[cfg(test)]

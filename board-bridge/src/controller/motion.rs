@@ -126,8 +126,8 @@ impl Controller {
 
     /// A failure that left every piece in place. The next step homes, unless this pauses.
     fn setback(&mut self, error: RobotError) {
-        if let RobotError::Offline(reason) = error {
-            return self.report(BoardState::RobotOffline { reason });
+        if let (RobotError::Offline(reason), None) = (&error, &self.pause) {
+            return self.report(BoardState::RobotOffline { reason: reason.clone() });
         }
         tracing::warn!("{error}");
         self.setbacks += 1;

@@ -42,7 +42,10 @@ pub fn set_up_by_hand(cause: impl Display, squares: Bitboard) -> BoardState {
 
 pub fn missing(pieces: &[(Square, Piece)]) -> BoardState {
     let wanted: Vec<_> = pieces.iter().map(|&(square, piece)| format!("a {} on {square}", piece_name(piece))).collect();
-    let reason = format!("The spare pieces have run out. Put {}, then resume.", wanted.join(" and "));
+    let reason = format!(
+        "The spare pieces have run out. Put {}, then resume. What you add stays on the table from then on.",
+        wanted.join(" and ")
+    );
     needs_help(reason, pieces.iter().map(|&(square, _)| square).collect())
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use kempelen_game::bridge::{PlacedPiece, Point};
-use shakmaty::{Board, Color, Piece, Square};
+use shakmaty::{Board, Piece, Square};
 
 use crate::table::{self, FAR, Table};
 
@@ -32,16 +32,14 @@ impl Placement {
         Self([None; SIDE * SIDE])
     }
 
-    /// The start position, with two spare queens and one spare of each other officer for each side.
+    /// The start position, with the spares in storage.
     pub fn initial(table: &Table) -> Self {
         let mut placement = Self::empty();
         for (square, piece) in Board::new() {
             placement.put(table.centre(square), piece);
         }
-        for color in Color::ALL {
-            for (piece, spares) in [(color.queen(), 2), (color.rook(), 1), (color.bishop(), 1), (color.knight(), 1)] {
-                table::slots(piece).take(spares).for_each(|slot| placement.put(slot, piece));
-            }
+        for piece in table::piece_kinds() {
+            table::slots(piece).take(table.spares.of(piece.role).into()).for_each(|slot| placement.put(slot, piece));
         }
         placement
     }

@@ -1,5 +1,5 @@
 //! The part of GRBL 1.1 that a chess gantry uses, with homing and soft limits enabled and the magnet on the spindle
-//! or flood output. Machine zero is under the home corner's cell.
+//! or flood output. At power-up it also raises the alarm that FluidNC raises until it is homed.
 
 use std::{collections::VecDeque, f32::consts::TAU, time::Duration};
 
@@ -8,6 +8,7 @@ use super::{
     gantry::{Gantry, Step},
     world::{self, Millimetres},
 };
+use crate::GrblSettings;
 
 const BOOT_TIME: Duration = Duration::from_millis(1500);
 const HOMING_MM_PER_MIN: f32 = 6000.0;
@@ -27,6 +28,7 @@ const NO_FEED_RATE: u8 = 22;
 const REPEATED_WORD: u8 = 25;
 const MISSING_WORD: u8 = 28;
 const INVALID_TARGET: u8 = 33;
+const UNUSED_WORD: u8 = 36;
 
 #[derive(Clone, Copy, Default)]
 struct Modes {
@@ -38,8 +40,32 @@ struct Modes {
     speed: f32,
 }
 
+/// What a reset leaves as it is.
+#[derive(Clone, Copy, Default)]
+struct Setup {
+    /// The machine position of the home corner's cell.
+    origin: Millimetres,
+    /// For each axis, 1 or -1.
+    sense: [f32; 2],
+    magnet_on_coolant: bool,
+    work_offset: Millimetres,
+    reports_work_position: bool,
+}
+
+impl Setup {
+    fn on_table(self, machine: Millimetres) -> Millimetres {
+        [0, 1].map(|axis| (machine[axis] - self.origin[axis]) * self.sense[axis])
+    }
+
+    fn machine(self, on_table: Millimetres) -> Millimetres {
+        [0, 1].map(|axis| self.origin[axis] + on_table[axis] * self.sense[axis])
+    }
+}
+
 #[derive(Default)]
 pub struct Grbl {
+    setup: Setup,
+    offset_reported: bool,
     input: VecDeque<u8>,
     line: String,
     modes: Modes,
@@ -49,7 +75,7 @@ pub struct Grbl {
     booting: bool,
     /// The line in hand is answered when the gantry comes to rest, and none is read until then.
     waiting: bool,
-    /// Where the head will be when the queued motions end.
+    /// The machine position at which the head will be when the queued motions end.
     planned: Millimetres,
 }
 
@@ -90,8 +116,14 @@ fn arc(from: Millimetres, to: Millimetres, offset: Millimetres) -> Result<Vec<Mi
 }
 
 impl Grbl {
-    pub fn new(gantry: &Gantry) -> Self {
-        Self { locked: true, planned: gantry.head(), ..Self::default() }
+    pub fn new(settings: &GrblSettings, gantry: &Gantry) -> Self {
+        let sense = [settings.reverse_x, settings.reverse_y].map(|reversed| if reversed { -1.0 } else { 1.0 });
+        let magnet_on_coolant = settings.magnet_on.to_ascii_uppercase().contains("M8");
+        Self::starting(Setup { origin: settings.origin_mm, sense, magnet_on_coolant, ..Setup::default() }, gantry)
+    }
+
+    fn starting(setup: Setup, gantry: &Gantry) -> Self {
+        Self { setup, locked: true, planned: setup.machine(gantry.head()), ..Self::default() }
     }
 
     fn greet(&self, gantry: &mut Gantry) {
@@ -107,11 +139,11 @@ impl Grbl {
             say(gantry, "ALARM:3");
         }
         gantry.halt();
-        *self = Self { locked: self.locked || position_lost, ..Self::new(gantry) };
+        *self = Self { locked: self.locked || position_lost, ..Self::starting(self.setup, gantry) };
         self.greet(gantry);
     }
 
-    fn report(&self, gantry: &mut Gantry) {
+    fn report(&mut self, gantry: &mut Gantry) {
         let state = if self.locked {
             "Alarm"
         } else if gantry.is_moving() {
@@ -119,13 +151,16 @@ impl Grbl {
         } else {
             "Idle"
         };
-        let [x, y] = gantry.head();
-        say(gantry, &format!("<{state}|MPos:{x:.3},{y:.3},0.000|FS:0,0>"));
+        let ([x, y], [dx, dy]) = (self.setup.machine(gantry.head()), self.setup.work_offset);
+        let (name, x, y) = if self.setup.reports_work_position { ("WPos", x - dx, y - dy) } else { ("MPos", x, y) };
+        let is_news = !std::mem::replace(&mut self.offset_reported, true);
+        let offset = if is_news { format!("|WCO:{dx:.3},{dy:.3},0.000") } else { String::new() };
+        say(gantry, &format!("<{state}|{name}:{x:.3},{y:.3},0.000|FS:0,0{offset}>"));
     }
 
     fn glide(&mut self, gantry: &mut Gantry, to: Millimetres, mm_per_min: f32) {
         let minutes = world::distance(self.planned, to) / mm_per_min.clamp(1.0, FASTEST_MM_PER_MIN);
-        gantry.queue(Step::Move { to, takes: Duration::from_secs_f32(minutes * 60.0) });
+        gantry.queue(Step::Move { to: self.setup.on_table(to), takes: Duration::from_secs_f32(minutes * 60.0) });
         self.planned = to;
     }
 
@@ -134,10 +169,11 @@ impl Grbl {
             _ if line.len() >= LINE_BUFFER => return Err(LINE_TOO_LONG),
             "" => {}
             "$H" => {
-                self.glide(gantry, [0.0, 0.0], HOMING_MM_PER_MIN);
+                self.glide(gantry, self.setup.origin, HOMING_MM_PER_MIN);
                 (self.locked, self.waiting) = (false, true);
             }
             "$X" => self.locked = false,
+            "$10=0" | "$10=1" => self.setup.reports_work_position = line == "$10=0",
             "$G" => {
                 let Modes { motion, relative, spindle, flood, feed, speed } = self.modes;
                 let (distance, spindle, coolant) =
@@ -156,6 +192,10 @@ impl Grbl {
 
     fn execute_gcode(&mut self, gantry: &mut Gantry, words: &[(char, f32)]) -> Result<(), u8> {
         let value = |letter| words.iter().find(|word| word.0 == letter).map(|word| word.1);
+        if let [('G', 10.0), ('L', 2.0), ('P', 1.0), ('X', x), ('Y', y)] = *words {
+            (self.setup.work_offset, self.offset_reported) = ([x, y], false);
+            return Ok(());
+        }
         let mut modes = self.modes;
         let (mut dwell, mut in_machine_coordinates) = (None, false);
         for &(letter, number) in words {
@@ -172,19 +212,30 @@ impl Grbl {
                 _ => return Err(UNSUPPORTED),
             }
         }
+        if value('P').is_some() != dwell.is_some() {
+            return Err(UNUSED_WORD);
+        }
         let mut path = Vec::new();
         if value('X').or(value('Y')).is_some() {
             if modes.motion != 0 && modes.feed <= 0.0 {
                 return Err(NO_FEED_RATE);
             }
-            let base = if modes.relative && !in_machine_coordinates { self.planned } else { [0.0, 0.0] };
+            let base = match (in_machine_coordinates, modes.relative) {
+                (true, _) => [0.0, 0.0],
+                (false, true) => self.planned,
+                (false, false) => self.setup.work_offset,
+            };
             let to = [(0, 'X'), (1, 'Y')]
                 .map(|(axis, letter)| value(letter).map_or(self.planned[axis], |mm| base[axis] + mm));
             let offset = ['I', 'J'].map(|letter| value(letter).unwrap_or(0.0));
             path = if modes.motion == 2 { arc(self.planned, to, offset)? } else { vec![to] };
         }
         let square = gantry.world.square_mm();
-        if path.iter().flatten().any(|mm| !(-square / 2.0..=square * 11.5).contains(mm)) {
+        if path
+            .iter()
+            .flat_map(|&point| self.setup.on_table(point))
+            .any(|mm| !(-square / 2.0..=square * 11.5).contains(&mm))
+        {
             gantry.halt();
             (self.locked, self.halted) = (true, true);
             say(gantry, "ALARM:2");
@@ -193,7 +244,8 @@ impl Grbl {
 
         self.modes = modes;
         if value('M').or(value('S')).is_some() {
-            gantry.queue(Step::Magnet(modes.flood || (modes.spindle && modes.speed > 0.0)));
+            let spindle = modes.spindle && modes.speed > 0.0;
+            gantry.queue(Step::Magnet(if self.setup.magnet_on_coolant { modes.flood } else { spindle }));
             self.waiting = true;
         }
         if let Some(seconds) = dwell {
@@ -225,6 +277,7 @@ impl Firmware for Grbl {
         while !self.halted && (gantry.is_idle() || !(self.waiting || self.booting)) {
             if std::mem::take(&mut self.booting) {
                 self.greet(gantry);
+                say(gantry, "ALARM:14");
             }
             if std::mem::take(&mut self.waiting) {
                 say(gantry, "ok");
@@ -247,7 +300,7 @@ impl Firmware for Grbl {
 
     fn reboot(&mut self, gantry: &mut Gantry) {
         gantry.halt();
-        *self = Self { booting: true, ..Self::new(gantry) };
+        *self = Self { booting: true, ..Self::starting(self.setup, gantry) };
         gantry.queue(Step::Wait(BOOT_TIME));
     }
 

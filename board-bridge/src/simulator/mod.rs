@@ -71,7 +71,7 @@ impl Simulator {
         let gantry = Gantry::new(World::new(settings.table));
         let firmware: Box<dyn Firmware> = match settings.robot {
             RobotKind::Knightr0 => Box::new(knightr0::Knightr0::new(settings.knightr0.repaired_firmware, &gantry)),
-            RobotKind::Grbl => Box::new(grbl::Grbl::new(&gantry)),
+            RobotKind::Grbl => Box::new(grbl::Grbl::new(&settings.grbl, &gantry)),
         };
         Self(Arc::new(Mutex::new(Machine {
             gantry,

@@ -75,7 +75,9 @@ impl World {
                 let turns = table.rotated && (2..10).contains(&column);
                 let cell = if turns { [11 - column, 11 - row] } else { [column, row] };
                 let at = cell.map(|index| index as f32 * table.square_mm);
-                discs.extend(Piece::from_char(letter).map(|piece| Disc { piece, at }));
+                let Some(piece) = Piece::from_char(letter) else { continue };
+                let is_present = (2..10).contains(&column) || table.spares.of(piece.role) > u8::from(row == 4);
+                discs.extend(is_present.then_some(Disc { piece, at }));
             }
         }
         // Anywhere but home, so that a driver that forgets to home is found out.

@@ -86,6 +86,18 @@ async fn grbl_notices_a_coordinate_damaged_into_another() {
 }
 
 #[tokio::test]
+async fn grbl_notices_a_magnet_command_damaged_into_a_motion_and_the_reverse() {
+    let (travel, drag) = ("G21 G90 G53 G1 X384.000 Y192.000", drag_commands()[1].1);
+    for (line, index, becomes) in [("M5", 0, b'X'), (drag, 29, b'S'), (travel, 17, b'M')] {
+        let mut rig = Rig::new(&grbl()).await;
+        rig.play("h3 h6").await;
+        rig.spoil(ToRobot, line, Mishap::DamageByte { index, becomes });
+        rig.ask_move("e4", false);
+        assert_eq!(rig.expect_pause().await.1, [E2, E4]);
+    }
+}
+
+#[tokio::test]
 async fn a_restart_between_moves_is_followed_by_homing() {
     for settings in [knightr0(), grbl()] {
         let mut rig = Rig::new(&settings).await;
@@ -167,7 +179,7 @@ async fn grbl_errors_and_alarms_reach_the_operator() {
         (GrblSettings { home: "$HXY".into(), ..GrblSettings::default() }, "refused `$HXY` with error:3"),
     ] {
         let settings = Settings { grbl: wrong, ..grbl() };
-        let mut rig = Rig::attach(&settings, Simulator::new(&settings), f64::INFINITY, None);
+        let mut rig = Rig::attach(&settings, Simulator::new(&grbl()), f64::INFINITY, None);
         rig.ask_move("e4", false);
         let (reason, _) = rig.expect_pause().await;
         assert!(reason.contains(complaint), "{reason}");

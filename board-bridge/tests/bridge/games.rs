@@ -3,7 +3,7 @@
 use std::{fs, path::PathBuf};
 
 use kempelen_archive::Reader;
-use kempelen_bridge::{Settings, Table, simulator::Hand};
+use kempelen_bridge::{GrblSettings, Settings, Spares, Table, simulator::Hand};
 use kempelen_game::bridge::{BridgeMessage, OperatorCommand, TopView};
 use rand::{Rng, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use shakmaty::{Board, Chess, Color, Position, Square, Square::*};
@@ -50,7 +50,7 @@ async fn random_games_with_takebacks_never_collide_on_any_size_of_table() {
     for (settings, square_mm, piece_mm, pickup_mm) in
         [(knightr0(), 64.0, 31.5, 31.0), (knightr0(), 64.0, 18.0, 10.0), (grbl(), 45.0, 21.0, 12.0)]
     {
-        let table = Table { square_mm, piece_mm, pickup_mm, rotated: random.random() };
+        let table = Table { square_mm, piece_mm, pickup_mm, rotated: random.random(), ..Table::default() };
         let mut rig = Rig::new(&Settings { table, ..settings }).await;
         for _ in 0..2 {
             let start = Board::chess960(random.random_range(0..960));
@@ -137,6 +137,36 @@ async fn a_fourth_queen_is_asked_for_and_later_stored() {
     rig.assert_shown().await;
     rig.set_up(position("8/7k/8/8/8/8/8/1K6 w - - 0 1")).await;
     rig.set_up(Chess::new()).await;
+}
+
+#[tokio::test]
+async fn a_table_with_no_spares_promotes_to_a_captured_queen() {
+    let spares = Spares { queens: 0, rooks: 0, bishops: 0, knights: 0 };
+    let mut rig = Rig::new(&Settings { table: Table { spares, ..Table::default() }, ..knightr0() }).await;
+    assert_eq!(rig.controller.view().pieces.len(), 32);
+    rig.set_up(position("8/PP5k/8/8/8/8/8/1K6 w - - 0 1")).await;
+    rig.play("a8=Q Kh6").await;
+    rig.ask_move("b8=Q", false);
+    assert_eq!(rig.expect_pause().await.1, [B8]);
+}
+
+#[tokio::test]
+async fn grbl_follows_the_builders_origin_directions_and_magnet() {
+    let (magnet_on, magnet_off) = ("M8".into(), "M9".into());
+    let gantry =
+        GrblSettings { origin_mm: [-20.0, -730.5], reverse_x: true, magnet_on, magnet_off, ..GrblSettings::default() };
+    let mut rig = Rig::new(&Settings { grbl: gantry, ..grbl() }).await;
+    let lines = rig.eavesdrop();
+    rig.play("e4").await;
+    assert!(lines.lock().unwrap().contains(&"G21 G90 G53 G1 X-404.000 Y-410.500 F6000\n".into()));
+
+    rig.simulator.write(b"$10=0\nG10 L2 P1 X12 Y-34\n").unwrap();
+    rig.controller.operate(OperatorCommand::Home);
+    rig.play("d5").await;
+    rig.simulator.by_hand(Hand::Remove(D5), [7.0, 7.0]);
+    rig.simulator.by_hand(Hand::Move { from: E4, to: D5 }, [-7.0, 7.0]);
+    rig.ask_move("exd5", true);
+    rig.assert_shown().await;
 }
 
 #[tokio::test]

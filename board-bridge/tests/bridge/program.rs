@@ -122,6 +122,31 @@ async fn run_carries_moves_both_ways_and_remembers_the_pieces_when_it_is_killed(
 }
 
 #[tokio::test]
+async fn play_answers_a_move_made_by_hand_and_takes_one_back() {
+    let (mut simulator, port) = Program::simulator("grbl").await;
+    let mut game = Program::start(&["play", "--robot", "grbl", "--port", &port, "--level", "1", "--by-hand"]);
+    simulator.type_line("g1 f3\nreport").await;
+    simulator.line().await;
+    game.type_line("e5\nNf3").await;
+    assert_eq!(game.line().await, "1. Nf3");
+    assert!(game.line().await.starts_with("1... "));
+    game.type_line("undo\nresign").await;
+    assert_eq!(game.finish().await.unwrap(), ["White resigned."]);
+    simulator.assert_simulator_shows(&Chess::new()).await;
+}
+
+#[tokio::test]
+async fn play_has_the_robot_move_both_sides() {
+    let (simulator, port) = Program::simulator("knightr0").await;
+    let mut game = Program::start(&["play", "--port", &port, "--level", "1", "--black"]);
+    game.type_line("g8f6").await;
+    let moves = game.finish().await.unwrap();
+    assert_eq!((moves.len(), moves[1].as_str()), (3, "1... Nf6"));
+    let moves: Vec<_> = moves.iter().filter_map(|line| line.split(' ').nth(1)).collect();
+    simulator.assert_simulator_shows(&after(&moves.join(" "))).await;
+}
+
+#[tokio::test]
 async fn check_visits_the_corners_and_leaves_the_pieces_in_place() {
     for robot in ["knightr0", "grbl"] {
         let (simulator, port) = Program::simulator(robot).await;

@@ -68,6 +68,16 @@ async fn it_says_hello_plays_survives_a_server_restart_and_stops() {
 }
 
 #[tokio::test]
+async fn a_new_simulated_board_joins_a_game_whose_last_move_was_made_by_hand() {
+    let site = Site::new().await;
+    let _bridge = start(&site, TOKEN, f64::INFINITY);
+    let mut position = position("4k3/8/8/8/8/8/8/4K2R w K - 0 1");
+    let castling = read_move(&position, "O-O").unwrap();
+    let messages = site.accept().await.unwrap().show(request_move(1, &mut position, castling, true)).await;
+    assert_last_view_shows(&messages, &position);
+}
+
+#[tokio::test]
 async fn a_stop_interrupts_a_reset_and_a_newer_request_supersedes_it() {
     let site = Site::new().await;
     let _bridge = start(&site, TOKEN, 40.0);

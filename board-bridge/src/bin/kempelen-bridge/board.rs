@@ -48,6 +48,11 @@ impl Board {
         let robot = crate::serial_robot(settings)?;
         let open = |path| Journal::open(path).with_context(|| format!("journal {}", path.display()));
         let journal = settings.journal.as_deref().map(open).transpose()?;
+        if journal.as_ref().is_some_and(Journal::is_empty) {
+            terminal::note(
+                "The journal is new, so the pieces are taken to be in the start position, with the spares in place.",
+            );
+        }
         let (publisher, status) = watch::channel(Status {
             state: BoardState::Homing,
             view: TopView::default(),

@@ -2,6 +2,7 @@
 
 mod board;
 mod check;
+mod play;
 mod replay;
 mod run;
 #[cfg(unix)]
@@ -32,6 +33,8 @@ enum Command {
     Run(run::Options),
     /// Play a game from a PGN file on the board
     Replay(replay::Options),
+    /// Play the engine, typing your moves
+    Play(play::Options),
     /// List the serial ports; with a port, home the robot and visit the board's corners
     Check(check::Options),
     /// Serve a simulated robot on a pseudo-terminal
@@ -110,6 +113,7 @@ async fn main() -> Result<()> {
     match command {
         Command::Run(options) => run::main(options, settings, stop).await,
         Command::Replay(options) => replay::main(options, settings, stop).await,
+        Command::Play(options) => play::main(options, settings, stop).await,
         Command::Check(options) => check::main(options, settings, stop).await,
         #[cfg(unix)]
         Command::Simulate(options) => simulate::main(options, settings, stop).await,

@@ -2,10 +2,10 @@
 
 use std::{fs::File, num::NonZeroUsize, path::PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use kempelen_archive::{Game, Reader};
 use kempelen_bridge::Settings;
-use shakmaty::{Chess, Position, san::SanPlus};
+use shakmaty::Chess;
 use tokio_util::sync::CancellationToken;
 
 use crate::{board::Board, terminal};
@@ -31,19 +31,21 @@ pub async fn main(options: Options, settings: Settings, stop: CancellationToken)
 
 fn read(options: &Options) -> Result<Game> {
     let mut games = Reader::new(File::open(&options.file)?);
-    Ok(games.nth(options.game.get() - 1).with_context(|| format!("it has no game number {}", options.game))??)
+    match (games.nth(options.game.get() - 1), options.game.get()) {
+        (Some(game), _) => Ok(game?),
+        (None, 1) => bail!("it holds no game"),
+        (None, number) => bail!("it has no game number {number}"),
+    }
 }
 
 async fn replay(board: &mut Board, game: &Game, reset: bool) -> Result<()> {
     let mut position = game.start().clone();
     board.show(&position, None).await?;
     for ply in game.plies() {
-        let (number, dots) = (position.fullmoves(), position.turn().fold_wb(".", "..."));
-        let san =
-            ply.chess_move().map_or("--".into(), |played| SanPlus::from_move(position.clone(), played).to_string());
+        let played = terminal::numbered(&position, ply.chess_move());
         ply.play_on(&mut position);
         board.show(&position, None).await?;
-        terminal::say(format_args!("{number}{dots} {san}"));
+        terminal::say(played);
     }
     if reset {
         terminal::note("Setting the pieces up again.");

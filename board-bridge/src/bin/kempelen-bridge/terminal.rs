@@ -6,8 +6,8 @@ use std::{
     thread,
 };
 
-use kempelen_game::bridge::{BoardState, Layout, OperatorCommand, Point, TopView};
-use shakmaty::Square;
+use kempelen_game::bridge::{BoardState, Layout, OperatorCommand, Point, SlotPurpose, TopView};
+use shakmaty::{Chess, Move, Position, Square, san::SanPlus};
 use tokio::sync::mpsc;
 
 /// Standard input's lines, trimmed and without the empty ones. The channel closes at the end of input.
@@ -50,6 +50,12 @@ pub fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
+/// Such as `12... Nf6`. `None` is a null move.
+pub fn numbered(position: &Chess, played: Option<Move>) -> String {
+    let san = played.map_or("--".into(), |played| SanPlus::from_move(position.clone(), played).to_string());
+    format!("{}{} {san}", position.fullmoves(), position.turn().fold_wb(".", "..."))
+}
+
 pub fn note_state(state: &BoardState, view: &TopView, layout: &Layout) {
     match state {
         BoardState::Homing => note("Homing."),
@@ -69,18 +75,18 @@ pub fn note_wanted_table(view: &TopView, layout: &Layout) {
     note(format_args!("\n{}\nType `resume`, or `confirm` once the table looks like this.", picture(view, layout)));
 }
 
-/// The table from above, with the home corner at the bottom left. White's pieces are capitals.
+/// The table from above, with `@` for the head's home and `x` for the capture squares. White's pieces are capitals.
 fn picture(view: &TopView, layout: &Layout) -> String {
     let mut picture = String::new();
     for y in (0..=layout.far_corner.y).rev().step_by(2) {
         for x in (0..=layout.far_corner.x).step_by(2) {
             let at = Point { x, y };
-            let empty = if Square::ALL.into_iter().any(|square| layout.centre(square) == at) {
-                '.'
-            } else if layout.slots.iter().any(|slot| slot.at == at) {
-                '_'
-            } else {
-                ' '
+            let empty = match layout.slots.iter().find(|slot| slot.at == at).map(|slot| slot.purpose) {
+                Some(SlotPurpose::WhiteCapture | SlotPurpose::BlackCapture) => 'x',
+                Some(_) => '_',
+                None if at == Point::default() => '@',
+                None if Square::ALL.into_iter().any(|square| layout.centre(square) == at) => '.',
+                None => ' ',
             };
             picture.extend([
                 ' ',

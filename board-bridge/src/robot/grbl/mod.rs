@@ -125,11 +125,12 @@ impl Grbl {
     pub async fn connect(&mut self) -> Result<(), RobotError> {
         self.link.open()?;
         for _ in 0..TRIES {
-            while self.next_reply(self.link.deadline(Duration::ZERO)).await?.is_some() {}
+            self.skip_to(Duration::ZERO, |_| false).await?;
             self.link.send(SOFT_RESET).await?;
-            let deadline = self.link.deadline(GREETING_LIMIT);
-            while let Some(reply) = self.next_reply(deadline).await? {
-                if reply == Reply::Welcome {
+            if self.skip_to(GREETING_LIMIT, |reply| *reply == Reply::Welcome).await? {
+                // FluidNC follows its greeting with an alarm for not being homed, which is no fault.
+                self.link.send(b"$G\n").await?;
+                if self.skip_to(GREETING_LIMIT, |reply| *reply == Reply::Ok).await? {
                     return Ok(());
                 }
             }
@@ -162,8 +163,14 @@ impl Grbl {
     pub async fn perform(&mut self, motion: Motion, limit: Duration) -> Result<(), MotionFault> {
         let [x, y] = self.machine(motion.ends().0);
         let start = if let Motion::Circles { .. } = motion { [x + SPIRAL[0] * self.square_mm, y] } else { [x, y] };
-        self.travel(start, limit).await.map_err(|cause| MotionFault { cause, damage: Damage::None })?;
-        let Err(cause) = self.drag(motion, limit).await else { return Ok(()) };
+        let cause = match self.travel(start, limit).await {
+            Ok(()) => match self.drag(motion, limit).await {
+                Ok(()) => return Ok(()),
+                Err(cause) => cause,
+            },
+            Err(cause @ RobotError::Glitch(_)) if self.magnet_came_on().await => cause,
+            Err(cause) => return Err(MotionFault { cause, damage: Damage::None }),
+        };
         // The magnet may be on and the head still moving. If this cannot be sent, `cause` already says why.
         let _ = self.link.send(SOFT_RESET).await;
         let damage = if let RobotError::Offline(_) = cause { Damage::CutShort } else { Damage::Unknown };
@@ -172,7 +179,7 @@ impl Grbl {
 
     async fn drag(&mut self, motion: Motion, limit: Duration) -> Result<(), RobotError> {
         let [x, y] = self.machine(motion.ends().1);
-        self.switch_magnet(true).await?;
+        self.switch_magnet_in_place(true).await?;
         if let Motion::Circles { .. } = motion {
             for end in SPIRAL.map(|end| x + end * self.square_mm).into_iter().skip(1) {
                 // Arcs cannot be given in machine coordinates, so they are relative.
@@ -183,7 +190,14 @@ impl Grbl {
         } else {
             self.travel([x, y], limit).await?;
         }
-        self.switch_magnet(false).await
+        self.confirm_magnet_held().await?;
+        self.switch_magnet_in_place(false).await
+    }
+
+    /// One damaged letter turns `M5` into `X5`, which carries the piece off before the repeated line lets go of it.
+    async fn switch_magnet_in_place(&mut self, on: bool) -> Result<(), RobotError> {
+        self.switch_magnet(on).await?;
+        self.check().await
     }
 
     fn machine(&self, point: Point) -> Millimetres {
@@ -221,15 +235,38 @@ impl Grbl {
         for _ in 0..TRIES {
             let accepted = self.command(&line, REPLY_LIMIT).await?;
             self.command(&format!("G4 P{:.3}", dwell.as_secs_f32()), dwell + REPLY_LIMIT).await?;
-            let modes = self.ask(b"$G\n", REPLY_LIMIT, |reply| matches!(reply, Reply::Modes(_))).await?;
-            if let Some(Reply::Modes(modes)) = modes {
-                self.wait_for(REPLY_LIMIT, |reply| *reply == Reply::Ok).await?;
-                if accepted && in_force(&line, &modes) {
-                    return Ok(());
-                }
+            if accepted && self.is_in_force(&line).await? {
+                return Ok(());
             }
         }
         Err(self.not_obeyed(&line))
+    }
+
+    /// A digit damaged into an `S` sets the magnet's power to nothing, and the head still arrives.
+    async fn confirm_magnet_held(&mut self) -> Result<(), RobotError> {
+        let line = self.settings.magnet_on.clone();
+        for _ in 0..TRIES {
+            if self.is_in_force(&line).await? {
+                return Ok(());
+            }
+        }
+        Err(RobotError::Glitch("the magnet did not stay on".into()))
+    }
+
+    /// A digit damaged into an `M` can switch the magnet on, and sends the head astray with it.
+    async fn magnet_came_on(&mut self) -> bool {
+        matches!(self.modes().await, Ok(Some(modes)) if !in_force(&self.settings.magnet_off, &modes))
+    }
+
+    async fn is_in_force(&mut self, line: &str) -> Result<bool, RobotError> {
+        Ok(self.modes().await?.is_some_and(|modes| in_force(line, &modes)))
+    }
+
+    async fn modes(&mut self) -> Result<Option<Vec<Word>>, RobotError> {
+        let answer = self.ask(b"$G\n", REPLY_LIMIT, |reply| matches!(reply, Reply::Modes(_))).await?;
+        let Some(Reply::Modes(modes)) = answer else { return Ok(None) };
+        self.wait_for(REPLY_LIMIT, |reply| *reply == Reply::Ok).await?;
+        Ok(Some(modes))
     }
 
     /// Where the head comes to rest. A report other than `expected` is believed only when the next one agrees.
@@ -293,6 +330,17 @@ impl Grbl {
             }
         }
         Ok(None)
+    }
+
+    /// Like `wait_for`, for a controller that is starting up, when alarms and greetings are to be expected.
+    async fn skip_to(&mut self, limit: Duration, wanted: fn(&Reply) -> bool) -> Result<bool, RobotError> {
+        let deadline = self.link.deadline(limit);
+        while let Some(reply) = self.next_reply(deadline).await? {
+            if wanted(&reply) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     async fn next_reply(&mut self, deadline: Duration) -> Result<Option<Reply>, RobotError> {
