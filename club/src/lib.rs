@@ -1,1 +1,110 @@
 //! The application: accounts, live games and ratings.
+//!
+//! All SQL is here, and so are all permission checks, so that pages, API and command line share them.
+
+mod accounts;
+pub mod archive;
+mod error;
+mod games;
+mod limits;
+mod ratings;
+mod secret;
+mod store;
+mod time;
+mod workers;
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+pub use crate::accounts::{Member, SESSION_LIFETIME};
+pub use crate::error::{Error, OpenError};
+pub use crate::games::Visit;
+pub use crate::store::Storage;
+use crate::store::{Store, schema};
+
+/// How often expired sessions and idle rate limits are cleared away.
+const HOUSEKEEPING_INTERVAL: Duration = Duration::from_secs(600);
+
+/// A handle to the running application. Clones share it.
+#[derive(Clone)]
+pub struct Club(Arc<Parts>);
+
+struct Parts {
+    store: Store,
+    accounts: accounts::Accounts,
+    archive: archive::Archive,
+    games: games::Games,
+    limits: limits::Limits,
+    tasks: Tasks,
+}
+
+impl Club {
+    /// Opens the database, creating or migrating it as needed. Commands may do so beside a running server.
+    pub async fn open(storage: &Storage) -> Result<Club, OpenError> {
+        let store = Store::open(storage, &schema::MAIN).await?;
+        let tasks = Tasks::default();
+        // One core is left to live play, however much hashing and searching there is to do.
+        let workers = std::thread::available_parallelism().map_or(1, NonZeroUsize::get).saturating_sub(1).max(1);
+        Ok(Club(Arc::new(Parts {
+            accounts: accounts::Accounts::new(workers),
+            archive: archive::Archive::open(storage).await?,
+            games: games::Games::new(&store, &tasks, workers),
+            limits: limits::Limits::default(),
+            store,
+            tasks,
+        })))
+    }
+
+    /// Takes up the unfinished games and the periodic work. Only a server does this.
+    pub async fn start(&self) -> Result<(), Error> {
+        self.resume_games().await?;
+        self.start_archive().await?;
+        let club = self.clone();
+        self.0.tasks.spawn(async move {
+            loop {
+                tokio::time::sleep(HOUSEKEEPING_INTERVAL).await;
+                club.0.limits.forget_idle();
+                if let Err(error) = club.delete_expired_sessions().await {
+                    tracing::warn!(?error, "could not delete expired sessions");
+                }
+            }
+        });
+        Ok(())
+    }
+
+    /// Succeeds if the database answers.
+    pub async fn check_health(&self) -> Result<(), Error> {
+        sqlx::query("SELECT 1").execute(self.db()).await?;
+        Ok(())
+    }
+
+    /// Stops all background work. Whatever was acknowledged is already on disk.
+    pub async fn close(&self) {
+        self.0.tasks.stop.cancel();
+        self.0.tasks.tracker.close();
+        self.0.tasks.tracker.wait().await;
+        self.0.archive.close().await;
+        self.db().close().await;
+    }
+
+    fn db(&self) -> &sqlx::AnyPool {
+        self.0.store.pool()
+    }
+}
+
+/// Background work that ends when the club closes.
+#[derive(Default)]
+struct Tasks {
+    tracker: TaskTracker,
+    stop: CancellationToken,
+}
+
+impl Tasks {
+    fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
+        self.tracker.spawn(self.stop.clone().run_until_cancelled_owned(work));
+    }
+}

@@ -1,0 +1,74 @@
+//! What a name and a password must look like, and how passwords are kept.
+
+use argon2::Argon2;
+use argon2::password_hash::phc::PasswordHash;
+use argon2::password_hash::{PasswordHasher, PasswordVerifier};
+
+use crate::Error;
+use crate::workers::Workers;
+
+const NAME_CHARS: std::ops::RangeInclusive<usize> = 2..=20;
+const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 8..=256;
+/// Names that would pass for the site itself, or that are routes of the Lichess API.
+const RESERVED_NAMES: [&str; 4] = ["ai", "anonymous", "kempelen", "open"];
+/// A few seconds of hashing. Logins beyond that are told to come back.
+const HASH_QUEUE: usize = 128;
+/// Each hash takes 19 MiB.
+const MAX_HASH_THREADS: usize = 2;
+
+/// A name that is fit for URLs and PGN, and cannot imitate another with look-alike letters.
+pub struct Name(String);
+
+impl Name {
+    /// Spaces around the name are dropped, since phone keyboards add them.
+    pub fn new(text: &str) -> Result<Name, Error> {
+        let name = text.trim();
+        if !name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-')) {
+            Err(Error::invalid("A name may hold only the letters a to z, digits, _ and -."))
+        } else if !NAME_CHARS.contains(&name.len()) {
+            Err(Error::invalid(format!("A name has {} to {} characters.", NAME_CHARS.start(), NAME_CHARS.end())))
+        } else if !name.starts_with(|c: char| c.is_ascii_alphanumeric()) {
+            Err(Error::invalid("A name starts with a letter or a digit."))
+        } else if RESERVED_NAMES.iter().any(|reserved| reserved.eq_ignore_ascii_case(name)) {
+            Err(Error::invalid("That name is reserved."))
+        } else {
+            Ok(Name(name.to_owned()))
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Names are unique regardless of case.
+    pub fn key(&self) -> String {
+        self.0.to_ascii_lowercase()
+    }
+}
+
+/// Argon2id, with the library's default cost, which is OWASP's recommendation.
+pub struct Passwords(Workers<Argon2<'static>>);
+
+impl Passwords {
+    pub fn new(threads: usize) -> Passwords {
+        Passwords(Workers::new(threads.min(MAX_HASH_THREADS), HASH_QUEUE, Argon2::default))
+    }
+
+    pub async fn hash(&self, password: &str) -> Result<String, Error> {
+        if !PASSWORD_CHARS.contains(&password.chars().count()) {
+            let (least, most) = PASSWORD_CHARS.into_inner();
+            return Err(Error::invalid(format!("A password has {least} to {most} characters.")));
+        }
+        let password = password.to_owned();
+        let hashed = self.0.run(move |argon| argon.hash_password(password.as_bytes())).await?;
+        hashed.map(|hash| hash.to_string()).map_err(|_| Error::Busy)
+    }
+
+    pub async fn verify(&self, password: &str, stored: String) -> Result<bool, Error> {
+        let password = password.to_owned();
+        let matches = move |argon: &mut Argon2| {
+            PasswordHash::new(&stored).is_ok_and(|hash| argon.verify_password(password.as_bytes(), &hash).is_ok())
+        };
+        self.0.run(matches).await
+    }
+}

@@ -1,0 +1,49 @@
+use std::io;
+use std::path::PathBuf;
+
+use kempelen_game::Refusal;
+
+/// Why a request failed. The text is fit to show to whoever made it; internal detail stays in the source.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The input breaks the rule that the text states.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("Wrong name or password.")]
+    WrongCredentials,
+    #[error("Log in first.")]
+    NotLoggedIn,
+    #[error("{0}")]
+    Forbidden(&'static str),
+    #[error("There is no such {0}.")]
+    NotFound(&'static str),
+    #[error("Too many {what}. Try again in {wait_seconds} s.")]
+    TooMany { what: &'static str, wait_seconds: u64 },
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("The server is busy. Try again in a moment.")]
+    Busy,
+    #[error("The server could not use its database. Try again in a moment.")]
+    Database(#[from] sqlx::Error),
+}
+
+impl Error {
+    pub(crate) fn invalid(rule: impl ToString) -> Error {
+        Error::Invalid(rule.to_string())
+    }
+}
+
+/// Why the database could not be opened, for the admin.
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("cannot write to {}: {cause}", path.display())]
+    Unwritable { path: PathBuf, cause: io::Error },
+    #[error("the database URL must start with postgres://")]
+    NotPostgres,
+    #[error("cannot open the database: {0}")]
+    Connect(sqlx::Error),
+    #[error("the database was written by a newer Kempelen (schema version {0}); upgrade this program")]
+    Newer(i64),
+    #[error("cannot bring the database up to date: {0}")]
+    Migrate(sqlx::migrate::MigrateError),
+}

@@ -1,0 +1,89 @@
+//! Games, live and finished.
+
+mod engine;
+mod live;
+mod lobby;
+mod owner;
+mod pairing;
+mod pgn;
+mod record;
+mod writer;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+use kempelen_game::Side;
+use kempelen_game::view::{GameId, GameView};
+use tokio::sync::RwLock;
+
+use self::live::LiveGame;
+pub use self::live::Visit;
+use self::owner::Owner;
+use self::record::{Record, side_of};
+use self::writer::Writer;
+use crate::store::Store;
+use crate::workers::Workers;
+use crate::{Club, Error, Member, Tasks};
+
+pub struct Games {
+    /// The games that have an owner: all unfinished ones, and finished ones while someone looks at them.
+    loaded: RwLock<HashMap<GameId, Weak<LiveGame>>>,
+    writer: Writer,
+    engines: Workers<kempelen_engine::Player>,
+}
+
+impl Games {
+    pub fn new(store: &Store, tasks: &Tasks, engine_threads: usize) -> Games {
+        Games {
+            loaded: RwLock::default(),
+            writer: Writer::spawn(store.clone(), tasks),
+            engines: engine::pool(engine_threads),
+        }
+    }
+
+    async fn forget(&self, id: GameId) {
+        let mut loaded = self.loaded.write().await;
+        if loaded.get(&id).is_some_and(|live| live.strong_count() == 0) {
+            loaded.remove(&id);
+        }
+    }
+}
+
+impl Club {
+    /// The game as it stands, and the side that the viewer plays in it.
+    pub async fn game(&self, id: GameId, viewer: Option<&Member>) -> Result<(GameView, Option<Side>), Error> {
+        let live = self.live_game(id).await?;
+        let view = live.editions.borrow().view();
+        Ok((view, side_of(live.users, viewer)))
+    }
+
+    /// Joins a game: as a player if the member is one, and otherwise to watch.
+    pub async fn visit(&self, id: GameId, member: Option<&Member>) -> Result<Visit, Error> {
+        Ok(Visit::new(self.live_game(id).await?, member))
+    }
+
+    pub(crate) async fn resume_games(&self) -> Result<(), Error> {
+        let unfinished = sqlx::query_scalar("SELECT id FROM games WHERE finished_at IS NULL");
+        let ids: Vec<String> = unfinished.fetch_all(self.db()).await?;
+        for id in ids.iter().filter_map(|id| id.parse().ok()) {
+            if let Err(error) = self.live_game(id).await {
+                tracing::error!(game = %id, ?error, "could not resume the game");
+            }
+        }
+        Ok(())
+    }
+
+    async fn live_game(&self, id: GameId) -> Result<Arc<LiveGame>, Error> {
+        if let Some(live) = self.0.games.loaded.read().await.get(&id).and_then(Weak::upgrade) {
+            return Ok(live);
+        }
+        let record = Record::load(self.db(), id).await?.ok_or(Error::NotFound("game"))?;
+        let mut loaded = self.0.games.loaded.write().await;
+        if let Some(live) = loaded.get(&id).and_then(Weak::upgrade) {
+            return Ok(live);
+        }
+        let live = Owner::spawn(self.clone(), record)?;
+        loaded.insert(id, Arc::downgrade(&live));
+        Ok(live)
+    }
+}

@@ -1,0 +1,83 @@
+//! A game of the site as PGN.
+
+use ::time::UtcDateTime;
+use kempelen_archive::Game;
+use kempelen_game::view::GameId;
+use kempelen_game::{GameResult, Ply, Progress, Reason, Side};
+use shakmaty::{KnownOutcome, Outcome};
+
+use super::record::Record;
+use crate::store::damaged;
+use crate::{Club, Error};
+
+impl Club {
+    /// The game so far, with its clocks. `site` is the address that the game's link begins with.
+    pub async fn game_pgn(&self, id: GameId, site: &str) -> Result<String, Error> {
+        let mut game = self.stored_game(id).await?;
+        game.tags.set("Site", &format!("{site}/{id}"));
+        Ok(game.to_pgn())
+    }
+
+    /// The game as the archive should hold it, unless it is unfinished or void. Its `GameId` tag identifies it.
+    pub async fn finished_game(&self, id: GameId) -> Result<Option<Game>, Error> {
+        Ok(Some(self.stored_game(id).await?).filter(|game| game.result.is_known()))
+    }
+
+    async fn stored_game(&self, id: GameId) -> Result<Game, Error> {
+        Ok(to_game(&Record::load(self.db(), id).await?.ok_or(Error::NotFound("game"))?)?)
+    }
+}
+
+fn to_game(record: &Record) -> sqlx::Result<Game> {
+    let (line, Progress { moves, ending, .. }) = (record.line()?, &record.progress);
+    let outcome = match ending.map(|ending| ending.result) {
+        None | Some(GameResult::Void) => Outcome::Unknown,
+        Some(result) => KnownOutcome::from_winner(result.winner().map(Into::into)).into(),
+    };
+    let mut game = Game::new(line.position_at(Ply(0)).clone(), outcome);
+    for (name, value) in tags(record) {
+        game.tags.set(&name, &value);
+    }
+    for (index, (&legal, played)) in line.moves().iter().zip(moves).enumerate() {
+        let ply = game.push(legal).map_err(damaged)?;
+        ply.clock = played.clock.map(|clock| clock.to_duration());
+        if let Some(ending) = ending.filter(|_| index + 1 == moves.len()) {
+            ply.add_comment(&format!("{}.", ending.describe()));
+        }
+    }
+    Ok(game)
+}
+
+fn tags(Record { info, progress, rating_changes, .. }: &Record) -> Vec<(String, String)> {
+    let began = UtcDateTime::from_unix_timestamp(info.created_at.0 / 1000).unwrap_or(UtcDateTime::UNIX_EPOCH);
+    let date = format!("{:04}.{:02}.{:02}", began.year(), u8::from(began.month()), began.day());
+    let stakes = if info.rules.rated { "Rated" } else { "Casual" };
+    let speed = info.rules.time_control.map_or("untimed", |control| control.speed().key());
+    let termination = match progress.ending.map(|ending| ending.reason) {
+        None => "Unterminated",
+        Some(Reason::OutOfTime | Reason::OutOfTimeAgainstInsufficientMaterial | Reason::OutOfTimeWithDrawOffered) => {
+            "Time forfeit"
+        }
+        Some(Reason::Abandoned | Reason::Aborted | Reason::NoStart) => "Abandoned",
+        Some(_) => "Normal",
+    };
+    let general = [
+        ("Event", format!("{stakes} {speed} game")),
+        ("Site", "Kempelen".to_owned()),
+        ("Date", date.clone()),
+        ("Round", "-".to_owned()),
+        ("GameId", info.id.to_string()),
+        ("UTCDate", date),
+        ("UTCTime", format!("{:02}:{:02}:{:02}", began.hour(), began.minute(), began.second())),
+        ("TimeControl", info.rules.time_control.map_or("-".to_owned(), String::from)),
+        ("Termination", termination.to_owned()),
+    ];
+    let mut tags: Vec<_> = general.map(|(name, value)| (name.to_owned(), value)).into();
+    for side in Side::BOTH {
+        let player = &info.players[side];
+        tags.push((side.to_string(), player.identity.to_string()));
+        tags.extend(player.rating.map(|shown| (format!("{side}Elo"), shown.rating.0.to_string())));
+        tags.extend(rating_changes[side].map(|change| (format!("{side}RatingDiff"), format!("{change:+}"))));
+    }
+    tags
+}

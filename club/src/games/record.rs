@@ -1,0 +1,188 @@
+//! A game as the database holds it.
+
+use kempelen_game::elo::{Rating, ShownRating};
+use kempelen_game::view::{GameId, GameInfo, GameSummary, Identity, PlayerView};
+use kempelen_game::{BySide, Ending, Line, Millis, PlayedMove, Progress, Rules, Side, Start, Timestamp};
+use sqlx::any::AnyRow;
+use sqlx::{AnyPool, FromRow, Row};
+
+use crate::accounts::{Member, UserId};
+use crate::store::{Columns, Transaction, damaged, variant_name};
+use crate::time;
+
+/// A query for whole [`Record`]s, ending in the given clauses.
+macro_rules! select_games {
+    ($clauses:literal) => {
+        concat!(
+            "SELECT games.*, white.name AS white_name, black.name AS black_name,
+                    white_entry.change AS white_change, black_entry.change AS black_change
+             FROM games
+             LEFT JOIN users white ON white.id = white_user
+             LEFT JOIN users black ON black.id = black_user
+             LEFT JOIN rating_changes white_entry ON white_entry.game_id = games.id AND white_entry.user_id = white_user
+             LEFT JOIN rating_changes black_entry ON black_entry.game_id = games.id AND black_entry.user_id = black_user ",
+            $clauses
+        )
+    };
+}
+pub(crate) use select_games;
+
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub info: GameInfo,
+    pub users: BySide<Option<UserId>>,
+    pub progress: Progress,
+    pub rating_changes: BySide<Option<i32>>,
+    pub rematch: Option<GameId>,
+    pub revision: i64,
+}
+
+impl Record {
+    pub async fn load(db: &AnyPool, id: GameId) -> sqlx::Result<Option<Record>> {
+        sqlx::query_as(select_games!("WHERE games.id = $1")).bind(id.as_str()).fetch_optional(db).await
+    }
+
+    pub async fn insert(&self, transaction: &mut Transaction) -> sqlx::Result<()> {
+        let mut query = sqlx::query(
+            "INSERT INTO games (white_user, white_level, white_rating, white_provisional,
+                                black_user, black_level, black_rating, black_provisional,
+                                id, start_fen, chess960, time_control, rated, created_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)",
+        );
+        for side in Side::BOTH {
+            let rating = self.info.players[side].rating;
+            query = query
+                .bind(self.users[side].map(|user| user.0))
+                .bind(self.engine_level(side).map(i64::from))
+                .bind(rating.map(|shown| i64::from(shown.rating.0)))
+                .bind(i64::from(rating.is_some_and(|shown| shown.provisional)));
+        }
+        let rules = &self.info.rules;
+        query
+            .bind(self.info.id.as_str())
+            .bind(rules.start.fen.as_ref().map(ToString::to_string))
+            .bind(i64::from(rules.start.chess960))
+            .bind(rules.time_control.map(String::from))
+            .bind(i64::from(rules.rated))
+            .bind(self.info.created_at.0)
+            .execute(&mut **transaction)
+            .await?;
+        Ok(())
+    }
+
+    /// Stores this as the next revision. Fails with `RowNotFound` if the stored game is no longer `self.revision`.
+    pub async fn update(&mut self, transaction: &mut Transaction) -> sqlx::Result<()> {
+        let Progress { moves, clocks, ending } = &self.progress;
+        let updated = sqlx::query(
+            "UPDATE games SET moves = $1, white_clock = $2, black_clock = $3, result = $4, reason = $5,
+                              finished_at = COALESCE(finished_at, $6), rematch = $7, revision = revision + 1
+             WHERE id = $8 AND revision = $9",
+        )
+        .bind(moves.iter().map(write_move).collect::<Vec<_>>().join(" "))
+        .bind(clocks.map(|clocks| clocks.white.0))
+        .bind(clocks.map(|clocks| clocks.black.0))
+        .bind(ending.and_then(|ending| variant_name(ending.result)))
+        .bind(ending.and_then(|ending| variant_name(ending.reason)))
+        .bind(ending.map(|_| time::wall().0))
+        .bind(self.rematch.map(String::from))
+        .bind(self.info.id.as_str())
+        .bind(self.revision)
+        .execute(&mut **transaction)
+        .await?;
+        if updated.rows_affected() == 0 {
+            return Err(sqlx::Error::RowNotFound);
+        }
+        self.revision += 1;
+        if ending.is_some() {
+            let notify_archive = sqlx::query("INSERT INTO archive_outbox (game_id) VALUES ($1)");
+            notify_archive.bind(self.info.id.as_str()).execute(&mut **transaction).await?;
+        }
+        Ok(())
+    }
+
+    pub fn engine_level(&self, side: Side) -> Option<u8> {
+        match self.info.players[side].identity {
+            Identity::Engine { level } => Some(level),
+            Identity::Member { .. } => None,
+        }
+    }
+
+    pub fn line(&self) -> sqlx::Result<Line> {
+        Line::new(&self.info.rules.start, self.progress.moves.iter().map(|played| played.uci)).map_err(damaged)
+    }
+
+    pub fn summary(self, viewer: Option<&Member>) -> sqlx::Result<GameSummary> {
+        let line = self.line()?;
+        Ok(GameSummary {
+            fen: line.fen_at(line.ply()),
+            last_move: self.progress.moves.last().map(|played| played.uci),
+            ending: self.progress.ending,
+            rating_changes: self.rating_changes,
+            you: side_of(self.users, viewer),
+            info: self.info,
+        })
+    }
+}
+
+pub fn side_of(users: BySide<Option<UserId>>, member: Option<&Member>) -> Option<Side> {
+    member.and_then(|member| users.find(|&user| user == Some(member.id)))
+}
+
+impl FromRow<'_, AnyRow> for Record {
+    fn from_row(row: &AnyRow) -> sqlx::Result<Record> {
+        let players = BySide { white: read_player(row, Side::White)?, black: read_player(row, Side::Black)? };
+        let rules = Rules {
+            start: Start { fen: row.parsed("start_fen")?, chess960: row.flag("chess960")? },
+            time_control: row.parsed("time_control")?,
+            rated: row.flag("rated")?,
+            engines: BySide::from_fn(|side| matches!(players[side].identity, Identity::Engine { .. })),
+            on_board: false,
+        };
+        let clocks = row.number("white_clock")?.zip(row.number("black_clock")?);
+        let ending = row.variant("result")?.zip(row.variant("reason")?);
+        Ok(Record {
+            info: GameInfo {
+                id: row.try_get::<&str, _>("id")?.parse().map_err(damaged)?,
+                players,
+                rules,
+                created_at: Timestamp(row.try_get("created_at")?),
+            },
+            users: BySide {
+                white: row.number("white_user")?.map(UserId),
+                black: row.number("black_user")?.map(UserId),
+            },
+            progress: Progress {
+                moves: row.try_get::<&str, _>("moves")?.split_whitespace().map(read_move).collect::<Result<_, _>>()?,
+                clocks: clocks.map(|(white, black)| BySide { white: Millis(white), black: Millis(black) }),
+                ending: ending.map(|(result, reason)| Ending { result, reason }),
+            },
+            rating_changes: BySide { white: row.number("white_change")?, black: row.number("black_change")? },
+            rematch: row.parsed("rematch")?,
+            revision: row.try_get("revision")?,
+        })
+    }
+}
+
+fn read_player(row: &AnyRow, side: Side) -> sqlx::Result<PlayerView> {
+    let column = |name| format!("{}_{name}", side.key());
+    let identity = match row.number(&column("level"))? {
+        Some(level) => Identity::Engine { level },
+        None => Identity::Member { name: row.try_get(column("name").as_str())? },
+    };
+    let provisional = row.flag(&column("provisional"))?;
+    let rating = row.number(&column("rating"))?.map(|rating| ShownRating { rating: Rating(rating), provisional });
+    Ok(PlayerView { identity, rating })
+}
+
+fn write_move(played: &PlayedMove) -> String {
+    match played.clock {
+        Some(clock) => format!("{}:{}", played.uci, clock.0),
+        None => played.uci.to_string(),
+    }
+}
+
+fn read_move(text: &str) -> sqlx::Result<PlayedMove> {
+    let (uci, clock) = text.split_once(':').map_or((text, None), |(uci, clock)| (uci, Some(clock)));
+    let clock = clock.map(str::parse).transpose().map_err(damaged)?.map(Millis);
+    Ok(PlayedMove { uci: uci.parse().map_err(damaged)?, clock })
+}

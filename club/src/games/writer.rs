@@ -1,0 +1,75 @@
+//! Saves games. All that queue up during one commit share the next, so syncing does not cap the moves a second.
+
+use tokio::sync::{mpsc, oneshot};
+
+use super::record::Record;
+use crate::ratings::Settlement;
+use crate::store::Store;
+use crate::{Error, Tasks};
+
+/// Each game has at most one save waiting, so this only bounds the length of a transaction.
+const MAX_BATCH: usize = 512;
+
+struct Save {
+    record: Record,
+    settlement: Option<Settlement>,
+    reply: oneshot::Sender<sqlx::Result<Record>>,
+}
+
+pub struct Writer(mpsc::Sender<Save>);
+
+impl Writer {
+    pub fn spawn(store: Store, tasks: &Tasks) -> Writer {
+        let (queue, mut saves) = mpsc::channel(MAX_BATCH);
+        tasks.spawn(async move {
+            let mut batch = Vec::new();
+            while saves.recv_many(&mut batch, MAX_BATCH).await > 0 {
+                write(&store, std::mem::take(&mut batch)).await;
+            }
+        });
+        Writer(queue)
+    }
+
+    /// Returns once the game and its rating changes are synced, with the record as it is now stored.
+    pub async fn save(&self, record: Record, settlement: Option<Settlement>) -> Result<Record, Error> {
+        let (reply, saved) = oneshot::channel();
+        self.0.send(Save { record, settlement, reply }).await.map_err(|_| Error::Busy)?;
+        Ok(saved.await.map_err(|_| Error::Busy)??)
+    }
+}
+
+async fn write(store: &Store, mut batch: Vec<Save>) {
+    while !batch.is_empty() {
+        match commit(store, &batch).await {
+            Ok(records) => {
+                for (save, record) in batch.drain(..).zip(records) {
+                    save.reply.send(Ok(record)).ok();
+                }
+            }
+            // One game's fault must not fail the others.
+            Err((Some(culprit), error)) => drop(batch.remove(culprit).reply.send(Err(error))),
+            Err((None, error)) => {
+                for save in batch.drain(..) {
+                    save.reply.send(Err(sqlx::Error::Protocol(error.to_string()))).ok();
+                }
+            }
+        }
+    }
+}
+
+/// An error comes with the place of the save that caused it, if one did.
+async fn commit(store: &Store, batch: &[Save]) -> Result<Vec<Record>, (Option<usize>, sqlx::Error)> {
+    let mut transaction = store.begin_write().await.map_err(|error| (None, error))?;
+    let mut records = Vec::with_capacity(batch.len());
+    for (place, save) in batch.iter().enumerate() {
+        let blame = |error| (Some(place), error);
+        let mut record = save.record.clone();
+        record.update(&mut transaction).await.map_err(blame)?;
+        if let Some(settlement) = &save.settlement {
+            record.rating_changes = settlement.enter(&mut transaction).await.map_err(blame)?;
+        }
+        records.push(record);
+    }
+    transaction.commit().await.map_err(|error| (None, error))?;
+    Ok(records)
+}

@@ -1,0 +1,109 @@
+//! Members' ratings at each speed, and the ledger of their changes.
+
+use kempelen_game::elo::{Rating, Standing};
+use kempelen_game::view::GameId;
+use kempelen_game::{BySide, GameResult, Side, Speed};
+use sqlx::any::AnyRow;
+use sqlx::{AnyPool, Row};
+
+use crate::accounts::UserId;
+use crate::store::{Transaction, damaged};
+use crate::time;
+
+/// One side of a rated game.
+#[derive(Clone, Copy, Debug)]
+pub enum Contender {
+    Member(UserId),
+    /// An engine level, whose rating never changes.
+    Fixed(Rating),
+}
+
+/// A rated game's result, to be entered in the transaction that ends the game.
+#[derive(Clone, Copy, Debug)]
+pub struct Settlement {
+    pub game: GameId,
+    pub speed: Speed,
+    pub contenders: BySide<Contender>,
+    pub result: GameResult,
+}
+
+pub async fn standing(db: &AnyPool, user: UserId, speed: Speed) -> sqlx::Result<Standing> {
+    let row = sqlx::query("SELECT rating, peak, games FROM ratings WHERE user_id = $1 AND speed = $2")
+        .bind(user.0)
+        .bind(speed.key())
+        .fetch_optional(db)
+        .await?;
+    row.as_ref().map_or(Ok(Standing::default()), read_standing)
+}
+
+impl Settlement {
+    /// Returns each member's change. Ratings count as they are now: another game may have ended since this began.
+    pub async fn enter(&self, transaction: &mut Transaction) -> sqlx::Result<BySide<Option<i32>>> {
+        let mut before = BySide::<Standing>::default();
+        for side in Side::BOTH {
+            match self.contenders[side] {
+                Contender::Member(user) => before[side] = self.lock_standing(transaction, user).await?,
+                Contender::Fixed(rating) => before[side].rating = rating,
+            }
+        }
+        let mut changes = BySide::default();
+        for side in Side::BOTH {
+            if let (Contender::Member(user), Some(score)) = (self.contenders[side], self.result.score(side)) {
+                let after = before[side].after(before[!side].rating, score);
+                changes[side] = Some(self.record(transaction, user, before[side], after).await?);
+            }
+        }
+        Ok(changes)
+    }
+
+    /// The upsert makes a newcomer's row, and on PostgreSQL holds the row until the commit.
+    async fn lock_standing(&self, transaction: &mut Transaction, user: UserId) -> sqlx::Result<Standing> {
+        let row = sqlx::query(
+            "INSERT INTO ratings (user_id, speed, rating, peak, games) VALUES ($1, $2, $3, $3, 0)
+             ON CONFLICT (user_id, speed) DO UPDATE SET games = ratings.games RETURNING rating, peak, games",
+        )
+        .bind(user.0)
+        .bind(self.speed.key())
+        .bind(i64::from(Standing::default().rating.0))
+        .fetch_one(&mut **transaction)
+        .await?;
+        read_standing(&row)
+    }
+
+    async fn record(
+        &self,
+        transaction: &mut Transaction,
+        user: UserId,
+        before: Standing,
+        after: Standing,
+    ) -> sqlx::Result<i32> {
+        let change = after.rating.0 - before.rating.0;
+        sqlx::query("UPDATE ratings SET rating = $1, peak = $2, games = $3 WHERE user_id = $4 AND speed = $5")
+            .bind(i64::from(after.rating.0))
+            .bind(i64::from(after.peak.0))
+            .bind(i64::from(after.games))
+            .bind(user.0)
+            .bind(self.speed.key())
+            .execute(&mut **transaction)
+            .await?;
+        sqlx::query(
+            "INSERT INTO rating_changes (game_id, user_id, speed, rating_before, change, created_at)
+             VALUES ($1, $2, $3, $4, $5, $6)",
+        )
+        .bind(self.game.as_str())
+        .bind(user.0)
+        .bind(self.speed.key())
+        .bind(i64::from(before.rating.0))
+        .bind(i64::from(change))
+        .bind(time::wall().0)
+        .execute(&mut **transaction)
+        .await?;
+        Ok(change)
+    }
+}
+
+fn read_standing(row: &AnyRow) -> sqlx::Result<Standing> {
+    let rating = |column| row.try_get::<i64, _>(column)?.try_into().map(Rating).map_err(damaged);
+    let games = row.try_get::<i64, _>("games")?.try_into().map_err(damaged)?;
+    Ok(Standing { rating: rating("rating")?, peak: rating("peak")?, games })
+}

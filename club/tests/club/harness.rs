@@ -1,0 +1,100 @@
+//! A club on a fresh database of either kind.
+
+use std::net::{IpAddr, Ipv4Addr};
+use std::time::Duration;
+
+use kempelen_club::{Club, Member, Storage};
+use sqlx::{AnyConnection, AssertSqlSafe, Connection};
+use tempfile::TempDir;
+
+pub const HOME: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
+pub const PASSWORD: &str = "correct horse";
+
+/// Runs each named `async fn(&mut Site)` on SQLite, and on the PostgreSQL server that `KEMPELEN_TEST_POSTGRES` names.
+macro_rules! on_both_databases {
+    ($($name:ident),* $(,)?) => {$(
+        mod $name {
+            #[tokio::test]
+            async fn sqlite() {
+                super::$name(&mut $crate::harness::Site::new(false).await).await;
+            }
+
+            #[tokio::test]
+            #[ignore = "needs KEMPELEN_TEST_POSTGRES"]
+            async fn postgres() {
+                let mut site = $crate::harness::Site::new(true).await;
+                super::$name(&mut site).await;
+                site.drop_database().await;
+            }
+        }
+    )*};
+}
+
+pub struct Site {
+    pub club: Club,
+    pub storage: Storage,
+    _folder: TempDir,
+}
+
+impl Site {
+    pub async fn new(postgres: bool) -> Site {
+        let folder = tempfile::Builder::new().prefix("odd name #1?%").tempdir().unwrap();
+        let mut storage = Storage { folder: folder.path().to_owned(), postgres_url: None };
+        if postgres {
+            let name = format!("test_{}", rand::random::<u64>());
+            execute(postgres_server().as_str(), &format!("CREATE DATABASE {name}")).await;
+            storage.postgres_url = Some(postgres_server().join(&name).unwrap().into());
+        }
+        let club = Club::open(&storage).await.unwrap();
+        club.start().await.unwrap();
+        Site { club, storage, _folder: folder }
+    }
+
+    /// Closing saves nothing, so this is what a crash leaves too.
+    pub async fn restart(&mut self) {
+        self.club.close().await;
+        self.club = Club::open(&self.storage).await.unwrap();
+        self.club.start().await.unwrap();
+    }
+
+    pub async fn member(&self, name: &str) -> Member {
+        let token = self.club.sign_up(name, PASSWORD, HOME).await.unwrap();
+        self.club.member(&token).await.unwrap().unwrap()
+    }
+
+    /// Changes the database behind the club's back.
+    pub async fn sql(&self, statement: &str) {
+        let file = url::Url::from_file_path(self.storage.folder.join("kempelen.db")).unwrap();
+        execute(self.storage.postgres_url.as_ref().unwrap_or(&format!("sqlite://{}", file.path())), statement).await;
+    }
+
+    pub async fn drop_database(self) {
+        self.club.close().await;
+        let url = self.storage.postgres_url.unwrap();
+        let name = url.rsplit('/').next().unwrap();
+        execute(postgres_server().as_str(), &format!("DROP DATABASE {name} WITH (FORCE)")).await;
+    }
+}
+
+/// Winds the clocks forward without waiting.
+pub async fn skip_seconds(seconds: u64) {
+    tokio::time::pause();
+    tokio::time::advance(Duration::from_secs(seconds)).await;
+    tokio::time::resume();
+}
+
+/// Fails a test that would otherwise hang.
+pub async fn eventually<T>(work: impl Future<Output = T>) -> T {
+    tokio::time::timeout(Duration::from_secs(50), work).await.expect("it never happened")
+}
+
+fn postgres_server() -> url::Url {
+    std::env::var("KEMPELEN_TEST_POSTGRES").expect("KEMPELEN_TEST_POSTGRES is a server's URL").parse().unwrap()
+}
+
+async fn execute(url: &str, statement: &str) {
+    sqlx::any::install_default_drivers();
+    let mut connection = AnyConnection::connect(url).await.unwrap();
+    sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut connection).await.unwrap();
+    connection.close().await.unwrap();
+}
