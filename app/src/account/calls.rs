@@ -1,0 +1,47 @@
+//! The server functions behind the account forms. Those that begin a session return the page to go on to.
+
+use leptos::prelude::*;
+
+use crate::problem::Problem;
+#[cfg(feature = "ssr")]
+use crate::request;
+
+#[server(prefix = "/form", endpoint = "sign-up")]
+pub async fn sign_up(name: String, password: String, next: Option<String>) -> Result<String, Problem> {
+    Ok(enter(request::club().sign_up(&name, &password, request::client_address()).await?, next))
+}
+
+#[server(prefix = "/form", endpoint = "log-in")]
+pub async fn log_in(name: String, password: String, next: Option<String>) -> Result<String, Problem> {
+    Ok(enter(request::club().log_in(&name, &password, request::client_address()).await?, next))
+}
+
+#[server(prefix = "/form", endpoint = "create-admin")]
+pub async fn create_admin(name: String, password: String, token: String) -> Result<String, Problem> {
+    Ok(enter(request::club().create_first_admin(&token, &name, &password, request::client_address()).await?, None))
+}
+
+#[server(prefix = "/form", endpoint = "log-out")]
+pub async fn log_out() -> Result<(), Problem> {
+    if let Some(member) = request::member() {
+        request::club().log_out(&member).await?;
+    }
+    request::set_session(None);
+    request::redirect_plain_form("/");
+    Ok(())
+}
+
+#[cfg(feature = "ssr")]
+fn enter(session_token: String, next: Option<String>) -> String {
+    request::set_session(Some(session_token));
+    let next = next.filter(|path| is_own_page(path)).unwrap_or_else(|| "/".to_owned());
+    request::redirect_plain_form(&next);
+    next
+}
+
+/// A link to the login page must not be able to send members on to another site.
+#[cfg(feature = "ssr")]
+fn is_own_page(path: &str) -> bool {
+    let is_plain = path.chars().all(|c| c.is_ascii_alphanumeric() || "/@_-".contains(c));
+    is_plain && path.starts_with('/') && !path.starts_with("//")
+}

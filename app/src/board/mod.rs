@@ -1,0 +1,88 @@
+//! The chessboard: 64 labelled cells under a layer of pieces.
+
+mod cells;
+mod hands;
+mod interaction;
+mod pieces;
+mod promotion;
+
+use kempelen_game::Side;
+use leptos::prelude::*;
+use shakmaty::uci::UciMove;
+use shakmaty::{Chess, File, Move, Position, Rank, Square};
+
+use self::hands::Hands;
+pub use self::interaction::Control;
+use self::pieces::Pieces;
+pub use self::pieces::piece_class;
+
+/// A board to play on, by pointer or keyboard.
+#[component]
+pub fn ChessBoard(
+    position: Memo<Chess>,
+    last_move: Memo<Option<Move>>,
+    #[prop(into)] orientation: Signal<Side>,
+    control: Memo<Control>,
+    /// The board sets and cancels it; its owner plays it.
+    premove: RwSignal<Option<UciMove>>,
+    on_move: Callback<Move>,
+) -> impl IntoView {
+    let hands = Hands::new(position, orientation, control, premove, on_move);
+    view! {
+        <div
+            class="board"
+            class:playable=move || control.get() != Control::Watch
+            node_ref=hands.surface
+            on:pointerdown=move |event| hands.pointer_down(&event)
+            on:pointermove=move |event| hands.pointer_moved(&event)
+            on:pointerup=move |event| hands.pointer_up(&event)
+            on:pointercancel=move |_| hands.let_go()
+            on:contextmenu=move |event| hands.context_menu(&event)
+            // A click must not take the focus, or the arrow keys would stop stepping through the moves.
+            on:mousedown=|event| event.prevent_default()
+        >
+            {cells::cells(hands, last_move)}
+            <Pieces board=Signal::derive(move || position.read().board().clone()) orientation drag=hands.drag />
+            {promotion::picker(hands)}
+        </div>
+    }
+    .into_any()
+}
+
+/// A board to look at.
+#[component]
+pub fn Diagram(
+    board: Signal<shakmaty::Board>,
+    last_move: Signal<Option<UciMove>>,
+    #[prop(into)] orientation: Signal<Side>,
+) -> impl IntoView {
+    let marks = move || {
+        let squares = last_move.get().into_iter().flat_map(|uci| [uci.from(), uci.to()]).flatten();
+        let mark = |square| view! { <span class="mark" style=placed_at(cell_of(square, orientation.get()))></span> };
+        squares.map(mark).collect_view()
+    };
+    view! { <div class="board" aria-hidden="true">{marks} <Pieces board orientation /></div> }.into_any()
+}
+
+/// Where the moving piece comes to rest. For castling, [`Move::to`] is the rook's square instead.
+fn landing(legal: Move) -> Square {
+    match legal.castling_side() {
+        Some(side) => Square::from_coords(side.king_to_file(), legal.to().rank()),
+        None => legal.to(),
+    }
+}
+
+/// Column and row, from the top left.
+fn cell_of(square: Square, orientation: Side) -> (u8, u8) {
+    let seen = if orientation == Side::White { square.flip_vertical() } else { square.flip_horizontal() };
+    (seen.file().into(), seen.rank().into())
+}
+
+fn square_at((column, row): (u8, u8), orientation: Side) -> Option<Square> {
+    let seen = Square::from_coords(File::try_from(column).ok()?, Rank::try_from(row).ok()?);
+    Some(if orientation == Side::White { seen.flip_vertical() } else { seen.flip_horizontal() })
+}
+
+fn placed_at<T: std::fmt::Display>((x, y): (T, T)) -> String {
+    format!("--x:{x};--y:{y}")
+}

@@ -1,0 +1,52 @@
+//! The browser's own facilities. These are called from effects and event handlers, which never run on the server.
+
+pub mod socket;
+pub mod sound;
+
+use std::time::Duration;
+
+use kempelen_game::Timestamp;
+use leptos::ev::EventDescriptor;
+use leptos::prelude::*;
+
+/// A steady time, unrelated to the server's.
+pub fn now() -> Timestamp {
+    Timestamp(window().performance().map_or(0.0, |performance| performance.now()) as i64)
+}
+
+pub fn recall(key: &str) -> Option<String> {
+    window().local_storage().ok()??.get_item(key).ok()?
+}
+
+/// A browser that refuses storage merely forgets the preference.
+pub fn remember(key: &str, value: &str) {
+    if let Ok(Some(storage)) = window().local_storage() {
+        storage.set_item(key, value).ok();
+    }
+}
+
+pub fn set_root_attribute(name: &str, value: &str) {
+    if let Some(root) = document().document_element() {
+        root.set_attribute(name, value).ok();
+    }
+}
+
+/// Repeats `work` for as long as the calling component is shown.
+pub fn every(period: Duration, work: impl Fn() + Clone + 'static) {
+    Effect::new(move || {
+        if let Ok(timer) = set_interval_with_handle(work.clone(), period) {
+            on_cleanup(move || timer.clear());
+        }
+    });
+}
+
+/// Listens on the window for as long as the calling component is shown.
+pub fn listen<E>(event: E, handler: impl Fn(E::EventType) + Clone + 'static)
+where
+    E: EventDescriptor<EventType: wasm_bindgen::JsCast> + 'static,
+{
+    Effect::new(move || {
+        let listener = window_event_listener(event.clone(), handler.clone());
+        on_cleanup(move || listener.remove());
+    });
+}

@@ -1,0 +1,117 @@
+//! The clocks on the page. They only show time: the server decides who has lost on it.
+
+use std::time::Duration;
+
+use kempelen_game::protocol::ClientMessage;
+use kempelen_game::{ClockReading, Millis, Side, Timestamp};
+use leptos::prelude::*;
+
+use super::session::Session;
+use crate::browser;
+use crate::browser::socket::Link;
+use crate::browser::sound::{self, Sound};
+
+const REFRESH: Duration = Duration::from_millis(100);
+const TENTHS_UNDER: Millis = Millis::seconds(10);
+const WARNING_GAP: Millis = Millis::seconds(20);
+
+/// Keeps the reading current, warns the player of low time, and owns up when theirs is gone.
+pub fn run(session: Session) -> Memo<Option<ClockReading>> {
+    let now = RwSignal::new(Timestamp::default());
+    let reading = Memo::new(move |_| session.clock(now.get()));
+    let Some(control) = session.game.read_untracked().info.rules.time_control else { return reading };
+    browser::every(REFRESH, move || now.set(browser::now()));
+
+    let own_time = Memo::new(move |_| {
+        let (reading, side) = reading.get().zip(session.you.get())?;
+        (reading.running == Some(side) && session.socket.link.get() == Link::Live).then(|| reading.remaining[side])
+    });
+    let mut warning = Warning::default();
+    Effect::new(move || match own_time.get() {
+        Some(Millis::ZERO) => drop(session.socket.send(&ClientMessage::Flag)),
+        Some(left) if warning.is_due(left, control.low_time(), browser::now()) => {
+            sound::play(Sound::LowTime);
+            session.notice.set(format!("{} left.", spoken(left)));
+        }
+        _ => {}
+    });
+    reading
+}
+
+pub fn face(session: Session, reading: Memo<Option<ClockReading>>, side: Signal<Side>) -> Option<AnyView> {
+    let low_time = session.game.read_untracked().info.rules.time_control?.low_time();
+    let left = move || reading.get().map_or(Millis::ZERO, |reading| reading.remaining[side.get()]);
+    let text = Memo::new(move |_| written(left()));
+    let face = view! {
+        <div
+            class="clock"
+            class:running=move || reading.get().is_some_and(|reading| reading.running == Some(side.get()))
+            class:low=move || { left() < low_time }
+            role="timer"
+            aria-label=move || format!("{}'s clock", side.get())
+        >
+            {text}
+        </div>
+    };
+    Some(face.into_any())
+}
+
+fn written(left: Millis) -> String {
+    let (hours, minutes, seconds) = (left.0 / 3_600_000, left.0 / 60_000 % 60, left.0 / 1000 % 60);
+    if hours > 0 {
+        format!("{hours}:{minutes:02}:{seconds:02}")
+    } else if left < TENTHS_UNDER {
+        format!("0:{seconds:02}.{}", left.0 / 100 % 10)
+    } else {
+        format!("{minutes}:{seconds:02}")
+    }
+}
+
+pub fn spoken(left: Millis) -> String {
+    let count = |number: i64, unit: &str| format!("{number} {unit}{}", if number == 1 { "" } else { "s" });
+    match (left.0 / 60_000, left.0 / 1000 % 60) {
+        (0, seconds) => count(seconds, "second"),
+        (minutes, 0) => count(minutes, "minute"),
+        (minutes, seconds) => format!("{} {}", count(minutes, "minute"), count(seconds, "second")),
+    }
+}
+
+/// Sounds once as time gets low, and again only after the clock has recovered.
+#[derive(Default)]
+struct Warning {
+    spent: bool,
+    quiet_until: Timestamp,
+}
+
+impl Warning {
+    fn is_due(&mut self, left: Millis, low_time: Millis, now: Timestamp) -> bool {
+        self.spent &= left * 2 <= low_time * 3;
+        let is_due = left < low_time && !self.spent && now >= self.quiet_until;
+        if is_due {
+            *self = Warning { spent: true, quiet_until: now + WARNING_GAP };
+        }
+        is_due
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tenths_show_only_under_ten_seconds() {
+        assert_eq!(
+            [3_723_000, 180_000, 10_000, 9_990].map(|left| written(Millis(left))),
+            ["1:02:03", "3:00", "0:10", "0:09.9"]
+        );
+    }
+
+    #[test]
+    fn the_warning_rearms_above_one_and_a_half_times_its_level() {
+        let mut warning = Warning::default();
+        let readings = [(11, 0), (9, 2), (14, 30), (9, 35), (16, 36), (9, 43), (16, 44), (9, 51)];
+        let due =
+            readings.map(|(left, at)| warning.is_due(Millis::seconds(left), Millis::seconds(10), Timestamp(at * 1000)));
+        assert_eq!(due, [false, true, false, false, false, true, false, false]);
+    }
+}

@@ -1,0 +1,150 @@
+//! The state of the game in words, and the buttons that fit it.
+
+use icondata_lu as icons;
+use kempelen_game::protocol::ClientMessage;
+use kempelen_game::view::GameId;
+use kempelen_game::{Hold, Ply};
+use leptos::prelude::*;
+use leptos_router::hooks::use_navigate;
+
+use super::session::Session;
+use crate::browser::socket::Link;
+use crate::browser::sound::{self, Sound};
+use crate::widgets::{button, icon, primary_button};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Watching,
+    Opening,
+    Playing,
+    DrawOffered,
+    TakebackAsked,
+    Over { rematch: Option<GameId> },
+}
+
+pub fn headline(session: Session) -> AnyView {
+    let result = Memo::new(move |_| session.status.read().ending.map(|ending| ending.result));
+    let is_cut_off = Memo::new(move |_| session.socket.link.get() == Link::Reconnecting && result.get().is_none());
+    // Whose move it is would be read out after every move, so it is left to the eye.
+    let routine = move || {
+        let turn = session.line.read().turn();
+        match session.status.read().hold {
+            Some(Hold::RobotMoving) => "The robot is moving the pieces…".to_owned(),
+            _ if session.you.get() == Some(turn) => "Your move".to_owned(),
+            _ => format!("{turn} to move"),
+        }
+    };
+    let news = Memo::new(move |_| if is_cut_off.get() { Some("Reconnecting…".to_owned()) } else { news(session) });
+    view! {
+        <div class="headline" class:alarm=is_cut_off class:over=move || result.get().is_some()>
+            {move || result.get().filter(|result| *result != kempelen_game::GameResult::Void).map(|result| view! { <strong class="score">{result.label()}</strong> })}
+            <span role="status">{news}</span>
+            {move || news.read().is_none().then(routine)}
+        </div>
+    }
+    .into_any()
+}
+
+fn news(session: Session) -> Option<String> {
+    let status = session.status.read();
+    match (status.ending, status.hold, status.offers.draw, status.offers.takeback) {
+        (Some(ending), ..) => Some(ending.describe()),
+        (_, Some(Hold::Outage), ..) => {
+            Some("Paused: the server restarted. The clocks wait up to a minute for the player.".to_owned())
+        }
+        (_, Some(Hold::BoardFault), ..) => {
+            Some("Paused: the robot board needs attention. Both clocks are stopped.".to_owned())
+        }
+        (_, _, Some(side), _) => Some(format!("{side} offers a draw")),
+        (_, _, _, Some(side)) => Some(format!("{side} asks to take a move back")),
+        _ => None,
+    }
+}
+
+pub fn buttons(session: Session) -> AnyView {
+    let stage = Memo::new(move |_| {
+        let game = session.game.read();
+        match session.you.get() {
+            _ if game.status.ending.is_some() => Stage::Over { rematch: game.status.rematch },
+            None => Stage::Watching,
+            Some(side) if game.status.offers.draw == Some(!side) => Stage::DrawOffered,
+            Some(side) if game.status.offers.takeback == Some(!side) => Stage::TakebackAsked,
+            Some(_) if Ply(game.moves.len()) < Ply(2) => Stage::Opening,
+            Some(_) => Stage::Playing,
+        }
+    });
+    let navigate = use_navigate();
+    Effect::watch(
+        move || stage.get(),
+        move |stage, _, _| match stage {
+            Stage::Over { rematch: Some(next) } if session.you.get_untracked().is_some() => {
+                navigate(&format!("/{next}"), Default::default());
+            }
+            Stage::DrawOffered | Stage::TakebackAsked => sound::play(Sound::Prompt),
+            _ => {}
+        },
+        false,
+    );
+
+    let sender = move |message| move || session.request(message);
+    let answers = move |yes, no| {
+        (primary_button(icons::LuCheck, "Accept", sender(yes)), button(icons::LuX, "Decline", sender(no))).into_any()
+    };
+    let content = move || match stage.get() {
+        Stage::Watching => ().into_any(),
+        Stage::Opening => button(icons::LuX, "Abort", sender(ClientMessage::Abort)),
+        Stage::Playing => in_play(session),
+        Stage::DrawOffered => answers(ClientMessage::Draw, ClientMessage::DeclineDraw),
+        Stage::TakebackAsked => answers(ClientMessage::Takeback, ClientMessage::DeclineTakeback),
+        Stage::Over { rematch } => afterwards(session, rematch),
+    };
+    view! { <div class="actions">{content}</div> }.into_any()
+}
+
+fn in_play(session: Session) -> AnyView {
+    let rules = session.game.read_untracked().info.rules.clone();
+    let takes_draws = rules.engines.find(|&engine| engine).is_none();
+    // One button that asks twice keeps the keyboard's focus where it is.
+    let is_asking = RwSignal::new(false);
+    let resign = move |_| {
+        if is_asking.get_untracked() {
+            session.request(ClientMessage::Resign);
+        }
+        is_asking.update(|asking| *asking = !*asking);
+    };
+    view! {
+        {(!rules.rated).then(|| button(icons::LuUndo2, "Take back", move || session.request(ClientMessage::Takeback)))}
+        {takes_draws.then(|| button(icons::LuHandshake, "Draw", move || session.request(ClientMessage::Draw)))}
+        <button
+            type="button"
+            class="button"
+            class:danger=is_asking
+            on:click=resign
+            on:blur=move |_| is_asking.set(false)
+            on:mouseleave=move |_| is_asking.set(false)
+        >
+            {icon(icons::LuFlag)}
+            {move || if is_asking.get() { "Really resign?" } else { "Resign" }}
+        </button>
+    }
+    .into_any()
+}
+
+fn afterwards(session: Session, rematch: Option<GameId>) -> AnyView {
+    let again = match (rematch, session.you.get()) {
+        (Some(next), _) => {
+            view! { <a class="button primary" href=format!("/{next}")>"Go to the rematch"</a> }.into_any()
+        }
+        (None, Some(_)) => {
+            primary_button(icons::LuRotateCcw, "Rematch", move || session.request(ClientMessage::Rematch))
+        }
+        (None, None) => ().into_any(),
+    };
+    view! {
+        {again}
+        <a class="button" href=format!("/game/export/{}", session.id) download="" aria-label="Download PGN">
+            {icon(icons::LuDownload)} "PGN"
+        </a>
+    }
+    .into_any()
+}

@@ -1,0 +1,123 @@
+//! The list of moves, and stepping through it.
+
+use kempelen_game::{Ply, Side};
+use leptos::ev;
+use leptos::html::Div;
+use leptos::prelude::*;
+use shakmaty::Position;
+use shakmaty::san::SanPlus;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, KeyboardEvent};
+
+use super::session::Session;
+use crate::browser;
+use crate::widgets::icon_button;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Entry {
+    /// The ply of the position after the move.
+    ply: usize,
+    number: u32,
+    side: Side,
+    san: SanPlus,
+}
+
+#[derive(Clone, Copy)]
+enum Step {
+    First,
+    Back,
+    Forward,
+    Last,
+}
+
+pub fn list(session: Session) -> AnyView {
+    let entries = move || -> Vec<Entry> {
+        let line = session.line.read();
+        let entry = |(index, &played)| {
+            let before = line.position_at(Ply(index));
+            let san = SanPlus::from_move(before.clone(), played);
+            Entry { ply: index + 1, number: before.fullmoves().get(), side: before.turn().into(), san }
+        };
+        line.moves().iter().enumerate().map(entry).collect()
+    };
+    let entry = move |Entry { ply, number, side, san }| {
+        view! {
+            {(side == Side::White || ply == 1).then(|| view! { <span class="number">{number}</span> })}
+            <button
+                type="button"
+                class=side.key()
+                tabindex="-1"
+                aria-current=move || (session.shown.get().0 == ply).then_some("step")
+                on:click=move |_| session.step_to(Ply(ply))
+            >
+                {san.to_string()}
+            </button>
+        }
+    };
+    let scroller = NodeRef::<Div>::new();
+    Effect::new(move || {
+        session.shown.track();
+        request_animation_frame(move || centre_current(scroller).unwrap_or_default());
+    });
+    view! {
+        <div class="moves" node_ref=scroller role="group" aria-label="Moves" tabindex="0">
+            <For each=entries key=Entry::clone children=entry />
+        </div>
+    }
+    .into_any()
+}
+
+pub fn stepper(session: Session) -> AnyView {
+    browser::listen(ev::keydown, move |event| on_key(session, &event));
+    view! {
+        <div class="stepper">
+            {icon_button(icondata_lu::LuArrowUpDown, "Flip the board", move || flip(session))}
+            {icon_button(icondata_lu::LuChevronFirst, "First position", move || step(session, Step::First))}
+            {icon_button(icondata_lu::LuChevronLeft, "Previous move", move || step(session, Step::Back))}
+            {icon_button(icondata_lu::LuChevronRight, "Next move", move || step(session, Step::Forward))}
+            {icon_button(icondata_lu::LuChevronLast, "Latest position", move || step(session, Step::Last))}
+        </div>
+    }
+    .into_any()
+}
+
+/// Scrolls the list alone. `scrollIntoView` would move a phone's page away from the board.
+fn centre_current(scroller: NodeRef<Div>) -> Option<()> {
+    let list = scroller.try_get_untracked()??;
+    let current =
+        list.query_selector("[aria-current]").ok()?.and_then(|current| current.dyn_into::<HtmlElement>().ok());
+    let (left, top) = current.map_or((0, 0), |current| (current.offset_left(), current.offset_top()));
+    list.scroll_to_with_x_and_y((left - list.client_width() / 2).into(), (top - list.client_height() / 2).into());
+    Some(())
+}
+
+fn step(session: Session, step: Step) {
+    let Ply(shown) = session.shown.get_untracked();
+    session.step_to(Ply(match step {
+        Step::First => 0,
+        Step::Back => shown.saturating_sub(1),
+        Step::Forward => shown + 1,
+        Step::Last => usize::MAX,
+    }));
+}
+
+fn flip(session: Session) {
+    session.orientation.update(|side| *side = !*side);
+}
+
+fn on_key(session: Session, event: &KeyboardEvent) {
+    let is_typing =
+        document().active_element().is_some_and(|element| element.matches("input, select, textarea") == Ok(true));
+    if is_typing || event.default_prevented() || event.alt_key() || event.ctrl_key() || event.meta_key() {
+        return;
+    }
+    match event.key().as_str() {
+        "ArrowLeft" => step(session, Step::Back),
+        "ArrowRight" => step(session, Step::Forward),
+        "ArrowUp" => step(session, Step::First),
+        "ArrowDown" => step(session, Step::Last),
+        "f" => flip(session),
+        _ => return,
+    }
+    event.prevent_default();
+}

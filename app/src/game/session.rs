@@ -1,0 +1,193 @@
+//! One browser's knowledge of a game, and its conversation with the server.
+
+use kempelen_game::protocol::{Audience, Cause, ClientMessage, ServerMessage};
+use kempelen_game::view::{GameId, GameStatus, GameView};
+use kempelen_game::{ClockReading, Line, Millis, Ply, Refusal, Side, Timestamp};
+use leptos::prelude::*;
+use shakmaty::Move;
+use shakmaty::uci::UciMove;
+
+use crate::board::Control;
+use crate::browser;
+use crate::browser::socket::Socket;
+
+/// A move that is on the screen but that the server has not confirmed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Pending {
+    ply: Ply,
+    uci: UciMove,
+    made_at: Timestamp,
+    thinking: Option<Millis>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Session {
+    pub id: GameId,
+    /// As the server last told it.
+    pub game: RwSignal<GameView>,
+    pub status: Memo<GameStatus>,
+    pub you: Memo<Option<Side>>,
+    /// The confirmed moves, and the pending one.
+    pub line: Memo<Line>,
+    /// The position on the board, which is the latest unless the viewer has stepped back.
+    pub shown: Memo<Ply>,
+    /// What the player may do in the latest position.
+    pub control: Memo<Control>,
+    pub premove: RwSignal<Option<UciMove>>,
+    pub orientation: RwSignal<Side>,
+    pub audience: RwSignal<Option<Audience>>,
+    /// The answer to the player's last request, if it needs words.
+    pub notice: RwSignal<String>,
+    pub socket: Socket,
+    seat: RwSignal<Option<Side>>,
+    cursor: RwSignal<Option<Ply>>,
+    pending: RwSignal<Option<Pending>>,
+    /// When the clocks in `game` were read.
+    heard_at: RwSignal<Option<Timestamp>>,
+    /// When the running clock was seen to start, unless that was missed.
+    turn_began: StoredValue<Option<Timestamp>>,
+}
+
+impl Session {
+    pub fn open(first: GameView, you: Option<Side>) -> Session {
+        let id = first.info.id;
+        let (game, seat) = (RwSignal::new(first), RwSignal::new(you));
+        let (pending, cursor) = (RwSignal::new(None::<Pending>), RwSignal::new(None::<Ply>));
+        let status = Memo::new(move |_| game.read().status.clone());
+        let line = Memo::new(move |_| {
+            let mut line = game.read().line().unwrap_or_default();
+            if let Some(Ok(legal)) = pending.get().map(|pending| line.resolve(pending.uci)) {
+                line.push(legal);
+            }
+            line
+        });
+        let control = Memo::new(move |_| match (seat.get(), &*status.read()) {
+            (None, _) | (_, GameStatus { ending: Some(_), .. }) => Control::Watch,
+            (Some(side), GameStatus { hold: None, .. }) if line.read().turn() == side => Control::Move(side.into()),
+            (Some(side), _) => Control::Premove(side.into()),
+        });
+        let session = Session {
+            id,
+            game,
+            status,
+            you: Memo::new(move |_| seat.get()),
+            line,
+            shown: Memo::new(move |_| cursor.get().unwrap_or(Ply(usize::MAX)).min(line.read().ply())),
+            control,
+            premove: RwSignal::new(None),
+            orientation: RwSignal::new(you.unwrap_or(Side::White)),
+            audience: RwSignal::new(None),
+            notice: RwSignal::default(),
+            socket: Socket::new(),
+            seat,
+            cursor,
+            pending,
+            heard_at: RwSignal::new(None),
+            turn_began: StoredValue::new(None),
+        };
+        session.socket.keep_open(format!("/socket/game/{id}"), move |message| session.receive(message));
+        session
+    }
+
+    /// The clocks at `now`. The player's own stands still while their move is on its way.
+    pub fn clock(self, now: Timestamp) -> Option<ClockReading> {
+        let until = self.pending.get().map_or(now, |pending| pending.made_at);
+        let elapsed = self.heard_at.get().map_or(Millis::ZERO, |heard_at| (until - heard_at).max(Millis::ZERO));
+        self.status.read().clock.map(|reading| reading.after(elapsed))
+    }
+
+    pub fn step_to(self, ply: Ply) {
+        self.cursor.set((ply < self.line.read_untracked().ply()).then_some(ply));
+    }
+
+    /// Shows the move at once, and keeps it until the server has it.
+    pub fn play(self, legal: Move) {
+        let (ply, uci) = self.line.with_untracked(|line| (line.ply(), line.uci(legal)));
+        let made_at = browser::now();
+        let thinking = self.turn_began.get_value().map(|began| made_at - began);
+        self.pending.set(Some(Pending { ply, uci, made_at, thinking }));
+        self.premove.set(None);
+        self.cursor.set(None);
+        self.notice.set(String::new());
+        self.send_pending();
+    }
+
+    pub fn request(self, message: ClientMessage) {
+        let sent = self.socket.send(&message);
+        self.notice.set(if sent { "" } else { "There is no connection. Try again in a moment." }.to_owned());
+    }
+
+    fn send_pending(self) {
+        if let Some(Pending { ply, uci, thinking, .. }) = self.pending.get_untracked() {
+            self.socket.send(&ClientMessage::Move { ply, uci, thinking });
+        }
+    }
+
+    fn receive(self, message: ServerMessage) {
+        match message {
+            ServerMessage::Snapshot { game, you } => {
+                self.seat.set(you);
+                self.adopt(*game);
+                self.turn_began.set_value(None);
+                self.send_pending();
+                self.play_premove();
+            }
+            ServerMessage::Update(update) => {
+                let mut game = self.game.get_untracked();
+                if game.apply(update).is_ok() {
+                    self.adopt(game);
+                    self.play_premove();
+                } else {
+                    self.socket.send(&ClientMessage::Sync);
+                }
+            }
+            ServerMessage::Pong { version, audience } => {
+                self.audience.set(Some(audience));
+                if version != self.status.read_untracked().version {
+                    self.socket.send(&ClientMessage::Sync);
+                }
+            }
+            // The update that carries the move settles it.
+            ServerMessage::Ack { .. } => {}
+            ServerMessage::Refused { cause: Cause::Rules(Refusal::AlreadyPlayed | Refusal::TimeRemains), .. } => {}
+            ServerMessage::Refused { message, .. } => {
+                self.notice.set(message);
+                if self.pending.write().take().is_some() {
+                    self.socket.send(&ClientMessage::Sync);
+                }
+            }
+        }
+    }
+
+    fn adopt(self, game: GameView) {
+        let now = browser::now();
+        let turn = |game: &GameView| (game.moves.len(), game.status.clock.and_then(|reading| reading.running));
+        let (before, after) = (turn(&self.game.read_untracked()), turn(&game));
+        if before != after {
+            self.turn_began.set_value(Some(now));
+        }
+        let is_over = game.status.ending.is_some();
+        if is_over || self.pending.get_untracked().is_some_and(|pending| pending.ply.0 != after.0) {
+            self.pending.set(None);
+        }
+        if is_over || after.0 < before.0 {
+            self.premove.set(None);
+        }
+        // A player must never miss a move by looking at an old position.
+        if before.0 != after.0 && self.seat.get_untracked().is_some() {
+            self.cursor.set(None);
+        }
+        self.heard_at.set(Some(now));
+        self.game.set(game);
+    }
+
+    /// A premove that has become illegal is dropped.
+    fn play_premove(self) {
+        if let (Control::Move(_), Some(uci)) = (self.control.get_untracked(), self.premove.get_untracked()) {
+            self.premove.set(None);
+            if let Ok(legal) = self.line.with_untracked(|line| line.resolve(uci)) {
+                self.play(legal);
+            }
+        }
+    }
+}

@@ -1,0 +1,50 @@
+use kempelen_game::Side;
+use kempelen_game::view::GameSummary;
+use leptos::prelude::*;
+
+use crate::board::Diagram;
+use crate::widgets::player_name;
+
+/// Small boards that follow their games. An empty list shows `when_empty`, or nothing at all.
+pub fn game_list(title: &'static str, games: Memo<Vec<GameSummary>>, when_empty: Option<&'static str>) -> AnyView {
+    let is_empty = move || games.read().is_empty();
+    view! {
+        <section class="game-list" hidden=move || is_empty() && when_empty.is_none()>
+            <h2>{title}</h2>
+            <p class="empty" hidden=move || !is_empty()>{when_empty}</p>
+            <div class="game-cards">
+                <For each=move || games.get() key=|game| game.info.id children=move |first| card(games, first) />
+            </div>
+        </section>
+    }
+    .into_any()
+}
+
+fn card(games: Memo<Vec<GameSummary>>, first: GameSummary) -> AnyView {
+    let info = first.info.clone();
+    // The person is the one to follow, when the other side is the engine.
+    let near = first.you.or(info.rules.engines.find(|&engine| !engine)).unwrap_or(Side::White);
+    let game =
+        Memo::new(move |_| games.read().iter().find(|game| game.info.id == first.info.id).unwrap_or(&first).clone());
+    let name = move |side| move || game.with(|game| player_name(&game.info.players[side], game.rating_changes[side]));
+    let state = move || {
+        game.with(|game| match game.ending {
+            Some(ending) => Some(view! { <strong title=ending.describe()>{ending.result.label()}</strong> }.into_any()),
+            None => (game.you == Some(game.fen.as_setup().turn.into()))
+                .then(|| view! { <strong class="accent">"Your move"</strong> }.into_any()),
+        })
+    };
+    view! {
+        <a class="game-card" href=format!("/{}", info.id)>
+            {name(!near)}
+            <Diagram
+                board=Signal::derive(move || game.read().fen.as_setup().board.clone())
+                last_move=Signal::derive(move || game.read().last_move)
+                orientation=near
+            />
+            {name(near)}
+            <small><span>{info.terms()}</span> {state}</small>
+        </a>
+    }
+    .into_any()
+}

@@ -1,0 +1,84 @@
+//! The home page.
+
+mod game_list;
+mod new_game;
+
+use std::time::Duration;
+
+use kempelen_game::Speed;
+use kempelen_game::elo::Standing;
+use kempelen_game::view::Lobby;
+use leptos::prelude::*;
+use leptos::server_fn::codec::GetUrl;
+use leptos::task::spawn_local;
+use leptos_meta::Title;
+
+use self::game_list::game_list;
+use self::new_game::NewGame;
+use crate::problem::{Problem, when_loaded};
+use crate::{account, browser};
+
+/// Often enough for the small boards to look alive.
+const REFRESH: Duration = Duration::from_secs(3);
+
+#[server(prefix = "/data", endpoint = "lobby", input = GetUrl)]
+async fn load_lobby() -> Result<Lobby, Problem> {
+    use crate::request;
+    Ok(request::club().lobby(request::member().as_ref()).await?)
+}
+
+#[component]
+pub fn HomePage() -> impl IntoView {
+    when_loaded(Resource::new(|| (), |()| load_lobby()), |first| view! { <Home first /> }.into_any())
+}
+
+#[component]
+fn Home(first: Lobby) -> impl IntoView {
+    let engine_ratings = first.engine_ratings.clone();
+    let lobby = RwSignal::new(first);
+    browser::every(REFRESH, move || {
+        if !document().hidden() {
+            spawn_local(async move { drop(load_lobby().await.map(|fresh| lobby.try_set(fresh))) });
+        }
+    });
+    let standings = Memo::new(move |_| lobby.read().standings.clone());
+    let welcome = match account::viewer() {
+        Some(viewer) => view! {
+            <h1>"Welcome, " {viewer.name}</h1>
+            <dl class="standings">{move || standings.get().into_iter().map(standing).collect_view()}</dl>
+        }
+        .into_any(),
+        None => view! {
+            <h1>"Chess at your own club"</h1>
+            <p class="lead">"Play rated games against Kempelen's neural-network engine. Watch any game with no account."</p>
+        }
+        .into_any(),
+    };
+    view! {
+        <Title text="Play chess" />
+        <div class="home">
+            <section class="welcome">{welcome}</section>
+            <NewGame engine_ratings />
+            <div class="game-lists">
+                {game_list("Your games", Memo::new(move |_| lobby.read().yours.clone()), None)}
+                {game_list(
+                    "Live now",
+                    Memo::new(move |_| lobby.read().live.clone()),
+                    Some("Nobody else is playing at the moment. Games appear here as they start."),
+                )}
+                {game_list("Just finished", Memo::new(move |_| lobby.read().finished.clone()), None)}
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+fn standing((speed, standing): (Speed, Standing)) -> impl IntoView {
+    let games = format!("{} {}", standing.games, if standing.games == 1 { "game" } else { "games" });
+    view! {
+        <div class="card">
+            <dt>{speed.name()}</dt>
+            <dd><strong>{standing.shown().to_string()}</strong> <small>{games}</small></dd>
+        </div>
+    }
+}

@@ -1,0 +1,86 @@
+//! The request that a page or server function is answering.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+
+use axum::extract::ConnectInfo;
+use axum::http::header::{ACCEPT, SET_COOKIE};
+use axum::http::request::Parts;
+use axum::http::{HeaderValue, StatusCode};
+use axum_extra::extract::cookie::{Cookie, SameSite};
+use kempelen_club::{Club, Error, Member, SESSION_LIFETIME};
+use leptos::prelude::*;
+use leptos_axum::ResponseOptions;
+
+pub const SESSION_COOKIE: &str = "kempelen_session";
+
+/// How the club's errors look over HTTP. It also logs those that are the server's own fault.
+pub fn status_of(error: &Error) -> StatusCode {
+    match error {
+        Error::Invalid(_) | Error::Refused(_) => StatusCode::BAD_REQUEST,
+        Error::WrongCredentials | Error::NotLoggedIn => StatusCode::UNAUTHORIZED,
+        Error::Forbidden(_) => StatusCode::FORBIDDEN,
+        Error::NotFound(_) => StatusCode::NOT_FOUND,
+        Error::TooMany { .. } => StatusCode::TOO_MANY_REQUESTS,
+        Error::Busy => StatusCode::SERVICE_UNAVAILABLE,
+        Error::Database(cause) => {
+            tracing::error!(%cause, "database error");
+            StatusCode::SERVICE_UNAVAILABLE
+        }
+    }
+}
+
+pub(crate) fn club() -> Club {
+    expect_context()
+}
+
+/// The server puts the member into the request's extensions, if it has a valid session.
+pub(crate) fn member() -> Option<Member> {
+    with_context(|request: &Parts| request.extensions.get().cloned()).flatten()
+}
+
+pub(crate) fn require_member() -> Result<Member, Error> {
+    member().ok_or(Error::NotLoggedIn)
+}
+
+pub(crate) fn client_address() -> IpAddr {
+    let peer = with_context(|request: &Parts| request.extensions.get::<ConnectInfo<SocketAddr>>().copied());
+    peer.flatten().map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip())
+}
+
+pub(crate) fn set_status(status: StatusCode) {
+    // A plain form's error travels in a redirect back to the form, whose status must stand.
+    if !is_plain_form() {
+        with_context(|response: &ResponseOptions| response.set_status(status));
+    }
+}
+
+/// Sends on a form that was posted before the page's script had loaded. A script finds its own way.
+pub(crate) fn redirect_plain_form(path: &str) {
+    if is_plain_form() {
+        leptos_axum::redirect(path);
+    }
+}
+
+/// Sets the session cookie, or with no token removes it.
+pub(crate) fn set_session(token: Option<String>) {
+    let lifetime = if token.is_some() { SESSION_LIFETIME.0 } else { 0 };
+    let is_https = header_contains("origin", "https://");
+    let cookie = Cookie::build((SESSION_COOKIE, token.unwrap_or_default()))
+        .path("/")
+        .http_only(true)
+        .same_site(SameSite::Lax)
+        .secure(is_https)
+        .max_age(time::Duration::milliseconds(lifetime));
+    let value = HeaderValue::from_str(&cookie.to_string()).expect("tokens are letters and digits");
+    with_context(|response: &ResponseOptions| response.append_header(SET_COOKIE, value));
+}
+
+fn is_plain_form() -> bool {
+    with_context(|request: &Parts| !request.method.is_safe()) == Some(true)
+        && header_contains(ACCEPT.as_str(), "text/html")
+}
+
+fn header_contains(name: &str, text: &str) -> bool {
+    let value = with_context(|request: &Parts| request.headers.get(name).cloned()).flatten();
+    value.is_some_and(|value| value.to_str().is_ok_and(|value| value.contains(text)))
+}

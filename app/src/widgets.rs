@@ -1,0 +1,71 @@
+//! Small parts that several pages use.
+
+use icondata_core::IconData;
+use kempelen_game::view::{Identity, PlayerView};
+use leptos::prelude::*;
+
+pub fn icon(shape: &'static IconData) -> AnyView {
+    view! { <svg class="icon" viewBox=shape.view_box aria-hidden="true" inner_html=shape.data></svg> }.into_any()
+}
+
+/// A button that shows only an icon. Its label is for tooltips and screen readers.
+pub fn icon_button(shape: &'static IconData, label: &'static str, press: impl Fn() + Send + 'static) -> AnyView {
+    view! {
+        <button type="button" class="icon-button" title=label aria-label=label on:click=move |_| press()>
+            {icon(shape)}
+        </button>
+    }
+    .into_any()
+}
+
+pub fn button(shape: &'static IconData, label: &'static str, press: impl Fn() + Send + 'static) -> AnyView {
+    view! { <button type="button" class="button" on:click=move |_| press()>{icon(shape)} {label}</button> }.into_any()
+}
+
+pub fn primary_button(shape: &'static IconData, label: &'static str, press: impl Fn() + Send + 'static) -> AnyView {
+    view! { <button type="button" class="button primary" on:click=move |_| press()>{icon(shape)} {label}</button> }
+        .into_any()
+}
+
+/// A name with its rating, and the points that the game won or lost.
+pub fn player_name(player: &PlayerView, change: Option<i32>) -> AnyView {
+    let change = change.map(|points| {
+        let (class, sign) = match points.signum() {
+            1 => ("change gain", "+"),
+            -1 => ("change loss", "−"),
+            _ => ("change", "±"),
+        };
+        view! { <span class=class>{format!("{sign}{}", points.abs())}</span> }
+    });
+    view! {
+        <span class="player-name">
+            {matches!(player.identity, Identity::Engine { .. }).then(|| icon(icondata_lu::LuCpu))}
+            <span class="name">{player.identity.to_string()}</span>
+            <span class="rating">{player.rating.map(|rating| rating.to_string())}</span>
+            {change}
+        </span>
+    }
+    .into_any()
+}
+
+/// One of a group of radio buttons, drawn as a tile.
+pub fn choice(group: &'static str, value: String, chosen: RwSignal<String>, face: AnyView) -> AnyView {
+    let is_chosen = {
+        let value = value.clone();
+        Memo::new(move |_| chosen.with(|chosen| *chosen == value))
+    };
+    view! {
+        <label class="choice">
+            <input
+                type="radio"
+                name=group
+                value=value
+                checked=is_chosen.get_untracked()
+                prop:checked=is_chosen
+                on:change=move |event| chosen.set(event_target_value(&event))
+            />
+            <span>{face}</span>
+        </label>
+    }
+    .into_any()
+}
