@@ -1,1 +1,96 @@
-fn main() {}
+//! Compiles the browser's half of the site, and packs it with the styles into a table that the program embeds.
+
+use std::fmt::Write as _;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write as _;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use wasm_bindgen_cli_support::Bindgen;
+
+const WASM_TARGET: &str = "wasm32-unknown-unknown";
+
+fn main() -> Result<()> {
+    let workspace = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("..");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let is_release = env::var("PROFILE")? == "release";
+    for input in ["app", "game/src", "style", "Cargo.lock"] {
+        println!("cargo::rerun-if-changed=../{input}");
+    }
+
+    let wasm = compile_wasm(&workspace, &out, is_release)?;
+    Bindgen::new()
+        .input_path(wasm)
+        .web(true)?
+        .typescript(false)
+        .remove_name_section(true)
+        .out_name("app")
+        .generate(&out)?;
+
+    let mut assets = Vec::new();
+    for name in ["app.js", "app_bg.wasm"] {
+        assets.push((name.to_owned(), fs::read(out.join(name))?));
+    }
+    let sheets = read_files(&workspace.join("style"), "css")?;
+    assets.push(("site.css".to_owned(), sheets.into_iter().flat_map(|(_, sheet)| sheet).collect()));
+    let pieces = read_files(&workspace.join("style/pieces"), "svg")?;
+    assets.extend(pieces.into_iter().map(|(name, art)| (format!("pieces/{name}"), art)));
+    write_table(&assets, &out, if is_release { Compression::best() } else { Compression::fast() })
+}
+
+fn compile_wasm(workspace: &Path, out: &Path, is_release: bool) -> Result<PathBuf> {
+    // The outer build holds the lock on its own target folder. One beside it is shared by build, test and clippy.
+    let target_dir = out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("front");
+    let (profile, folder) = if is_release { ("web", "web") } else { ("dev", "debug") };
+    // The host's flags mean nothing to wasm, but hydration fails unless both halves agree on this one.
+    let flags = if env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some() { "--cfg\x1ferase_components" } else { "" };
+    let status = Command::new(env::var("CARGO")?)
+        .args(["build", "--locked", "--package", "kempelen-web", "--target", WASM_TARGET, "--profile", profile])
+        .arg("--target-dir")
+        .arg(&target_dir)
+        .current_dir(workspace)
+        .env("CARGO_ENCODED_RUSTFLAGS", flags)
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .env_remove("CARGO_BUILD_BUILD_DIR")
+        .status()?;
+    ensure!(
+        status.success(),
+        "the pages did not compile; if the target is missing, run `rustup target add {WASM_TARGET}`"
+    );
+    Ok(target_dir.join(WASM_TARGET).join(folder).join("kempelen_web.wasm"))
+}
+
+/// In order of name.
+fn read_files(folder: &Path, extension: &str) -> Result<Vec<(String, Vec<u8>)>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.path().extension().is_some_and(|found| found == extension) {
+            files.push((entry.file_name().to_string_lossy().into_owned(), fs::read(entry.path())?));
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+fn write_table(assets: &[(String, Vec<u8>)], out: &Path, effort: Compression) -> Result<()> {
+    let mut hasher = DefaultHasher::new();
+    assets.hash(&mut hasher);
+    let mut table = format!("pub const FOLDER: &str = \"assets/{:016x}\";\n", hasher.finish());
+    table += "static ASSETS: &[Asset] = &[\n";
+    for (index, (name, bytes)) in assets.iter().enumerate() {
+        let mut encoder = GzEncoder::new(Vec::new(), effort);
+        encoder.write_all(bytes)?;
+        fs::write(out.join(format!("{index}.plain")), bytes)?;
+        fs::write(out.join(format!("{index}.gz")), encoder.finish()?)?;
+        writeln!(
+            table,
+            "Asset {{ name: {name:?}, plain: include_bytes!(\"{index}.plain\"), gzip: include_bytes!(\"{index}.gz\") }},"
+        )?;
+    }
+    Ok(fs::write(out.join("assets.rs"), table + "];\n")?)
+}

@@ -1,3 +1,92 @@
-//! A self-hosted chess site with a live robot board.
+//! The `kempelen` program: the site's server, and the commands that manage it.
+#![recursion_limit = "256"]
 
-fn main() {}
+mod archive;
+mod serve;
+mod web;
+
+use std::io::{IsTerminal, stderr, stdin};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Args, Parser, Subcommand};
+use kempelen_club::{Club, Storage};
+use tracing_subscriber::EnvFilter;
+
+#[derive(Parser)]
+#[command(version, about)]
+struct Cli {
+    #[command(flatten)]
+    storage: StorageOptions,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Args)]
+struct StorageOptions {
+    /// The folder for the site's data
+    #[arg(long, global = true, value_name = "DIR", env = "KEMPELEN_DATA", default_value = "kempelen-data")]
+    data: PathBuf,
+    /// A PostgreSQL database to use instead of SQLite in the data folder
+    #[arg(long, global = true, value_name = "URL", env = "KEMPELEN_DATABASE_URL", hide_env_values = true)]
+    database_url: Option<String>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the site
+    Serve(serve::Options),
+    /// Manage accounts
+    #[command(subcommand)]
+    User(UserCommand),
+    #[command(flatten)]
+    Archive(archive::Command),
+}
+
+#[derive(Subcommand)]
+enum UserCommand {
+    /// Create an account
+    Add {
+        name: String,
+        /// Let the account run the site
+        #[arg(long)]
+        admin: bool,
+        /// Read the password from the first line of standard input
+        #[arg(long, required = true)]
+        password_stdin: bool,
+    },
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let filter = EnvFilter::try_from_env("KEMPELEN_LOG").unwrap_or_else(|_| "warn,kempelen=info".into());
+    tracing_subscriber::fmt().with_env_filter(filter).with_writer(stderr).with_ansi(stderr().is_terminal()).init();
+    match run(cli).await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("kempelen: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn run(Cli { storage, command }: Cli) -> Result<()> {
+    let storage = Storage { folder: storage.data, postgres_url: storage.database_url };
+    let club = Club::open(&storage).await?;
+    let outcome = match command {
+        Command::Serve(options) => serve::run(&club, &storage, options).await,
+        Command::Archive(command) => archive::run(&club, command).await,
+        Command::User(UserCommand::Add { name, admin, .. }) => add_user(&club, &name, admin).await,
+    };
+    club.close().await;
+    outcome
+}
+
+async fn add_user(club: &Club, name: &str, admin: bool) -> Result<()> {
+    let password = stdin().lines().next().context("there is no password on standard input")??;
+    club.add_user(name, &password, admin).await?;
+    println!("Created {}.", name.trim());
+    Ok(())
+}

@@ -1,0 +1,80 @@
+//! The `serve` command.
+
+use std::fs::{self, File, TryLockError};
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use axum::serve::ListenerExt;
+use kempelen_club::{Club, Storage};
+use tokio::net::TcpListener;
+
+use crate::web;
+
+/// How long requests under way get to finish when the server is told to stop.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The address to listen on; 0.0.0.0:8080 opens the site to the network
+    #[arg(long, value_name = "ADDR", env = "KEMPELEN_LISTEN", default_value = "127.0.0.1:8080")]
+    listen: String,
+}
+
+pub async fn run(club: &Club, storage: &Storage, options: Options) -> Result<()> {
+    let listener =
+        TcpListener::bind(&options.listen).await.with_context(|| format!("cannot listen on {}", options.listen))?;
+    let _lock = lock(&storage.folder)?;
+    club.start().await?;
+
+    let url = local_url(listener.local_addr()?);
+    if let Some(token) = club.new_setup_link().await? {
+        println!("Create the admin at {url}/setup?token={token}");
+    }
+    println!("Kempelen is running at {url}");
+
+    // A move is a small packet that must not wait for another.
+    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+    let site = web::router(club.clone()).into_make_service_with_connect_info::<SocketAddr>();
+    let overdue = async {
+        stop_requested().await;
+        tokio::time::sleep(SHUTDOWN_GRACE).await;
+    };
+    tokio::select! {
+        served = axum::serve(listener, site).with_graceful_shutdown(stop_requested()) => Ok(served?),
+        () = overdue => Ok(()),
+    }
+}
+
+/// Two servers on one folder would both think that they own its games and files.
+fn lock(folder: &Path) -> Result<File> {
+    let path = folder.join("server.lock");
+    let file = fs::create_dir_all(folder)
+        .and_then(|()| File::create(&path))
+        .with_context(|| format!("cannot write to {}", path.display()))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => bail!("another server is using {}", folder.display()),
+        Err(TryLockError::Error(cause)) => Err(cause).with_context(|| format!("cannot lock {}", path.display())),
+    }
+}
+
+/// An address that works from this machine, even if the server listens on all of them.
+fn local_url(mut address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    format!("http://{address}")
+}
+
+async fn stop_requested() {
+    #[cfg(unix)]
+    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+        return tokio::select! {
+            _ = terminate.recv() => {}
+            _ = tokio::signal::ctrl_c() => {}
+        };
+    }
+    tokio::signal::ctrl_c().await.ok();
+}

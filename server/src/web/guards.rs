@@ -1,0 +1,62 @@
+//! Checks that every request passes through.
+
+use std::time::Duration;
+
+use axum::body::{Body, to_bytes};
+use axum::extract::{Request, State};
+use axum::http::header::{CACHE_CONTROL, HOST, ORIGIN, REFERRER_POLICY, UPGRADE, X_CONTENT_TYPE_OPTIONS};
+use axum::http::{HeaderValue, StatusCode};
+use axum::middleware::Next;
+use axum::response::Response;
+use axum_extra::extract::CookieJar;
+use kempelen_app::request::SESSION_COOKIE;
+use kempelen_club::Club;
+
+use super::error::HttpError;
+
+/// Several times the largest form.
+const MAX_BODY_KIB: usize = 16;
+/// A body this small arrives at once, or its sender is holding a connection for nothing.
+const BODY_WAIT: Duration = Duration::from_secs(20);
+
+/// Refuses writes and sockets that a page of another site asks for. Browsers always name that page's origin, so a
+/// request without one comes from a program, which has no member's cookie to abuse.
+pub async fn same_origin(request: Request, next: Next) -> Result<Response, HttpError> {
+    let headers = request.headers();
+    if let Some(origin) = headers.get(ORIGIN).filter(|_| !request.method().is_safe() || headers.contains_key(UPGRADE)) {
+        let origin_host = origin.to_str().ok().and_then(|origin| origin.split_once("://")).map(|(_, host)| host);
+        if origin_host.is_none_or(|origin_host| headers.get(HOST).is_none_or(|host| host != origin_host)) {
+            return Err(HttpError(StatusCode::FORBIDDEN, "This request came from a page of another site.".to_owned()));
+        }
+    }
+    Ok(next.run(request).await)
+}
+
+pub async fn limit_body(request: Request, next: Next) -> Result<Response, HttpError> {
+    let (parts, body) = request.into_parts();
+    let body = tokio::time::timeout(BODY_WAIT, to_bytes(body, MAX_BODY_KIB * 1024))
+        .await
+        .map_err(|_| HttpError(StatusCode::REQUEST_TIMEOUT, "The request did not arrive in time.".to_owned()))?
+        .map_err(|_| HttpError(StatusCode::PAYLOAD_TOO_LARGE, format!("A request may hold {MAX_BODY_KIB} KiB.")))?;
+    Ok(next.run(Request::from_parts(parts, Body::from(body))).await)
+}
+
+/// Adds the session's member, if there is one, to the request's extensions.
+pub async fn identify(State(club): State<Club>, mut request: Request, next: Next) -> Result<Response, HttpError> {
+    if let Some(cookie) = CookieJar::from_headers(request.headers()).get(SESSION_COOKIE)
+        && let Some(member) = club.member(cookie.value()).await?
+    {
+        request.extensions_mut().insert(member);
+    }
+    Ok(next.run(request).await)
+}
+
+pub async fn standard_headers(mut response: Response) -> Response {
+    // Pages are personal and live, so only what says otherwise may be cached.
+    for (name, value) in
+        [(CACHE_CONTROL, "no-store"), (X_CONTENT_TYPE_OPTIONS, "nosniff"), (REFERRER_POLICY, "same-origin")]
+    {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}

@@ -1,0 +1,67 @@
+//! The HTTP side of the site.
+
+mod assets;
+pub mod error;
+mod export;
+mod game_socket;
+mod guards;
+mod peer;
+
+use axum::extract::{FromRef, State};
+use axum::routing::get;
+use axum::{Router, middleware};
+use kempelen_club::Club;
+use leptos::prelude::{LeptosOptions, provide_context};
+use leptos_axum::LeptosRoutes;
+use tower_http::compression::CompressionLayer;
+
+use self::error::HttpError;
+
+#[derive(Clone)]
+struct Site {
+    club: Club,
+    pages: LeptosOptions,
+}
+
+impl FromRef<Site> for Club {
+    fn from_ref(site: &Site) -> Club {
+        site.club.clone()
+    }
+}
+
+impl FromRef<Site> for LeptosOptions {
+    fn from_ref(site: &Site) -> LeptosOptions {
+        site.pages.clone()
+    }
+}
+
+pub fn router(club: Club) -> Router {
+    let pages = LeptosOptions::builder().output_name("app").site_pkg_dir(assets::FOLDER).build();
+    let site = Site { club: club.clone(), pages: pages.clone() };
+    let context = {
+        let club = club.clone();
+        move || provide_context(club.clone())
+    };
+    let document = move || kempelen_app::document(pages.clone());
+    let page_routes = leptos_axum::generate_route_list(kempelen_app::App);
+
+    Router::new()
+        .leptos_routes_with_context(&site, page_routes, context.clone(), document.clone())
+        .fallback(leptos_axum::render_app_async_with_context(context, document))
+        .route("/game/export/{id}", get(export::game))
+        .layer(CompressionLayer::new())
+        .route("/socket/game/{id}", get(game_socket::connect))
+        .layer(middleware::from_fn(guards::limit_body))
+        .merge(crate::archive::routes().with_state(club.clone()))
+        .layer(middleware::from_fn_with_state(club, guards::identify))
+        .route("/healthz", get(health))
+        .route(&format!("/{}/{{*name}}", assets::FOLDER), get(assets::serve))
+        .layer(middleware::from_fn(guards::same_origin))
+        .layer(middleware::map_response(guards::standard_headers))
+        .with_state(site)
+}
+
+async fn health(State(club): State<Club>) -> Result<&'static str, HttpError> {
+    club.check_health().await?;
+    Ok("ok\n")
+}

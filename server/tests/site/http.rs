@@ -1,0 +1,67 @@
+use crate::harness::{PASSWORD, Server};
+
+#[test]
+fn the_session_cookie_is_out_of_reach_of_scripts_and_other_sites() {
+    let server = Server::start();
+    let reply = server.visitor().post("/form/sign-up", &format!("name=Vera&password={PASSWORD}"));
+    let cookie = reply.header("set-cookie");
+    assert!(cookie.contains("HttpOnly") && cookie.contains("SameSite=Lax"), "{cookie}");
+
+    let token = cookie.split(['=', ';']).nth(1).unwrap();
+    let stored = std::fs::read(server.data.path().join("kempelen.db-wal")).unwrap();
+    let stored = String::from_utf8_lossy(&stored);
+    assert!(stored.contains("$argon2id$") && !stored.contains(token) && !stored.contains(PASSWORD));
+}
+
+#[test]
+fn writes_and_sockets_from_another_origin_are_refused() {
+    let server = Server::start();
+    let vera = server.member("Vera");
+    let socket =
+        format!("/socket/game/{}", vera.with("origin", &format!("http://{}", server.address)).play_engine("60+0"));
+    for origin in ["http://other.invalid", "null", "http://127.0.0.1:1"] {
+        assert_eq!(vera.with("origin", origin).post("/form/log-out", "").status, 403);
+        assert_eq!(vera.with("origin", origin).socket(&socket).err(), Some(403));
+    }
+    assert!(vera.get("/").body.contains("Log out"));
+}
+
+#[test]
+fn pages_allow_only_their_own_scripts() {
+    let server = Server::start();
+    let page = server.visitor().get("/");
+    let nonce = page.header("content-security-policy").split("'nonce-").nth(1).unwrap().split('\'').next().unwrap();
+    assert_eq!(page.body.matches("<script").count(), page.body.matches(&format!("nonce=\"{nonce}\"")).count());
+    assert!(!server.visitor().get("/").body.contains(nonce));
+}
+
+#[test]
+fn refusals_have_a_fitting_status_and_a_reason() {
+    let server = Server::start();
+    let (visitor, vera) = (server.visitor(), server.member("Vera"));
+    for (reply, status, reason) in [
+        (visitor.post("/form/play-engine", "level=1&side=white&clock=untimed"), 401, "Log in"),
+        (vera.post("/form/play-engine", "level=1&side=white&clock=custom&minutes=0"), 400, "base time"),
+        (vera.post("/form/play-engine", "side=white&clock=untimed"), 400, "level"),
+        (vera.post("/form/log-in", &"x".repeat(20_000)), 413, "16 KiB"),
+        (visitor.get("/game/export/Abcdefg1"), 404, "no such game"),
+        (visitor.get("/Abcdefg1"), 404, "no such game"),
+        (visitor.get("/no/such/page"), 404, "no such page"),
+    ] {
+        assert_eq!((reply.status, reply.body.contains(reason)), (status, true), "{reason}: {}", reply.body);
+    }
+    let guesses: Vec<u16> = (0..9).map(|_| visitor.post("/form/log-in", "name=Vera&password=guess").status).collect();
+    assert_eq!(guesses[7..], [401, 429]);
+}
+
+#[test]
+fn logging_in_leads_only_to_pages_of_the_site() {
+    let server = Server::start();
+    server.member("Vera");
+    for (next, page) in [("/live", "/live"), ("//other.invalid", "/"), ("/%5Cother", "/"), ("javascript:x", "/")] {
+        assert_eq!(
+            server.visitor().post("/form/log-in", &format!("name=Vera&password={PASSWORD}&next={next}")).json(),
+            page
+        );
+    }
+}

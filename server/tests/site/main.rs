@@ -1,0 +1,7 @@
+//! The built program, over real sockets.
+#![allow(clippy::unwrap_used)]
+
+mod harness;
+mod http;
+mod program;
+mod socket;
