@@ -1,0 +1,34 @@
+# More flags for the server, as in `make run ARGS="--listen 0.0.0.0:8080"`.
+ARGS ?=
+# More flags for the Rust tests. `--include-ignored` adds those that need PostgreSQL or outside data.
+TEST_ARGS ?=
+
+.PHONY: run test lint wasm-target browser
+
+run: wasm-target
+	cargo run --locked --release --package kempelen -- serve $(ARGS)
+
+test: wasm-target browser
+	cargo test --locked --workspace -- $(TEST_ARGS)
+	cargo build --locked --workspace --all-targets
+	cd e2e && npm test
+
+lint: wasm-target e2e/node_modules
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo clippy --locked --package kempelen-web --package kempelen-engine --lib \
+		--target wasm32-unknown-unknown --target-dir target/front -- -D warnings
+	cd e2e && npm run lint
+
+wasm-target:
+	@command -v cargo >/dev/null || { echo "Kempelen needs Rust 1.95 or later: see https://rustup.rs" >&2; exit 1; }
+	@test -d "$$(rustc --print target-libdir --target wasm32-unknown-unknown)" || rustup target add wasm32-unknown-unknown
+
+browser: e2e/node_modules
+	@test -n "$$CHROMIUM" || command -v chromium >/dev/null || command -v chromium-browser >/dev/null \
+		|| (cd e2e && npx playwright install chromium)
+
+e2e/node_modules: e2e/package-lock.json
+	@command -v npm >/dev/null || { echo "The browser tests need Node.js 20 or later, with npm" >&2; exit 1; }
+	cd e2e && npm ci
+	@touch $@
