@@ -130,6 +130,10 @@ impl Ply {
         self.notes.as_ref().map_or(&[], |notes| &notes.variations)
     }
 
+    pub fn is_annotated(&self) -> bool {
+        self.clock.is_some() || self.eval.is_some() || self.notes.is_some()
+    }
+
     pub fn add_glyph(&mut self, glyph: u8) {
         self.notes.get_or_insert_default().glyphs.push(glyph);
     }

@@ -1,4 +1,4 @@
-//! PGN in and out.
+//! PGN in and out. The `index` feature adds the compact encoding of games, their import, and the indexes that find them.
 //!
 //! ```
 //! use kempelen_archive::{Game, Reader};
@@ -14,10 +14,20 @@
 //! ```
 
 mod game;
+#[cfg(feature = "index")]
+pub mod import;
+#[cfg(feature = "index")]
+pub mod index;
 mod pgn;
+mod steps;
+#[cfg(feature = "index")]
+pub mod storage;
 mod tags;
+pub mod view;
 
 pub use encoding_rs::Encoding;
 pub use game::{Eval, Game, IllegalMove, Line, Ply, Score};
-pub use pgn::{Cause, Chunk, Chunks, Games, MAX_GAME_BYTES, MAX_NESTING, MAX_PLIES, ReadError, Reader, Rejection};
+pub use pgn::{
+    Cause, Chunk, Chunks, Games, MAX_GAME_BYTES, MAX_NESTING, MAX_PLIES, ReadError, Reader, Rejection, read_position,
+};
 pub use tags::Tags;

@@ -22,6 +22,7 @@ use std::io::Read;
 use encoding_rs::Encoding;
 pub use error::{Cause, ReadError, Rejection};
 pub use parse::Games;
+pub use setup::read_position;
 pub use split::{Chunk, Chunks};
 
 use crate::Game;

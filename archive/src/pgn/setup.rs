@@ -45,11 +45,29 @@ pub(super) fn start_position(header: &Header<'_>) -> Result<Chess, Fault> {
         let setup = Chess::new().to_setup(EnPassantMode::Legal);
         return Ok(playable(setup, CastlingMode::Chess960).expect("the usual start is one of the 960"));
     };
-    let fields: Vec<&str> = tag.value.split_whitespace().collect();
     let bad_position = |reason| tag.fault(Cause::BadPosition(reason));
-    let setup = fields.join(" ").parse::<Fen>().map_err(|error| bad_position(error.to_string()))?.into_setup();
-    let is_chess960 = is_chess960 || is_unlabelled_chess960(&setup, fields.get(2).unwrap_or(&"-"));
+    let setup = read_setup(&tag.value).map_err(bad_position)?;
+    let castling = tag.value.split_whitespace().nth(2).unwrap_or("-");
+    let is_chess960 = is_chess960 || is_unlabelled_chess960(&setup, castling);
     playable(setup, CastlingMode::from_chess960(is_chess960)).map_err(bad_position)
+}
+
+/// Reads a FEN that comes without a game, or says what is wrong with it. It is Chess960 if only those rules allow its
+/// castling rights.
+pub fn read_position(fen: &str) -> Result<Chess, String> {
+    let setup = read_setup(fen)?;
+    let mode = CastlingMode::from_chess960(fits_only_chess960(&setup));
+    playable(setup, mode)
+}
+
+fn read_setup(fen: &str) -> Result<Setup, String> {
+    let fields: Vec<&str> = fen.split_whitespace().collect();
+    fields.join(" ").parse::<Fen>().map(Fen::into_setup).map_err(|error| error.to_string())
+}
+
+fn fits_only_chess960(setup: &Setup) -> bool {
+    let fits = |mode| setup.clone().position::<Chess>(mode).is_ok();
+    !fits(CastlingMode::Standard) && fits(CastlingMode::Chess960)
 }
 
 /// `KQkq` with the king elsewhere is most often a careless FEN, so it counts only in a full, mirrored array.
@@ -57,6 +75,5 @@ fn is_unlabelled_chess960(setup: &Setup, castling: &str) -> bool {
     let names_files = castling.contains(|c: char| matches!(c.to_ascii_lowercase(), 'a'..='h'));
     let (white, black) = (setup.board.white(), setup.board.black());
     let is_array = white.count() == 16 && white.flip_vertical() == black;
-    let fits = |mode| setup.clone().position::<Chess>(mode).is_ok();
-    (names_files || is_array) && !fits(CastlingMode::Standard) && fits(CastlingMode::Chess960)
+    (names_files || is_array) && fits_only_chess960(setup)
 }

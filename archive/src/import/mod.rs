@@ -1,0 +1,123 @@
+//! Turns a file into packed blocks: one thread unpacks and cuts it, and the others parse and encode.
+
+mod unpack;
+
+use std::{
+    fs::File,
+    io,
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicU64, Ordering},
+        mpsc::{self, Receiver, SyncSender},
+    },
+    thread,
+};
+
+pub use self::unpack::MAX_RATIO;
+use crate::{
+    Chunk, Chunks, Encoding, Rejection,
+    storage::{Block, Packed},
+};
+
+/// Chunks read but not yet taken. Enough to keep the threads busy during a commit, and a bound on memory.
+const CHUNKS_AHEAD: usize = 48;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// Detected if `None`.
+    pub encoding: Option<&'static Encoding>,
+    pub threads: usize,
+    /// Lets the machine's other work go first.
+    pub in_background: bool,
+}
+
+/// What came of a stretch of the file.
+#[derive(Default)]
+pub struct Batch {
+    /// The name of the text within a zip file.
+    pub entry: Option<String>,
+    pub blocks: Vec<Packed>,
+    pub rejections: Vec<Rejection>,
+    /// How far into the file the stretch ends.
+    pub bytes_read: u64,
+}
+
+/// A file's batches in order. An error is the last item. Dropping this stops the threads.
+pub struct Batches(Receiver<io::Result<Receiver<Batch>>>);
+
+type Task = (Chunk, Batch, SyncSender<Batch>);
+
+impl Batches {
+    pub fn new(file: File, options: Options) -> Batches {
+        let (in_order, results) = mpsc::sync_channel(CHUNKS_AHEAD);
+        let (tasks, queue) = mpsc::channel::<Task>();
+        let queue = Arc::new(Mutex::new(queue));
+        for _ in 0..options.threads.max(1) {
+            let queue = queue.clone();
+            let next_task = move || queue.lock().unwrap_or_else(PoisonError::into_inner).recv();
+            spawn(options.in_background, move || {
+                while let Ok((chunk, batch, reply)) = next_task() {
+                    reply.send(encode(chunk, batch)).ok();
+                }
+            });
+        }
+        spawn(options.in_background, move || {
+            let read = AtomicU64::new(0);
+            let outcome = unpack::each_text(file, &read, &mut |entry, text| {
+                for chunk in Chunks::new(text, options.encoding) {
+                    let bytes_read = read.load(Ordering::Relaxed);
+                    let batch = Batch { entry: entry.map(str::to_owned), bytes_read, ..Batch::default() };
+                    let (reply, result) = mpsc::sync_channel(1);
+                    tasks.send((chunk?, batch, reply)).map_err(|_| stopped())?;
+                    in_order.send(Ok(result)).map_err(|_| stopped())?;
+                }
+                Ok(())
+            });
+            if let Err(error) = outcome {
+                in_order.send(Err(error)).ok();
+            }
+        });
+        Batches(results)
+    }
+}
+
+impl Iterator for Batches {
+    type Item = io::Result<Batch>;
+
+    fn next(&mut self) -> Option<io::Result<Batch>> {
+        Some(self.0.recv().ok()?.and_then(|result| result.recv().map_err(|_| stopped())))
+    }
+}
+
+fn stopped() -> io::Error {
+    io::Error::other("a thread of the import stopped")
+}
+
+fn encode(chunk: Chunk, mut batch: Batch) -> Batch {
+    let mut block = Block::default();
+    for game in chunk {
+        match game {
+            Ok(game) => block.push(&game),
+            Err(rejection) => batch.rejections.push(rejection),
+        }
+        if block.is_full() {
+            batch.blocks.push(std::mem::take(&mut block).pack());
+        }
+    }
+    if block.slots() > 0 {
+        batch.blocks.push(block.pack());
+    }
+    batch
+}
+
+/// Runs `work` on a thread of its own, which in the background gives way to live play.
+pub fn spawn(in_background: bool, work: impl FnOnce() + Send + 'static) {
+    thread::spawn(move || {
+        if in_background {
+            // Only Linux keeps a priority for each thread.
+            #[cfg(target_os = "linux")]
+            rustix::process::nice(5).ok();
+        }
+        work();
+    });
+}

@@ -1,0 +1,215 @@
+//! A search, checked and ready to run.
+
+use std::ops::RangeInclusive;
+
+use shakmaty::{Chess, Outcome};
+
+use super::{
+    file::{Columns, span},
+    headers::{eco_number, number, pack_date},
+    material::Pattern,
+    replay::Replay,
+    texts::{Needle, Texts},
+};
+use crate::{read_position, storage::RESULTS, view::Search};
+
+/// No name or FEN is longer, and a search's time grows with its words.
+const MAX_FIELD_BYTES: usize = 300;
+
+/// Sorting keeps every game up to the page in memory. Past this, narrow the search or export it.
+pub const MAX_PAGE: u32 = 2000;
+
+/// A field that cannot be understood. The text says what it should look like.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct BadSearch(String);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    Newest,
+    Oldest,
+    Rating,
+    Longest,
+    Shortest,
+    Added,
+}
+
+#[derive(Clone)]
+pub struct Query {
+    pub(super) position: Option<(Chess, u64)>,
+    pub(super) sort: Sort,
+    pub(super) page: u32,
+    conditions: Vec<Condition>,
+}
+
+#[derive(Clone)]
+enum Condition {
+    Player(Needle),
+    Pairing(Needle, Needle),
+    White(Needle),
+    Black(Needle),
+    Event(Needle),
+    Opening(Needle),
+    Dates(RangeInclusive<u32>),
+    Ratings(RangeInclusive<u16>),
+    Ecos(RangeInclusive<u16>),
+    Result(u8),
+    Material(Pattern),
+}
+
+/// `None` for an empty field.
+fn field<T>(text: &str, rule: &str, parse: impl FnOnce(&str) -> Option<T>) -> Result<Option<T>, BadSearch> {
+    let text = text.trim();
+    let misfit = || BadSearch(format!("\"{}\" is not {rule}.", text.replace(char::is_control, " ")));
+    if text.is_empty() { Ok(None) } else { parse(text).map(Some).ok_or_else(misfit) }
+}
+
+/// A range that is open where an end is missing, but leaves out the zero that stands for "unknown".
+fn between<T: From<u8> + Ord>(low: Option<T>, high: Option<T>, highest: T) -> Option<RangeInclusive<T>> {
+    (low.is_some() || high.is_some()).then(|| low.unwrap_or(1.into()).max(1.into())..=high.unwrap_or(highest))
+}
+
+impl Query {
+    /// Reads all but the collection, which is the caller's to choose.
+    pub fn new(search: &Search) -> Result<Query, BadSearch> {
+        if let Some((name, _)) = search.fields().find(|(_, value)| value.len() > MAX_FIELD_BYTES) {
+            return Err(BadSearch(format!("The search's {name} is longer than {MAX_FIELD_BYTES} bytes.")));
+        }
+        let text = |text: &str, needle: fn(&str) -> Needle| (!text.trim().is_empty()).then(|| needle(text.trim()));
+        let players = match (text(&search.player, Needle::name), text(&search.opponent, Needle::name)) {
+            (Some(player), Some(opponent)) => Some(Condition::Pairing(player, opponent)),
+            (player, opponent) => player.or(opponent).map(Condition::Player),
+        };
+        let date = |text, rest| field(text, "a date such as 2021, 2021-03 or 2021-03-07", |text| date(text, rest));
+        let rating = |text| field(text, "a rating", |text| Some(number(text.as_bytes())? as u16));
+        let material = field(&search.material, "a balance of material such as KRPvKR or KQ*vKRR*", Pattern::parse)?;
+        let conditions = [
+            players,
+            text(&search.white, Needle::name).map(Condition::White),
+            text(&search.black, Needle::name).map(Condition::Black),
+            text(&search.event, Needle::words).map(Condition::Event),
+            text(&search.opening, Needle::words).map(Condition::Opening),
+            between(date(&search.from, [0, 0])?, date(&search.to, [12, 31])?, u32::MAX).map(Condition::Dates),
+            between(rating(&search.min_rating)?, rating(&search.max_rating)?, u16::MAX).map(Condition::Ratings),
+            field(&search.eco, "an ECO code or range such as B90, B9 or B90-B99", ecos)?.map(Condition::Ecos),
+            field(&search.result, "a result: 1-0, 0-1, 1/2-1/2 or *", result)?.map(Condition::Result),
+            material.map(Condition::Material),
+        ];
+        let pages = format!("a page from 1 to {MAX_PAGE}");
+        let page = field(&search.page, &pages, |text| text.parse().ok().filter(|page| (1..=MAX_PAGE).contains(page)))?;
+        let sort = field(&search.sort, "an order: newest, oldest, rating, longest, shortest or added", sort)?;
+        let position =
+            (!search.fen.trim().is_empty()).then(|| read_position(&search.fen.replace('_', " "))).transpose();
+        let position = position.map_err(|reason| BadSearch(format!("The position cannot be used: {reason}.")))?;
+        Ok(Query {
+            position: position.map(with_key),
+            sort: sort.unwrap_or(Sort::Newest),
+            page: page.unwrap_or(1),
+            conditions: conditions.into_iter().flatten().collect(),
+        })
+    }
+
+    /// For each row, whether it meets all conditions but the position. `None` if there are no others.
+    pub(super) fn passes(&self, columns: &Columns<'_>) -> Option<Vec<bool>> {
+        let mut passes = (!self.conditions.is_empty()).then(|| vec![true; columns.ids.len()])?;
+        self.conditions.iter().for_each(|condition| condition.narrow(&mut passes, columns));
+        Some(passes)
+    }
+}
+
+pub(super) fn with_key(position: Chess) -> (Chess, u64) {
+    let key = Replay::new(&position).key();
+    (position, key)
+}
+
+impl Condition {
+    fn narrow(&self, passes: &mut [bool], columns: &Columns<'_>) {
+        let players = |needle| Texts::new(columns.player_texts).matching(needle);
+        match self {
+            Condition::Player(needle) => either(passes, [columns.whites, columns.blacks], &players(needle)),
+            Condition::Pairing(player, opponent) => {
+                let (player, opponent) = (players(player), players(opponent));
+                for ((passes, &white), &black) in passes.iter_mut().zip(columns.whites).zip(columns.blacks) {
+                    let (white, black) = (usize::from(white), usize::from(black));
+                    *passes &= player[white] & opponent[black] | player[black] & opponent[white];
+                }
+            }
+            Condition::White(needle) => among(passes, columns.whites, &players(needle)),
+            Condition::Black(needle) => among(passes, columns.blacks, &players(needle)),
+            Condition::Event(needle) => {
+                among(passes, columns.events, &Texts::new(columns.event_texts).matching(needle))
+            }
+            Condition::Opening(needle) => {
+                let names = Texts::new(columns.opening_texts).matching(needle);
+                either(passes, [columns.openings, columns.listed_openings], &names);
+            }
+            Condition::Dates(dates) => within(passes, columns.dates, dates),
+            Condition::Ratings(ratings) => {
+                within(passes, columns.white_ratings, ratings);
+                within(passes, columns.black_ratings, ratings);
+            }
+            Condition::Ecos(ecos) => within(passes, columns.ecos, ecos),
+            Condition::Result(result) => within(passes, columns.results, &(*result..=*result)),
+            Condition::Material(pattern) => {
+                let mut reached = vec![false; passes.len()];
+                for (place, _) in columns.materials.iter().enumerate().filter(|&(_, &material)| pattern.fits(material))
+                {
+                    let rows = span(columns.material_rows, columns.material_starts, place);
+                    rows.iter().for_each(|&row| reached[usize::from(row)] = true);
+                }
+                within(passes, &reached, &(true..=true));
+            }
+        }
+    }
+}
+
+// These loops have no branches, so that they run on whole vectors of rows.
+
+fn within<T: Copy + Ord>(passes: &mut [bool], column: &[T], range: &RangeInclusive<T>) {
+    let (low, high) = (*range.start(), *range.end());
+    passes.iter_mut().zip(column).for_each(|(passes, &value)| *passes &= (low <= value) & (value <= high));
+}
+
+fn among(passes: &mut [bool], column: &[u16], matches: &[bool]) {
+    passes.iter_mut().zip(column).for_each(|(passes, &place)| *passes &= matches[usize::from(place)]);
+}
+
+fn either(passes: &mut [bool], [first, second]: [&[u16]; 2], matches: &[bool]) {
+    for ((passes, &first), &second) in passes.iter_mut().zip(first).zip(second) {
+        *passes &= matches[usize::from(first)] | matches[usize::from(second)];
+    }
+}
+
+/// `rest` stands in for a month and a day that are left out.
+fn date(text: &str, [month, day]: [u32; 2]) -> Option<u32> {
+    let parts: Option<Vec<u32>> = text.split(['-', '.', '/']).map(|part| number(part.as_bytes())).collect();
+    match parts?[..] {
+        [year @ 1000..=9999] => Some(pack_date([year, month, day])),
+        [year @ 1000..=9999, month @ 1..=12] => Some(pack_date([year, month, day])),
+        [year @ 1000..=9999, month @ 1..=12, day @ 1..=31] => Some(pack_date([year, month, day])),
+        _ => None,
+    }
+}
+
+fn ecos(text: &str) -> Option<RangeInclusive<u16>> {
+    let (low, high) = text.split_once(['-', '–']).unwrap_or((text, text));
+    let code = |text: &str| Some(text.trim().to_owned()).filter(|code| code.len() <= 3);
+    Some(eco_number(format!("{:0<3}", code(low)?).as_bytes())?..=eco_number(format!("{:9<3}", code(high)?).as_bytes())?)
+}
+
+fn result(text: &str) -> Option<u8> {
+    let result: Outcome = if matches!(text, "½-½" | "1/2" | "draw") { "1/2-1/2" } else { text }.parse().ok()?;
+    RESULTS.iter().position(|&other| other == result).map(|place| place as u8)
+}
+
+fn sort(text: &str) -> Option<Sort> {
+    Some(match text {
+        "newest" => Sort::Newest,
+        "oldest" => Sort::Oldest,
+        "rating" => Sort::Rating,
+        "longest" => Sort::Longest,
+        "shortest" => Sort::Shortest,
+        "added" => Sort::Added,
+        _ => return None,
+    })
+}

@@ -1,0 +1,147 @@
+//! A board that replays stored moves in a few nanoseconds each, and keeps the keys of its position and material.
+
+use shakmaty::{Bitboard, CastlingMode, Chess, Color, Piece, Position, Role, Setup, Square};
+
+use super::material::Material;
+use crate::{game::playable, storage::MoveCode};
+
+/// A piece is its role's number, plus this for Black. Zero is an empty square.
+const BLACK: u8 = 8;
+const PAWN: u8 = Role::Pawn as u8;
+const KING: u8 = Role::King as u8;
+
+// Rows of `KEYS` that no piece uses.
+const CASTLING: usize = 7;
+const EN_PASSANT: usize = 15;
+const BLACK_TO_MOVE: u64 = 0x9E6C_63D0_676A_9A99;
+
+/// Zobrist keys by piece and square, from SplitMix64. They are part of the index files' format.
+static KEYS: [[u64; 64]; 16] = {
+    let mut keys = [[0; 64]; 16];
+    let mut at = 64;
+    while at < 16 * 64 {
+        let mut key = (at as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        key = (key ^ key >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        key = (key ^ key >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+        keys[at / 64][at % 64] = key ^ key >> 31;
+        at += 1;
+    }
+    keys
+};
+
+/// Two positions have the same key when the rules call them the same: pieces, turn, castling rights, and a capture
+/// en passant that is legal.
+#[derive(Clone)]
+pub struct Replay {
+    squares: [u8; 64],
+    key: u64,
+    en_passant_key: u64,
+    castling_rooks: u64,
+    pub material: Material,
+}
+
+impl Replay {
+    pub fn new(position: &Chess) -> Replay {
+        let mut replay = Replay {
+            squares: [0; 64],
+            key: position.turn().fold_wb(0, BLACK_TO_MOVE),
+            en_passant_key: position.legal_ep_square().map_or(0, |square| KEYS[EN_PASSANT][usize::from(square)]),
+            castling_rooks: position.castles().castling_rights().0,
+            material: Material::default(),
+        };
+        for (square, piece) in position.board().iter() {
+            let piece = u8::from(piece.role) | piece.color.fold_wb(0, BLACK);
+            replay.put(square.into(), piece);
+            replay.material.add(piece);
+        }
+        for rook in position.castles().castling_rights() {
+            replay.key ^= KEYS[CASTLING][usize::from(rook)];
+        }
+        replay
+    }
+
+    pub fn key(&self) -> u64 {
+        self.key ^ self.en_passant_key
+    }
+
+    /// The move must be legal.
+    #[inline(always)]
+    pub fn play(&mut self, code: MoveCode) {
+        self.key ^= BLACK_TO_MOVE;
+        self.en_passant_key = 0;
+        if code == MoveCode::NULL {
+            return;
+        }
+        let (from, to) = (code.origin(), code.target());
+        let (piece, victim) = (self.lift(from), self.lift(to));
+        if code.kind() == MoveCode::PLAIN {
+            self.put(to, piece);
+            self.material.remove(victim);
+        } else {
+            self.finish_special(code, piece, victim);
+        }
+        let home_rank = if piece & BLACK == 0 { 0xFF } else { 0xFF << 56 };
+        let touched = 1 << from | 1 << to | if piece & 7 == KING { home_rank } else { 0 };
+        for rook in Bitboard(self.castling_rooks & touched) {
+            self.key ^= KEYS[CASTLING][usize::from(rook)];
+        }
+        self.castling_rooks &= !touched;
+        let has_neighbour =
+            (self.squares[(to + 63) & 63] == piece ^ BLACK) | (self.squares[(to + 1) & 63] == piece ^ BLACK);
+        if (piece & 7 == PAWN) & (from ^ to == 16) & has_neighbour {
+            self.offer_en_passant((from + to) / 2, piece);
+        }
+    }
+
+    #[cold]
+    fn finish_special(&mut self, code: MoveCode, piece: u8, victim: u8) {
+        let (from, to) = (code.origin(), code.target());
+        match code.kind() {
+            MoveCode::CASTLE => {
+                let (king_file, rook_file) = if to > from { (6, 5) } else { (2, 3) };
+                self.put(from & 56 | king_file, piece);
+                self.put(from & 56 | rook_file, victim);
+            }
+            MoveCode::EN_PASSANT => {
+                let pawn = self.lift(from & 56 | to & 7);
+                self.material.remove(pawn);
+                self.put(to, piece);
+            }
+            role => {
+                self.material.remove(victim);
+                self.material.remove(piece);
+                self.material.add(piece & BLACK | role);
+                self.put(to, piece & BLACK | role);
+            }
+        }
+    }
+
+    /// Rare enough to leave pins and checks to the full rules.
+    #[cold]
+    fn offer_en_passant(&mut self, passed: usize, pawn: u8) {
+        let mut setup = Setup::empty();
+        for (square, piece) in Square::ALL.into_iter().zip(self.squares) {
+            if let Ok(role) = Role::try_from(piece & 7) {
+                setup.board.set_piece_at(square, Piece { role, color: Color::from_white(piece & BLACK == 0) });
+            }
+        }
+        setup.turn = Color::from_white(pawn & BLACK != 0);
+        setup.ep_square = Some(Square::ALL[passed]);
+        if playable(setup, CastlingMode::Standard).is_ok_and(|position| position.legal_ep_square().is_some()) {
+            self.en_passant_key = KEYS[EN_PASSANT][passed];
+        }
+    }
+
+    #[inline(always)]
+    fn lift(&mut self, square: usize) -> u8 {
+        let piece = std::mem::take(&mut self.squares[square]);
+        self.key ^= KEYS[usize::from(piece & 15)][square];
+        piece
+    }
+
+    #[inline(always)]
+    fn put(&mut self, square: usize, piece: u8) {
+        self.squares[square] = piece;
+        self.key ^= KEYS[usize::from(piece & 15)][square];
+    }
+}

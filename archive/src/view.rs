@@ -1,0 +1,207 @@
+//! What pages, the API and the command line ask of the archive, and what they receive.
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! search {
+    ($($(#[$doc:meta])* $field:ident,)*) => {
+        /// A search as typed into a form, a URL or a command line. An empty field asks for nothing.
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(default)]
+        pub struct Search {
+            $($(#[$doc])* pub $field: String,)*
+        }
+
+        impl Search {
+            /// Takes each field from a source such as a URL's query.
+            pub fn from_fields(value_of: impl Fn(&str) -> Option<String>) -> Search {
+                Search { $($field: value_of(stringify!($field)).unwrap_or_default(),)* }
+            }
+
+            /// The fields that are not empty.
+            pub fn fields(&self) -> impl Iterator<Item = (&'static str, &str)> {
+                [$((stringify!($field), self.$field.trim()),)*].into_iter().filter(|(_, value)| !value.is_empty())
+            }
+        }
+    };
+}
+
+search! {
+    /// A player on either side.
+    player,
+    /// A player on the other side from `player`.
+    opponent,
+    white,
+    black,
+    event,
+    /// The first day, month or year.
+    from,
+    /// The last day, month or year.
+    to,
+    /// Both players are rated at least this.
+    min_rating,
+    /// Both players are rated at most this.
+    max_rating,
+    result,
+    /// A code, the start of one, or a range such as `B90-B99`.
+    eco,
+    /// Words of an opening's name.
+    opening,
+    /// A collection's number or name.
+    collection,
+    /// A position that the main line reaches.
+    fen,
+    /// White's and Black's pieces at some point of the main line, such as `KRPvKR`.
+    material,
+    sort,
+    /// Counted from 1.
+    page,
+}
+
+/// One line of a list of games.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GameSummary {
+    pub id: i64,
+    pub collection: i64,
+    pub white: String,
+    pub black: String,
+    pub white_rating: Option<u16>,
+    pub black_rating: Option<u16>,
+    pub result: String,
+    /// As much as is known of `YYYY-MM-DD`.
+    pub date: String,
+    pub event: String,
+    pub eco: String,
+    pub opening: String,
+    pub plies: u32,
+}
+
+/// One page of a search's results.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Found {
+    pub total: u64,
+    pub page: u32,
+    pub pages: u32,
+    pub games: Vec<GameSummary>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Opening {
+    pub eco: String,
+    pub name: String,
+}
+
+/// How some games ended. Unfinished ones count only in `games`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    pub games: u64,
+    pub white: u64,
+    pub draws: u64,
+    pub black: u64,
+    pub mean_rating: Option<u16>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ExploredMove {
+    pub san: String,
+    pub uci: String,
+    /// The position after the move.
+    pub fen: String,
+    pub tally: Tally,
+}
+
+/// What was played from a position. A game that came back to it counts once, with its first choice.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Explored {
+    pub opening: Option<Opening>,
+    /// All games that reached the position, with those that ended there.
+    pub tally: Tally,
+    /// The most played first.
+    pub moves: Vec<ExploredMove>,
+    /// The games of the highest rated players.
+    pub top_games: Vec<GameSummary>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PlayerName {
+    pub name: String,
+    pub games: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Collection {
+    pub id: i64,
+    pub name: String,
+    pub public: bool,
+    /// A member's own collection, as opposed to one of the club's.
+    pub personal: bool,
+    pub games: u64,
+    /// The viewer may rename and delete it, and correct its games.
+    pub manageable: bool,
+    /// Its games show in the viewer's searches.
+    pub searchable: bool,
+}
+
+/// A game to view.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StoredGame {
+    pub id: i64,
+    pub collection: Collection,
+    pub opening: Option<Opening>,
+    pub tags: Vec<(String, String)>,
+    pub result: String,
+    pub steps: Vec<Step>,
+}
+
+/// A position of a game's tree, with the move that led to it. A game's steps are in the order of its PGN, and the first
+/// is the start.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step {
+    /// The step that the move was played from.
+    pub parent: usize,
+    /// The next move of the same line.
+    pub next: Option<usize>,
+    /// Zero in the main line.
+    pub depth: usize,
+    pub opens_variation: bool,
+    /// `12.` or `12…`.
+    pub number: String,
+    pub san: String,
+    pub uci: String,
+    pub fen: String,
+    pub glyphs: Vec<u8>,
+    pub comment_before: String,
+    pub comment: String,
+    pub clock_seconds: Option<u64>,
+    /// `+0.31` or `#-3`.
+    pub eval: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ImportCounts {
+    pub imported: u64,
+    pub duplicates: u64,
+    pub rejected: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum JobState {
+    Running,
+    Done,
+    Cancelled,
+    Failed,
+}
+
+/// An import that runs, or ran, in the background.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ImportJob {
+    pub id: i64,
+    pub file: String,
+    pub collection: i64,
+    pub state: JobState,
+    pub percent: u8,
+    pub counts: ImportCounts,
+    /// Why the first of the rejected games were skipped.
+    pub rejections: Vec<String>,
+    pub failure: Option<String>,
+}
