@@ -75,6 +75,7 @@ pub fn Header() -> impl IntoView {
             </a>
             <nav aria-label="Site">
                 <A href="/" exact=true>"Play"</A>
+                <A href="/live">"Live"</A>
                 <A href="/archive">"Archive"</A>
             </nav>
             <button

@@ -11,6 +11,7 @@ mod home;
 mod problem;
 #[cfg(feature = "ssr")]
 pub mod request;
+mod robot;
 mod widgets;
 
 use leptos::prelude::*;
@@ -37,6 +38,10 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/login") view=account::LogInPage ssr=SsrMode::Async />
                     <Route path=path!("/signup") view=account::SignUpPage ssr=SsrMode::Async />
                     <Route path=path!("/setup") view=account::SetupPage ssr=SsrMode::Async />
+                    <Route path=path!("/live") view=robot::LivePage ssr=SsrMode::Async />
+                    <Route path=path!("/board/:board") view=robot::LivePage ssr=SsrMode::Async />
+                    <Route path=path!("/board/:board/tablet") view=robot::TabletPage ssr=SsrMode::Async />
+                    <Route path=path!("/board/:board/operate") view=robot::OperatorPage ssr=SsrMode::Async />
                     <archive::Routes />
                     <Route path=path!("/:id") view=game::GamePage ssr=SsrMode::Async />
                 </FlatRoutes>

@@ -54,7 +54,7 @@ pub fn NoSuchPage() -> impl IntoView {
     dead_end("There is no such page.".to_owned())
 }
 
-fn dead_end(message: String) -> AnyView {
+pub fn dead_end(message: String) -> AnyView {
     view! {
         <Title text=message.trim_end_matches('.').to_owned() />
         <div class="dead-end">

@@ -17,7 +17,7 @@ pub const SESSION_COOKIE: &str = "kempelen_session";
 pub fn status_of(error: &Error) -> StatusCode {
     match error {
         Error::Invalid(_) | Error::Refused(_) => StatusCode::BAD_REQUEST,
-        Error::WrongCredentials | Error::NotLoggedIn => StatusCode::UNAUTHORIZED,
+        Error::WrongCredentials | Error::NotLoggedIn | Error::BadToken => StatusCode::UNAUTHORIZED,
         Error::Forbidden(_) => StatusCode::FORBIDDEN,
         Error::NotFound(_) => StatusCode::NOT_FOUND,
         Error::TooMany { .. } => StatusCode::TOO_MANY_REQUESTS,

@@ -29,6 +29,10 @@ pub fn primary_button(shape: &'static IconData, label: &'static str, press: impl
 
 /// A name with its rating, and the points that the game won or lost.
 pub fn player_name(player: &PlayerView, change: Option<i32>) -> AnyView {
+    let name = match &player.identity {
+        Identity::Engine { level } => format!("Engine {level}"),
+        person => person.to_string(),
+    };
     let change = change.map(|points| {
         let (class, sign) = match points.signum() {
             1 => ("change gain", "+"),
@@ -40,7 +44,7 @@ pub fn player_name(player: &PlayerView, change: Option<i32>) -> AnyView {
     view! {
         <span class="player-name">
             {matches!(player.identity, Identity::Engine { .. }).then(|| icon(icondata_lu::LuCpu))}
-            <span class="name">{player.identity.to_string()}</span>
+            <span class="name">{name}</span>
             <span class="rating">{player.rating.map(|rating| rating.to_string())}</span>
             {change}
         </span>
@@ -65,6 +69,22 @@ pub fn choice(group: &'static str, value: String, chosen: RwSignal<String>, face
                 on:change=move |event| chosen.set(event_target_value(&event))
             />
             <span>{face}</span>
+        </label>
+    }
+    .into_any()
+}
+
+/// A drop-down list of values and their labels.
+pub fn select(label: &'static str, chosen: RwSignal<String>, options: Signal<Vec<(String, String)>>) -> AnyView {
+    let option = move |(value, text): (String, String)| {
+        view! { <option selected=*chosen.read_untracked() == value value=value.clone()>{text}</option> }
+    };
+    view! {
+        <label class="field">
+            {label}
+            <select on:change=move |event| chosen.set(event_target_value(&event))>
+                <For each=move || options.get() key=Clone::clone children=option />
+            </select>
         </label>
     }
     .into_any()

@@ -13,6 +13,8 @@ pub enum Error {
     WrongCredentials,
     #[error("Log in first.")]
     NotLoggedIn,
+    #[error("The token is wrong or has been revoked.")]
+    BadToken,
     #[error("{0}")]
     Forbidden(&'static str),
     #[error("There is no such {0}.")]

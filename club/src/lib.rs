@@ -1,9 +1,11 @@
-//! The application: accounts, live games and ratings.
+//! The application: accounts, live games, ratings and boards.
 //!
 //! All SQL is here, and so are all permission checks, so that pages, API and command line share them.
 
 mod accounts;
+mod admin;
 pub mod archive;
+mod boards;
 mod error;
 mod games;
 mod limits;
@@ -21,6 +23,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub use crate::accounts::{Member, SESSION_LIFETIME};
+pub use crate::boards::{BoardWatch, BridgeLink, BridgePass, Simulation};
 pub use crate::error::{Error, OpenError};
 pub use crate::games::Visit;
 pub use crate::store::Storage;
@@ -37,6 +40,7 @@ struct Parts {
     store: Store,
     accounts: accounts::Accounts,
     archive: archive::Archive,
+    boards: boards::Boards,
     games: games::Games,
     limits: limits::Limits,
     tasks: Tasks,
@@ -52,6 +56,7 @@ impl Club {
         Ok(Club(Arc::new(Parts {
             accounts: accounts::Accounts::new(workers),
             archive: archive::Archive::open(storage).await?,
+            boards: boards::Boards::default(),
             games: games::Games::new(&store, &tasks, workers),
             limits: limits::Limits::default(),
             store,
@@ -62,6 +67,7 @@ impl Club {
     /// Takes up the unfinished games and the periodic work. Only a server does this.
     pub async fn start(&self) -> Result<(), Error> {
         self.resume_games().await?;
+        self.start_boards().await?;
         self.start_archive().await?;
         let club = self.clone();
         self.0.tasks.spawn(async move {

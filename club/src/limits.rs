@@ -16,6 +16,7 @@ pub struct Limits {
     /// Counted for each address apart, so that a stranger cannot lock a member out.
     pub guesses: Limit<(Network, String)>,
     pub new_games: Limit<UserId>,
+    pub seat_codes: Limit<UserId>,
 }
 
 impl Default for Limits {
@@ -25,6 +26,7 @@ impl Default for Limits {
             logins: Limit::new("logins from this address", 120, Duration::from_secs(1)),
             guesses: Limit::new("attempts to log in under this name", 8, Duration::from_secs(30)),
             new_games: Limit::new("new games", 20, Duration::from_secs(5)),
+            seat_codes: Limit::new("attempts to sit down", 10, Duration::from_secs(60)),
         }
     }
 }
@@ -35,6 +37,7 @@ impl Limits {
         self.logins.limiter.retain_recent();
         self.guesses.limiter.retain_recent();
         self.new_games.limiter.retain_recent();
+        self.seat_codes.limiter.retain_recent();
     }
 }
 

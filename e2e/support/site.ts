@@ -30,7 +30,7 @@ export class Site {
     const server = spawn(program("kempelen"), ["serve", "--listen", new URL(this.url).host], {
       cwd: this.folder,
       stdio: ["ignore", "pipe", "inherit"],
-      env: { ...process.env, KEMPELEN_LOG: "warn" },
+      env: { ...process.env, KEMPELEN_LOG: "warn", KEMPELEN_SIMULATOR_SPEED: "10" },
     });
     this.server = server;
     for await (const line of createInterface(server.stdout)) {

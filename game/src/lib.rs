@@ -2,6 +2,7 @@
 //!
 //! Nothing here does I/O or reads a clock: the time is always an argument.
 
+pub mod boards;
 pub mod bridge;
 mod clock;
 pub mod elo;

@@ -50,6 +50,10 @@ impl Line {
         Ply(self.moves.len())
     }
 
+    pub fn is_chess960(&self) -> bool {
+        self.positions[0].castles().mode().is_chess960()
+    }
+
     pub fn moves(&self) -> &[Move] {
         &self.moves
     }

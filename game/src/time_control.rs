@@ -96,6 +96,15 @@ impl TimeControl {
         };
         format!("{base}+{}", self.increment_seconds)
     }
+
+    /// Reads a [`label`](TimeControl::label). The base may also be a decimal, and the increment may be left out.
+    pub fn from_label(label: &str) -> Option<TimeControl> {
+        let (base, increment) = label.split_once('+').unwrap_or((label, "0"));
+        let base = base.replace('¼', ".25").replace('½', ".5").replace('¾', ".75");
+        let (minutes, seconds) = base.split_once(':').unwrap_or((&base, "0"));
+        let seconds = minutes.parse::<f64>().ok()? * 60.0 + f64::from(seconds.parse::<u8>().ok()?);
+        TimeControl::new((seconds >= 0.0).then_some(seconds.round() as u32)?, increment.parse().ok()?).ok()
+    }
 }
 
 impl fmt::Display for TimeControl {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
 
+use crate::boards::{BoardView, Venue};
 use crate::elo::{Rating, ShownRating, Standing};
 use crate::{
     BySide, ClockReading, Ending, Hold, Line, LineError, Offers, PlayedMove, Ply, Rules, Side, Speed, TimeControl,
@@ -74,8 +75,14 @@ pub struct Viewer {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Identity {
-    Member { name: String },
-    Engine { level: u8 },
+    Member {
+        name: String,
+    },
+    Engine {
+        level: u8,
+    },
+    /// Someone at a physical board who has no account.
+    Guest,
 }
 
 impl fmt::Display for Identity {
@@ -83,6 +90,7 @@ impl fmt::Display for Identity {
         match self {
             Identity::Member { name } => f.write_str(name),
             Identity::Engine { level } => write!(f, "Kempelen level {level}"),
+            Identity::Guest => f.write_str("Guest"),
         }
     }
 }
@@ -100,6 +108,7 @@ pub struct GameInfo {
     pub id: GameId,
     pub players: BySide<PlayerView>,
     pub rules: Rules,
+    pub venue: Option<Venue>,
     pub created_at: Timestamp,
 }
 
@@ -189,6 +198,7 @@ pub struct GameSummary {
 pub struct Lobby {
     /// Empty for a visitor.
     pub standings: Vec<(Speed, Standing)>,
+    pub boards: Vec<BoardView>,
     pub yours: Vec<GameSummary>,
     pub live: Vec<GameSummary>,
     pub finished: Vec<GameSummary>,

@@ -2,7 +2,9 @@
 #![recursion_limit = "256"]
 
 mod archive;
+mod boards;
 mod serve;
+mod video;
 mod web;
 
 use std::io::{IsTerminal, stderr, stdin};
@@ -40,6 +42,9 @@ enum Command {
     /// Manage accounts
     #[command(subcommand)]
     User(UserCommand),
+    /// Manage robot boards
+    #[command(subcommand)]
+    Board(boards::Command),
     #[command(flatten)]
     Archive(archive::Command),
 }
@@ -77,6 +82,7 @@ async fn run(Cli { storage, command }: Cli) -> Result<()> {
     let club = Club::open(&storage).await?;
     let outcome = match command {
         Command::Serve(options) => serve::run(&club, &storage, options).await,
+        Command::Board(command) => boards::run(&club, command).await,
         Command::Archive(command) => archive::run(&club, command).await,
         Command::User(UserCommand::Add { name, admin, .. }) => add_user(&club, &name, admin).await,
     };

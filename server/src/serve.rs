@@ -10,7 +10,7 @@ use axum::serve::ListenerExt;
 use kempelen_club::{Club, Storage};
 use tokio::net::TcpListener;
 
-use crate::web;
+use crate::{boards, video, web};
 
 /// How long requests under way get to finish when the server is told to stop.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
@@ -20,6 +20,11 @@ pub struct Options {
     /// The address to listen on; 0.0.0.0:8080 opens the site to the network
     #[arg(long, value_name = "ADDR", env = "KEMPELEN_LISTEN", default_value = "127.0.0.1:8080")]
     listen: String,
+    /// How many times faster than a real robot the simulated board moves
+    #[arg(long, value_name = "FACTOR", env = "KEMPELEN_SIMULATOR_SPEED", default_value_t = 2, value_parser = 1..=200)]
+    simulator_speed: i64,
+    #[command(flatten)]
+    video: video::Options,
 }
 
 pub async fn run(club: &Club, storage: &Storage, options: Options) -> Result<()> {
@@ -28,6 +33,7 @@ pub async fn run(club: &Club, storage: &Storage, options: Options) -> Result<()>
     let _lock = lock(&storage.folder)?;
     club.start().await?;
 
+    let video = video::start(club, options.video, listener.local_addr()?).await?;
     let url = local_url(listener.local_addr()?);
     if let Some(token) = club.new_setup_link().await? {
         println!("Create the admin at {url}/setup?token={token}");
@@ -36,7 +42,7 @@ pub async fn run(club: &Club, storage: &Storage, options: Options) -> Result<()>
 
     // A move is a small packet that must not wait for another.
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    let site = web::router(club.clone()).into_make_service_with_connect_info::<SocketAddr>();
+    let site = web::router(club.clone(), video).into_make_service_with_connect_info::<SocketAddr>();
     let overdue = async {
         stop_requested().await;
         tokio::time::sleep(SHUTDOWN_GRACE).await;
@@ -44,6 +50,7 @@ pub async fn run(club: &Club, storage: &Storage, options: Options) -> Result<()>
     tokio::select! {
         served = axum::serve(listener, site).with_graceful_shutdown(stop_requested()) => Ok(served?),
         () = overdue => Ok(()),
+        () = boards::simulation::run(club, &url, options.simulator_speed as f64) => Ok(()),
     }
 }
 

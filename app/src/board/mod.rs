@@ -83,6 +83,6 @@ fn square_at((column, row): (u8, u8), orientation: Side) -> Option<Square> {
     Some(if orientation == Side::White { seen.flip_vertical() } else { seen.flip_horizontal() })
 }
 
-fn placed_at<T: std::fmt::Display>((x, y): (T, T)) -> String {
+pub fn placed_at<T: std::fmt::Display>((x, y): (T, T)) -> String {
     format!("--x:{x};--y:{y}")
 }

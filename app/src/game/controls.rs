@@ -5,7 +5,7 @@ use kempelen_game::protocol::ClientMessage;
 use kempelen_game::view::GameId;
 use kempelen_game::{Hold, Ply};
 use leptos::prelude::*;
-use leptos_router::hooks::use_navigate;
+use leptos_router::hooks::{use_location, use_navigate};
 
 use super::session::Session;
 use crate::browser::socket::Link;
@@ -30,6 +30,9 @@ pub fn headline(session: Session) -> AnyView {
         let turn = session.line.read().turn();
         match session.status.read().hold {
             Some(Hold::RobotMoving) => "The robot is moving the pieces…".to_owned(),
+            _ if session.game.with(|game| game.info.venue.is_some() && !game.info.rules.on_board) => {
+                format!("{turn} to move. This game goes on without the robot.")
+            }
             _ if session.you.get() == Some(turn) => "Your move".to_owned(),
             _ => format!("{turn} to move"),
         }
@@ -131,7 +134,13 @@ fn in_play(session: Session) -> AnyView {
 }
 
 fn afterwards(session: Session, rematch: Option<GameId>) -> AnyView {
+    let venue = session.game.read_untracked().info.venue;
     let again = match (rematch, session.you.get()) {
+        _ if let Some(venue) = venue => {
+            let path = format!("/board/{}", venue.board);
+            let is_there = use_location().pathname.with_untracked(|here| here == "/live" || here.starts_with(&path));
+            (!is_there).then(|| view! { <a class="button primary" href=path>"To the board"</a> }).into_any()
+        }
         (Some(next), _) => {
             view! { <a class="button primary" href=format!("/{next}")>"Go to the rematch"</a> }.into_any()
         }

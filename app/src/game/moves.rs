@@ -59,6 +59,7 @@ pub fn list(session: Session) -> AnyView {
         session.shown.track();
         request_animation_frame(move || centre_current(scroller).unwrap_or_default());
     });
+    browser::listen(ev::resize, move |_| centre_current(scroller).unwrap_or_default());
     view! {
         <div class="moves" node_ref=scroller role="group" aria-label="Moves" tabindex="0">
             <For each=entries key=Entry::clone children=entry />

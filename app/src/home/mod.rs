@@ -6,6 +6,7 @@ mod new_game;
 use std::time::Duration;
 
 use kempelen_game::Speed;
+use kempelen_game::boards::{BoardId, BoardView, Condition};
 use kempelen_game::elo::Standing;
 use kempelen_game::view::Lobby;
 use leptos::prelude::*;
@@ -16,6 +17,7 @@ use leptos_meta::Title;
 use self::game_list::game_list;
 use self::new_game::NewGame;
 use crate::problem::{Problem, when_loaded};
+use crate::widgets::icon;
 use crate::{account, browser};
 
 /// Often enough for the small boards to look alive.
@@ -42,6 +44,7 @@ fn Home(first: Lobby) -> impl IntoView {
         }
     });
     let standings = Memo::new(move |_| lobby.read().standings.clone());
+    let boards = Memo::new(move |_| lobby.read().boards.iter().map(banner_text).collect::<Vec<_>>());
     let welcome = match account::viewer() {
         Some(viewer) => view! {
             <h1>"Welcome, " {viewer.name}</h1>
@@ -50,7 +53,7 @@ fn Home(first: Lobby) -> impl IntoView {
         .into_any(),
         None => view! {
             <h1>"Chess at your own club"</h1>
-            <p class="lead">"Play rated games against Kempelen's neural-network engine. Watch any game with no account."</p>
+            <p class="lead">"Play rated games against Kempelen's neural-network engine, or on a board whose robot moves real pieces. Watch any game with no account."</p>
         }
         .into_any(),
     };
@@ -60,6 +63,7 @@ fn Home(first: Lobby) -> impl IntoView {
             <section class="welcome">{welcome}</section>
             <NewGame engine_ratings />
             <div class="game-lists">
+                {move || boards.get().into_iter().map(board_banner).collect_view()}
                 {game_list("Your games", Memo::new(move |_| lobby.read().yours.clone()), None)}
                 {game_list(
                     "Live now",
@@ -80,5 +84,25 @@ fn standing((speed, standing): (Speed, Standing)) -> impl IntoView {
             <dt>{speed.name()}</dt>
             <dd><strong>{standing.shown().to_string()}</strong> <small>{games}</small></dd>
         </div>
+    }
+}
+
+fn banner_text(board: &BoardView) -> (BoardId, String, String) {
+    let state = match &board.condition {
+        Condition::Offline { .. } => "Offline".to_owned(),
+        _ if board.is_playing => format!("A game is on, with {} waiting. Watch the pieces move.", board.queue.len()),
+        _ if !board.is_open => "Closed at this hour".to_owned(),
+        _ => "Free. Play on screen, and watch the robot move the pieces.".to_owned(),
+    };
+    (board.id, board.name.clone(), state)
+}
+
+fn board_banner((id, name, state): (BoardId, String, String)) -> impl IntoView {
+    view! {
+        <a class="card banner" href=format!("/board/{id}")>
+            {icon(icondata_lu::LuMagnet)}
+            <span><strong>{name}</strong> <small>{state}</small></span>
+            {icon(icondata_lu::LuChevronRight)}
+        </a>
     }
 }

@@ -10,7 +10,7 @@ use crate::workers::Workers;
 const NAME_CHARS: std::ops::RangeInclusive<usize> = 2..=20;
 const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 8..=256;
 /// Names that would pass for the site itself, or that are routes of the Lichess API.
-const RESERVED_NAMES: [&str; 4] = ["ai", "anonymous", "kempelen", "open"];
+const RESERVED_NAMES: [&str; 5] = ["ai", "anonymous", "guest", "kempelen", "open"];
 /// A few seconds of hashing. Logins beyond that are told to come back.
 const HASH_QUEUE: usize = 128;
 /// Each hash takes 19 MiB.

@@ -33,6 +33,10 @@ impl Member {
     pub fn viewer(&self) -> Viewer {
         Viewer { name: self.name.clone(), admin: self.admin }
     }
+
+    pub(crate) fn require_admin(&self) -> Result<(), Error> {
+        if self.admin { Ok(()) } else { Err(Error::Forbidden("Only an admin can do that.")) }
+    }
 }
 
 pub struct Accounts {

@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use kempelen_game::protocol::{Audience, ServerMessage};
 use kempelen_game::view::{GameUpdate, GameView};
-use kempelen_game::{Action, BySide, Millis, Side, Timestamp};
+use kempelen_game::{Action, BySide, Millis, Ply, Side, Timestamp};
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::record::side_of;
-use crate::accounts::{Member, UserId};
+use crate::accounts::UserId;
 use crate::{Error, time};
 
 /// An update carries the clocks as they were. One that has waited longer than this is replaced by a snapshot.
@@ -17,6 +16,18 @@ const MAX_UPDATE_AGE: Millis = Millis(250);
 pub enum Command {
     Act(Side, Action),
     Rematch,
+    Direct(Directive),
+}
+
+/// What the club itself does to a game.
+#[derive(Clone, Copy, Debug)]
+pub enum Directive {
+    /// The physical board shows the position at this ply.
+    Shown(Ply),
+    /// Whether the physical board is out of order.
+    Fault(bool),
+    LeaveBoard,
+    CallOff,
 }
 
 pub struct Request {
@@ -74,6 +85,10 @@ pub struct LiveGame {
 }
 
 impl LiveGame {
+    pub fn is_present(&self, side: Side) -> bool {
+        self.presence.borrow().players[side] > 0
+    }
+
     /// Returns once the command's effect is stored.
     pub async fn send(&self, command: Command) -> Result<(), Error> {
         let (reply, outcome) = oneshot::channel();
@@ -91,8 +106,7 @@ pub struct Visit {
 }
 
 impl Visit {
-    pub(super) fn new(live: Arc<LiveGame>, member: Option<&Member>) -> Visit {
-        let side = side_of(live.users, member);
+    pub(crate) fn new(live: Arc<LiveGame>, side: Option<Side>) -> Visit {
         live.presence.send_modify(|presence| *presence.count(side) += 1);
         let mut editions = live.editions.clone();
         editions.mark_changed();

@@ -37,6 +37,7 @@ impl Club {
         };
         Ok(Lobby {
             standings,
+            boards: self.boards(),
             yours: summaries(yours.fetch_all(self.db()).await?)?,
             live: summaries(live.fetch_all(self.db()).await?)?,
             finished: summaries(finished.fetch_all(self.db()).await?)?,

@@ -16,9 +16,10 @@ use kempelen_game::Side;
 use kempelen_game::view::{GameId, GameView};
 use tokio::sync::RwLock;
 
-use self::live::LiveGame;
-pub use self::live::Visit;
+pub use self::engine::level as engine_level;
+pub use self::live::{Command, Directive, Edition, LiveGame, Visit};
 use self::owner::Owner;
+pub use self::pairing::{Entrant, side_or_lot};
 use self::record::{Record, side_of};
 use self::writer::Writer;
 use crate::store::Store;
@@ -59,7 +60,9 @@ impl Club {
 
     /// Joins a game: as a player if the member is one, and otherwise to watch.
     pub async fn visit(&self, id: GameId, member: Option<&Member>) -> Result<Visit, Error> {
-        Ok(Visit::new(self.live_game(id).await?, member))
+        let live = self.live_game(id).await?;
+        let side = side_of(live.users, member);
+        Ok(Visit::new(live, side))
     }
 
     pub(crate) async fn resume_games(&self) -> Result<(), Error> {
@@ -73,7 +76,7 @@ impl Club {
         Ok(())
     }
 
-    async fn live_game(&self, id: GameId) -> Result<Arc<LiveGame>, Error> {
+    pub(crate) async fn live_game(&self, id: GameId) -> Result<Arc<LiveGame>, Error> {
         if let Some(live) = self.0.games.loaded.read().await.get(&id).and_then(Weak::upgrade) {
             return Ok(live);
         }

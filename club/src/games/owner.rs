@@ -7,7 +7,7 @@ use kempelen_game::{Action, BySide, Game, Hold, Millis, Refusal, Side, Timestamp
 use tokio::sync::{mpsc, watch};
 
 use super::engine::Thought;
-use super::live::{Command, Edition, LiveGame, Presence, Request};
+use super::live::{Command, Directive, Edition, LiveGame, Presence, Request};
 use super::record::Record;
 use crate::ratings::{Contender, Settlement};
 use crate::store::damaged;
@@ -89,7 +89,23 @@ impl Owner {
                 }
             }
             Command::Rematch => self.rematch().await,
+            Command::Direct(directive) => self.direct(directive).await,
         }
+    }
+
+    async fn direct(&mut self, directive: Directive) -> Result<(), Error> {
+        self.change(|game, now| {
+            match directive {
+                Directive::Shown(ply) if ply == game.line().ply() => game.set_hold(Hold::RobotMoving, false, now),
+                Directive::Fault(faulty) if game.rules().on_board => game.set_hold(Hold::BoardFault, faulty, now),
+                // A takeback or the move to the screen has overtaken it.
+                Directive::Shown(_) | Directive::Fault(_) => {}
+                Directive::LeaveBoard => game.leave_board(now),
+                Directive::CallOff => game.call_off(now),
+            }
+            Ok(())
+        })
+        .await
     }
 
     async fn on_deadline(&mut self) -> Result<(), Error> {
@@ -133,12 +149,13 @@ impl Owner {
     async fn change(&mut self, edit: impl FnOnce(&mut Game, Timestamp) -> Result<(), Error>) -> Result<(), Error> {
         let mut game = self.game.clone();
         edit(&mut game, time::steady())?;
-        let progress = game.progress();
+        let mut record = Record { progress: game.progress(), ..self.record.clone() };
+        record.info.rules.clone_from(game.rules());
         // A hold alone is not stored: after an outage the clocks go back to the last move.
-        if progress.moves != self.record.progress.moves || progress.ending != self.record.progress.ending {
+        let (old, new) = (&self.record.progress, &record.progress);
+        if new.moves != old.moves || new.ending != old.ending || record.info != self.record.info {
             self.thought = None;
-            let record = Record { progress, ..self.record.clone() };
-            let settlement = settlement(&record);
+            let settlement = settlement(&record).filter(|_| old.ending.is_none());
             self.save(record, settlement).await?;
         }
         self.game = game;
@@ -149,6 +166,9 @@ impl Owner {
     async fn rematch(&mut self) -> Result<(), Error> {
         if self.game.ending().is_none() {
             return Err(Error::invalid("The game is not over yet."));
+        }
+        if self.record.info.venue.is_some() {
+            return Err(Error::invalid("To play on the board again, join its queue."));
         }
         if self.record.rematch.is_none() {
             let rematch = Some(self.club.start_rematch(&self.record).await?);

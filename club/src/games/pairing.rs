@@ -1,5 +1,6 @@
 //! How games come to be.
 
+use kempelen_game::boards::Venue;
 use kempelen_game::elo::{Rating, ShownRating};
 use kempelen_game::view::{EngineChallenge, GameId, GameInfo, Identity, PlayerView};
 use kempelen_game::{BySide, Progress, Rules, Side, TimeControl};
@@ -14,37 +15,58 @@ use crate::{Club, Error, ratings, time};
 const MAX_UNFINISHED_GAMES: i64 = 8;
 
 /// Who is to sit on one side of a new game.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Entrant {
     Member { id: UserId, name: String },
     Engine { level: u8 },
+    Guest,
+}
+
+impl From<&Member> for Entrant {
+    fn from(member: &Member) -> Entrant {
+        Entrant::Member { id: member.id, name: member.name.clone() }
+    }
+}
+
+impl Entrant {
+    pub fn user(&self) -> Option<UserId> {
+        match self {
+            Entrant::Member { id, .. } => Some(*id),
+            Entrant::Engine { .. } | Entrant::Guest => None,
+        }
+    }
+
+    pub fn identity(&self) -> Identity {
+        match self.clone() {
+            Entrant::Member { name, .. } => Identity::Member { name },
+            Entrant::Engine { level } => Identity::Engine { level },
+            Entrant::Guest => Identity::Guest,
+        }
+    }
+}
+
+pub fn side_or_lot(wanted: Option<Side>) -> Side {
+    wanted.unwrap_or_else(|| if rand::random() { Side::White } else { Side::Black })
 }
 
 impl Club {
-    /// Starts a game against the engine. An untimed game is always casual.
     pub async fn challenge_engine(&self, member: &Member, challenge: EngineChallenge) -> Result<GameId, Error> {
         let EngineChallenge { level, side, time_control, rated } = challenge;
-        let side = side.unwrap_or_else(|| if rand::random() { Side::White } else { Side::Black });
-        let person = Entrant::Member { id: member.id, name: member.name.clone() };
-        let rules = Rules { time_control, rated, ..Rules::default() };
-        self.start_game(BySide::seated(side, person, Entrant::Engine { level }), rules).await
+        let entrants = BySide::seated(side_or_lot(side), member.into(), Entrant::Engine { level });
+        self.start_game(entrants, Rules { time_control, rated, ..Rules::default() }).await
     }
 
     pub(super) async fn start_rematch(&self, first: &Record) -> Result<GameId, Error> {
-        let entrant = |side: Side| match (&first.info.players[side].identity, first.users[side]) {
-            (Identity::Member { name }, Some(id)) => Ok(Entrant::Member { id, name: name.clone() }),
-            (&Identity::Engine { level }, _) => Ok(Entrant::Engine { level }),
-            _ => Err(Error::NotFound("player")),
-        };
-        let swapped = BySide { white: entrant(Side::Black)?, black: entrant(Side::White)? };
+        let swapped = BySide::from_fn(|side| match (first.info.players[!side].identity.clone(), first.users[!side]) {
+            (Identity::Member { name }, Some(id)) => Entrant::Member { id, name },
+            (Identity::Engine { level }, _) => Entrant::Engine { level },
+            _ => Entrant::Guest,
+        });
         self.start_game(swapped, first.info.rules.clone()).await
     }
 
     async fn start_game(&self, entrants: BySide<Entrant>, rules: Rules) -> Result<GameId, Error> {
-        let record = self.new_record(entrants, rules).await?;
-        for user in Side::BOTH.into_iter().filter_map(|side| record.users[side]) {
-            self.allow_another_game(user).await?;
-        }
+        let record = self.new_game(entrants, rules, None).await?;
         let mut transaction = self.0.store.begin_write().await?;
         record.insert(&mut transaction).await?;
         transaction.commit().await?;
@@ -52,22 +74,31 @@ impl Club {
         Ok(record.info.id)
     }
 
-    async fn new_record(&self, entrants: BySide<Entrant>, rules: Rules) -> Result<Record, Error> {
+    /// A game that is ready to be stored. One with no clock, or with a guest, is always casual.
+    pub(crate) async fn new_game(
+        &self,
+        entrants: BySide<Entrant>,
+        rules: Rules,
+        venue: Option<Venue>,
+    ) -> Result<Record, Error> {
         let players = BySide {
             white: self.player(&entrants.white, rules.time_control).await?,
             black: self.player(&entrants.black, rules.time_control).await?,
         };
-        let users = BySide::from_fn(|side| match entrants[side] {
-            Entrant::Member { id, .. } => Some(id),
-            Entrant::Engine { .. } => None,
-        });
+        let users = BySide::from_fn(|side| entrants[side].user());
+        for user in Side::BOTH.into_iter().filter_map(|side| users[side]) {
+            self.allow_another_game(user).await?;
+        }
         let rules = Rules {
-            rated: rules.rated && rules.time_control.is_some(),
-            engines: BySide::from_fn(|side| users[side].is_none()),
+            rated: rules.rated
+                && rules.time_control.is_some()
+                && players.find(|player| player.rating.is_none()).is_none(),
+            engines: BySide::from_fn(|side| matches!(entrants[side], Entrant::Engine { .. })),
+            on_board: venue.is_some(),
             ..rules
         };
         Ok(Record {
-            info: GameInfo { id: new_game_id(), players, rules, created_at: time::wall() },
+            info: GameInfo { id: new_game_id(), players, rules, venue, created_at: time::wall() },
             users,
             progress: Progress::default(),
             rating_changes: BySide::default(),
@@ -77,19 +108,16 @@ impl Club {
     }
 
     async fn player(&self, entrant: &Entrant, time_control: Option<TimeControl>) -> Result<PlayerView, Error> {
-        Ok(match entrant {
-            Entrant::Member { id, name } => PlayerView {
-                identity: Identity::Member { name: name.clone() },
-                rating: match time_control {
-                    Some(control) => Some(ratings::standing(self.db(), *id, control.speed()).await?.shown()),
-                    None => None,
-                },
-            },
-            &Entrant::Engine { level } => PlayerView {
-                identity: Identity::Engine { level },
-                rating: Some(ShownRating { rating: Rating(engine::level(level)?.rating()), provisional: false }),
-            },
-        })
+        let rating = match (entrant, time_control) {
+            (&Entrant::Member { id, .. }, Some(control)) => {
+                Some(ratings::standing(self.db(), id, control.speed()).await?.shown())
+            }
+            (&Entrant::Engine { level }, _) => {
+                Some(ShownRating { rating: Rating(engine::level(level)?.rating()), provisional: false })
+            }
+            _ => None,
+        };
+        Ok(PlayerView { identity: entrant.identity(), rating })
     }
 
     async fn allow_another_game(&self, user: UserId) -> Result<(), Error> {

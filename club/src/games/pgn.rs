@@ -1,6 +1,5 @@
 //! A game of the site as PGN.
 
-use ::time::UtcDateTime;
 use kempelen_archive::Game;
 use kempelen_game::view::GameId;
 use kempelen_game::{GameResult, Ply, Progress, Reason, Side};
@@ -49,8 +48,8 @@ fn to_game(record: &Record) -> sqlx::Result<Game> {
 }
 
 fn tags(Record { info, progress, rating_changes, .. }: &Record) -> Vec<(String, String)> {
-    let began = UtcDateTime::from_unix_timestamp(info.created_at.0 / 1000).unwrap_or(UtcDateTime::UNIX_EPOCH);
-    let date = format!("{:04}.{:02}.{:02}", began.year(), u8::from(began.month()), began.day());
+    let began = jiff::Timestamp::from_millisecond(info.created_at.0).unwrap_or_default();
+    let date = began.strftime("%Y.%m.%d").to_string();
     let stakes = if info.rules.rated { "Rated" } else { "Casual" };
     let speed = info.rules.time_control.map_or("untimed", |control| control.speed().key());
     let termination = match progress.ending.map(|ending| ending.reason) {
@@ -68,7 +67,7 @@ fn tags(Record { info, progress, rating_changes, .. }: &Record) -> Vec<(String, 
         ("Round", "-".to_owned()),
         ("GameId", info.id.to_string()),
         ("UTCDate", date),
-        ("UTCTime", format!("{:02}:{:02}:{:02}", began.hour(), began.minute(), began.second())),
+        ("UTCTime", began.strftime("%H:%M:%S").to_string()),
         ("TimeControl", info.rules.time_control.map_or("-".to_owned(), String::from)),
         ("Termination", termination.to_owned()),
     ];

@@ -1,5 +1,6 @@
 //! A game as the database holds it.
 
+use kempelen_game::boards::{BoardId, Venue};
 use kempelen_game::elo::{Rating, ShownRating};
 use kempelen_game::view::{GameId, GameInfo, GameSummary, Identity, PlayerView};
 use kempelen_game::{BySide, Ending, Line, Millis, PlayedMove, Progress, Rules, Side, Start, Timestamp};
@@ -46,8 +47,9 @@ impl Record {
         let mut query = sqlx::query(
             "INSERT INTO games (white_user, white_level, white_rating, white_provisional,
                                 black_user, black_level, black_rating, black_provisional,
-                                id, start_fen, chess960, time_control, rated, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)",
+                                id, start_fen, chess960, time_control, rated, created_at,
+                                board_id, on_board, seated_side)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)",
         );
         for side in Side::BOTH {
             let rating = self.info.players[side].rating;
@@ -65,6 +67,9 @@ impl Record {
             .bind(rules.time_control.map(String::from))
             .bind(i64::from(rules.rated))
             .bind(self.info.created_at.0)
+            .bind(self.info.venue.map(|venue| venue.board.0))
+            .bind(i64::from(rules.on_board))
+            .bind(self.info.venue.and_then(|venue| variant_name(venue.seated?)))
             .execute(&mut **transaction)
             .await?;
         Ok(())
@@ -75,8 +80,9 @@ impl Record {
         let Progress { moves, clocks, ending } = &self.progress;
         let updated = sqlx::query(
             "UPDATE games SET moves = $1, white_clock = $2, black_clock = $3, result = $4, reason = $5,
-                              finished_at = COALESCE(finished_at, $6), rematch = $7, revision = revision + 1
-             WHERE id = $8 AND revision = $9",
+                              finished_at = COALESCE(finished_at, $6), rematch = $7, on_board = $8,
+                              revision = revision + 1
+             WHERE id = $9 AND revision = $10",
         )
         .bind(moves.iter().map(write_move).collect::<Vec<_>>().join(" "))
         .bind(clocks.map(|clocks| clocks.white.0))
@@ -85,6 +91,7 @@ impl Record {
         .bind(ending.and_then(|ending| variant_name(ending.reason)))
         .bind(ending.map(|_| time::wall().0))
         .bind(self.rematch.map(String::from))
+        .bind(i64::from(self.info.rules.on_board))
         .bind(self.info.id.as_str())
         .bind(self.revision)
         .execute(&mut **transaction)
@@ -103,7 +110,7 @@ impl Record {
     pub fn engine_level(&self, side: Side) -> Option<u8> {
         match self.info.players[side].identity {
             Identity::Engine { level } => Some(level),
-            Identity::Member { .. } => None,
+            Identity::Member { .. } | Identity::Guest => None,
         }
     }
 
@@ -136,8 +143,9 @@ impl FromRow<'_, AnyRow> for Record {
             time_control: row.parsed("time_control")?,
             rated: row.flag("rated")?,
             engines: BySide::from_fn(|side| matches!(players[side].identity, Identity::Engine { .. })),
-            on_board: false,
+            on_board: row.flag("on_board")?,
         };
+        let seated = row.variant("seated_side")?;
         let clocks = row.number("white_clock")?.zip(row.number("black_clock")?);
         let ending = row.variant("result")?.zip(row.variant("reason")?);
         Ok(Record {
@@ -145,6 +153,7 @@ impl FromRow<'_, AnyRow> for Record {
                 id: row.try_get::<&str, _>("id")?.parse().map_err(damaged)?,
                 players,
                 rules,
+                venue: row.number("board_id")?.map(|board| Venue { board: BoardId(board), seated }),
                 created_at: Timestamp(row.try_get("created_at")?),
             },
             users: BySide {
@@ -165,9 +174,10 @@ impl FromRow<'_, AnyRow> for Record {
 
 fn read_player(row: &AnyRow, side: Side) -> sqlx::Result<PlayerView> {
     let column = |name| format!("{}_{name}", side.key());
-    let identity = match row.number(&column("level"))? {
-        Some(level) => Identity::Engine { level },
-        None => Identity::Member { name: row.try_get(column("name").as_str())? },
+    let identity = match (row.number(&column("level"))?, row.try_get(column("name").as_str())?) {
+        (Some(level), _) => Identity::Engine { level },
+        (None, Some(name)) => Identity::Member { name },
+        (None, None) => Identity::Guest,
     };
     let provisional = row.flag(&column("provisional"))?;
     let rating = row.number(&column("rating"))?.map(|rating| ShownRating { rating: Rating(rating), provisional });

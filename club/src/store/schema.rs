@@ -30,5 +30,5 @@ pub(crate) use step;
 pub const MAIN: Schema = Schema {
     sqlite_file: "kempelen.db",
     version_table: "migrations",
-    steps: &[self::step!(1, "0001_accounts_and_games")],
+    steps: &[self::step!(1, "0001_accounts_and_games"), self::step!(2, "0002_boards"), self::step!(3, "0003_club")],
 };

@@ -62,6 +62,12 @@ impl Site {
         self.club.member(&token).await.unwrap().unwrap()
     }
 
+    pub async fn admin(&self) -> Member {
+        self.club.add_user("Wolfgang", PASSWORD, true).await.unwrap();
+        let token = self.club.log_in("Wolfgang", PASSWORD, HOME).await.unwrap();
+        self.club.member(&token).await.unwrap().unwrap()
+    }
+
     /// Changes the database behind the club's back.
     pub async fn sql(&self, statement: &str) {
         let file = url::Url::from_file_path(self.storage.folder.join("kempelen.db")).unwrap();

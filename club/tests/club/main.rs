@@ -4,5 +4,6 @@
 #[macro_use]
 mod harness;
 mod accounts;
+mod boards;
 mod games;
 mod play;

@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use axum::Extension;
 use axum::extract::{Path, State, WebSocketUpgrade};
 use axum::response::Response;
+use futures_util::future::OptionFuture;
 use kempelen_club::{Club, Error, Member, Visit};
 use kempelen_game::protocol::{Cause, ClientMessage, MAX_CLIENT_MESSAGE_BYTES, ServerMessage};
 use kempelen_game::{Action, Lag};
@@ -29,7 +30,7 @@ pub async fn connect(
         let mut peer = Peer::new(socket, &LIMITS);
         tokio::select! {
             _ = converse(&mut peer, visit) => {}
-            Some(()) = async { Some(club.session_ended(player.as_ref()?).await) } => {}
+            Some(()) = OptionFuture::from(player.as_ref().map(|player| club.session_ended(player))) => {}
         }
         peer.close().await;
     }))

@@ -4,8 +4,8 @@ mod assets;
 pub mod error;
 mod export;
 mod game_socket;
-mod guards;
-mod peer;
+pub mod guards;
+pub mod peer;
 
 use axum::extract::{FromRef, State};
 use axum::routing::get;
@@ -35,7 +35,7 @@ impl FromRef<Site> for LeptosOptions {
     }
 }
 
-pub fn router(club: Club) -> Router {
+pub fn router(club: Club, video: Router) -> Router {
     let pages = LeptosOptions::builder().output_name("app").site_pkg_dir(assets::FOLDER).build();
     let site = Site { club: club.clone(), pages: pages.clone() };
     let context = {
@@ -51,7 +51,9 @@ pub fn router(club: Club) -> Router {
         .route("/game/export/{id}", get(export::game))
         .layer(CompressionLayer::new())
         .route("/socket/game/{id}", get(game_socket::connect))
+        .merge(crate::boards::routes().with_state(club.clone()))
         .layer(middleware::from_fn(guards::limit_body))
+        .merge(video.with_state(()))
         .merge(crate::archive::routes().with_state(club.clone()))
         .layer(middleware::from_fn_with_state(club, guards::identify))
         .route("/healthz", get(health))

@@ -1,0 +1,51 @@
+//! The server functions behind the pages of a board.
+
+use kempelen_game::Side;
+use kempelen_game::boards::{BoardId, BoardRequest, BoardView, TableView};
+use kempelen_game::view::{GameId, GameView};
+use leptos::prelude::*;
+use leptos::server_fn::codec::{GetUrl, Json};
+use serde::{Deserialize, Serialize};
+
+use crate::problem::Problem;
+#[cfg(feature = "ssr")]
+use crate::request;
+
+/// All that a board's page needs for its first HTML.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BoardPage {
+    pub board: BoardView,
+    pub table: Option<TableView>,
+    pub game: Option<(GameView, Option<Side>)>,
+    /// Every board of the site, by name.
+    pub boards: Vec<(BoardId, String)>,
+    /// For admins only.
+    pub seat_code: Option<String>,
+}
+
+/// With no id, the board to watch: the first with a game on it, or else the first.
+#[server(prefix = "/data", endpoint = "board", input = GetUrl)]
+pub async fn load_board(id: Option<String>) -> Result<BoardPage, Problem> {
+    let (club, member) = (request::club(), request::member());
+    let boards = club.boards();
+    let id = match id {
+        Some(id) => id.parse().ok().map(BoardId),
+        None => boards.iter().find(|board| board.is_playing).or(boards.first()).map(|board| board.id),
+    };
+    let (board, table) = club.board(id.ok_or(kempelen_club::Error::NotFound("board"))?)?;
+    let game = match board.game {
+        Some(game) => Some(club.game(game, member.as_ref()).await?),
+        None => None,
+    };
+    let seat_code = match member.filter(|member| member.viewer().admin) {
+        Some(admin) => Some(club.seat_code(&admin, board.id).await?),
+        None => None,
+    };
+    let boards = boards.into_iter().map(|board| (board.id, board.name)).collect();
+    Ok(BoardPage { board, table, game, boards, seat_code })
+}
+
+#[server(prefix = "/form", endpoint = "board", input = Json)]
+pub async fn ask_board(id: BoardId, request: BoardRequest) -> Result<Option<GameId>, Problem> {
+    Ok(request::club().ask_board(&request::require_member()?, id, request).await?)
+}

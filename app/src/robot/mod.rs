@@ -1,0 +1,89 @@
+//! The pages of a physical board: for its watchers, for the person who sits at it, and for its operator.
+
+mod calls;
+mod camera;
+mod feed;
+mod operator;
+mod queue;
+mod seat;
+mod settings;
+mod stage;
+mod status;
+mod top_view;
+
+use kempelen_game::boards::{BoardId, BoardView, TableView};
+use leptos::prelude::*;
+use leptos_meta::Title;
+use leptos_router::hooks::{use_params_map, use_query_map};
+
+use self::calls::{BoardPage, load_board};
+use self::feed::Feed;
+use crate::problem::{dead_end, when_loaded};
+
+#[component]
+pub fn LivePage() -> impl IntoView {
+    page(|page| {
+        let (feed, tabs) = open(&page, "");
+        view! {
+            {tabs}
+            <div class="with-robot">
+                {stage::stage(feed, page.game)}
+                <aside class="beside">{status::status_card(feed)} {queue::queue_card(feed)}</aside>
+            </div>
+        }
+        .into_any()
+    })
+}
+
+#[component]
+pub fn TabletPage() -> impl IntoView {
+    page(|page| {
+        let (feed, tabs) = open(&page, "/tablet");
+        let code = page.seat_code.or(use_query_map().get_untracked().get("code")).unwrap_or_default();
+        view! {
+            {tabs}
+            <div class="with-robot">
+                {stage::stage(feed, page.game)}
+                <aside class="beside">{seat::seat_card(feed, code)} {status::status_card(feed)} {queue::queue_card(feed)}</aside>
+            </div>
+        }
+        .into_any()
+    })
+}
+
+#[component]
+pub fn OperatorPage() -> impl IntoView {
+    page(|page| {
+        let Some(code) = &page.seat_code else { return dead_end("This page is for admins.".to_owned()) };
+        let (feed, tabs) = open(&page, "/operate");
+        view! { {tabs} <div class="operator">{status::status_card(feed)} <div class="cards">{operator::cards(feed, code)}</div></div> }.into_any()
+    })
+}
+
+/// The board's card, for the page of a game that is being played on it.
+pub fn beside_game(board: BoardView, table: Option<TableView>) -> AnyView {
+    view! { <aside class="beside">{status::status_card(Feed::open(board, table))}</aside> }.into_any()
+}
+
+fn page(draw: fn(BoardPage) -> AnyView) -> AnyView {
+    let params = use_params_map();
+    when_loaded(Resource::new(move || params.read().get("board"), load_board), draw)
+}
+
+/// Connects to the board, and draws the links to the other boards and to this one's other pages.
+fn open(page: &BoardPage, suffix: &'static str) -> (Feed, AnyView) {
+    let (id, name) = (page.board.id, page.board.name.clone());
+    let tab = |(board, to, label): (BoardId, &str, String)| {
+        view! { <a href=format!("/board/{board}{to}") aria-current=(board == id && to == suffix).then_some("page")>{label}</a> }
+    };
+    let boards =
+        page.boards.iter().filter(|_| page.boards.len() > 1).map(|(board, name)| (*board, suffix, name.clone()));
+    let own = [("", "Watch"), ("/tablet", "Sit at the board"), ("/operate", "Operate")];
+    let own = own.into_iter().filter(|_| page.seat_code.is_some()).map(|(to, label)| (id, to, label.to_owned()));
+    let tabs = view! {
+        <Title text=name.clone() />
+        <h1 class="visually-hidden">{name}</h1>
+        <nav class="tabs centred" aria-label="Boards">{boards.chain(own).map(tab).collect_view()}</nav>
+    };
+    (Feed::open(page.board.clone(), page.table.clone()), tabs.into_any())
+}

@@ -1,0 +1,90 @@
+//! An admin's controls for a board.
+
+use icondata_lu as icons;
+use kempelen_game::boards::BoardRequest;
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+
+use super::feed::Feed;
+use super::queue::queue_list;
+use super::seat::robot_buttons;
+use super::{camera, settings};
+use crate::widgets::button;
+
+pub fn cards(feed: Feed, seat_code: &str) -> AnyView {
+    view! { {robot(feed)} {people(feed, seat_code)} {replay(feed)} {camera::operator_controls(feed)} {settings::card(feed)} }.into_any()
+}
+
+fn robot(feed: Feed) -> AnyView {
+    let asker = feed.asker();
+    let is_playing = feed.part(|board| board.is_playing);
+    view! {
+        <section class="card stack">
+            <h2>"Robot"</h2>
+            <p class="muted">
+                "Stop takes effect when the motion under way ends. Resume if nobody has touched the pieces. \
+                 Otherwise set them up as in the picture, those beside the board too, and say that they stand as shown. To mend a knocked piece, press Stop first."
+            </p>
+            {robot_buttons(asker)}
+            {move || is_playing.get().then(|| button(icons::LuMonitor, "Finish this game on screen", asker.on_press(BoardRequest::FinishOnScreen)))}
+            {asker.problem()}
+        </section>
+    }
+    .into_any()
+}
+
+fn people(feed: Feed, seat_code: &str) -> AnyView {
+    let asker = feed.asker();
+    let (seat, is_empty) = (feed.part(|board| board.seat.clone()), feed.part(|board| board.queue.is_empty()));
+    let seated = move || {
+        seat.get().map(|seat| view! {
+            <p>{format!("{} is at the board.", seat.person)}</p>
+            <div class="buttons">
+                {seat.go_ahead_wanted.then(|| button(icons::LuRotateCcw, "Allow the reset", asker.on_press(BoardRequest::GoAhead)))}
+                {button(icons::LuLogOut, "Free the seat", asker.on_press(BoardRequest::Stand))}
+            </div>
+        })
+    };
+    view! {
+        <section class="card stack">
+            <h2>"Queue and seat"</h2>
+            {queue_list(feed)}
+            <div class="buttons" hidden=is_empty>
+                {button(icons::LuSkipForward, "Skip the first", asker.on_press(BoardRequest::SkipFirst))}
+                {button(icons::LuX, "Clear the queue", asker.on_press(BoardRequest::ClearQueue))}
+            </div>
+            {seated}
+            <p class="muted">
+                "Members sit down on "
+                <a class="link" href=format!("/board/{}/tablet?code={seat_code}", feed.id)>"the tablet page"</a>
+                " with the code " <strong>{seat_code.to_owned()}</strong> "."
+            </p>
+            {asker.problem()}
+        </section>
+    }
+    .into_any()
+}
+
+fn replay(feed: Feed) -> AnyView {
+    let (asker, game) = (feed.asker(), RwSignal::new(String::new()));
+    let running = feed.part(|board| board.replay.as_ref().map(|replay| replay.title.clone()));
+    let begin = move |event: SubmitEvent| {
+        event.prevent_default();
+        asker.ask(BoardRequest::Replay { game: game.get_untracked() });
+    };
+    view! {
+        <section class="card stack">
+            <h2>"Replay a game"</h2>
+            <form on:submit=begin>
+                <label class="field">"A game's link, or its PGN" <textarea rows="3" required bind:value=game></textarea></label>
+                <button class="button">"Replay"</button>
+            </form>
+            {move || running.get().map(|title| view! {
+                <p>{format!("Replaying {title}.")}</p>
+                {button(icons::LuX, "Stop the replay", asker.on_press(BoardRequest::StopReplay))}
+            })}
+            {asker.problem()}
+        </section>
+    }
+    .into_any()
+}

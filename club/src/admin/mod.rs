@@ -1,0 +1,3 @@
+//! Running the site.
+
+pub mod audit;

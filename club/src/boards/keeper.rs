@@ -1,0 +1,244 @@
+//! The one task that runs a board. After anything happens it works out afresh what the board should do next.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use kempelen_game::boards::{BoardView, SeatView, TableView};
+use kempelen_game::bridge::{BridgeMessage, TopView};
+use kempelen_game::view::GameId;
+use kempelen_game::{Line, Millis, Ply, Timestamp};
+use tokio::sync::{mpsc, watch};
+use tokio::time::MissedTickBehavior;
+use tokio_util::sync::CancellationToken;
+
+use super::following::Following;
+use super::handle::{Board, Motion, Order};
+use super::link::Link;
+use super::record::{BoardRecord, QueueEntry};
+use super::replay::Replay;
+use crate::{Club, Error, time};
+
+const INBOX: usize = 64;
+/// Every limit that a keeper watches is counted in seconds or more.
+const TICK: Duration = Duration::from_secs(1);
+/// How long a finished game stays on the board for its watchers, unless someone is waiting.
+const LINGER: Millis = Millis::seconds(20);
+
+pub(super) enum Activity {
+    /// The pieces are at the start, or on their way there.
+    Free,
+    /// Also after the game has ended or gone on screen, until the pieces are reset.
+    Game(Following),
+    Replay(Replay),
+}
+
+pub(super) struct Keeper {
+    pub club: Club,
+    pub record: BoardRecord,
+    pub link: Link,
+    pub activity: Activity,
+    pub queue: Vec<QueueEntry>,
+    /// The entry whose turn it is, and when that lapses.
+    pub call: Option<(i64, Timestamp)>,
+    pub last_game: Option<GameId>,
+    /// The seated person has allowed the next reset.
+    pub go_ahead: bool,
+    pub seat_used_at: Timestamp,
+    go_ahead_wanted: bool,
+    motion: watch::Sender<Motion>,
+    viewers: watch::Receiver<u32>,
+}
+
+impl Keeper {
+    pub async fn spawn(club: &Club, record: BoardRecord) -> Result<Arc<Board>, Error> {
+        let (motion, motion_out) = watch::channel(Motion::default());
+        let (viewers_in, viewers) = watch::channel(0);
+        let mut link = Link::default();
+        let activity = match record.game {
+            Some(game) => Activity::Game(Following::new(club.live_game(game).await?)),
+            None => {
+                link.show(&Line::default(), Ply(0), None);
+                Activity::Free
+            }
+        };
+        let keeper = Keeper {
+            club: club.clone(),
+            queue: record.queue(club.db()).await?,
+            last_game: record.last_game(club.db()).await?,
+            record,
+            link,
+            activity,
+            call: None,
+            go_ahead: false,
+            seat_used_at: time::steady(),
+            go_ahead_wanted: false,
+            motion,
+            viewers,
+        };
+        let (view, view_out) = watch::channel(keeper.view());
+        let (inbox, orders) = mpsc::channel(INBOX);
+        let retired = CancellationToken::new();
+        club.0.tasks.spawn(keeper.run(orders, view, retired.clone()));
+        Ok(Arc::new(Board { inbox, view: view_out, motion: motion_out, viewers: viewers_in, retired }))
+    }
+
+    async fn run(
+        mut self,
+        mut orders: mpsc::Receiver<Order>,
+        view: watch::Sender<BoardView>,
+        retired: CancellationToken,
+    ) {
+        let mut tick = tokio::time::interval(TICK);
+        tick.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        loop {
+            let answered = tokio::select! {
+                Some(order) = orders.recv() => self.obey(order).await,
+                () = self.activity.changed() => None,
+                _ = tick.tick() => None,
+                () = retired.cancelled() => break,
+            };
+            if let Err(error) = self.advance().await {
+                tracing::error!(board = self.record.name, ?error, "could not carry on");
+            }
+            let fresh = self.view();
+            view.send_if_modified(|told| std::mem::replace(told, fresh) != *told);
+            // The answer comes last, so that whoever asked finds its effect in the view.
+            if let Some(answer) = answered {
+                answer();
+            }
+        }
+        if let Err(error) = self.retire().await {
+            tracing::error!(board = self.record.name, ?error, "could not clear the board");
+        }
+    }
+
+    async fn obey(&mut self, order: Order) -> Option<Box<dyn FnOnce() + Send>> {
+        match order {
+            Order::Connect(id, outbox) => {
+                self.link.connect(id, outbox);
+                self.greet();
+            }
+            Order::Bridge(id, message) if self.link.is_from(id) => self.hear(message).await,
+            Order::Bridge(..) | Order::Check => {}
+            Order::Request(member, request, reply) => {
+                let outcome = self.serve(&member, request).await;
+                return Some(Box::new(move || drop(reply.send(outcome))));
+            }
+        }
+        None
+    }
+
+    async fn hear(&mut self, message: BridgeMessage) {
+        match message {
+            BridgeMessage::Hello { layout, .. } => {
+                self.move_table(|motion| motion.table = Some(TableView { layout, top: TopView::default() }));
+            }
+            BridgeMessage::View(top) => {
+                self.move_table(|motion| motion.table.iter_mut().for_each(|table| table.top = top.clone()))
+            }
+            BridgeMessage::Leg(leg) => self.move_table(|motion| {
+                motion.table.iter_mut().for_each(|table| table.top.apply(&leg));
+                motion.leg = Some(leg);
+            }),
+            BridgeMessage::State { state } => self.link.on_state(state),
+            BridgeMessage::Shown { id } => self.link.on_shown(id),
+            BridgeMessage::Typed { text } => {
+                if let Err(error) = self.read_typed(&text).await {
+                    self.link.say(error.to_string());
+                }
+            }
+        }
+    }
+
+    fn move_table(&self, change: impl FnOnce(&mut Motion)) {
+        self.motion.send_modify(|motion| {
+            (motion.serial, motion.leg) = (motion.serial + 1, None);
+            change(motion);
+        });
+    }
+
+    async fn advance(&mut self) -> Result<(), Error> {
+        let now = time::steady();
+        self.link.check(now);
+        let is_done = match &mut self.activity {
+            Activity::Free => false,
+            Activity::Game(game) => game.keep_up(&mut self.link, &self.record, now).await?,
+            Activity::Replay(replay) => replay.keep_up(&mut self.link, now),
+        };
+        self.free_forgotten_seat(now).await?;
+
+        let is_seated = self.record.seat.is_some();
+        let wanted = is_done && is_seated && !self.go_ahead;
+        if wanted && !self.go_ahead_wanted {
+            self.link.say("Type go when your hands are clear, and the robot will set the pieces up.");
+        }
+        self.go_ahead_wanted = wanted;
+        let has_lingered = |since| is_seated || !self.queue.is_empty() || now - since >= LINGER;
+        if is_done && !wanted && self.link.shown_at().is_some_and(has_lingered) {
+            self.reset().await?;
+        }
+        self.call_next(now).await
+    }
+
+    async fn reset(&mut self) -> Result<(), Error> {
+        self.save(BoardRecord { game: None, ..self.record.clone() }).await?;
+        (self.activity, self.go_ahead) = (Activity::Free, false);
+        self.link.show(&Line::default(), Ply(0), None);
+        Ok(())
+    }
+
+    async fn retire(&mut self) -> Result<(), Error> {
+        if let Some(game) = self.playing() {
+            game.release().await?;
+        }
+        self.drop_entries(|_| true).await?;
+        self.save(BoardRecord { game: None, seat: None, ..self.record.clone() }).await
+    }
+
+    pub async fn save(&mut self, record: BoardRecord) -> Result<(), Error> {
+        record.update(self.club.db()).await?;
+        self.record = record;
+        Ok(())
+    }
+
+    /// The game that is being played on the board now.
+    pub fn playing(&self) -> Option<&Following> {
+        match &self.activity {
+            Activity::Game(game) => Some(game).filter(|game| game.is_on_board()),
+            _ => None,
+        }
+    }
+
+    fn view(&self) -> BoardView {
+        BoardView {
+            id: self.record.id,
+            name: self.record.name.clone(),
+            simulated: self.record.simulated,
+            condition: self.link.condition(matches!(self.activity, Activity::Free)),
+            settings: self.record.settings.clone(),
+            is_open: self.is_open(),
+            seat: self.record.seat.as_ref().map(|seat| SeatView {
+                person: seat.person.identity(),
+                handling: seat.handling,
+                go_ahead_wanted: self.go_ahead_wanted,
+            }),
+            game: self.last_game,
+            is_playing: self.playing().is_some(),
+            replay: match &self.activity {
+                Activity::Replay(replay) => Some(replay.view()),
+                _ => None,
+            },
+            queue: self.waiting(),
+            viewers: *self.viewers.borrow(),
+        }
+    }
+}
+
+impl Activity {
+    async fn changed(&mut self) {
+        match self {
+            Activity::Game(game) => game.changed().await,
+            _ => std::future::pending().await,
+        }
+    }
+}

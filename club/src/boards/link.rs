@@ -1,0 +1,146 @@
+//! A board's side of the conversation with its bridge: what it wants shown, and whether that has happened.
+
+use kempelen_game::boards::Condition;
+use kempelen_game::bridge::{BoardState, LastMove, ServerMessage, ShowRequest};
+use kempelen_game::{Line, Millis, Ply, Timestamp};
+use tokio::sync::mpsc;
+
+use crate::time;
+
+/// Longer than any reset. A bridge that is silent about a request for this long is made to reconnect.
+const SHOW_LIMIT: Millis = Millis::minutes(15);
+
+/// Tells a bridge's messages from those of the connection that it replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ConnectionId(pub u64);
+
+struct Connection {
+    id: ConnectionId,
+    outbox: mpsc::Sender<ServerMessage>,
+    /// Absent until the bridge has reported.
+    state: Option<BoardState>,
+}
+
+#[derive(Default)]
+pub struct Link {
+    connection: Option<Connection>,
+    request: Option<ShowRequest>,
+    asked_at: Timestamp,
+    shown_at: Option<Timestamp>,
+    /// Something went wrong, and the bridge has not confirmed the position since.
+    in_doubt: bool,
+}
+
+impl Link {
+    /// Replaces any earlier connection, whose socket then closes.
+    pub fn connect(&mut self, id: ConnectionId, outbox: mpsc::Sender<ServerMessage>) {
+        self.connection = Some(Connection { id, outbox, state: None });
+        self.doubt();
+    }
+
+    pub fn is_from(&self, id: ConnectionId) -> bool {
+        self.connection.as_ref().is_some_and(|connection| connection.id == id)
+    }
+
+    pub fn is_connected(&self) -> bool {
+        self.connection.is_some()
+    }
+
+    /// Notices a bridge that has gone, or that will never answer.
+    pub fn check(&mut self, now: Timestamp) {
+        let is_stuck =
+            self.works() && self.request.is_some() && self.shown_at.is_none() && now - self.asked_at > SHOW_LIMIT;
+        if is_stuck || self.connection.as_ref().is_some_and(|connection| connection.outbox.is_closed()) {
+            self.connection = None;
+            self.doubt();
+        }
+    }
+
+    pub fn on_state(&mut self, state: BoardState) {
+        let worked = self.works();
+        let is_first = self.connection.as_mut().is_some_and(|connection| connection.state.replace(state).is_none());
+        if !self.works() {
+            self.doubt();
+        }
+        // A paused bridge needs the request too, to tell the operator how the table should look.
+        if is_first || (self.works() && !worked) {
+            self.ask();
+        }
+    }
+
+    pub fn on_shown(&mut self, id: u64) {
+        if self.works() && self.request.as_ref().is_some_and(|request| request.id == id) {
+            self.shown_at.get_or_insert_with(time::steady);
+            self.in_doubt = false;
+        }
+    }
+
+    /// Asks for the position at `ply`. `by_hand` is given when it is one move on from the last, and says who made it.
+    pub fn show(&mut self, line: &Line, ply: Ply, by_hand: Option<bool>) {
+        let last_move = by_hand.zip(line.move_into(ply)).map(|(by_hand, played)| LastMove {
+            before: line.fen_at(Ply(ply.0 - 1)),
+            uci: line.uci(played),
+            by_hand,
+        });
+        self.request = Some(ShowRequest { id: 0, fen: line.fen_at(ply), chess960: line.is_chess960(), last_move });
+        self.ask();
+    }
+
+    /// Since when the pieces have stood as asked.
+    pub fn shown_at(&self) -> Option<Timestamp> {
+        self.shown_at
+    }
+
+    pub fn is_faulty(&self) -> bool {
+        self.in_doubt || !self.works()
+    }
+
+    /// Returns whether a bridge was there to take the message.
+    pub fn send(&mut self, message: ServerMessage) -> bool {
+        // A bridge that has stopped reading is dropped, and catches up when it reconnects.
+        if self.connection.take_if(|connection| connection.outbox.try_send(message).is_err()).is_some() {
+            self.doubt();
+        }
+        self.is_connected()
+    }
+
+    pub fn say(&mut self, text: impl Into<String>) {
+        self.send(ServerMessage::Say { text: text.into() });
+    }
+
+    pub fn condition(&self, is_resetting: bool) -> Condition {
+        match self.state().cloned() {
+            None => Condition::Offline { reason: "The board is not connected to the site.".to_owned() },
+            Some(BoardState::RobotOffline { reason }) => Condition::Offline { reason },
+            Some(BoardState::Homing) => Condition::Homing,
+            Some(BoardState::Ready) => Condition::Ready,
+            Some(BoardState::Moving) if is_resetting => Condition::Resetting,
+            Some(BoardState::Moving) => Condition::Moving,
+            Some(BoardState::NeedsHelp { reason, squares }) => {
+                Condition::NeedsHelp { reason, squares: squares.iter().map(ToString::to_string).collect() }
+            }
+        }
+    }
+
+    fn state(&self) -> Option<&BoardState> {
+        self.connection.as_ref()?.state.as_ref()
+    }
+
+    fn works(&self) -> bool {
+        matches!(self.state(), Some(BoardState::Homing | BoardState::Ready | BoardState::Moving))
+    }
+
+    fn doubt(&mut self) {
+        (self.in_doubt, self.shown_at) = (true, None);
+    }
+
+    /// Each asking has a new id, so that an earlier answer cannot pass for this one.
+    fn ask(&mut self) {
+        (self.asked_at, self.shown_at) = (time::steady(), None);
+        if let Some(request) = &mut self.request {
+            request.id = rand::random::<u32>().into();
+            let message = ServerMessage::Show(request.clone());
+            self.send(message);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Who gets the board next.
+
+use kempelen_game::boards::{Opponent, Venue, Waiting, Wish};
+use kempelen_game::view::GameId;
+use kempelen_game::{BySide, Millis, Rules, Timestamp};
+
+use super::following::Following;
+use super::keeper::{Activity, Keeper};
+use super::record::{BoardRecord, QueueEntry};
+use crate::games::{Entrant, engine_level, side_or_lot};
+use crate::{Error, time};
+
+/// Time to hear the prompt and get back to the page.
+const CALL_LIMIT: Millis = Millis::seconds(45);
+/// Beyond this the wait would be many hours.
+const MAX_QUEUE: usize = 30;
+
+impl Keeper {
+    pub fn is_open(&self) -> bool {
+        self.record.settings.hours.as_ref().is_none_or(|hours| {
+            let Ok(now) = jiff::Timestamp::now().in_tz(&hours.time_zone) else { return false };
+            let minute = i16::from(now.hour()) * 60 + i16::from(now.minute());
+            hours.include(now.weekday().to_monday_zero_offset().unsigned_abs().into(), minute.unsigned_abs())
+        })
+    }
+
+    pub async fn join(&mut self, person: Entrant, wish: Wish) -> Result<(), Error> {
+        let seated = self.record.seat.as_ref().map(|seat| &seat.person);
+        match wish.opponent {
+            Opponent::Engine { level } => drop(engine_level(level)?),
+            Opponent::Seated if seated.is_none() => return Err(Error::invalid("Nobody is sitting at the board.")),
+            Opponent::Seated if seated == Some(&person) => return Err(Error::invalid("You are the one at the board.")),
+            Opponent::Seated => {}
+        }
+        if !self.is_open() {
+            return Err(Error::invalid("The board is closed at this hour."));
+        }
+        if !self.record.settings.time_controls.contains(&wish.time_control) {
+            return Err(Error::invalid("This board does not offer that clock."));
+        }
+        if self.queue.iter().any(|entry| entry.person == person) {
+            return Err(Error::invalid("You are already in the queue."));
+        }
+        if self.queue.len() >= MAX_QUEUE {
+            return Err(Error::invalid(format!("The queue is full, with {MAX_QUEUE} waiting.")));
+        }
+        // Asking for the next game is the seated person's go-ahead for the reset before it.
+        self.go_ahead |=
+            seated == Some(&person) && self.playing().is_none() && !matches!(self.activity, Activity::Free);
+        self.record.enqueue(self.club.db(), &person, wish).await?;
+        self.queue = self.record.queue(self.club.db()).await?;
+        Ok(())
+    }
+
+    pub async fn drop_entries(&mut self, is_dropped: impl Fn(&QueueEntry) -> bool) -> Result<(), Error> {
+        while let Some(place) = self.queue.iter().position(&is_dropped) {
+            self.queue[place].delete(self.club.db()).await?;
+            self.queue.remove(place);
+        }
+        Ok(())
+    }
+
+    /// Prompts the first in the queue once the pieces are set up, and passes over them if they do not answer.
+    pub async fn call_next(&mut self, now: Timestamp) -> Result<(), Error> {
+        if !self.queue.is_empty() && !self.is_open() {
+            self.drop_entries(|_| true).await?;
+        }
+        if let Some((called, _)) = self.call.filter(|&(_, lapses)| now >= lapses) {
+            self.drop_entries(|entry| entry.id == called).await?;
+        }
+        let is_ready = matches!(self.activity, Activity::Free) && self.link.shown_at().is_some();
+        let Some(first) = self.queue.first().filter(|_| is_ready).cloned() else {
+            self.call = None;
+            return Ok(());
+        };
+        if self.is_seated(&first.person) {
+            // They are already there, so they need no prompt.
+            if let Err(error) = self.start(&first).await {
+                self.link.say(error.to_string());
+                self.drop_entries(|entry| *entry == first).await?;
+            }
+        } else if self.call.is_none_or(|(called, _)| called != first.id) {
+            self.call = Some((first.id, now + CALL_LIMIT));
+        }
+        Ok(())
+    }
+
+    pub async fn take_turn(&mut self, person: &Entrant) -> Result<GameId, Error> {
+        let is_called =
+            |entry: &&QueueEntry| entry.person == *person && self.call.is_some_and(|(id, _)| id == entry.id);
+        let entry = self.queue.first().filter(is_called).cloned();
+        self.start(&entry.ok_or_else(|| Error::invalid("It is not your turn."))?).await
+    }
+
+    pub fn waiting(&self) -> Vec<Waiting> {
+        let settings = &self.record.settings;
+        let current =
+            self.playing().map(|game| settings.likely_length(game.view().info.rules.time_control) - game.age());
+        let mut ahead = current.map_or(Millis::ZERO, |left| left.max(Millis::minutes(2)));
+        let waiting = |entry: &QueueEntry| {
+            let wait = Millis::minutes((ahead.0 + 59_999) / 60_000);
+            ahead += settings.likely_length(entry.wish.time_control);
+            let left = self.call.filter(|&(id, _)| id == entry.id).map(|(_, lapses)| lapses - time::steady());
+            let called_for = left.map(|left| Millis::seconds(left.0.max(0) / 1000));
+            Waiting { person: entry.person.identity(), wish: entry.wish, wait, called_for }
+        };
+        self.queue.iter().map(waiting).collect()
+    }
+
+    async fn start(&mut self, entry: &QueueEntry) -> Result<GameId, Error> {
+        let Wish { opponent, side, time_control, rated } = entry.wish;
+        let opponent = match (opponent, &self.record.seat) {
+            (Opponent::Engine { level }, _) => Entrant::Engine { level },
+            (Opponent::Seated, Some(seat)) if seat.person != entry.person => seat.person.clone(),
+            (Opponent::Seated, _) => return Err(Error::invalid("Nobody else is sitting at the board.")),
+        };
+        let entrants = BySide::seated(side_or_lot(side), entry.person.clone(), opponent);
+        let venue = Venue { board: self.record.id, seated: entrants.find(|entrant| self.is_seated(entrant)) };
+        let game = self.club.new_game(entrants, Rules { time_control, rated, ..Rules::default() }, Some(venue)).await?;
+        let (id, record) = (game.info.id, BoardRecord { game: Some(game.info.id), ..self.record.clone() });
+
+        let mut transaction = self.club.0.store.begin_write().await?;
+        game.insert(&mut transaction).await?;
+        record.update(&mut *transaction).await?;
+        entry.delete(&mut *transaction).await?;
+        transaction.commit().await?;
+
+        self.queue.retain(|other| other != entry);
+        (self.record, self.last_game, self.call, self.go_ahead) = (record, Some(id), None, false);
+        self.activity = Activity::Game(Following::new(self.club.live_game(id).await?));
+        Ok(id)
+    }
+}

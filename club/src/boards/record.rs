@@ -1,0 +1,121 @@
+//! A board and its queue as the database holds them.
+
+use kempelen_game::boards::{BoardId, BoardSettings, Handling, Wish};
+use kempelen_game::view::GameId;
+use sqlx::any::AnyRow;
+use sqlx::{AnyPool, FromRow, Row};
+
+use crate::accounts::UserId;
+use crate::games::Entrant;
+use crate::store::{Columns, damaged, variant_name};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Seat {
+    pub person: Entrant,
+    pub handling: Handling,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BoardRecord {
+    pub id: BoardId,
+    pub name: String,
+    pub simulated: bool,
+    pub seat_code: String,
+    pub settings: BoardSettings,
+    /// The game whose position the pieces show.
+    pub game: Option<GameId>,
+    pub seat: Option<Seat>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct QueueEntry {
+    pub id: i64,
+    pub person: Entrant,
+    pub wish: Wish,
+}
+
+impl BoardRecord {
+    pub async fn load(db: &AnyPool, id: BoardId) -> sqlx::Result<BoardRecord> {
+        sqlx::query_as(
+            "SELECT boards.*, seat_user AS user_id, users.name AS user_name
+             FROM boards LEFT JOIN users ON users.id = seat_user WHERE boards.id = $1",
+        )
+        .bind(id.0)
+        .fetch_one(db)
+        .await
+    }
+
+    pub async fn update<'a>(&self, db: impl sqlx::Executor<'a, Database = sqlx::Any>) -> sqlx::Result<()> {
+        sqlx::query("UPDATE boards SET settings = $1, game_id = $2, seat = $3, seat_user = $4 WHERE id = $5")
+            .bind(serde_json::to_string(&self.settings).map_err(damaged)?)
+            .bind(self.game.map(String::from))
+            .bind(self.seat.as_ref().and_then(|seat| variant_name(seat.handling)))
+            .bind(self.seat.as_ref().and_then(|seat| seat.person.user()).map(|user| user.0))
+            .bind(self.id.0)
+            .execute(db)
+            .await?;
+        Ok(())
+    }
+
+    pub async fn last_game(&self, db: &AnyPool) -> sqlx::Result<Option<GameId>> {
+        let query = sqlx::query("SELECT id FROM games WHERE board_id = $1 ORDER BY created_at DESC LIMIT 1");
+        Ok(query.bind(self.id.0).fetch_optional(db).await?.map(|row| row.parsed("id")).transpose()?.flatten())
+    }
+
+    /// First come, first served.
+    pub async fn queue(&self, db: &AnyPool) -> sqlx::Result<Vec<QueueEntry>> {
+        sqlx::query_as(
+            "SELECT board_queue.*, users.name AS user_name FROM board_queue LEFT JOIN users ON users.id = user_id
+             WHERE board_id = $1 ORDER BY board_queue.id",
+        )
+        .bind(self.id.0)
+        .fetch_all(db)
+        .await
+    }
+
+    pub async fn enqueue(&self, db: &AnyPool, person: &Entrant, wish: Wish) -> sqlx::Result<()> {
+        sqlx::query("INSERT INTO board_queue (board_id, user_id, wish) VALUES ($1, $2, $3)")
+            .bind(self.id.0)
+            .bind(person.user().map(|user| user.0))
+            .bind(serde_json::to_string(&wish).map_err(damaged)?)
+            .execute(db)
+            .await?;
+        Ok(())
+    }
+}
+
+impl QueueEntry {
+    pub async fn delete<'a>(&self, db: impl sqlx::Executor<'a, Database = sqlx::Any>) -> sqlx::Result<()> {
+        sqlx::query("DELETE FROM board_queue WHERE id = $1").bind(self.id).execute(db).await?;
+        Ok(())
+    }
+}
+
+impl FromRow<'_, AnyRow> for BoardRecord {
+    fn from_row(row: &AnyRow) -> sqlx::Result<BoardRecord> {
+        let person = read_person(row)?;
+        Ok(BoardRecord {
+            id: BoardId(row.try_get("id")?),
+            name: row.try_get("name")?,
+            simulated: row.flag("simulated")?,
+            seat_code: row.try_get("seat_code")?,
+            settings: serde_json::from_str(row.try_get("settings")?).map_err(damaged)?,
+            game: row.parsed("game_id")?,
+            seat: row.variant("seat")?.map(|handling| Seat { person, handling }),
+        })
+    }
+}
+
+impl FromRow<'_, AnyRow> for QueueEntry {
+    fn from_row(row: &AnyRow) -> sqlx::Result<QueueEntry> {
+        let wish = serde_json::from_str(row.try_get("wish")?).map_err(damaged)?;
+        Ok(QueueEntry { id: row.try_get("id")?, person: read_person(row)?, wish })
+    }
+}
+
+fn read_person(row: &AnyRow) -> sqlx::Result<Entrant> {
+    Ok(match row.number("user_id")? {
+        Some(id) => Entrant::Member { id: UserId(id), name: row.try_get("user_name")? },
+        None => Entrant::Guest,
+    })
+}

@@ -1,0 +1,122 @@
+//! The person at the board, who uses the tablet page or the bridge's terminal.
+
+use kempelen_game::boards::{Handling, Opponent, Wish};
+use kempelen_game::notation::read_move;
+use kempelen_game::{Action, Lag, Millis, Side, Timestamp};
+
+use super::following::Following;
+use super::keeper::Keeper;
+use super::record::{BoardRecord, Seat};
+use crate::games::Entrant;
+use crate::store::damaged;
+use crate::{Error, time};
+
+/// Someone who has done nothing for this long, outside a game of theirs, has walked away without standing up.
+const SEAT_LIMIT: Millis = Millis::minutes(20);
+const TERMINAL_HELP: &str = "Type sit to play here as a guest and move your own pieces, or sit robot to have them moved. \
+    Then: play LEVEL [white|black] for the engine; a move such as e4; draw, takeback, abort or resign; go; leave.";
+
+impl Keeper {
+    pub fn is_seated(&self, person: &Entrant) -> bool {
+        self.record.seat.as_ref().is_some_and(|seat| seat.person == *person)
+    }
+
+    pub fn greet(&mut self) {
+        let BoardRecord { id, name, seat_code, .. } = &self.record;
+        self.link.say(format!(
+            "This is {name}. Members sit down at /board/{id}/tablet with the code {seat_code}, or type help."
+        ));
+    }
+
+    /// Whoever has the code is at the board, so they may replace someone who is not in a game.
+    pub async fn sit(&mut self, person: Entrant, handling: Handling) -> Result<(), Error> {
+        if self.seated_game().is_some() {
+            return Err(Error::invalid("The seat cannot change until the game at the board is over."));
+        }
+        self.drop_entries(|entry| entry.person == person && entry.wish.opponent == Opponent::Seated).await?;
+        self.seat_used_at = time::steady();
+        self.save(BoardRecord { seat: Some(Seat { person, handling }), ..self.record.clone() }).await
+    }
+
+    pub async fn stand(&mut self) -> Result<(), Error> {
+        if let Some((game, _)) = self.seated_game() {
+            game.release().await?;
+        }
+        self.drop_entries(|entry| entry.wish.opponent == Opponent::Seated || entry.person == Entrant::Guest).await?;
+        self.save(BoardRecord { seat: None, ..self.record.clone() }).await
+    }
+
+    /// It counts only once the game is over, so that it cannot be given ahead of time.
+    pub fn allow_reset(&mut self) {
+        self.go_ahead = self.playing().is_none();
+    }
+
+    pub async fn free_forgotten_seat(&mut self, now: Timestamp) -> Result<(), Error> {
+        if self.record.seat.is_none() || self.seated_game().is_some() {
+            self.seat_used_at = now;
+        }
+        if now - self.seat_used_at > SEAT_LIMIT { self.stand().await } else { Ok(()) }
+    }
+
+    /// The bridge speaks for whoever sits at its board, and for nobody else.
+    pub async fn read_typed(&mut self, text: &str) -> Result<(), Error> {
+        self.seat_used_at = time::steady();
+        let lower_case = text.to_lowercase();
+        let words: Vec<&str> = lower_case.split_whitespace().collect();
+        let seated = self.record.seat.as_ref().map(|seat| seat.person.clone());
+        let answer = match (&words[..], seated) {
+            (["sit"], _) => self
+                .sit(Entrant::Guest, Handling::ByHand)
+                .await
+                .map(|()| "You are seated. Make each move, then type it."),
+            (["sit", "robot"], _) => self
+                .sit(Entrant::Guest, Handling::ByRobot)
+                .await
+                .map(|()| "You are seated. The robot makes the moves that you type."),
+            ([] | ["help" | "?"], _) | (_, None) => Ok(TERMINAL_HELP),
+            (["leave"], _) => self.stand().await.map(|()| "The seat is free."),
+            (["go"], _) => {
+                self.allow_reset();
+                return Ok(());
+            }
+            (["play", level, side @ ..], Some(person)) => {
+                let wish = Wish {
+                    opponent: Opponent::Engine { level: level.parse().unwrap_or(0) },
+                    side: Side::BOTH.into_iter().find(|known| side == [known.key()]),
+                    // A terminal shows no clock, so take the one that is least likely to matter.
+                    time_control: (self.record.settings.time_controls.iter().copied())
+                        .max_by_key(|control| control.map_or(Millis(i64::MAX), |control| control.estimate()))
+                        .flatten(),
+                    rated: false,
+                };
+                self.join(person, wish).await.map(|()| "You are in the queue.")
+            }
+            _ => return self.act_for_seat(text, &words).await,
+        }?;
+        self.link.say(answer);
+        Ok(())
+    }
+
+    async fn act_for_seat(&self, text: &str, words: &[&str]) -> Result<(), Error> {
+        let (game, side) = self.seated_game().ok_or_else(|| Error::invalid("You are not in a game. Type help."))?;
+        let action = match words {
+            ["abort"] => Action::Abort,
+            ["resign"] => Action::Resign,
+            ["draw"] => Action::Draw,
+            ["takeback"] => Action::Takeback,
+            _ => {
+                let line = game.view().line().map_err(damaged)?;
+                if line.turn() != side {
+                    return Err(kempelen_game::Refusal::NotYourTurn.into());
+                }
+                let legal = read_move(line.position(), text).map_err(Error::invalid)?;
+                Action::Move { ply: line.ply(), uci: line.uci(legal), lag: Lag::default() }
+            }
+        };
+        game.act(side, action).await
+    }
+
+    fn seated_game(&self) -> Option<(&Following, Side)> {
+        self.playing().and_then(|game| Some((game, game.seated_side()?)))
+    }
+}

@@ -1,0 +1,164 @@
+//! What pages are told about physical boards, and what members can ask of one.
+
+mod settings;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use shakmaty::fen::Fen;
+use shakmaty::uci::UciMove;
+
+pub use self::settings::{Admission, BoardSettings, OpeningHours};
+use crate::bridge::{Layout, Leg, OperatorCommand, TopView};
+use crate::view::{GameId, Identity};
+use crate::{Millis, Ply, Side, TimeControl};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct BoardId(pub i64);
+
+impl fmt::Display for BoardId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Where a game is, or was, played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Venue {
+    pub board: BoardId,
+    /// The side of the person at the board, if they play.
+    pub seated: Option<Side>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Condition {
+    Offline { reason: String },
+    Homing,
+    Ready,
+    Moving,
+    Resetting,
+    NeedsHelp { reason: String, squares: Vec<String> },
+}
+
+/// Who moves the pieces of the person at the board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Handling {
+    ByHand,
+    ByRobot,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SeatView {
+    pub person: Identity,
+    pub handling: Handling,
+    /// The robot is ready to reset the pieces, and waits for this person to keep their hands clear.
+    pub go_ahead_wanted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Opponent {
+    Engine {
+        level: u8,
+    },
+    /// Whoever sits at the board.
+    Seated,
+}
+
+/// The game that someone queues for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Wish {
+    pub opponent: Opponent,
+    /// Drawn by lot if absent.
+    pub side: Option<Side>,
+    pub time_control: Option<TimeControl>,
+    pub rated: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Waiting {
+    pub person: Identity,
+    pub wish: Wish,
+    /// An estimate, in whole minutes.
+    pub wait: Millis,
+    /// It is their turn, and they have this long to take it.
+    pub called_for: Option<Millis>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ReplayView {
+    pub title: String,
+    pub fen: Fen,
+    pub last_move: Option<UciMove>,
+    pub ply: Ply,
+    pub length: Ply,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BoardView {
+    pub id: BoardId,
+    pub name: String,
+    pub simulated: bool,
+    pub condition: Condition,
+    pub settings: BoardSettings,
+    pub is_open: bool,
+    pub seat: Option<SeatView>,
+    /// The game being played, or else the last one.
+    pub game: Option<GameId>,
+    pub is_playing: bool,
+    pub replay: Option<ReplayView>,
+    pub queue: Vec<Waiting>,
+    pub viewers: u32,
+}
+
+/// The table from above.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TableView {
+    pub layout: Layout,
+    pub top: TopView,
+}
+
+/// What the server sends on a board's WebSocket. A page sends only pings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum BoardNews {
+    Board(Box<BoardView>),
+    Table(TableView),
+    /// A motion that begins now, from the last table.
+    Leg(Leg),
+    Pong,
+}
+
+/// What a member, the person at the board or an admin can ask of a board. The club decides who may ask what.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum BoardRequest {
+    Join {
+        wish: Wish,
+    },
+    LeaveQueue,
+    TakeTurn,
+    /// Also changes the handling of someone already seated.
+    Sit {
+        code: String,
+        handling: Handling,
+    },
+    Stand,
+    GoAhead,
+    Operate {
+        command: OperatorCommand,
+    },
+    FinishOnScreen,
+    SkipFirst,
+    ClearQueue,
+    /// A game's id or link, or a PGN.
+    Replay {
+        game: String,
+    },
+    StopReplay,
+    Configure {
+        settings: BoardSettings,
+    },
+}

@@ -1,0 +1,68 @@
+//! A bridge's connection to its board.
+
+use std::num::NonZeroU32;
+
+use axum::extract::{State, WebSocketUpgrade};
+use axum::http::HeaderMap;
+use axum::response::Response;
+use kempelen_club::{BridgePass, Club, Error};
+use kempelen_game::bridge::{BridgeMessage, PROTOCOL_VERSION, ServerMessage};
+use kempelen_game::protocol::Cause;
+
+use crate::web::error::HttpError;
+use crate::web::guards::bearer_token;
+use crate::web::peer::{self, Event, Gone, Limits, Peer};
+
+/// A real robot reports a few legs a second, and a simulator at top speed some hundreds.
+const LIMITS: Limits =
+    Limits { message_bytes: 16 * 1024, messages_per_second: NonZeroU32::new(2000).expect("above zero") };
+
+pub async fn connect(
+    State(club): State<Club>,
+    headers: HeaderMap,
+    upgrade: WebSocketUpgrade,
+) -> Result<Response, HttpError> {
+    let pass = club.bridge_pass(bearer_token(&headers).ok_or(Error::BadToken)?).await?;
+    Ok(peer::configure(upgrade).on_upgrade(async move |socket| {
+        let mut peer = Peer::new(socket, &LIMITS);
+        converse(&mut peer, pass).await.ok();
+        peer.close().await;
+    }))
+}
+
+async fn converse(peer: &mut Peer, pass: BridgePass) -> Result<(), Gone> {
+    let hello = loop {
+        match understand(peer.next().await?, peer).await? {
+            Some(hello @ BridgeMessage::Hello { version: PROTOCOL_VERSION, .. }) => break hello,
+            Some(_) => {
+                let reason = format!("This server needs a hello in version {PROTOCOL_VERSION} of the bridge protocol.");
+                return peer.send(&ServerMessage::Refused { reason }).await;
+            }
+            None => {}
+        }
+    };
+    let mut link = pass.connect().await;
+    link.report(hello).await;
+    loop {
+        tokio::select! {
+            message = link.next() => peer.send(&message.ok_or(Gone)?).await?,
+            event = peer.next() => {
+                if let Some(message) = understand(event?, peer).await? {
+                    link.report(message).await;
+                }
+            }
+        }
+    }
+}
+
+async fn understand(event: Event<BridgeMessage>, peer: &mut Peer) -> Result<Option<BridgeMessage>, Gone> {
+    match event {
+        Event::Message(message) => Ok(Some(message)),
+        Event::Quiet => peer.ping().await.map(|()| None),
+        Event::Refused(cause, reason) => {
+            tracing::warn!(reason, "refused a bridge's message");
+            // A newer bridge may say things that this server does not know. Any other loss calls for a fresh start.
+            if cause == Cause::Malformed { Ok(None) } else { Err(Gone) }
+        }
+    }
+}
