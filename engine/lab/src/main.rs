@@ -3,11 +3,12 @@
 mod arena;
 mod data;
 mod files;
-mod ladder;
+mod measure;
 mod openings;
 mod progress;
 mod round;
 mod train;
+mod tune;
 mod workers;
 
 use clap::Parser;
@@ -20,7 +21,11 @@ enum Command {
     Train(train::Args),
     Match(arena::Args),
     Round(round::Args),
-    Levels(ladder::Args),
+    Tune(tune::Args),
+    Levels(measure::ladder::Args),
+    Speed(measure::speed::Args),
+    Suite(measure::suite::Args),
+    Calibrate(measure::calibration::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -29,7 +34,11 @@ fn main() -> anyhow::Result<()> {
         Command::Generate(args) => data::self_play::run(&args),
         Command::Match(args) => arena::run(&args),
         Command::Round(args) => round::run(&args),
-        Command::Levels(args) => ladder::run(&args),
+        Command::Tune(args) => tune::run(&args),
+        Command::Levels(args) => measure::ladder::run(&args),
+        Command::Speed(args) => measure::speed::run(&args),
+        Command::Suite(args) => measure::suite::run(&args),
+        Command::Calibrate(args) => measure::calibration::run(&args),
         Command::Train(args) => train::run(&args),
     }
 }

@@ -69,3 +69,39 @@ pub fn run(args: &Args) -> Result<()> {
     print!("{verdict}");
     files::write_whole(&folder.join(VERDICT_FILE), verdict.as_bytes())
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+    use kempelen_engine::nnue::{Layers, Network};
+
+    use super::*;
+    use crate::Command;
+
+    #[test]
+    fn only_a_winner_is_promoted_and_each_run_is_the_next_round() {
+        let work = tempfile::tempdir().unwrap();
+        let best = work.path().join("best");
+        // The reigning network is blind, but the floats to continue from are the shipped ones.
+        let blind = Network::from_weights(64, &vec![0; Layers::ranges(64).head_biases.end]).unwrap();
+        files::write_whole(&best.with_extension("nnue"), &blind.to_bytes()).unwrap();
+        let shipped = Path::new(env!("CARGO_MANIFEST_DIR")).join("../networks/kempelen.floats");
+        std::fs::copy(shipped, best.with_extension("floats")).unwrap();
+        let play_round = |number: u32, rate: &str| {
+            let small = "--positions 500 --soft-nodes 100 --epochs 1 --batch-size 16 --games 16 --pace 300 --rate";
+            let paths = ["lab", "round", "--work", work.path().to_str().unwrap(), "--best", best.to_str().unwrap()];
+            let Command::Round(args) = Command::parse_from(paths.into_iter().chain(small.split(' ')).chain([rate]))
+            else {
+                unreachable!()
+            };
+            run(&args).unwrap();
+            files::read_text(&work.path().join(format!("round-{number}/{VERDICT_FILE}"))).unwrap()
+        };
+        let reigning = || files::read_network(&best.with_extension("nnue")).unwrap();
+
+        assert!(play_round(1, "0").ends_with(": promoted\n"));
+        assert!(reigning() == *Network::embedded());
+        assert!(play_round(2, "1").ends_with(": not promoted\n"));
+        assert!(reigning() == *Network::embedded());
+    }
+}

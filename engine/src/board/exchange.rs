@@ -9,6 +9,13 @@ impl Position {
         self.victim(mv).map_or(0, Role::value) + mv.promotion().map_or(0, |role| role.value() - Role::Pawn.value())
     }
 
+    /// Whether the side to move can win material by a capture or a promotion.
+    pub fn has_winning_capture(&self) -> bool {
+        let mut found = false;
+        self.generate_noisy(|mv| found = found || (self.exchange_reaches(mv, 1) && self.keeps_king_safe(mv)));
+        found
+    }
+
     /// Whether the exchange that `mv` starts gains at least `threshold`. Pins are ignored.
     #[inline(always)]
     pub fn exchange_reaches(&self, mv: Move, threshold: i32) -> bool {

@@ -144,7 +144,7 @@ impl Position {
 
     /// The schoolbook value of `color`'s pieces.
     pub fn material(&self, color: Color) -> i32 {
-        Role::ALL.into_iter().map(|role| role.value() * self.pieces(color, role).count() as i32).sum()
+        Role::ALL.iter().map(|&role| role.value() * self.pieces(color, role).count() as i32).sum()
     }
 
     /// Whether no series of moves can end in mate, judged by the pieces alone.
@@ -225,6 +225,17 @@ impl Position {
             change.also_lifted = Some((Piece::new(!us, Role::Pawn), to.ahead(!us)));
         }
         change
+    }
+
+    /// The hash after `mv`, unless it changes a right or is special: good enough to fetch the table's entry early.
+    #[inline(always)]
+    pub(crate) fn likely_hash_after(&self, mv: Move) -> u64 {
+        let mover = self.mover(mv);
+        let victim = match self.piece_at(mv.to()) {
+            Some(piece) => zobrist::piece(piece, mv.to()),
+            None => 0,
+        };
+        self.hash ^ zobrist::BLACK_TO_MOVE ^ zobrist::piece(mover, mv.from()) ^ zobrist::piece(mover, mv.to()) ^ victim
     }
 
     /// The position after `mv`, which must be legal.

@@ -33,13 +33,13 @@ const fn style(
 /// `docs/engine.md` tells how the ratings follow from matches between neighbours.
 const STYLES: [Style; 8] = [
     style(700, 2, 2_000, 10, 420, 60),
-    style(950, 2, 2_000, 8, 280, 28),
-    style(1200, 2, 2_000, 6, 170, 10),
-    style(1450, 4, 4_000, 5, 130, 3),
-    style(1700, 6, 6_000, 4, 80, 0),
-    style(2000, 8, 12_000, 3, 40, 0),
-    style(2300, 12, 20_000, 1, 0, 0),
-    style(2600, 64, 250_000, 1, 0, 0),
+    style(950, 2, 2_000, 6, 190, 16),
+    style(1200, 4, 4_000, 5, 95, 3),
+    style(1450, 6, 6_000, 4, 65, 1),
+    style(1700, 7, 8_000, 3, 55, 0),
+    style(2000, 9, 9_000, 2, 36, 0),
+    style(2300, 14, 25_000, 1, 0, 0),
+    style(2600, 64, 200_000, 1, 0, 0),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

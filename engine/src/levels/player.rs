@@ -14,7 +14,7 @@ const OVERHEAD_MS: u64 = 150;
 /// Over these first plies even the top levels choose among near-equal moves, so that their openings vary.
 const OPENING_PLIES: usize = 8;
 const OPENING_CANDIDATES: usize = 4;
-const OPENING_MISJUDGEMENT: u32 = 40;
+const OPENING_MISJUDGEMENT: u32 = 90;
 
 /// A game in which it is the engine's move.
 #[derive(Clone, Copy, Debug)]

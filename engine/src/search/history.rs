@@ -135,8 +135,11 @@ impl History {
 
     #[inline(always)]
     pub fn correction(&self, position: &Position, earlier: [Arrival; 2]) -> i32 {
-        let slots = History::correction_slots(position, earlier);
-        slots.into_iter().map(|(table, slot)| i32::from(self.corrections[table][slot])).sum()
+        let mut sum = 0;
+        for &(table, slot) in &History::correction_slots(position, earlier) {
+            sum += i32::from(self.corrections[table][slot]);
+        }
+        sum
     }
 
     /// Learns that a search of `depth` ended `error` above the corrected evaluation.

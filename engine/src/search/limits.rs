@@ -11,6 +11,9 @@ const MAX_PERCENT_OF_CLOCK: u64 = 70;
 /// The percentage of its share that a move gets, by the iterations for which the best move has stood.
 const STABILITY_PERCENT: [u64; 6] = [170, 130, 110, 95, 85, 80];
 
+/// Longer mates are looked for by the usual search.
+const MAX_PROVED_MATE: u32 = 5;
+
 /// A search ends at the first limit that it reaches. With none, only the stop flag ends it.
 #[derive(Clone, Debug, Default)]
 pub struct Limits {
@@ -21,7 +24,8 @@ pub struct Limits {
     pub soft_nodes: Option<u64>,
     pub time_ms: Option<u64>,
     pub clock: Option<Clock>,
-    /// Stops on finding a mate in this many moves or fewer.
+    /// Stops on finding a mate in this many moves or fewer. Up to five moves the search prunes nothing, so it also
+    /// stops once it has proved that there is none.
     pub mate: Option<u32>,
     /// The moves to choose from; all, if none of these is legal.
     pub root_moves: Vec<Move>,
@@ -73,6 +77,11 @@ impl Clock {
 }
 
 impl Limits {
+    /// The depth at which a search with no pruning settles whether the mate exists, if that is within reach.
+    pub fn proof_depth(&self) -> Option<u32> {
+        self.mate.filter(|moves| (1..=MAX_PROVED_MATE).contains(moves)).map(|moves| 2 * moves - 1)
+    }
+
     /// The time at which the search is cut off.
     pub(super) fn deadline_ms(&self) -> Option<u64> {
         self.time_ms.into_iter().chain(self.clock.map(|clock| clock.hard_limit_ms())).min()

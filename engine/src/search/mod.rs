@@ -125,6 +125,10 @@ impl Searcher {
     }
 
     pub fn search(&mut self, game: &Game, limits: &Limits, control: Control<'_>) -> Analysis {
+        if limits.proof_depth().is_some() {
+            // Results of pruned searches would be holes in the proof.
+            self.setup.table.clear();
+        }
         self.setup.table.grow_older();
         self.assist(game, limits, control)
     }

@@ -61,6 +61,7 @@ impl<S: Simd> Worker<'_, S> {
                 continue;
             }
             count += 1;
+            self.table.prefetch(position.likely_hash_after(mv));
             let candidate = self.candidate(node, &context, mv, count);
             if best_score > -DECISIVE && self.is_hopeless(node, &context, candidate, alpha, &mut picker) {
                 continue;
@@ -119,7 +120,7 @@ impl<S: Simd> Worker<'_, S> {
         picker: &mut Picker,
     ) -> bool {
         let (position, depth, parameters) = (node.position, node.query.depth, &self.parameters);
-        if !position.has_officers(position.turn()) {
+        if self.exhaustive || !position.has_officers(position.turn()) {
             return false;
         }
         if late.number >= (parameters.late_move_base + depth * depth) >> u32::from(!node.improving) {
@@ -153,6 +154,7 @@ impl<S: Simd> Worker<'_, S> {
             || entry.depth < depth - SINGULAR_DEPTH_SLACK
             || !matches!(entry.bound, Bound::Lower | Bound::Exact)
             || is_decisive(entry.score)
+            || self.exhaustive
             || self.ply as i32 >= 2 * self.root_depth
         {
             return ControlFlow::Continue(0);
@@ -186,7 +188,7 @@ impl<S: Simd> Worker<'_, S> {
         self.play(node.position, candidate.mv, &mut child);
 
         let mut score = INFINITE;
-        if node.query.depth >= 2 && candidate.number > 1 + i32::from(self.ply == 1) {
+        if node.query.depth >= 2 && candidate.number > 1 + i32::from(self.ply == 1) && !self.exhaustive {
             let reduced = (depth - self.reduction(node, candidate, child.in_check()) / PLY).min(depth).max(1);
             score = -self.search(&child, Query::reaches(-alpha, reduced, Kind::Cut));
             if score > alpha && reduced < depth {

@@ -92,7 +92,7 @@ impl<S: Simd> Worker<'_, S> {
     #[inline(always)]
     pub fn search(&mut self, position: &Position, query: Query) -> i32 {
         if query.depth <= 0 {
-            return self.quiesce(position, query.kind == Kind::Principal, query.alpha, query.beta);
+            return self.quiesce(position, query.kind == Kind::Principal, query.alpha, query.beta, 0);
         }
         self.simd.run(
             #[inline(always)]
@@ -128,18 +128,15 @@ impl<S: Simd> Worker<'_, S> {
         }
 
         let mut node = self.assess(position, query, entry);
+        let may_prune = query.excluded.is_none() && !self.exhaustive;
         if let Some(evaluation) = node.evaluation
             && !principal
-            && query.excluded.is_none()
+            && may_prune
             && let Some(score) = self.prune_node(&node, evaluation)
         {
             return score;
         }
-        if query.depth >= UNHINTED_REDUCTION_DEPTH
-            && query.kind != Kind::All
-            && query.excluded.is_none()
-            && node.hint().is_none()
-        {
+        if query.depth >= UNHINTED_REDUCTION_DEPTH && query.kind != Kind::All && may_prune && node.hint().is_none() {
             node.query.depth -= 1;
         }
         self.search_moves(&node)
@@ -218,7 +215,7 @@ impl<S: Simd> Worker<'_, S> {
             return Some((estimate + beta) / 2);
         }
         if depth <= self.parameters.razoring_depth && estimate + self.parameters.razoring_margin * depth < alpha {
-            let score = self.quiesce(node.position, false, alpha, beta);
+            let score = self.quiesce(node.position, false, alpha, beta, 0);
             if score <= alpha {
                 return Some(score);
             }
@@ -267,7 +264,7 @@ impl<S: Simd> Worker<'_, S> {
         while let Some(mv) = picker.next(position, self.history, &context) {
             let mut child = position.clone();
             self.play(position, mv, &mut child);
-            let mut score = -self.quiesce(&child, false, -target, 1 - target);
+            let mut score = -self.quiesce(&child, false, -target, 1 - target, 0);
             if score >= target {
                 score = -self.search(&child, Query::reaches(1 - target, shallow, kind.opposite()));
             }

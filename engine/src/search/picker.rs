@@ -160,7 +160,10 @@ impl Picker {
                     best[lane] = best[lane].max(group[lane]);
                 }
             }
-            let key = best.into_iter().fold(TAKEN, i32::max);
+            let mut key = TAKEN;
+            for &lane in &best {
+                key = key.max(lane);
+            }
             let index = key as usize % MAX_MOVES;
             self.keys[index] = TAKEN;
             let mv = self.moves[index];

@@ -1,5 +1,7 @@
 //! Past the horizon, only captures, promotions and answers to check are searched, until the position is quiet.
 
+use std::ops::Range;
+
 use super::picker::Picker;
 use super::score::{DECISIVE, DRAW, MATE, is_decisive};
 use super::table::{Bound, Entry};
@@ -7,20 +9,23 @@ use super::worker::Worker;
 use crate::board::{Bitboard, Position};
 use crate::simd::Simd;
 
-/// Out of check, captures after the best few are almost never better, and many queens would explode the search.
+/// Captures after the best few are almost never better.
 const MAX_CAPTURES: u32 = 3;
+/// This far past the horizon only the best capture is tried, or a board full of queens would never come to rest.
+const NARROWING_PLIES: u32 = 8;
 
 impl<S: Simd> Worker<'_, S> {
+    /// `beyond` counts the plies past the horizon.
     #[inline(always)]
-    pub fn quiesce(&mut self, position: &Position, principal: bool, alpha: i32, beta: i32) -> i32 {
+    pub fn quiesce(&mut self, position: &Position, principal: bool, alpha: i32, beta: i32, beyond: u32) -> i32 {
         self.simd.run(
             #[inline(always)]
-            || self.quiesce_node(position, principal, alpha, beta),
+            || self.quiesce_node(position, principal, alpha, beta, beyond),
         )
     }
 
     #[inline(always)]
-    fn quiesce_node(&mut self, position: &Position, principal: bool, alpha: i32, beta: i32) -> i32 {
+    fn quiesce_node(&mut self, position: &Position, principal: bool, alpha: i32, beta: i32, beyond: u32) -> i32 {
         if let Some(score) = self.enter(position, principal) {
             return score;
         }
@@ -58,7 +63,7 @@ impl<S: Simd> Worker<'_, S> {
             }
         }
 
-        self.quiesce_moves(position, principal, alpha, beta, &mut result);
+        self.quiesce_moves(position, principal, alpha..beta, beyond, &mut result);
         if !self.stopped {
             result.bound = if result.score >= beta { Bound::Lower } else { Bound::Upper };
             self.table.store(position.hash(), self.ply, result);
@@ -68,8 +73,16 @@ impl<S: Simd> Worker<'_, S> {
 
     /// Raises `best` from the score for standing still, or for being mated, to the best move's.
     #[inline(always)]
-    fn quiesce_moves(&mut self, position: &Position, principal: bool, mut alpha: i32, beta: i32, best: &mut Entry) {
-        let in_check = position.in_check();
+    fn quiesce_moves(
+        &mut self,
+        position: &Position,
+        principal: bool,
+        window: Range<i32>,
+        beyond: u32,
+        best: &mut Entry,
+    ) {
+        let (in_check, Range { start: mut alpha, end: beta }) = (position.in_check(), window);
+        let max_tried = if beyond < NARROWING_PLIES { MAX_CAPTURES } else { 1 };
         // Far below alpha, an even trade cannot help.
         let must_gain = best.score + self.parameters.quiescence_futility_margin <= alpha;
         let mut picker =
@@ -78,9 +91,10 @@ impl<S: Simd> Worker<'_, S> {
         let mut tried = 0;
         alpha = alpha.max(best.score);
         while let Some(mv) = picker.next(position, self.history, &context) {
+            self.table.prefetch(position.likely_hash_after(mv));
             let mut child = position.clone();
             self.play(position, mv, &mut child);
-            let score = -self.quiesce(&child, principal, -beta, -alpha);
+            let score = -self.quiesce(&child, principal, -beta, -alpha, beyond + 1);
             self.take_back();
             if self.stopped {
                 return;
@@ -93,13 +107,12 @@ impl<S: Simd> Worker<'_, S> {
                 }
             }
             tried += 1;
-            if best.score > -DECISIVE {
-                picker.skip_quiet_moves();
-                if score >= beta || tried >= MAX_CAPTURES {
-                    return;
-                }
-            } else if score >= beta {
+            let escapes_mate = best.score > -DECISIVE;
+            if score >= beta || (escapes_mate && tried >= max_tried) {
                 return;
+            }
+            if escapes_mate {
+                picker.skip_quiet_moves();
             }
         }
     }

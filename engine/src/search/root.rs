@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::limits::Confidence;
 use super::node::Query;
 use super::picker::Picker;
-use super::score::{INFINITE, MAX_PLY};
+use super::score::{INFINITE, MAX_PLY, is_decisive};
 use super::worker::Worker;
 use super::{Analysis, Limits, Line, Score};
 use crate::board::{Move, Position};
@@ -32,7 +32,7 @@ impl<S: Simd> Worker<'_, S> {
             return Analysis::default();
         }
         let wanted = limits.lines.clamp(1, moves.len());
-        let max_depth = limits.depth.unwrap_or(u32::MAX).clamp(1, MAX_PLY as u32 - 1) as i32;
+        let max_depth = limits.depth.or(limits.proof_depth()).unwrap_or(u32::MAX).clamp(1, MAX_PLY as u32 - 1) as i32;
         let mut analysis = self.analysis(&moves[..wanted], 0);
         let mut stable_iterations = 0;
 
@@ -120,7 +120,7 @@ impl<S: Simd> Worker<'_, S> {
                 (alpha, beta, fail_highs) = ((score - width).max(-INFINITE), (alpha + beta) / 2 + 1, 0);
             } else if score >= beta {
                 beta = (score + width).min(INFINITE);
-                fail_highs += i32::from(!super::score::is_decisive(score));
+                fail_highs += i32::from(!is_decisive(score) && !self.exhaustive);
             } else {
                 return;
             }

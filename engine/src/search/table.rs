@@ -92,9 +92,13 @@ fn check(hash: u64, bits: u64) -> u16 {
 impl Bucket {
     #[inline(always)]
     fn find(&self, hash: u64) -> Option<(usize, u64)> {
-        (0..WAYS)
-            .map(|way| (way, self.entries[way].load(Relaxed)))
-            .find(|&(way, bits)| self.checks[way].load(Relaxed) == check(hash, bits) && bits != 0)
+        for way in 0..WAYS {
+            let bits = self.entries[way].load(Relaxed);
+            if self.checks[way].load(Relaxed) == check(hash, bits) && bits != 0 {
+                return Some((way, bits));
+            }
+        }
+        None
     }
 }
 

@@ -53,6 +53,8 @@ pub(super) struct Worker<'a, S> {
     pub tablebase_hits: u64,
     /// Once set, every score is meaningless and nothing may be stored.
     pub stopped: bool,
+    /// Whether every move is searched to the full depth, as the proof of a mate needs.
+    pub exhaustive: bool,
     node_limit: u64,
     deadline_ms: Option<u64>,
     next_check: u64,
@@ -94,6 +96,7 @@ impl<'a, S: Simd> Worker<'a, S> {
             nodes: 0,
             tablebase_hits: 0,
             stopped: false,
+            exhaustive: limits.proof_depth().is_some(),
             node_limit,
             deadline_ms: limits.deadline_ms(),
             next_check: node_limit.min(NODES_BETWEEN_CHECKS),
@@ -122,7 +125,6 @@ impl<'a, S: Simd> Worker<'a, S> {
     pub fn play(&mut self, position: &Position, mv: Move, child: &mut Position) {
         let change = position.change(mv);
         child.apply(&change);
-        self.table.prefetch(child.hash());
         self.accumulators.push(change, child);
         let frame = self.frame(0);
         (frame.arrival, frame.was_quiet) = (Arrival::of(position, mv), !position.is_noisy(mv));
@@ -151,7 +153,7 @@ impl<'a, S: Simd> Worker<'a, S> {
         self.hashes.push(from.hash());
         self.ply += 1;
         self.frame(0).reversible_plies = reversible_plies;
-        self.nodes += 1;
+        self.nodes += u64::from(!self.stopped);
         if self.nodes >= self.next_check {
             self.check_limits();
         }

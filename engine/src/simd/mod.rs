@@ -63,7 +63,11 @@ pub(crate) trait Simd: Copy {
 
     #[inline(always)]
     fn total(self, sum: Self::Sum) -> i32 {
-        bytemuck::cast_slice::<_, i32>(&[sum]).iter().fold(0, |total, &lane| total.wrapping_add(lane))
+        let mut total = 0i32;
+        for &lane in bytemuck::cast_slice::<_, i32>(&[sum]) {
+            total = total.wrapping_add(lane);
+        }
+        total
     }
 }
 

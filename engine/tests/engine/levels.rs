@@ -26,7 +26,7 @@ fn the_seed_alone_decides_the_opening_and_every_level_varies_it() {
     let (mut player, reply_to) = (Player::new(), ["e2e4".to_owned()]);
     for level in 1..=8 {
         let mut reply = |seed| choose(&mut player, &Turn { seed, ..turn(LIVELY_STARTS[0], &reply_to, level) }).unwrap();
-        let replies: Vec<String> = (0..8).map(&mut reply).collect();
+        let replies: Vec<String> = (0..12).map(&mut reply).collect();
         assert!(replies.iter().collect::<HashSet<_>>().len() > 1, "level {level} always plays {}", replies[0]);
         assert_eq!(reply(0), replies[0]);
     }

@@ -6,8 +6,12 @@
 #![allow(clippy::unwrap_used)]
 
 mod board;
+mod endings;
 mod levels;
 mod network;
+mod program;
+mod search;
+mod uci;
 
 use std::path::PathBuf;
 

@@ -14,6 +14,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Context, Result};
+use indicatif::ProgressBar;
 use kempelen_engine::board::{Color, Position};
 use kempelen_engine::search::{Searcher, Setup};
 use rand::SeedableRng;
@@ -93,9 +94,23 @@ pub fn play(
     conditions: &Conditions,
     observe: impl FnMut(&PlayedGame, Color) -> Result<()> + Send,
 ) -> Result<Tally> {
+    play_with_bar(entrants, conditions, &progress::bar(conditions.games.div_ceil(2), "pairs"), observe)
+}
+
+/// For callers that show their own progress.
+pub fn play_quietly(entrants: [&Entrant; 2], conditions: &Conditions) -> Result<Tally> {
+    play_with_bar(entrants, conditions, &ProgressBar::hidden(), |_, _| Ok(()))
+}
+
+fn play_with_bar(
+    entrants: [&Entrant; 2],
+    conditions: &Conditions,
+    bar: &ProgressBar,
+    observe: impl FnMut(&PlayedGame, Color) -> Result<()> + Send,
+) -> Result<Tally> {
     let pairs = conditions.games.div_ceil(2);
     let openings = conditions.openings(pairs)?;
-    let (bar, next_pair) = (progress::bar(pairs, "pairs"), AtomicU64::new(0));
+    let next_pair = AtomicU64::new(0);
     let shared = Mutex::new((Tally::default(), observe));
     workers::run(conditions.concurrency, || {
         let seat = |entrant: &Entrant| entrant.seat(conditions.pace, conditions.rules.chess960);

@@ -22,6 +22,9 @@ pub struct Rules {
     /// Play Chess960, with castling written as the king taking its rook
     #[arg(long)]
     pub chess960: bool,
+    /// Milliseconds by which a player may overstep its clock, for old programs that seldom look at theirs
+    #[arg(long, default_value_t = 0)]
+    pub margin: u64,
 }
 
 pub struct PlayedGame {
@@ -48,6 +51,7 @@ pub fn play(mut seats: [&mut Seat; 2], start: &Position, rules: Rules, seed: u64
             Pace::Clock { base, .. } => base,
             Pace::Nodes(_) => Duration::ZERO,
         }),
+        margin: Duration::from_millis(rules.margin),
         seed,
         record: PlayedGame {
             names: seats.each_ref().map(|seat| seat.name.clone()),
@@ -83,6 +87,7 @@ struct Referee {
     game: Game,
     start_fen: String,
     remaining: [Duration; 2],
+    margin: Duration,
     seed: u64,
     record: PlayedGame,
 }
@@ -101,8 +106,8 @@ impl Referee {
         })?;
         if let Pace::Clock { increment, .. } = seat.pace {
             let (remaining, spent) = (&mut self.remaining[turn.index()], started.elapsed());
-            ensure!(spent <= *remaining, "it took {spent:.1?} with {remaining:.1?} on its clock");
-            *remaining = *remaining - spent + increment;
+            ensure!(spent <= *remaining + self.margin, "it took {spent:.1?} with {remaining:.1?} on its clock");
+            *remaining = remaining.saturating_sub(spent) + increment;
         }
         let mv = self.game.play_uci(&reply.uci)?;
         self.record.moves.push(mv.to_uci(self.record.notation));

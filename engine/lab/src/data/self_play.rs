@@ -131,3 +131,28 @@ fn adjudicate(moves: &[ScoredMove], win_score: i16) -> Option<Outcome> {
         (dead || moves.len() >= MAX_PLIES).then_some(Outcome::Draw)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::{find_shards, read_shard};
+
+    #[test]
+    fn a_resumed_run_keeps_its_shards_and_remakes_a_missing_one_exactly() {
+        let folder = tempfile::tempdir().unwrap();
+        let settings = Settings { positions: 600, soft_nodes: 200, threads: 2 };
+        let args = Args { out: folder.path().to_owned(), network: None, seed: 7, settings };
+        run(&args).unwrap();
+        let [path] = find_shards(std::slice::from_ref(&args.out)).unwrap().try_into().unwrap();
+        let (source, games) = read_shard(&path).unwrap();
+        assert_eq!(source, Source::SelfPlay);
+        assert!(games.iter().map(|game| game.replay().unwrap().1.len()).sum::<usize>() >= 600);
+
+        std::fs::write(&path, "already there").unwrap();
+        run(&args).unwrap();
+        assert_eq!(files::read_text(&path).unwrap(), "already there");
+        std::fs::remove_file(&path).unwrap();
+        run(&args).unwrap();
+        assert_eq!(read_shard(&path).unwrap().1, games);
+    }
+}

@@ -1,5 +1,7 @@
 //! The trainer.
 
+mod choices;
+mod loss;
 mod model;
 mod optimiser;
 mod samples;
@@ -17,7 +19,7 @@ use rand::seq::SliceRandom;
 
 use self::model::Model;
 use self::optimiser::{Optimiser, Step};
-use self::samples::{Labels, Samples};
+use self::samples::{Labels, Lessons, Samples};
 use crate::{files, progress};
 
 const DEFAULT_HIDDEN: usize = 128;
@@ -74,8 +76,10 @@ pub fn run(args: &Args) -> Result<()> {
     } else {
         Optimiser::new(starting_model(args.from.as_deref(), &args.settings)?)
     };
-    let mut samples = samples::load(&args.data, &args.settings.labels)?;
-    println!("{} positions to train on, {} held out", samples.training.len(), samples.held_out.len());
+    let mut random = StdRng::seed_from_u64(args.settings.training_seed);
+    let mut samples = samples::load(&args.data, &args.settings.labels, &mut random)?;
+    let (positions, choices) = (samples.training.samples.len(), samples.training.choices.len());
+    println!("{positions} positions and {choices} choices to train on");
     fit(&mut optimiser, &mut samples, &args.settings, |state| files::write_whole(&checkpoint, &state.to_bytes()))?;
     files::write_whole(&args.out.with_added_extension("floats"), &optimiser.model.to_bytes())?;
     files::write_whole(&args.out.with_added_extension("nnue"), &optimiser.model.quantise()?.to_bytes())?;
@@ -99,7 +103,9 @@ fn fit(
     mut after_epoch: impl FnMut(&Optimiser) -> Result<()>,
 ) -> Result<()> {
     let (set, batch_size) = (InstructionSet::fastest(), settings.batch_size as usize);
-    let steps_per_epoch = samples.training.len().div_ceil(batch_size) as u64;
+    let steps_per_epoch = samples.training.samples.len().div_ceil(batch_size) as u64;
+    let choices_per_step = samples.training.choices.len().div_ceil(steps_per_epoch as usize).max(1);
+    let preference = settings.labels.preference;
     let total_steps = steps_per_epoch * settings.epochs;
     let bar = progress::bar(total_steps, "batches").with_position(optimiser.steps);
     let mut gradient = Model::zeroed(optimiser.model.hidden());
@@ -107,25 +113,40 @@ fn fit(
     let finished_epochs = optimiser.steps / steps_per_epoch;
     for epoch in 1..=settings.epochs {
         // Finished epochs are shuffled too, so that a resumed run ends with the same weights.
-        samples.training.shuffle(&mut random);
+        samples.training.samples.shuffle(&mut random);
+        samples.training.choices.shuffle(&mut random);
         if epoch <= finished_epochs {
             continue;
         }
-        let mut loss = 0.0;
-        for batch in samples.training.chunks(batch_size) {
-            loss += optimiser.model.loss(set, batch, Some(&mut gradient));
+        let (mut losses, mut choices) = ([0.0; 2], samples.training.choices.chunks(choices_per_step));
+        for batch in samples.training.samples.chunks(batch_size) {
+            losses[0] += optimiser.model.label_loss(set, batch, Some(&mut gradient));
+            losses[1] +=
+                optimiser.model.choice_loss(set, choices.next().unwrap_or_default(), preference, Some(&mut gradient));
             let rate = settings.rate * rate_share(optimiser.steps, total_steps);
             let Settings { weight_decay, smoothing, .. } = *settings;
             optimiser.step(set, &mut gradient, Step { rate, weight_decay, smoothing, batch_size });
             bar.inc(1);
         }
-        let training = loss / samples.training.len() as f64;
-        let held_out = optimiser.model.loss(set, &samples.held_out, None) / samples.held_out.len() as f64;
-        bar.suspend(|| println!("epoch {epoch}: loss {training:.6}, held out {held_out:.6}"));
+        let (model, held_out) = (&optimiser.model, &samples.held_out);
+        let unseen = [
+            model.label_loss(set, &held_out.samples, None),
+            model.choice_loss(set, &held_out.choices, preference, None),
+        ];
+        let (training, held_out) = (describe(losses, &samples.training), describe(unseen, held_out));
+        bar.suspend(|| println!("epoch {epoch}: loss {training}, held out {held_out}"));
         after_epoch(optimiser)?;
     }
     bar.finish_and_clear();
     Ok(())
+}
+
+fn describe([by_label, by_choice]: [f64; 2], lessons: &Lessons) -> String {
+    let by_label = by_label / lessons.samples.len() as f64;
+    match lessons.choices.len() {
+        0 => format!("{by_label:.6}"),
+        count => format!("{by_label:.6} (choices {:.4})", by_choice / count as f64),
+    }
 }
 
 /// A short warm-up, then a cosine decay.

@@ -1,18 +1,17 @@
-//! The network in floats, with its gradient.
+//! The network in floats, and its files.
 
 use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use kempelen_engine::InstructionSet;
 use kempelen_engine::nnue::{HEADS, HIDDEN_STEP, INPUT_SCALE, INPUTS, Layers, MAX_HIDDEN, Network, OUTPUT_SCALE};
 use rand::Rng;
 
-use super::samples::Sample;
 use crate::files;
 
 /// Keeps quantised head weights within ±127, and the hidden sums within sixteen bits.
 pub const WEIGHT_LIMIT: f32 = 1.98;
+const ROWS: usize = INPUTS + 1 + 2 * HEADS;
 const MAGIC: &[u8; 8] = b"KEMPFLOT";
 const FORMAT_VERSION: u16 = 1;
 const INITIAL_INPUT_SPREAD: f32 = 0.06;
@@ -23,37 +22,13 @@ const INITIAL_BIAS: f32 = 0.2;
 /// As many floats as the compiler can keep in vector registers while it sums rows.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-struct Tile([f32; HIDDEN_STEP]);
+pub struct Tile(pub [f32; HIDDEN_STEP]);
 
-const ZERO: Tile = Tile([0.0; HIDDEN_STEP]);
-
-impl Tile {
-    #[inline(always)]
-    fn add(&mut self, other: &Tile) {
-        for (sum, term) in self.0.iter_mut().zip(&other.0) {
-            *sum += term;
-        }
-    }
-
-    /// Folds halves together, an order of addition that vectorises.
-    #[inline(always)]
-    fn total(&self) -> f32 {
-        let quarter: [f32; 16] =
-            std::array::from_fn(|i| (self.0[i] + self.0[i + 16]) + (self.0[i + 32] + self.0[i + 48]));
-        let four: [f32; 4] =
-            std::array::from_fn(|i| (quarter[i] + quarter[i + 4]) + (quarter[i + 8] + quarter[i + 12]));
-        (four[0] + four[1]) + (four[2] + four[3])
-    }
-}
-
-pub fn sigmoid(x: f32) -> f32 {
-    1.0 / (1.0 + (-x).exp())
-}
+pub const ZERO: Tile = Tile([0.0; HIDDEN_STEP]);
 
 /// Numbers in the shape of the network: its weights, their gradient, or an optimiser's moments.
 #[derive(Clone)]
 pub struct Model {
-    /// Tiles in a row.
     width: usize,
     /// Rows as in the quantised network; the last tile starts with the heads' biases.
     tiles: Vec<Tile>,
@@ -62,7 +37,7 @@ pub struct Model {
 impl Model {
     pub fn zeroed(hidden: usize) -> Model {
         let width = hidden / HIDDEN_STEP;
-        Model { width, tiles: vec![ZERO; (INPUTS + 1 + 2 * HEADS) * width + 1] }
+        Model { width, tiles: vec![ZERO; ROWS * width + 1] }
     }
 
     pub fn random(hidden: usize, random: &mut impl Rng) -> Model {
@@ -108,76 +83,30 @@ impl Model {
         &mut bytemuck::cast_slice_mut(&mut self.tiles)[..length]
     }
 
-    /// The output in log-odds. `activations` receives the clipped hidden layer for both sides.
+    /// Tiles in a row.
     #[inline(always)]
-    fn forward(&self, inputs: [&[usize]; 2], head: usize, activations: &mut [Tile]) -> f32 {
-        let mut products = ZERO;
-        for (side, inputs) in inputs.into_iter().enumerate() {
-            for tile in 0..self.width {
-                let mut sums = self.tiles[INPUTS * self.width + tile];
-                for &input in inputs {
-                    sums.add(&self.tiles[input * self.width + tile]);
-                }
-                let weights = &self.tiles[(INPUTS + 1 + 2 * head + side) * self.width + tile];
-                for lane in 0..HIDDEN_STEP {
-                    sums.0[lane] = sums.0[lane].clamp(0.0, 1.0);
-                    products.0[lane] += sums.0[lane] * sums.0[lane] * weights.0[lane];
-                }
-                activations[side * self.width + tile] = sums;
-            }
-        }
-        products.total() + self.tiles[self.tiles.len() - 1].0[head]
+    pub fn width(&self) -> usize {
+        self.width
     }
 
-    /// Adds to `gradient` the effect of one sample, given the loss's `slope` with respect to the output.
     #[inline(always)]
-    fn backward(&self, inputs: [&[usize]; 2], head: usize, activations: &[Tile], slope: f32, gradient: &mut [Tile]) {
-        gradient[self.tiles.len() - 1].0[head] += slope;
-        for (side, inputs) in inputs.into_iter().enumerate() {
-            for tile in 0..self.width {
-                let head_tile = (INPUTS + 1 + 2 * head + side) * self.width + tile;
-                let (active, weights) = (&activations[side * self.width + tile], &self.tiles[head_tile]);
-                let (mut by_weight, mut by_sum) = (ZERO, ZERO);
-                for lane in 0..HIDDEN_STEP {
-                    let value = active.0[lane];
-                    by_weight.0[lane] = slope * value * value;
-                    by_sum.0[lane] = if value < 1.0 { 2.0 * slope * value } else { 0.0 } * weights.0[lane];
-                }
-                gradient[head_tile].add(&by_weight);
-                gradient[INPUTS * self.width + tile].add(&by_sum);
-                for &input in inputs {
-                    gradient[input * self.width + tile].add(&by_sum);
-                }
-            }
-        }
+    pub fn tile(&self, row: usize, column: usize) -> &Tile {
+        &self.tiles[row * self.width + column]
     }
 
-    #[cfg(test)]
-    pub fn output(&self, sample: &Sample) -> f32 {
-        self.forward(sample.inputs(&mut [[0; 32]; 2]), sample.head(), &mut vec![ZERO; 2 * self.width])
+    #[inline(always)]
+    pub fn tile_mut(&mut self, row: usize, column: usize) -> &mut Tile {
+        &mut self.tiles[row * self.width + column]
     }
 
-    /// The summed squared error of the expected result. Its derivative is added to `gradient`, if one is given.
-    pub fn loss(&self, set: InstructionSet, samples: &[Sample], mut gradient: Option<&mut Model>) -> f64 {
-        let mut activations = vec![ZERO; 2 * self.width];
-        let mut room = [[0; 32]; 2];
-        set.vectorise(
-            #[inline(always)]
-            || {
-                let mut loss = 0.0;
-                for sample in samples {
-                    let inputs = sample.inputs(&mut room);
-                    let expected = sigmoid(self.forward(inputs, sample.head(), &mut activations));
-                    let error = expected - sample.label;
-                    loss += f64::from(error * error);
-                    if let Some(gradient) = &mut gradient {
-                        let slope = 2.0 * error * expected * (1.0 - expected);
-                        self.backward(inputs, sample.head(), &activations, slope, &mut gradient.tiles);
-                    }
-                }
-                loss
-            },
-        )
+    #[inline(always)]
+    pub fn head_bias(&self, head: usize) -> f32 {
+        self.tile(ROWS, 0).0[head]
+    }
+
+    #[inline(always)]
+    pub fn head_bias_mut(&mut self, head: usize) -> &mut f32 {
+        &mut self.tile_mut(ROWS, 0).0[head]
     }
 
     pub fn quantise(&self) -> Result<Network> {

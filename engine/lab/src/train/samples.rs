@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use kempelen_engine::InstructionSet;
-use kempelen_engine::board::{Bitboard, Color, Position, Square};
+use kempelen_engine::board::{Bitboard, Color, Move, Position, Square};
 use kempelen_engine::nnue::{Network, SCORE_SCALE, View, head_for};
+use rand::Rng;
 
-use super::model::sigmoid;
+use super::choices::{Choice, Preference};
+use super::loss::sigmoid;
 use crate::data::{GameRecord, Source, find_shards, read_shard};
 use crate::{files, progress};
 
@@ -22,19 +24,19 @@ const PGN_OPENING_PLIES: usize = 10;
 #[derive(Clone, Debug, clap::Args)]
 pub struct Labels {
     /// The result's share in a self-play label
-    #[arg(long, default_value_t = 0.1)]
+    #[arg(long, default_value_t = 0.0)]
     pub result_share: f32,
     /// The share of later scores in a self-play label
-    #[arg(long, default_value_t = 0.5)]
+    #[arg(long, default_value_t = 0.6)]
     pub future_share: f32,
     /// The result's share in a label from PGN
     #[arg(long, default_value_t = 0.3)]
     pub pgn_result_share: f32,
-    /// The share of later material counts in a label from PGN
+    /// The share of later scores in a label from PGN
     #[arg(long, default_value_t = 0.5)]
     pub pgn_future_share: f32,
     /// The mean distance of those later scores, in quiet positions
-    #[arg(long, default_value_t = 12.0)]
+    #[arg(long, default_value_t = 5.0)]
     pub horizon: f32,
     /// Centipawns of material for each unit of log-odds
     #[arg(long, default_value_t = 200.0)]
@@ -42,9 +44,14 @@ pub struct Labels {
     /// A network of ours whose scores take the place of the material counts
     #[arg(long)]
     pub pgn_teacher: Option<PathBuf>,
-    /// The share of the positions from PGN to use, spread evenly
+    /// The share of the positions from PGN to use, drawn at random
     #[arg(long, default_value_t = 1.0)]
     pub pgn_fraction: f32,
+    /// The share of the moves from PGN to use as choices
+    #[arg(long, default_value_t = 1.0)]
+    pub choice_fraction: f32,
+    #[command(flatten)]
+    pub preference: Preference,
 }
 
 /// A position in 32 bytes.
@@ -54,7 +61,7 @@ pub struct Sample {
     /// Four bits for each occupied square, lowest first.
     pieces: [u64; 2],
     /// For the side to move, then the other.
-    views: [View; 2],
+    pub views: [View; 2],
     /// The expected result for the side to move.
     pub label: f32,
 }
@@ -67,6 +74,11 @@ impl Sample {
         }
         let views = [position.turn(), !position.turn()].map(|side| View::new(side, position.king(side)));
         Sample { occupied: position.occupied(), pieces, views, label }
+    }
+
+    /// The same pieces with the other side to move.
+    pub fn passed(self) -> Sample {
+        Sample { views: [self.views[1], self.views[0]], label: 1.0 - self.label, ..self }
     }
 
     #[inline(always)]
@@ -90,48 +102,62 @@ impl Sample {
 }
 
 #[derive(Default)]
-pub struct Samples {
-    pub training: Vec<Sample>,
-    pub held_out: Vec<Sample>,
+pub struct Lessons {
+    pub samples: Vec<Sample>,
+    pub choices: Vec<Choice>,
 }
 
-pub fn load(paths: &[PathBuf], labels: &Labels) -> Result<Samples> {
+#[derive(Default)]
+pub struct Samples {
+    pub training: Lessons,
+    pub held_out: Lessons,
+}
+
+pub fn load(paths: &[PathBuf], labels: &Labels, random: &mut impl Rng) -> Result<Samples> {
     let shards = find_shards(paths)?;
     let bar = progress::bar(shards.len() as u64, "shards");
     let teacher = labels.pgn_teacher.as_deref().map(files::read_network).transpose()?;
     let mut samples = Samples::default();
     for path in bar.wrap_iter(shards.iter()) {
         let (source, games) = read_shard(path)?;
-        let mut owed = 0.0;
+        let fraction = if source == Source::Pgn { labels.pgn_fraction } else { 1.0 };
         for (index, game) in games.iter().enumerate() {
             let target = if index % HELD_OUT_EVERY == 0 { &mut samples.held_out } else { &mut samples.training };
-            let labelled =
-                label_game(game, source, labels, teacher.as_ref()).with_context(|| format!("in {}", path.display()))?;
-            target.extend(labelled.into_iter().filter(|_| {
-                owed = owed % 1.0 + if source == Source::Pgn { labels.pgn_fraction } else { 1.0 };
-                owed >= 1.0
-            }));
+            let (positions, moves) = game.replay().with_context(|| format!("in {}", path.display()))?;
+            let labelled = label_game(game, (&positions, &moves), source, labels, teacher.as_ref());
+            target.samples.extend(labelled.into_iter().filter(|_| random.random::<f32>() < fraction));
+            if source == Source::Pgn && labels.preference.weight > 0.0 {
+                for (position, &played) in positions.iter().zip(&moves).skip(PGN_OPENING_PLIES) {
+                    if random.random::<f32>() < labels.choice_fraction {
+                        target.choices.extend(Choice::new(position, played, random));
+                    }
+                }
+            }
         }
     }
     bar.finish_and_clear();
-    ensure!(!samples.training.is_empty(), "there are no positions to train on");
+    ensure!(!samples.training.samples.is_empty(), "there are no positions to train on");
     Ok(samples)
 }
 
-fn label_game(game: &GameRecord, source: Source, labels: &Labels, teacher: Option<&Network>) -> Result<Vec<Sample>> {
+fn label_game(
+    game: &GameRecord,
+    (positions, moves): (&[Position], &[Move]),
+    source: Source,
+    labels: &Labels,
+    teacher: Option<&Network>,
+) -> Vec<Sample> {
     let (result_share, future_share, first_ply) = match source {
         Source::SelfPlay => (labels.result_share, labels.future_share, 0),
         Source::Pgn => (labels.pgn_result_share, labels.pgn_future_share, PGN_OPENING_PLIES),
     };
-    let (positions, moves) = game.replay()?;
     let log_odds: Vec<f32> = match (source, teacher) {
         (Source::SelfPlay, _) => game.moves.iter().map(|scored| f32::from(scored.score) / SCORE_SCALE as f32).collect(),
         (Source::Pgn, None) => {
             game.moves.iter().map(|scored| f32::from(scored.score) / labels.material_scale).collect()
         }
         (Source::Pgn, Some(teacher)) => {
-            let scores =
-                teacher.evaluate_line(InstructionSet::fastest(), &positions, &moves).into_iter().zip(&positions);
+            let scores = teacher.evaluate_line(InstructionSet::fastest(), positions, moves).into_iter().zip(positions);
             let for_white = scores.map(|(score, at)| if at.turn() == Color::White { score } else { -score });
             for_white.map(|score| score as f32 / SCORE_SCALE as f32).collect()
         }
@@ -151,5 +177,5 @@ fn label_game(game: &GameRecord, source: Source, labels: &Labels, teacher: Optio
         future += (own - future) / labels.horizon;
         Sample { label: if turn == Color::White { for_white } else { 1.0 - for_white }, ..sample }
     };
-    Ok(quiet.rev().map(label).collect())
+    quiet.rev().map(label).collect()
 }

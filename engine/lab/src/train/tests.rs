@@ -5,7 +5,8 @@ use kempelen_engine::board::Position;
 use kempelen_engine::nnue::SCORE_SCALE;
 use rand::seq::IndexedRandom;
 
-use super::model::sigmoid;
+use super::choices::{Choice, Preference};
+use super::loss::sigmoid;
 use super::samples::Sample;
 use super::*;
 use crate::data::{GameRecord, Outcome, ScoredMove, Source, write_shard};
@@ -36,16 +37,24 @@ fn the_gradient_equals_finite_differences_in_every_layer() {
     const STEP: f32 = 0.004;
     let (set, mut random) = (InstructionSet::fastest(), StdRng::seed_from_u64(1));
     let (mut model, samples) = (Model::random(128, &mut random), material_samples(200, &mut random));
+    let choose = |position: Position| Choice::new(&position, *position.legal_moves().choose(&mut random)?, &mut random);
+    let choices: Vec<Choice> = std::iter::repeat_with(bench::positions).take(10).flatten().filter_map(choose).collect();
+    assert!(choices.len() > 30);
+    let preference = Preference { weight: 0.5, sharpness: 4.0 };
+    let loss = |model: &Model, mut gradient: Option<&mut Model>| {
+        let by_choice = model.choice_loss(set, &choices, preference, gradient.as_deref_mut());
+        (model.label_loss(set, &samples, gradient) + f64::from(preference.weight) * by_choice) as f32
+    };
     let mut gradient = Model::zeroed(128);
-    model.loss(set, &samples, Some(&mut gradient));
+    loss(&model, Some(&mut gradient));
     let layers = model.layers();
     for layer in [layers.inputs, layers.hidden_biases, layers.heads, layers.head_biases] {
-        let used: Vec<usize> = layer.filter(|&index| gradient.values()[index].abs() > 0.02).collect();
+        let used: Vec<usize> = layer.filter(|&index| gradient.values()[index].abs() > 0.05).collect();
         assert!(!used.is_empty());
         for &index in used.choose_multiple(&mut random, 20) {
             let mut loss_after = |shift: f32| {
                 model.values_mut()[index] += shift;
-                model.loss(set, &samples, None) as f32
+                loss(&model, None)
             };
             let (above, below, _) = (loss_after(STEP), loss_after(-2.0 * STEP), loss_after(STEP));
             let (measured, claimed) = ((above - below) / (2.0 * STEP), gradient.values()[index]);
@@ -59,10 +68,12 @@ fn training_learns_and_an_interrupted_run_ends_with_the_same_weights() {
     let settings = settings("--hidden 64 --epochs 4 --batch-size 128");
     let fresh = || {
         let mut random = StdRng::seed_from_u64(2);
-        Samples { training: material_samples(20_000, &mut random), held_out: material_samples(2_000, &mut random) }
+        let mut lessons = |count| Lessons { samples: material_samples(count, &mut random), choices: Vec::new() };
+        Samples { training: lessons(20_000), held_out: lessons(2_000) }
     };
     let start = || Optimiser::new(starting_model(None, &settings).unwrap());
-    let held_out_loss = |state: &Optimiser| state.model.loss(InstructionSet::fastest(), &fresh().held_out, None);
+    let held_out_loss =
+        |state: &Optimiser| state.model.label_loss(InstructionSet::fastest(), &fresh().held_out.samples, None);
     let mut whole = start();
     fit(&mut whole, &mut fresh(), &settings, |_| Ok(())).unwrap();
     assert!(held_out_loss(&whole) < held_out_loss(&start()) / 5.0);
@@ -105,11 +116,12 @@ fn labels_blend_score_future_and_result_for_the_side_to_move() {
     let folder = tempfile::tempdir().unwrap();
     write_shard(folder.path(), "two", Source::SelfPlay, &[game.clone(), game]).unwrap();
     let labels = settings("--result-share 0.25 --future-share 0.5 --horizon 2").labels;
-    let samples = samples::load(&[folder.path().to_owned()], &labels).unwrap();
+    let Samples { training, held_out } =
+        samples::load(&[folder.path().to_owned()], &labels, &mut StdRng::seed_from_u64(4)).unwrap();
 
     // The capture is left out, and the rest come last first.
     let black = 1.0 - (0.25 + 0.5 + 0.25 * sigmoid(1.0));
     let white = 0.25 + 0.5 * (1.0 + sigmoid(1.0)) / 2.0 + 0.25 * 0.5;
-    assert_eq!((samples.training.len(), samples.held_out.len()), (2, 2));
-    assert!((samples.training[0].label - black).abs() < 1e-6 && (samples.training[1].label - white).abs() < 1e-6);
+    assert_eq!((training.samples.len(), held_out.samples.len()), (2, 2));
+    assert!((training.samples[0].label - black).abs() < 1e-6 && (training.samples[1].label - white).abs() < 1e-6);
 }

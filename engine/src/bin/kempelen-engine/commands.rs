@@ -75,6 +75,7 @@ impl Go {
     /// Whether the search is sure to end without being told to.
     pub fn is_bounded(&self) -> bool {
         let Limits { depth, nodes, time_ms, clock, .. } = &self.limits;
+        let depth = depth.or(self.limits.proof_depth());
         !self.ponder && !self.infinite && (depth.is_some() || nodes.is_some() || time_ms.is_some() || clock.is_some())
     }
 }

@@ -3,10 +3,12 @@
 #![cfg_attr(target_arch = "wasm32", no_main)]
 #![cfg(not(target_arch = "wasm32"))]
 
+mod book;
 mod commands;
 mod options;
 mod output;
 mod session;
+mod syzygy;
 mod thinking;
 
 use std::io::{self, BufRead, Read};

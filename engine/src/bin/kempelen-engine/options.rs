@@ -6,10 +6,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use kempelen_engine::board::{MAX_MOVES, Notation};
 use kempelen_engine::nnue::Network;
-use kempelen_engine::search::{Setup, Table};
+use kempelen_engine::search::{Parameters, Setup, Table};
 
+use crate::book::Book;
 use crate::commands::number;
 use crate::output::say;
+use crate::syzygy::Syzygy;
 
 /// Larger than the largest network, and a bound on what a wrong path can make the program read.
 const MAX_NETWORK_BYTES: u64 = 8 << 20;
@@ -43,6 +45,8 @@ pub struct Options {
     pub move_overhead_ms: u64,
     pub notation: Notation,
     pub show_chances: bool,
+    pub syzygy: Option<Arc<Syzygy>>,
+    pub book: Option<Arc<Book>>,
 }
 
 impl Options {
@@ -54,6 +58,8 @@ impl Options {
             move_overhead_ms: MOVE_OVERHEAD.default as u64,
             notation: Notation::Standard,
             show_chances: false,
+            syzygy: None,
+            book: None,
         }
     }
 
@@ -64,7 +70,9 @@ impl Options {
         for name in ["Ponder", "UCI_Chess960", "UCI_ShowWDL"] {
             say(format!("option name {name} type check default false"));
         }
-        say(format!("option name EvalFile type string default {EMPTY}"));
+        for name in ["EvalFile", "SyzygyPath", "BookFile"] {
+            say(format!("option name {name} type string default {EMPTY}"));
+        }
         say("option name Clear Hash type button");
     }
 
@@ -88,7 +96,15 @@ impl Options {
                 self.setup.network = path.map(load).transpose()?.map_or_else(Network::embedded, Arc::new);
                 self.setup.table.clear();
             }
-            _ if kempelen_engine::search::Parameters::TUNABLES.iter().any(|tunable| tunable.name == name) => {
+            "syzygypath" => {
+                self.syzygy = path.map(Syzygy::open).transpose()?.map(Arc::new);
+                self.setup.tablebase = self.syzygy.clone().map(|syzygy| syzygy as _);
+            }
+            "bookfile" => {
+                let open = |path| Book::open(path).with_context(|| format!("cannot use the book {path}"));
+                self.book = path.map(open).transpose()?.map(Arc::new);
+            }
+            _ if Parameters::TUNABLES.iter().any(|tunable| tunable.name == name) => {
                 self.setup.parameters.set(name, number(name, Some(value))?)?;
             }
             _ => bail!("there is no option {name:?}"),

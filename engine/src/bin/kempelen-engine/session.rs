@@ -9,7 +9,7 @@ use kempelen_engine::search::Searcher;
 
 use crate::commands::{self, Go};
 use crate::options::Options;
-use crate::output::say;
+use crate::output::{self, say};
 use crate::thinking::Thinking;
 
 /// Deeper counts would overflow, and take years.
@@ -96,6 +96,16 @@ impl Session {
             clock.overhead_ms = self.options.move_overhead_ms;
         }
         self.stop();
+        if let Some(book) = self.options.book.as_ref().filter(|_| go.is_bounded() && go.limits.root_moves.is_empty()) {
+            match book.choose(self.game.position()) {
+                Ok(Some(mv)) => {
+                    output::best_move(&[mv], self.options.notation);
+                    return Ok(());
+                }
+                Ok(None) => {}
+                Err(error) => say(format!("info string cannot read the book: {error}")),
+            }
+        }
         self.prepare_searchers();
         let searchers = std::mem::take(&mut self.searchers);
         self.thinking = Some(Thinking::start(searchers, self.game.clone(), go, self.options.clone(), started)?);

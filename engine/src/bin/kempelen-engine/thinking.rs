@@ -32,7 +32,7 @@ impl Thinking {
     pub fn start(
         mut searchers: Vec<Searcher>,
         game: Game,
-        go: Go,
+        mut go: Go,
         options: Options,
         started: Instant,
     ) -> Result<Thinking> {
@@ -42,6 +42,9 @@ impl Thinking {
         }
         let shared = Arc::clone(&signals);
         let think = move || {
+            if let Some(syzygy) = &options.syzygy {
+                syzygy.keep_best_moves(game.position(), &mut go.limits.root_moves);
+            }
             let analysis = search(&mut searchers, &game, &go.limits, &options, &shared, started);
             if analysis.lines.is_empty() {
                 say(if game.position().in_check() { "info depth 0 score mate 0" } else { "info depth 0 score cp 0" });

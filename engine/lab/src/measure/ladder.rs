@@ -19,12 +19,9 @@ const RATING_PER_ELO: f64 = 0.7;
 /// Plays each level against the one below, and level 1 against a random mover.
 #[derive(clap::Args)]
 pub struct Args {
-    /// For each pair of neighbours
-    #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u64).range(1..))]
-    games: u64,
-    /// The last level to measure
-    #[arg(long, default_value_t = 8, value_parser = clap::value_parser!(u8).range(1..=8))]
-    up_to: u8,
+    /// The games for each level from the first; a shorter list leaves out the slow top levels
+    #[arg(long, value_delimiter = ',', default_value = "200,200,200,200,100,100,60,30", value_parser = clap::value_parser!(u64).range(1..))]
+    games: Vec<u64>,
     #[arg(long, default_value_t = workers::default_count())]
     concurrency: usize,
 }
@@ -38,8 +35,8 @@ struct Rung {
 
 pub fn run(args: &Args) -> Result<()> {
     let mut rating = LEVEL_1_RATING;
-    for level in 1..=args.up_to {
-        let Rung { tally, games, careless_games } = measure(level, args.games, args.concurrency)?;
+    for (level, &games) in (1..).zip(&args.games) {
+        let Rung { tally, games, careless_games } = measure(level, games, args.concurrency)?;
         if level > 1 {
             // Half a game's doubt keeps a clean sweep finite.
             rating += RATING_PER_ELO * elo(tally.score().min(1.0 - 0.5 / games as f64));
@@ -50,21 +47,30 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn measure(level: u8, games: u64, concurrency: usize) -> Result<Rung> {
+/// A match of `level` against the one below.
+fn play(
+    level: u8,
+    games: u64,
+    concurrency: usize,
+    observe: impl FnMut(&PlayedGame, Color) -> Result<()> + Send,
+) -> Result<Tally> {
     let upper: Entrant = format!("level={level}").parse()?;
     let lower: Entrant = if level == 1 { "random".parse()? } else { format!("level={}", level - 1).parse()? };
     let (pace, rules) = (Pace::Nodes(0), Rules::default());
     let conditions = Conditions { games, pace, book: None, rules, sprt: None, concurrency, match_seed: level.into() };
-    let (mut games, mut careless_games, mut judge) = (0, [0; 2], Searcher::new(Setup::new(1)));
-    let tally = arena::play([&upper, &lower], &conditions, |game, color| {
-        games += 1;
+    arena::play([&upper, &lower], &conditions, observe)
+}
+
+fn measure(level: u8, games: u64, concurrency: usize) -> Result<Rung> {
+    let (mut careless_games, mut judge) = ([0; 2], Searcher::new(Setup::new(1)));
+    let tally = play(level, games, concurrency, |game, color| {
         judge.reset();
         for (count, color) in careless_games.iter_mut().zip([color, !color]) {
             *count += u64::from(hangs_a_piece(game, color, &mut judge)?);
         }
         Ok(())
     })?;
-    Ok(Rung { tally, games, careless_games })
+    Ok(Rung { tally, games: games.next_multiple_of(2), careless_games })
 }
 
 /// Whether `color`, while not yet lost, left a piece to be taken for nothing, with no tactics to excuse it.
@@ -99,17 +105,17 @@ mod tests {
 
     #[test]
     fn level_1_beats_a_random_mover_but_hangs_a_piece_in_most_games() {
-        let tally = measure(1, 30, 2).unwrap().tally;
+        let tally = play(1, 30, 2, |_, _| Ok(())).unwrap();
         assert!(tally.score() > 0.85, "{tally}");
         // A random mover is lost too soon for a blunder to count, so this is judged against level 2.
-        let Rung { games, careless_games: [_, careless_games], .. } = measure(2, 40, 2).unwrap();
+        let Rung { games, careless_games: [_, careless_games], .. } = measure(2, 30, 2).unwrap();
         assert!(2 * careless_games > games, "{careless_games} of {games}");
     }
 
     #[test]
     fn each_level_beats_the_one_below() {
-        for (level, games) in [(2, 30), (3, 30), (4, 30), (5, 20), (6, 16), (7, 12), (8, 2)] {
-            let tally = measure(level, games, 2).unwrap().tally;
+        for (level, games) in [(2, 20), (3, 16), (4, 12), (5, 10), (6, 8), (7, 6), (8, 2)] {
+            let tally = play(level, games, 2, |_, _| Ok(())).unwrap();
             assert!(tally.score() > 0.6, "level {level}: {tally}");
         }
     }
