@@ -91,7 +91,8 @@ fn search(
     let (nodes, leader_done) = (AtomicU64::new(0), AtomicBool::new(false));
     let report = |analysis: &Analysis| output::report(analysis, nodes.load(Relaxed), started.elapsed(), options);
     let elapsed_ms = || signals.clock_started.get().map_or(0, |since| since.elapsed().as_millis() as u64);
-    let open_ended = Limits { root_moves: limits.root_moves.clone(), lines: limits.lines, ..Limits::default() };
+    let open_ended =
+        Limits { nodes: None, soft_nodes: None, time_ms: None, clock: None, depth: None, ..limits.clone() };
     let analysis = thread::scope(|scope| {
         for assistant in assistants {
             let assist = || {
