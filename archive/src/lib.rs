@@ -14,13 +14,13 @@
 //! ```
 
 mod game;
-#[cfg(feature = "index")]
+#[cfg(all(feature = "index", not(target_arch = "wasm32")))]
 pub mod import;
-#[cfg(feature = "index")]
+#[cfg(all(feature = "index", not(target_arch = "wasm32")))]
 pub mod index;
 mod pgn;
 mod steps;
-#[cfg(feature = "index")]
+#[cfg(all(feature = "index", not(target_arch = "wasm32")))]
 pub mod storage;
 mod tags;
 pub mod view;

@@ -19,8 +19,11 @@ use crate::{
     storage::{Block, Packed},
 };
 
-/// Chunks read but not yet taken. Enough to keep the threads busy during a commit, and a bound on memory.
+/// Ordinary chunks read but not yet taken. Enough to keep the threads busy during a commit, and a bound on memory.
 const CHUNKS_AHEAD: usize = 48;
+
+/// Games without tags come in far larger chunks, and each of those counts as several.
+const ORDINARY_CHUNK_BYTES: usize = 384 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -40,10 +43,12 @@ pub struct Batch {
     pub rejections: Vec<Rejection>,
     /// How far into the file the stretch ends.
     pub bytes_read: u64,
+    /// The length of its text, unpacked.
+    pub text_bytes: usize,
 }
 
 /// A file's batches in order. An error is the last item. Dropping this stops the threads.
-pub struct Batches(Receiver<io::Result<Receiver<Batch>>>);
+pub struct Batches(Receiver<Option<io::Result<Receiver<Batch>>>>);
 
 type Task = (Chunk, Batch, SyncSender<Batch>);
 
@@ -65,16 +70,20 @@ impl Batches {
             let read = AtomicU64::new(0);
             let outcome = unpack::each_text(file, &read, &mut |entry, text| {
                 for chunk in Chunks::new(text, options.encoding) {
-                    let bytes_read = read.load(Ordering::Relaxed);
-                    let batch = Batch { entry: entry.map(str::to_owned), bytes_read, ..Batch::default() };
+                    let chunk = chunk?;
+                    let (bytes_read, text_bytes) = (read.load(Ordering::Relaxed), chunk.text_bytes());
+                    let batch = Batch { entry: entry.map(str::to_owned), bytes_read, text_bytes, ..Batch::default() };
                     let (reply, result) = mpsc::sync_channel(1);
-                    tasks.send((chunk?, batch, reply)).map_err(|_| stopped())?;
-                    in_order.send(Ok(result)).map_err(|_| stopped())?;
+                    tasks.send((chunk, batch, reply)).map_err(|_| stopped())?;
+                    let padding = (0..text_bytes / ORDINARY_CHUNK_BYTES).map(|_| None);
+                    for item in padding.chain([Some(Ok(result))]) {
+                        in_order.send(item).map_err(|_| stopped())?;
+                    }
                 }
                 Ok(())
             });
             if let Err(error) = outcome {
-                in_order.send(Err(error)).ok();
+                in_order.send(Some(Err(error))).ok();
             }
         });
         Batches(results)
@@ -85,7 +94,7 @@ impl Iterator for Batches {
     type Item = io::Result<Batch>;
 
     fn next(&mut self) -> Option<io::Result<Batch>> {
-        Some(self.0.recv().ok()?.and_then(|result| result.recv().map_err(|_| stopped())))
+        Some(self.0.iter().flatten().next()?.and_then(|result| result.recv().map_err(|_| stopped())))
     }
 }
 

@@ -15,6 +15,12 @@ pub struct Chunk {
     pub(super) ends_input: bool,
 }
 
+impl Chunk {
+    pub fn text_bytes(&self) -> usize {
+        self.text.len()
+    }
+}
+
 impl IntoIterator for Chunk {
     type Item = <Games as Iterator>::Item;
     type IntoIter = Games;
