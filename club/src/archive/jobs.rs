@@ -1,0 +1,243 @@
+//! Imports from the browser. The upload goes to a file with no name, and a background job then imports that.
+
+use std::collections::HashSet;
+use std::io::{self, SeekFrom};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use kempelen_archive::Encoding;
+use kempelen_archive::view::{ImportCounts, ImportJob, JobState};
+use kempelen_game::{Millis, Timestamp};
+use tokio::io::{AsyncSeekExt, AsyncWriteExt};
+use tokio::sync::{Semaphore, watch};
+use tokio_util::sync::CancellationToken;
+
+use super::{Destination, Import, ImportError, Progress};
+use crate::store::damaged;
+use crate::{Club, Error, Member, time};
+
+/// A member's whole quota as plain text. An admin's is some five million games; the command line has no limit.
+const MEMBER_UPLOAD_MIB: u64 = 128;
+const ADMIN_UPLOAD_MIB: u64 = 4096;
+
+/// Bounds the disk that members' uploads take while they wait.
+const MAX_MEMBER_UPLOADS: usize = 8;
+
+/// So that a member's paste need not wait for an admin's millions.
+const RUNNING_JOBS: usize = 2;
+
+/// How often a job saves its progress and looks for a cancellation.
+const HEARTBEAT: Duration = Duration::from_millis(300);
+
+/// A job that has not saved for this long has lost its server.
+const PRESUMED_DEAD: Millis = Millis(30_000);
+
+const KEPT_JOBS: i64 = 5;
+const KEPT_REJECTIONS: usize = 100;
+const MAX_FILE_NAME_CHARS: usize = 100;
+
+pub(super) struct Jobs {
+    folder: PathBuf,
+    /// The users with an upload or a job under way.
+    busy: Arc<Mutex<HashSet<i64>>>,
+    turns: Semaphore,
+}
+
+impl Jobs {
+    pub fn new(folder: PathBuf) -> Jobs {
+        Jobs { folder, busy: Arc::default(), turns: Semaphore::new(RUNNING_JOBS) }
+    }
+
+    fn claim(&self, member: &Member) -> Result<Claim, Error> {
+        let mut busy = self.busy.lock().unwrap_or_else(PoisonError::into_inner);
+        if busy.len() >= MAX_MEMBER_UPLOADS && !member.admin {
+            return Err(Error::Busy);
+        }
+        if !busy.insert(member.id.0) {
+            return Err(Error::invalid("You have an import under way. Wait for it, or cancel it."));
+        }
+        Ok(Claim { busy: self.busy.clone(), user: member.id.0 })
+    }
+}
+
+struct Claim {
+    busy: Arc<Mutex<HashSet<i64>>>,
+    user: i64,
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        self.busy.lock().unwrap_or_else(PoisonError::into_inner).remove(&self.user);
+    }
+}
+
+/// A file on its way in. Dropping it, or a crash, leaves none of it on the disk.
+pub struct Upload {
+    club: Club,
+    claim: Claim,
+    import: Import,
+    file: tokio::fs::File,
+    bytes: u64,
+    limit_mib: u64,
+}
+
+fn check_size(bytes: u64, limit_mib: u64) -> Result<(), Error> {
+    if bytes > limit_mib << 20 {
+        return Err(Error::Invalid(format!("An upload may hold {limit_mib} MiB. Compress the file, or split it.")));
+    }
+    Ok(())
+}
+
+fn unwritable(error: io::Error) -> Error {
+    sqlx::Error::Io(error).into()
+}
+
+impl Club {
+    /// Refuses at once what `declared_bytes`, the destination or the member's other imports rule out.
+    pub async fn begin_upload(
+        &self,
+        member: &Member,
+        destination: &Destination,
+        declared_bytes: u64,
+    ) -> Result<Upload, Error> {
+        let limit_mib = if member.admin { ADMIN_UPLOAD_MIB } else { MEMBER_UPLOAD_MIB };
+        check_size(declared_bytes, limit_mib)?;
+        let jobs = &self.0.archive.jobs;
+        let claim = jobs.claim(member)?;
+        let import = self.begin_import(&Some(member.clone()).into(), destination).await?;
+        let file = tempfile::tempfile_in(&jobs.folder).map_err(unwritable)?.into();
+        Ok(Upload { club: self.clone(), claim, import, file, bytes: 0, limit_mib })
+    }
+
+    /// The member's latest imports, newest first.
+    pub async fn import_jobs(&self, member: &Member) -> Result<Vec<ImportJob>, Error> {
+        let rows = sqlx::query_as("SELECT report, updated_at FROM archive_imports WHERE owner = $1 ORDER BY id DESC");
+        let rows: Vec<(String, i64)> = rows.bind(member.id.0).fetch_all(self.0.archive.db()).await?;
+        let read = |(report, updated_at): (String, i64)| {
+            let mut job: ImportJob = serde_json::from_str(&report).map_err(damaged)?;
+            if job.state == JobState::Running && time::wall() - Timestamp(updated_at) > PRESUMED_DEAD {
+                job.state = JobState::Failed;
+                job.failure =
+                    Some("The server stopped during this import. Import the file again to finish.".to_owned());
+            }
+            Ok(job)
+        };
+        rows.into_iter().map(read).collect()
+    }
+
+    /// The games that are already in stay in.
+    pub async fn cancel_import(&self, member: &Member, id: i64) -> Result<(), Error> {
+        let cancel = sqlx::query("UPDATE archive_imports SET cancelled = 1 WHERE id = $1 AND owner = $2");
+        let cancelled = cancel.bind(id).bind(member.id.0).execute(self.0.archive.db()).await?;
+        if cancelled.rows_affected() == 0 { Err(Error::NotFound("import")) } else { Ok(()) }
+    }
+
+    /// Says whether the job has been cancelled.
+    async fn save_job(&self, job: &ImportJob) -> sqlx::Result<bool> {
+        let save = sqlx::query_scalar(
+            "UPDATE archive_imports SET report = $1, updated_at = $2 WHERE id = $3 RETURNING cancelled",
+        );
+        let save = save.bind(report(job)).bind(time::wall().0).bind(job.id);
+        let cancelled: Vec<i64> = save.fetch_all(self.0.archive.db()).await?;
+        Ok(cancelled != [0])
+    }
+}
+
+fn report(job: &ImportJob) -> String {
+    serde_json::to_string(job).expect("a job is plain data")
+}
+
+impl Upload {
+    pub async fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.bytes += bytes.len() as u64;
+        check_size(self.bytes, self.limit_mib)?;
+        self.file.write_all(bytes).await.map_err(unwritable)
+    }
+
+    /// Starts the job, and returns it as it stands.
+    pub async fn start(mut self, file_name: &str, encoding: Option<&'static Encoding>) -> Result<ImportJob, Error> {
+        self.file.flush().await.map_err(unwritable)?;
+        self.file.seek(SeekFrom::Start(0)).await.map_err(unwritable)?;
+        let mut change = self.club.0.archive.change().await?;
+        let job = ImportJob {
+            id: change.revision,
+            file: file_name.chars().filter(|c| !c.is_control()).take(MAX_FILE_NAME_CHARS).collect(),
+            collection: self.import.collection(),
+            state: JobState::Running,
+            percent: 0,
+            counts: ImportCounts::default(),
+            rejections: Vec::new(),
+            failure: None,
+        };
+        let insert = sqlx::query("INSERT INTO archive_imports (id, owner, report, updated_at) VALUES ($1, $2, $3, $4)");
+        insert.bind(job.id).bind(self.claim.user).bind(report(&job)).bind(time::wall().0).execute(change.db()).await?;
+        let forget_old = sqlx::query(
+            "DELETE FROM archive_imports WHERE owner = $1
+             AND id NOT IN (SELECT id FROM archive_imports WHERE owner = $1 ORDER BY id DESC LIMIT $2)",
+        );
+        forget_old.bind(self.claim.user).bind(KEPT_JOBS).execute(change.db()).await?;
+        change.commit().await?;
+        self.club.clone().0.tasks.spawn(self.run(job.clone(), encoding));
+        Ok(job)
+    }
+
+    async fn run(self, job: ImportJob, encoding: Option<&'static Encoding>) {
+        let Upload { club, claim, mut import, file, bytes, .. } = self;
+        let (job, cancelled, ended) = (watch::Sender::new(job), CancellationToken::new(), CancellationToken::new());
+        let work = async {
+            let _ends_heartbeat = ended.clone().drop_guard();
+            let Some(_turn) = cancelled.run_until_cancelled(club.0.archive.jobs.turns.acquire()).await else {
+                return Ok(ControlFlow::Break(()));
+            };
+            let report = |progress: Progress<'_>| {
+                job.send_modify(|job| note(job, &progress, bytes));
+                if cancelled.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            };
+            let added = import.add_file(file.into_std().await, encoding, report).await;
+            let indexed = import.finish().await;
+            added.and_then(|flow| Ok(indexed.map(|()| flow)?))
+        };
+        let heartbeat = async {
+            while ended.run_until_cancelled(tokio::time::sleep(HEARTBEAT)).await.is_some() {
+                let latest = job.borrow().clone();
+                if club.save_job(&latest).await.is_ok_and(|is_cancelled| is_cancelled) {
+                    cancelled.cancel();
+                }
+            }
+        };
+        let (outcome, ()) = tokio::join!(work, heartbeat);
+        let job = concluded(job.borrow().clone(), outcome);
+        drop(claim);
+        if let Err(error) = club.save_job(&job).await {
+            tracing::warn!(%error, "could not record the end of an import");
+        }
+    }
+}
+
+fn note(job: &mut ImportJob, progress: &Progress<'_>, bytes: u64) {
+    // The last percent is the indexing.
+    job.percent = job.percent.max((99 * progress.bytes_read.min(bytes) / bytes.max(1)) as u8);
+    job.counts = progress.counts;
+    let described = progress.rejections.iter().map(|(entry, rejection)| match entry {
+        Some(entry) => format!("{}, {rejection}", entry.chars().take(MAX_FILE_NAME_CHARS).collect::<String>()),
+        None => rejection.to_string(),
+    });
+    job.rejections.extend(described.take(KEPT_REJECTIONS - job.rejections.len()));
+}
+
+fn concluded(job: ImportJob, outcome: Result<ControlFlow<()>, ImportError>) -> ImportJob {
+    let failure = match outcome {
+        Ok(ControlFlow::Break(())) => return ImportJob { state: JobState::Cancelled, ..job },
+        Ok(_) if job.counts == ImportCounts::default() => "No game was found. Is this PGN?".to_owned(),
+        Ok(_) => return ImportJob { state: JobState::Done, percent: 100, ..job },
+        Err(ImportError::File(error)) => format!("The file cannot be read to its end: {error}."),
+        Err(ImportError::Club(Error::Database(error))) => {
+            tracing::error!(%error, "an import failed");
+            "The server could not store the games; its disk may be full. Import the file again to finish.".to_owned()
+        }
+        Err(ImportError::Club(error)) => error.to_string(),
+    };
+    ImportJob { state: JobState::Failed, failure: Some(failure), ..job }
+}

@@ -1,0 +1,93 @@
+use std::fs;
+
+use kempelen_archive::view::Search;
+use kempelen_club::{Club, Error};
+use kempelen_game::Action;
+
+use crate::harness::Site;
+use crate::play::Screen;
+use crate::{OPERATOR, count, counts, export, import, import_into, named, player, rounds, until, until_count};
+
+on_both_databases!(
+    corrections_and_deletions_reach_searches_and_counts,
+    a_missing_damaged_or_stale_index_is_rebuilt,
+    games_played_here_join_follow_changes_and_leave,
+);
+
+async fn corrections_and_deletions_reach_searches_and_counts(site: &mut Site) {
+    let club = &site.club;
+    import(club, OPERATOR, &rounds("Lnid", 0..40)).await;
+    import_into(club, OPERATOR, &named("Other", false), &rounds("Okoro", 0..2)).await.unwrap();
+    let correct = async |tags: &[(&str, &str)], result: &str| {
+        let tags = tags.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
+        club.correct_archived_game(OPERATOR, 7, tags, result.to_owned()).await
+    };
+    correct(&[("White", "Lind\"]\n[X \""), ("Date", "7.3.2021"), ("Round", "")], "0-1").await.unwrap();
+    for (tag, result) in [(("FEN", "x"), "*"), (("Two words", "x"), "*"), (("White", "x"), "won")] {
+        assert!(matches!(correct(&[tag], result).await, Err(Error::Invalid(_))));
+    }
+    let found = club.search_archive(OPERATOR, &player("Lind")).await.unwrap().games.remove(0);
+    assert_eq!((found.id, &*found.white, &*found.date, &*found.result), (7, "Lind\"] [X \"", "2021-03-07", "0-1"));
+
+    club.delete_archived_game(OPERATOR, 8).await.unwrap();
+    assert!(matches!(club.archived_game(OPERATOR, 8).await, Err(Error::NotFound(_))));
+    assert!(matches!(club.delete_archived_game(OPERATOR, 8).await, Err(Error::NotFound(_))));
+    assert!(club.archived_game_pgn(OPERATOR, 9).await.unwrap().contains("[Round \"8\"]"));
+    let tally = club.explore_archive(OPERATOR, &Search::default()).await.unwrap().tally;
+    assert_eq!((tally.games, tally.white, tally.black), (41, 40, 1));
+    assert_eq!(club.collections(OPERATOR).await.unwrap()[0].games, 39);
+    assert_eq!(import(club, OPERATOR, &rounds("Lnid", 0..40)).await, counts(2, 38, 0));
+
+    club.delete_collection(OPERATOR, found.collection).await.unwrap();
+    assert_eq!(count(club, OPERATOR, "").await, 2);
+    assert!(matches!(club.archived_game(OPERATOR, 9).await, Err(Error::NotFound(_))));
+}
+
+async fn a_missing_damaged_or_stale_index_is_rebuilt(site: &mut Site) {
+    let folder = site.storage.folder.join("archive-index");
+    let files = || {
+        let paths = fs::read_dir(&folder).unwrap().map(|file| file.unwrap().path());
+        paths.filter(|path| path.extension().is_some()).map(|path| (fs::read(&path).unwrap(), path)).collect::<Vec<_>>()
+    };
+    import(&site.club, OPERATOR, &rounds("A", 0..30)).await;
+    let stale = files();
+    site.club.delete_archived_game(OPERATOR, 1).await.unwrap();
+    site.club.close().await;
+    let (good, path) = files().remove(0);
+    assert_eq!((stale.len(), files().len()), (1, 1));
+
+    let mut damaged = good.clone();
+    damaged[good.len() / 2] ^= 1;
+    for left_behind in [vec![], vec![(damaged, path.clone())], vec![(good[..99].to_vec(), path)], stale] {
+        fs::remove_dir_all(&folder).unwrap();
+        fs::create_dir(&folder).unwrap();
+        left_behind.into_iter().for_each(|(bytes, path)| fs::write(path, bytes).unwrap());
+        let command = Club::open(&site.storage).await.unwrap();
+        assert_eq!((count(&command, OPERATOR, "A").await, files().len()), (29, 1));
+        command.close().await;
+    }
+}
+
+async fn games_played_here_join_follow_changes_and_leave(site: &mut Site) {
+    let vera = site.member("Vera").await;
+    let mut ids = Vec::new();
+    for _ in 0..2 {
+        let screen = Screen::under_way(site, &vera, "600+0", false).await;
+        screen.visit.act(Action::Resign).await.unwrap();
+        ids.push(screen.id());
+    }
+    until_count(&site.club, "Vera", 2).await;
+    let pgn =
+        export(&site.club, &None.into(), &Search { collection: "Played here".to_owned(), ..Search::default() }).await;
+    assert!(ids.iter().all(|id| pgn.contains(&format!("[GameId \"{id}\"]"))));
+
+    let announce_all = "INSERT INTO archive_outbox (game_id) SELECT id FROM games";
+    site.sql(&format!("UPDATE users SET name = 'Renamed'; {announce_all}; {announce_all}")).await;
+    until_count(&site.club, "Renamed", 2).await;
+    assert_eq!(count(&site.club, OPERATOR, "").await, 2);
+
+    site.sql(&format!("UPDATE games SET result = 'void', reason = 'aborted' WHERE id = '{}'; {announce_all}", ids[0]))
+        .await;
+    until(async || !export(&site.club, OPERATOR, &Search::default()).await.contains(ids[0].as_str())).await;
+    until_count(&site.club, "", 1).await;
+}
