@@ -1,13 +1,99 @@
 //! The archive's pages.
 
+mod calls;
+mod collections;
+mod editor;
+mod explorer;
+mod filters;
+mod game;
+mod import;
+mod notation;
+mod results;
+mod search;
+mod tags;
+
+use kempelen_archive::view::Search;
 use leptos::prelude::*;
 use leptos_router::any_nested_route::IntoAnyNestedRoute;
 use leptos_router::components::Route;
+use leptos_router::location::Url;
 use leptos_router::{SsrMode, path};
 
 #[component(transparent)]
 pub fn Routes() -> impl leptos_router::MatchNestedRoutes + Clone {
-    view! { <Route path=path!("/archive") view=crate::problem::NoSuchPage ssr=SsrMode::Async /> }
-        .into_inner()
-        .into_any_nested_route()
+    view! {
+        <Route path=path!("/archive") view=search::SearchPage ssr=SsrMode::Async />
+        <Route path=path!("/archive/collections") view=collections::CollectionsPage ssr=SsrMode::Async />
+        <Route path=path!("/archive/games/:id") view=game::GamePage ssr=SsrMode::Async />
+    }
+    .into_inner()
+    .into_any_nested_route()
+}
+
+fn address<'a>(path: &str, fields: impl IntoIterator<Item = (&'static str, &'a str)>) -> String {
+    let fields = fields.into_iter().filter(|(_, value)| !value.is_empty());
+    let query: Vec<String> = fields.map(|(name, value)| format!("{name}={}", Url::escape(value))).collect();
+    if query.is_empty() { path.to_owned() } else { format!("{path}?{}", query.join("&")) }
+}
+
+fn search_address(search: &Search) -> String {
+    address("/archive", search.fields())
+}
+
+/// `1,234,567`.
+fn grouped(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+fn result_text(result: &str) -> String {
+    result.replace("1/2", "½").replace('-', "–")
+}
+
+fn or_unknown(name: &str) -> String {
+    if matches!(name, "" | "?") { "Unknown" } else { name }.to_owned()
+}
+
+/// A button that asks once more before it does what cannot be undone.
+fn delete_button(question: String, delete: impl Fn() + Copy + Send + Sync + 'static) -> AnyView {
+    let is_asking = RwSignal::new(false);
+    view! {
+        <button type="button" class="button" hidden=is_asking on:click=move |_| is_asking.set(true)>
+            {crate::widgets::icon(icondata_lu::LuTrash2)}
+            "Delete"
+        </button>
+        <div class="archive-row confirm" hidden=move || !is_asking.get()>
+            <span>{question}</span>
+            <button type="button" class="button danger" on:click=move |_| delete()>"Delete for good"</button>
+            <button type="button" class="button" on:click=move |_| is_asking.set(false)>"Keep"</button>
+        </div>
+    }
+    .into_any()
+}
+
+/// A text field that edits `value`.
+fn text_field(label: &'static str, hint: &'static str, value: RwSignal<String>) -> AnyView {
+    view! {
+        <label class="field">
+            {label}
+            <input placeholder=hint autocomplete="off" value=value.get_untracked() bind:value=value />
+        </label>
+    }
+    .into_any()
+}
+
+fn switch(label: &'static str, is_on: RwSignal<bool>) -> AnyView {
+    view! {
+        <label class="switch">
+            <input type="checkbox" checked=is_on.get_untracked() bind:checked=is_on />
+            {label}
+        </label>
+    }
+    .into_any()
 }

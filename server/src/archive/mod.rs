@@ -1,17 +1,36 @@
 //! The archive's commands and routes.
 
+mod import;
+mod routes;
+mod search;
+
 use anyhow::Result;
-use axum::Router;
+use kempelen_archive::Encoding;
 use kempelen_club::Club;
 
-#[derive(clap::Subcommand)]
-pub enum Command {}
+pub use self::routes::routes;
 
-pub async fn run(_club: &Club, command: Command) -> Result<()> {
-    match command {}
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Add PGN files to the archive
+    Import(import::Options),
+    /// Print the archive as PGN, in the order of import
+    Export(Box<search::Filters>),
+    /// Print the archive's games that match, or their number
+    Search(Box<search::Options>),
 }
 
-/// These get the member and the origin check, but no limit on their bodies.
-pub fn routes() -> Router<Club> {
-    Router::new()
+pub async fn run(club: &Club, command: Command) -> Result<()> {
+    match command {
+        Command::Import(options) => import::run(club, options).await,
+        Command::Export(filters) => search::export(club, *filters).await,
+        Command::Search(options) => search::run(club, *options).await,
+    }
+}
+
+fn encoding_named(name: &str) -> Result<&'static Encoding, String> {
+    // People write `latin-1` and `utf_8`, where the standard has `latin1` and `utf-8`.
+    let spellings = [name.replace('_', "-"), name.replace(['-', '_'], ""), name.to_owned()];
+    let known = spellings.iter().find_map(|name| Encoding::for_label_no_replacement(name.as_bytes()));
+    known.ok_or_else(|| format!("\"{name}\" is not a known encoding; try one such as windows-1250, latin1 or utf-16le"))
 }

@@ -1,0 +1,103 @@
+//! The page that lists collections, and imports into them.
+
+use kempelen_archive::view::{Collection, Search};
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos_meta::Title;
+
+use super::calls::{delete_collection, list_collections, update_collection};
+use super::{address, counted, delete_button, import, search_address, switch, text_field};
+use crate::problem::{FormProblem, Problem};
+use crate::widgets::icon;
+
+#[component]
+pub fn CollectionsPage() -> impl IntoView {
+    let collections = Resource::new(|| (), |()| list_collections());
+    let reload = Callback::new(move |()| collections.refetch());
+    let list = move || {
+        Suspend::new(async move {
+            match collections.await {
+                Err(problem) => view! { <p class="problem" role="alert">{problem.error}</p> }.into_any(),
+                Ok(all) if all.is_empty() => {
+                    view! { <p class="empty">"The first import makes a collection."</p> }.into_any()
+                }
+                Ok(all) => {
+                    let names =
+                        all.iter().filter(|one| !one.personal).map(|one| view! { <option value=one.name.clone() /> });
+                    let names = names.collect_view();
+                    view! {
+                        {all.into_iter().map(|one| card(one, reload)).collect_view()}
+                        <datalist id="club-collections">{names}</datalist>
+                    }
+                    .into_any()
+                }
+            }
+        })
+    };
+    view! {
+        <Title text="Collections" />
+        <div class="archive">
+            <header class="archive-row">
+                <h1 class="grow">"Collections"</h1>
+                <a class="button" href="/archive">{icon(icondata_lu::LuSearch)} "Search the archive"</a>
+            </header>
+            <div class="archive-collections">
+                {import::panel(reload)}
+                <section aria-label="Collections"><Transition>{list}</Transition></section>
+            </div>
+        </div>
+    }
+}
+
+fn card(collection: Collection, reload: Callback<()>) -> AnyView {
+    let search = Search { collection: collection.id.to_string(), ..Search::default() };
+    view! {
+        <article class="card archive-collection">
+            <div class="archive-row">
+                <div class="grow">
+                    <h2>{collection.name.clone()}</h2>
+                    <span class="muted">{counted(collection.games, "game")} " "</span>
+                    {(!collection.public).then(|| view! { <span class="badge">"Private"</span> })}
+                </div>
+                {collection.searchable.then(|| view! { <a class="button" href=search_address(&search)>"Browse"</a> })}
+                <a class="button" href=address("/api/archive/export", search.fields()) download="">
+                    {icon(icondata_lu::LuDownload)}
+                    "PGN"
+                </a>
+            </div>
+            {collection.manageable.then(|| settings(&collection, reload))}
+        </article>
+    }
+    .into_any()
+}
+
+fn settings(collection: &Collection, reload: Callback<()>) -> AnyView {
+    let (id, name, public) = (collection.id, RwSignal::new(collection.name.clone()), RwSignal::new(collection.public));
+    let problem = RwSignal::new(None);
+    let conclude = move |outcome: Result<(), Problem>| match outcome {
+        Ok(()) => _ = reload.try_run(()),
+        Err(failure) => _ = problem.try_set(Some(failure)),
+    };
+    let save = move |event: SubmitEvent| {
+        event.prevent_default();
+        let saving = update_collection(id, name.get_untracked(), public.get_untracked());
+        spawn_local(async move { conclude(saving.await) });
+    };
+    let delete = move || spawn_local(async move { conclude(delete_collection(id).await) });
+    view! {
+        <details>
+            <summary>"Rename, share or delete"</summary>
+            <form on:submit=save>
+                {text_field("Name", "", name)}
+                {collection.searchable.then(|| switch("Public: anyone can search it", public))}
+                <FormProblem problem />
+                <div class="archive-row">
+                    <button class="button primary">"Save"</button>
+                    {delete_button(format!("Delete it with its {}?", counted(collection.games, "game")), delete)}
+                </div>
+            </form>
+        </details>
+    }
+    .into_any()
+}

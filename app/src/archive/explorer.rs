@@ -1,0 +1,117 @@
+//! The search page's board, and what was played from its position.
+
+use kempelen_archive::read_position;
+use kempelen_archive::view::{ExploredMove, Search, Tally};
+use kempelen_game::Side;
+use leptos::prelude::*;
+use shakmaty::fen::Fen;
+use shakmaty::{Chess, EnPassantMode, Move, Position};
+
+use super::calls::Answer;
+use super::search::Page;
+use super::{editor, grouped, results, search_address};
+use crate::board::{ChessBoard, Control};
+use crate::problem::Problem;
+use crate::widgets::icon_button;
+
+/// A narrower part of the bar has no room for its number.
+const LABELLED_PERCENT: u64 = 14;
+
+pub fn panel(page: Page) -> AnyView {
+    let fen = Memo::new(move |_| page.search.read().fen.clone());
+    let position = Memo::new(move |_| read_position(&fen.read().replace('_', " ")).unwrap_or_default());
+    // The positions that led here. Coming back to one drops those after it.
+    let trail = Memo::new(move |earlier: Option<&Vec<(String, Chess)>>| {
+        let before = earlier.into_iter().flatten().take_while(|(other, _)| *other != *fen.read()).cloned();
+        before.chain([(fen.get(), position.get())]).collect::<Vec<_>>()
+    });
+    let previous = move || trail.read().iter().nth_back(1).cloned();
+    let last_move = Memo::new(move |_| {
+        let (_, before) = previous()?;
+        before.legal_moves().into_iter().find(|&legal| after(&before, legal) == position.get())
+    });
+    let show = move |fen: String| page.change(|search| search.fen = fen);
+    let show_position =
+        Callback::new(move |new: Chess| show(Fen::from_position(&new, EnPassantMode::Legal).to_string()));
+    let on_move = Callback::new(move |legal| show_position.run(after(&position.get_untracked(), legal)));
+    let control = Memo::new(move |_| Control::Move(position.read().turn()));
+    let (orientation, premove, is_editing) = (RwSignal::new(Side::White), RwSignal::new(None), RwSignal::new(false));
+    let take_back = move || show(untrack(previous).map(|(fen, _)| fen).unwrap_or_default());
+    let board = move || {
+        match is_editing.get() {
+        true => editor::editor(position.get_untracked(), orientation, is_editing, show_position),
+        false => view! {
+            <ChessBoard position last_move orientation control premove on_move />
+            <div class="card stepper">
+                {icon_button(icondata_lu::LuArrowUpDown, "Flip the board", move || orientation.update(|side| *side = !*side))}
+                {icon_button(icondata_lu::LuChevronFirst, "Start position", move || show(String::new()))}
+                {icon_button(icondata_lu::LuChevronLeft, "Take back", take_back)}
+                <button type="button" class="button" on:click=move |_| is_editing.set(true)>"Set up a position"</button>
+            </div>
+        }
+        .into_any(),
+    }
+    };
+    view! { <section class="archive-explorer" aria-label="Opening explorer">{board} {page.answered(moves)}</section> }
+        .into_any()
+}
+
+fn after(position: &Chess, legal: Move) -> Chess {
+    let mut position = position.clone();
+    position.play_unchecked(legal);
+    position
+}
+
+fn moves(_: Page, answer: Result<Answer, Problem>) -> AnyView {
+    let Ok(Answer { search, explored, found }) = answer else { return ().into_any() };
+    let row = |ExploredMove { san, fen, tally, .. }| {
+        let target = search_address(&Search { fen, page: String::new(), ..search.clone() });
+        view! { <tr><th scope="row"><a href=target data-noscroll="">{san}</a></th> {figures(tally)}</tr> }
+    };
+    let opening = explored.opening.map(|opening| format!("{} {}", opening.eco, opening.name));
+    // A short list of results already shows them.
+    let top_games = (found.total > 2 * explored.top_games.len() as u64).then(|| {
+        view! { <div class="top-games"><h2>"Top games"</h2> {results::games(&explored.top_games, &search.fen)}</div> }
+    });
+    view! {
+        <div class="card archive-moves">
+            <h2>{opening.unwrap_or_else(|| "Moves played".to_owned())}</h2>
+            <div class="rows" tabindex="0" role="group" aria-label="Moves played">
+                <table>
+                    <thead>
+                        <tr>
+                            <th scope="col">"Move"</th>
+                            <th scope="col">"Games"</th>
+                            <th scope="col">"White / draw / Black"</th>
+                            <th scope="col">"Rating"</th>
+                        </tr>
+                    </thead>
+                    <tbody>{explored.moves.into_iter().map(row).collect_view()}</tbody>
+                    <tfoot><tr><th scope="row">"All"</th> {figures(explored.tally)}</tr></tfoot>
+                </table>
+            </div>
+        </div>
+        {top_games}
+    }
+    .into_any()
+}
+
+fn figures(Tally { games, white, draws, black, mean_rating }: Tally) -> AnyView {
+    let decided = (white + draws + black).max(1);
+    let percents = [white, draws, black].map(|count| (100 * count + decided / 2) / decided);
+    let part = |(class, percent): (&'static str, u64)| {
+        let label = (percent >= LABELLED_PERCENT).then(|| format!("{percent}%"));
+        view! { <span class=class style=format!("flex-grow:{percent}")>{label}</span> }
+    };
+    let [white, draws, black] = percents;
+    view! {
+        <td>{grouped(games)}</td>
+        <td>
+            <div class="score" role="img" aria-label=format!("White won {white}%, {draws}% were drawn, Black won {black}%")>
+                {["white", "draw", "black"].into_iter().zip(percents).map(part).collect_view()}
+            </div>
+        </td>
+        <td>{mean_rating}</td>
+    }
+    .into_any()
+}

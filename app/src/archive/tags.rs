@@ -1,0 +1,101 @@
+//! A game's tags, and correcting or deleting it.
+
+use kempelen_archive::view::{Search, StoredGame};
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos_router::NavigateOptions;
+use leptos_router::hooks::use_navigate;
+
+use super::calls::{correct_game, delete_game};
+use super::game::Reload;
+use super::{delete_button, result_text, search_address, text_field};
+use crate::problem::FormProblem;
+use crate::widgets::button;
+
+/// These are offered for correction even when a game lacks them.
+const USUAL_TAGS: [&str; 8] = ["Event", "Site", "Date", "Round", "White", "Black", "WhiteElo", "BlackElo"];
+
+pub fn details(game: StoredGame) -> AnyView {
+    let is_editing = RwSignal::new(false);
+    let content = move || if is_editing.get() { form(&game, is_editing) } else { list(&game, is_editing) };
+    view! { <details class="card archive-tags"><summary>"Details"</summary> {content}</details> }.into_any()
+}
+
+fn list(game: &StoredGame, is_editing: RwSignal<bool>) -> AnyView {
+    let (id, problem, navigate) = (game.id, RwSignal::new(None), StoredValue::new(use_navigate()));
+    let delete = move || {
+        let navigate = navigate.get_value();
+        spawn_local(async move {
+            match delete_game(id).await {
+                Ok(()) => navigate("/archive", NavigateOptions::default()),
+                Err(failure) => _ = problem.try_set(Some(failure)),
+            }
+        });
+    };
+    let actions = game.collection.manageable.then(|| {
+        view! {
+            <div class="archive-row">
+                {button(icondata_lu::LuPencil, "Correct the tags", move || is_editing.set(true))}
+                {delete_button("Delete this game?".to_owned(), delete)}
+            </div>
+            <FormProblem problem />
+        }
+    });
+    let collection = search_address(&Search { collection: game.collection.id.to_string(), ..Search::default() });
+    view! {
+        <dl>
+            {game.tags.iter().cloned().map(|(name, value)| view! { <dt>{name}</dt> <dd>{value}</dd> }).collect_view()}
+            <dt>"Collection"</dt>
+            <dd><a class="link" href=collection>{game.collection.name.clone()}</a></dd>
+        </dl>
+        {actions}
+    }
+    .into_any()
+}
+
+fn form(game: &StoredGame, is_editing: RwSignal<bool>) -> AnyView {
+    let missing =
+        USUAL_TAGS.into_iter().filter(|usual| !game.tags.iter().any(|(name, _)| name.eq_ignore_ascii_case(usual)));
+    let tags = game.tags.iter().cloned().chain(missing.map(|name| (name.to_owned(), String::new())));
+    let tags: Vec<_> = tags.map(|(name, value)| (name, RwSignal::new(value))).collect();
+    let (new_name, new_value) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
+    let (id, result, problem) = (game.id, RwSignal::new(game.result.clone()), RwSignal::new(None));
+    let fields = tags
+        .iter()
+        .cloned()
+        .map(|(name, value)| view! { <label class="field">{name} <input bind:value=value /></label> });
+    let fields = fields.collect_view();
+    let results =
+        ["1-0", "1/2-1/2", "0-1", "*"].map(|value| view! { <option value=value>{result_text(value)}</option> });
+    let Reload(reload) = expect_context();
+    let save = move |event: SubmitEvent| {
+        event.prevent_default();
+        let tags = tags.iter().map(|(name, value)| (name.clone(), value.get_untracked()));
+        let tags = tags.chain([(new_name.get_untracked(), new_value.get_untracked())]).collect();
+        let saving = correct_game(id, tags, result.get_untracked());
+        spawn_local(async move {
+            match saving.await {
+                Ok(()) => _ = reload.try_run(()),
+                Err(failure) => _ = problem.try_set(Some(failure)),
+            }
+        });
+    };
+    view! {
+        <form on:submit=save>
+            <div class="archive-fields">
+                {fields}
+                {text_field("New tag", "Annotator", new_name)}
+                {text_field("Its value", "", new_value)}
+                <label class="field">"Result" <select bind:value=result>{results}</select></label>
+            </div>
+            <small>"A tag that is left empty is removed."</small>
+            <FormProblem problem />
+            <div class="archive-row">
+                <button class="button primary">"Save"</button>
+                <button type="button" class="button" on:click=move |_| is_editing.set(false)>"Cancel"</button>
+            </div>
+        </form>
+    }
+    .into_any()
+}
