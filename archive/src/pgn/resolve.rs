@@ -1,8 +1,30 @@
 //! Finds the one legal move that a written move names, working back from its target square.
 
-use shakmaty::{Bitboard, CastlingSide, Chess, File, Move, Position, Rank, Role, Square, attacks};
+use shakmaty::{Bitboard, CastlingSide, Chess, Color, File, Move, Position, Rank, Role, Square, attacks};
 
 use super::{Cause, notation::Normal};
+
+/// What each role attacks from each square of an empty board. Checking the few pieces that this leaves for obstacles is
+/// quicker than the large tables of exact attacks, which do not stay in the processor's cache.
+static REACH: [[Bitboard; 64]; 7] = {
+    let mut reach = [[Bitboard::EMPTY; 64]; 7];
+    let mut at = 0;
+    while at < 6 * 64 {
+        let (role, square) = (Role::ALL[at / 64], Square::ALL[at % 64]);
+        reach[role as usize][at % 64] = attacks::attacks(square, role.of(Color::White), Bitboard::EMPTY);
+        at += 1;
+    }
+    reach
+};
+
+fn reach(role: Role, square: Square) -> Bitboard {
+    REACH[role as usize][square as usize]
+}
+
+#[inline(always)]
+fn is_clear(from: Square, to: Square, occupied: Bitboard) -> bool {
+    (attacks::between(from, to) & occupied).is_empty()
+}
 
 pub(super) fn castle(position: &Chess, side: CastlingSide) -> Result<Move, Cause> {
     position.castling_moves(side).first().copied().ok_or(Cause::IllegalMove)
@@ -28,7 +50,7 @@ pub(super) fn normal(position: &Chess, written: Normal) -> Result<Move, Cause> {
         & match role {
             Role::Pawn if is_diagonal => attacks::pawn_attacks(!us, to),
             Role::Pawn => push_origin(position, to),
-            _ => attacks::attacks(to, role.of(us), board.occupied()),
+            _ => reach(role, to),
         };
     if let Some(file) = written.file {
         origins &= Bitboard::from_file(file);
@@ -44,11 +66,14 @@ pub(super) fn normal(position: &Chess, written: Normal) -> Result<Move, Cause> {
         let en_passant = origins.first().map(|from| Move::EnPassant { from, to });
         return en_passant.filter(|&found| promotion.is_none() && position.is_legal(found)).ok_or(Cause::IllegalMove);
     }
-    let mut legal = origins.into_iter().filter(|&from| leaves_king_safe(position, role, from, to));
-    let from = legal.next().ok_or(Cause::IllegalMove)?;
-    if legal.next().is_some() {
-        return Err(Cause::AmbiguousMove);
+    let mut legal = None;
+    for from in origins {
+        let can_go = is_clear(from, to, board.occupied()) && leaves_king_safe(position, role, from, to);
+        if can_go && legal.replace(from).is_some() {
+            return Err(Cause::AmbiguousMove);
+        }
     }
+    let from = legal.ok_or(Cause::IllegalMove)?;
     match (role == Role::Pawn && to.rank() == us.fold_wb(Rank::Eighth, Rank::First), promotion) {
         (true, None) => Err(Cause::MissingPromotion),
         (true, Some(Role::King | Role::Pawn)) | (false, Some(_)) => Err(Cause::IllegalMove),
@@ -80,5 +105,12 @@ fn leaves_king_safe(position: &Chess, role: Role, from: Square, to: Square) -> b
     let board = position.board();
     let king = if role == Role::King { Some(to) } else { board.king_of(position.turn()) };
     let occupied = board.occupied().without(from).with(to);
-    king.is_none_or(|king| board.attacks_to(king, !position.turn(), occupied).without(to).is_empty())
+    king.is_none_or(|king| {
+        let in_reach = reach(Role::Rook, king) & board.rooks_and_queens()
+            | reach(Role::Bishop, king) & board.bishops_and_queens()
+            | reach(Role::Knight, king) & board.knights()
+            | reach(Role::King, king) & board.kings()
+            | attacks::pawn_attacks(position.turn(), king) & board.pawns();
+        !(in_reach & position.them().without(to)).into_iter().any(|enemy| is_clear(enemy, king, occupied))
+    })
 }
