@@ -1,0 +1,164 @@
+//! A server's one UDP port, shared by all its connections.
+
+use std::{
+    collections::HashMap,
+    io,
+    net::{IpAddr, SocketAddr},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use bytes::BytesMut;
+use rand::distr::{Alphanumeric, SampleString};
+use rtc::stun::{
+    attributes::ATTR_USERNAME,
+    message::{Message, is_stun_message},
+};
+use tokio::{net::UdpSocket, sync::mpsc};
+
+use crate::{
+    Connection, DescriptionError, Flow,
+    connection::{DATAGRAM_BYTES, Wire},
+    peer::Peer,
+};
+
+/// A large key frame's worth. A connection that falls further behind loses packets, and delays no other.
+const INBOX_DATAGRAMS: usize = 512;
+/// A browser checks from each of its network interfaces and relays.
+const ADDRESSES_A_CONNECTION: usize = 16;
+/// About 140 bits. The name is a secret too, since it is all that it takes to end a connection.
+const SECRET_CHARS: usize = 24;
+/// A host with many containers has dozens of interfaces, and a browser would try each.
+const MOST_INTERFACES: usize = 8;
+
+type Inbox = mpsc::Sender<(SocketAddr, BytesMut)>;
+
+#[derive(Default)]
+struct Routes {
+    by_name: HashMap<String, (Inbox, Vec<SocketAddr>)>,
+    by_address: HashMap<SocketAddr, Inbox>,
+}
+
+pub struct Answer {
+    pub text: String,
+    /// What [`Port::hang_up`] knows the connection by.
+    pub name: String,
+}
+
+pub struct Port {
+    socket: UdpSocket,
+    address: SocketAddr,
+    routes: Mutex<Routes>,
+}
+
+impl Port {
+    pub async fn bind(address: SocketAddr) -> io::Result<Arc<Self>> {
+        let socket = UdpSocket::bind(address).await?;
+        Ok(Arc::new(Self { address: socket.local_addr()?, socket, routes: Mutex::default() }))
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// This machine's addresses that lead to the port, with loopback last.
+    pub fn local_addresses(&self) -> Vec<SocketAddr> {
+        if !self.address.ip().is_unspecified() {
+            return vec![self.address];
+        }
+        let interfaces = rtc_shared::ifaces::ifaces().unwrap_or_default();
+        let mut ips: Vec<IpAddr> = interfaces.iter().filter_map(|interface| Some(interface.addr?.ip())).collect();
+        ips.retain(|ip| match ip {
+            IpAddr::V4(ip) => !ip.is_loopback() && !ip.is_link_local(),
+            IpAddr::V6(ip) => self.address.is_ipv6() && !ip.is_loopback() && !ip.is_unicast_link_local(),
+        });
+        ips.truncate(MOST_INTERFACES);
+        ips.push([127, 0, 0, 1].into());
+        ips.into_iter().map(|ip| SocketAddr::new(ip, self.address.port())).collect()
+    }
+
+    /// Answers an offer, telling the client to reach this port at `addresses`.
+    pub fn answer(
+        self: &Arc<Self>,
+        flow: Flow,
+        offer: &str,
+        addresses: &[SocketAddr],
+    ) -> Result<(Connection, Answer), DescriptionError> {
+        let [name, password] = [(); 2].map(|()| Alphanumeric.sample_string(&mut rand::rng(), SECRET_CHARS));
+        let (peer, answer) = Peer::answer(flow, offer, &name, password)?;
+        let (sender, inbox) = mpsc::channel(INBOX_DATAGRAMS);
+        self.routes().by_name.insert(name.clone(), (sender, Vec::new()));
+        let line = Line { port: self.clone(), name: name.clone(), inbox };
+        Ok((Connection::new(peer, Wire::Shared(line)), Answer { text: answer.with_candidates(addresses), name }))
+    }
+
+    /// Ends the connection of this name, and tells whether there was one.
+    pub fn hang_up(&self, name: &str) -> bool {
+        let mut routes = self.routes();
+        let Some((_, addresses)) = routes.by_name.remove(name) else { return false };
+        for address in addresses {
+            routes.by_address.remove(&address);
+        }
+        true
+    }
+
+    /// Hands each datagram to its connection. Never returns.
+    pub async fn run(self: Arc<Self>) {
+        let mut buffer = [0; DATAGRAM_BYTES];
+        loop {
+            // Some systems report here that an earlier datagram found nobody.
+            let Ok((length, from)) = self.socket.recv_from(&mut buffer).await else { continue };
+            self.deliver(SocketAddr::new(from.ip().to_canonical(), from.port()), &buffer[..length]);
+        }
+    }
+
+    fn deliver(&self, from: SocketAddr, datagram: &[u8]) {
+        let Routes { by_name, by_address } = &mut *self.routes();
+        if !by_address.contains_key(&from)
+            && let Some((inbox, addresses)) = addressee(datagram).and_then(|name| by_name.get_mut(&name))
+            && addresses.len() < ADDRESSES_A_CONNECTION
+        {
+            addresses.push(from);
+            by_address.insert(from, inbox.clone());
+        }
+        if let Some(inbox) = by_address.get(&from) {
+            _ = inbox.try_send((from, datagram.into()));
+        }
+    }
+
+    fn routes(&self) -> MutexGuard<'_, Routes> {
+        self.routes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The name of the connection that an ICE check is for.
+fn addressee(datagram: &[u8]) -> Option<String> {
+    let mut message = is_stun_message(datagram).then(|| Message { raw: datagram.to_vec(), ..Message::default() })?;
+    message.decode().ok()?;
+    let names = String::from_utf8(message.get(ATTR_USERNAME).ok()?).ok()?;
+    Some(names.split_once(':')?.0.to_owned())
+}
+
+/// One connection's share of a port.
+pub struct Line {
+    port: Arc<Port>,
+    name: String,
+    pub inbox: mpsc::Receiver<(SocketAddr, BytesMut)>,
+}
+
+impl Line {
+    /// The socket, and `to` as that socket spells it.
+    pub fn route(&self, to: SocketAddr) -> (&UdpSocket, SocketAddr) {
+        match to.ip() {
+            IpAddr::V4(ip) if self.port.address.is_ipv6() => {
+                (&self.port.socket, (ip.to_ipv6_mapped(), to.port()).into())
+            }
+            _ => (&self.port.socket, to),
+        }
+    }
+}
+
+impl Drop for Line {
+    fn drop(&mut self) {
+        self.port.hang_up(&self.name);
+    }
+}
