@@ -2,8 +2,10 @@
 //!
 //! An [`Uplink`] brings the position that the board should show. The [`Controller`] asks the planner for drags and has
 //! a [`Robot`] make them over a [`Port`], noting each in the [`Journal`]. The [`simulator`] can stand in for the robot.
+//! The [`camera`] films the table for the site.
 
 mod backoff;
+pub mod camera;
 mod controller;
 mod journal;
 mod planner;

@@ -8,7 +8,7 @@ use std::{
 use serde::Deserialize;
 use shakmaty::Role;
 
-use crate::{GrblSettings, Knightr0Settings, RobotKind, Spares, Table};
+use crate::{GrblSettings, Knightr0Settings, RobotKind, Spares, Table, camera::CameraSettings};
 
 /// Wide enough for any real table, and narrow enough to catch centimetres or inches.
 const SQUARE_RANGE_MM: std::ops::RangeInclusive<f32> = 10.0..=500.0;
@@ -25,6 +25,7 @@ pub struct Settings {
     pub table: Table,
     pub knightr0: Knightr0Settings,
     pub grbl: GrblSettings,
+    pub camera: CameraSettings,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -82,7 +83,7 @@ impl Settings {
                 return Some(format!("grbl.{name} is {line:?}, but must be one line of G-code"));
             }
         }
-        (self.baud == Some(0)).then(|| "baud must be above 0".into())
+        (self.baud == Some(0)).then(|| "baud must be above 0".into()).or_else(|| self.camera.complaint())
     }
 }
 
@@ -95,6 +96,7 @@ mod tests {
         let example = Settings::parse(include_str!("../bridge.example.toml")).unwrap();
         let defaults = Settings::default();
         assert_eq!((example.table, example.knightr0, example.grbl), (defaults.table, defaults.knightr0, defaults.grbl));
+        assert_eq!(example.camera, defaults.camera);
     }
 
     #[test]
@@ -107,6 +109,7 @@ mod tests {
             ("[table]\nsquare = 64", "unknown field `square`"),
             ("[grbl]\nfeed_mm_per_min = 0", "grbl.feed_mm_per_min is 0"),
             ("[grbl]\nmagnet_on = \"M3\\nM8\"", "grbl.magnet_on"),
+            ("[camera]\nwidth = 4096", "camera.width is 4096"),
             ("robot = \"marlin\"", "expected `knightr0` or `grbl`"),
         ] {
             let error = Settings::parse(text).unwrap_err().to_string();

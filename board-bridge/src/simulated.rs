@@ -1,10 +1,13 @@
 //! A whole bridge and a simulated robot in one future, for a site that has no real board.
 
+use kempelen_game::bridge::{BridgeMessage, CameraState};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Controller, Event, ORDER_BACKLOG, Order, Outbox, Port, Robot, Settings, Uplink, UplinkError, simulator::Simulator,
+    Controller, Event, ORDER_BACKLOG, Order, Outbox, Port, Robot, Settings, Uplink, UplinkError,
+    camera::{Frames, SimulatedCamera, broadcast},
+    simulator::Simulator,
 };
 
 /// Slower than this, a move would take hours.
@@ -32,14 +35,19 @@ pub async fn run_simulated(
         return Err(SimulatedBoardError::Speed(speed));
     }
     let settings = Settings::default();
-    let uplink = Uplink::new(server_url, token, settings.table.layout(), true)?;
+    let layout = settings.table.layout();
+    let uplink = Uplink::new(server_url, token, layout.clone(), true)?;
     let simulator = Simulator::new(&settings);
     let robot = Robot::new(&settings, Port::Simulated { simulator: simulator.clone(), speed });
-    let outbox = Outbox::default();
+    let (outbox, camera) = (Outbox::default(), SimulatedCamera::default());
+    outbox.send(BridgeMessage::Camera { state: CameraState::Working });
     let controller = Controller::new(settings.table, robot, None, {
-        let outbox = outbox.clone();
+        let (outbox, camera) = (outbox.clone(), camera.clone());
         move |event| match event {
-            Event::Message(message) => _ = outbox.send(message),
+            Event::Message(message) => {
+                camera.observe(&message);
+                outbox.send(message);
+            }
             Event::Handled(pieces) => simulator.set_up(&pieces),
         }
     });
@@ -59,10 +67,14 @@ pub async fn run_simulated(
             }
         }
     };
+    let frames = Frames::default();
+    let notify = |notice| tracing::debug!("simulated board: {notice:?}");
     tokio::select! {
-            error = uplink.run(&outbox, orders, |notice| tracing::debug!("simulated board: {notice:?}")) => Err(error.into()),
-            () = controller.run(inbox, stop.clone()) => Ok(()),
-            () = pass_on => Ok(()),
-    () = stop.cancelled() => Ok(()),
-        }
+        error = uplink.run(&outbox, orders, notify) => Err(error.into()),
+        () = controller.run(inbox, stop.clone()) => Ok(()),
+        () = pass_on => Ok(()),
+        () = camera.run(layout, &frames, uplink.demand()) => Ok(()),
+        () = broadcast(&frames, &settings.camera, &uplink) => Ok(()),
+        () = stop.cancelled() => Ok(()),
+    }
 }

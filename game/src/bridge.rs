@@ -7,6 +7,8 @@
 //!    [`BridgeMessage::View`].
 //! 2. The server sends its latest [`ShowRequest`], if it has one, and a new one whenever the board should change.
 //! 3. The bridge works out the motions from where it believes the pieces are, and answers [`BridgeMessage::Shown`].
+//! 4. A bridge with a camera reports [`BridgeMessage::Camera`]. It sends pictures, to [`WHIP_PATH`] and [`STILL_PATH`]
+//!    with the same token, only while the latest [`Demand`] on this socket asks for them.
 //!
 //! So the server needs no memory of what a bridge has done. Each side pings every [`PING_INTERVAL`] and closes a
 //! socket that has been silent for [`SILENCE_LIMIT`]. A message that a side cannot read is logged and skipped, so new
@@ -23,6 +25,15 @@ pub const PROTOCOL_VERSION: u32 = 1;
 
 /// Where the server accepts bridges.
 pub const PATH: &str = "/api/bridge";
+
+/// Where a board's video is published, by WHIP (RFC 9725). A bridge adds `?bridge=true`, and gives way to other tools.
+pub const WHIP_PATH: &str = "/video/whip";
+
+/// Where a bridge posts JPEG stills.
+pub const STILL_PATH: &str = "/video/still";
+
+/// A robot takes seconds over a move, so this shows every one.
+pub const STILL_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Often enough to keep a home router's NAT entry alive.
 pub const PING_INTERVAL: Duration = Duration::from_secs(10);
@@ -41,6 +52,8 @@ pub enum ServerMessage {
     Operate { command: OperatorCommand },
     /// A line for the terminal beside the board, such as the opponent's move or why a typed move was refused.
     Say { text: String },
+    /// Sent on every change. A new socket begins with no demand.
+    Demand(Demand),
     /// The server will not work with this bridge and closes the socket. The bridge prints the reason and gives up.
     Refused { reason: String },
 }
@@ -61,6 +74,25 @@ pub enum BridgeMessage {
     Shown { id: u64 },
     /// A line that the person at the board typed, for the server to read as their move.
     Typed { text: String },
+    /// Sent after the hello and on every change, by a bridge that has a camera.
+    Camera { state: CameraState },
+}
+
+/// The pictures that somebody is waiting for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Demand {
+    pub video: bool,
+    pub stills: bool,
+}
+
+/// It has no free text, because the public sees it and ffmpeg's complaints can quote a camera's password.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CameraState {
+    Working,
+    Unplugged,
+    NoFfmpeg,
+    NoPicture,
 }
 
 /// The wanted state of the board: a move, a takeback, a reset and a recovery all look like this.
@@ -293,6 +325,7 @@ mod tests {
             "last_move": {"before": "4k3/8/8/8/8/8/8/4K3 w - - 0 1", "uci": "e1e2", "by_hand": true},
         }));
         assert_round_trip::<ServerMessage>(json!({"type": "operate", "command": "stand_as_shown"}));
+        assert_round_trip::<ServerMessage>(json!({"type": "demand", "video": true, "stills": false}));
     }
 
     #[test]
@@ -304,6 +337,7 @@ mod tests {
                 "slots": [{"at": near, "purpose": "storage", "piece": "q"}, {"at": far, "purpose": "white_capture"}],
             }}),
             json!({"type": "state", "state": {"kind": "needs_help", "reason": "Stopped.", "squares": ["e2", "e4"]}}),
+            json!({"type": "camera", "state": "no_ffmpeg"}),
             json!({"type": "view", "head": near, "pieces": [{"piece": "K", "at": far}]}),
             json!({"type": "leg", "from": near, "to": far, "magnet": true, "piece": "n", "millis": 2240}),
             json!({"type": "leg", "from": near, "to": far, "magnet": false, "piece": null, "millis": 2240}),

@@ -26,7 +26,7 @@ pub fn LivePage() -> impl IntoView {
         let (feed, tabs) = open(&page, "");
         view! {
             {tabs}
-            <div class="with-robot">
+            <div class="with-robot spectating">
                 {stage::stage(feed, page.game)}
                 <aside class="beside">{status::status_card(feed)} {queue::queue_card(feed)}</aside>
             </div>

@@ -23,7 +23,7 @@ fn robot(feed: Feed) -> AnyView {
             <h2>"Robot"</h2>
             <p class="muted">
                 "Stop takes effect when the motion under way ends. Resume if nobody has touched the pieces. \
-                 Otherwise set them up as in the picture, those beside the board too, and say that they stand as shown. To mend a knocked piece, press Stop first."
+                 Otherwise set them up as in the diagram, those beside the board too, and say that they stand as shown. To mend a knocked piece, press Stop first."
             </p>
             {robot_buttons(asker)}
             {move || is_playing.get().then(|| button(icons::LuMonitor, "Finish this game on screen", asker.on_press(BoardRequest::FinishOnScreen)))}

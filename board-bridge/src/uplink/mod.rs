@@ -1,16 +1,17 @@
 //! The bridge's WebSocket to the server. It dials out, so it works from behind a home router.
 
+mod http;
 mod outbox;
 
 use std::time::Duration;
 
 use futures_util::{SinkExt, StreamExt};
 use kempelen_game::bridge::{
-    BridgeMessage, Layout, PATH, PING_INTERVAL, PROTOCOL_VERSION, SILENCE_LIMIT, ServerMessage,
+    BridgeMessage, Demand, Layout, PATH, PING_INTERVAL, PROTOCOL_VERSION, SILENCE_LIMIT, ServerMessage,
 };
 use tokio::{
     net::TcpStream,
-    sync::{broadcast::error::RecvError, mpsc},
+    sync::{broadcast::error::RecvError, mpsc, watch},
     time::{Instant, interval_at, sleep, sleep_until, timeout},
 };
 use tokio_tungstenite::{
@@ -24,6 +25,7 @@ use tokio_tungstenite::{
     },
 };
 
+use self::http::Http;
 pub use self::outbox::Outbox;
 use crate::{Order, backoff::Backoff};
 
@@ -77,6 +79,8 @@ impl From<tungstenite::Error> for Ending {
 pub struct Uplink {
     request: Request,
     hello: BridgeMessage,
+    http: Http,
+    demand: watch::Sender<Demand>,
 }
 
 impl Uplink {
@@ -84,9 +88,9 @@ impl Uplink {
     pub fn new(server: &str, token: &str, layout: Layout, simulated: bool) -> Result<Self, UplinkError> {
         let bad_address = || UplinkError::Address(server.into());
         let (scheme, site) = server.trim().split_once("://").ok_or_else(bad_address)?;
-        let scheme = match scheme.to_ascii_lowercase().as_str() {
-            "http" | "ws" => "ws",
-            "https" | "wss" => "wss",
+        let (scheme, http_scheme) = match scheme.to_ascii_lowercase().as_str() {
+            "http" | "ws" => ("ws", "http"),
+            "https" | "wss" => ("wss", "https"),
             _ => return Err(bad_address()),
         };
         let site = site.trim_end_matches('/').trim_end_matches(PATH);
@@ -98,8 +102,22 @@ impl Uplink {
         }
         let mut bearer = HeaderValue::try_from(format!("Bearer {token}")).map_err(|_| UplinkError::MalformedToken)?;
         bearer.set_sensitive(true);
-        request.headers_mut().insert(AUTHORIZATION, bearer);
-        Ok(Self { request, hello: BridgeMessage::Hello { version: PROTOCOL_VERSION, simulated, layout } })
+        request.headers_mut().insert(AUTHORIZATION, bearer.clone());
+        Ok(Self {
+            request,
+            hello: BridgeMessage::Hello { version: PROTOCOL_VERSION, simulated, layout },
+            http: Http::new(format!("{http_scheme}://{site}"), bearer),
+            demand: watch::Sender::default(),
+        })
+    }
+
+    /// The pictures that the site wants: none while it is out of reach.
+    pub(crate) fn demand(&self) -> watch::Receiver<Demand> {
+        self.demand.subscribe()
+    }
+
+    pub(crate) fn http(&self) -> &Http {
+        &self.http
     }
 
     /// Stays connected, through any number of outages, until the server turns this bridge away.
@@ -110,8 +128,7 @@ impl Uplink {
         mut notify: impl FnMut(Notice),
     ) -> UplinkError {
         // This fails only if the program has chosen a provider already, and then that one serves.
-        #[allow(deprecated, reason = "the other provider is a large C library to build on a Raspberry Pi")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        let _ = cryptography().install_default();
         let mut backoff = Backoff::default();
         let mut last_cause = None;
         loop {
@@ -121,6 +138,7 @@ impl Uplink {
                     notify(Notice::Connected);
                     last_cause = None;
                     let Err(ending) = self.converse(&mut socket, outbox, &orders, &mut notify).await;
+                    self.demand.send_replace(Demand::default());
                     // A server that accepts and at once hangs up must not be hammered.
                     if opened.elapsed() > PING_INTERVAL {
                         backoff = Backoff::default();
@@ -164,7 +182,7 @@ impl Uplink {
                 frame = socket.next() => {
                     heard = Instant::now();
                     match frame.transpose()? {
-                        Some(Message::Text(text)) => receive(&text, outbox, orders, notify).await?,
+                        Some(Message::Text(text)) => receive(&text, outbox, orders, &self.demand, notify).await?,
                         Some(Message::Close(_)) | None => return Err(Ending::Lost("the server hung up".into())),
                         Some(_) => {}
                     }
@@ -184,10 +202,16 @@ impl Uplink {
     }
 }
 
+#[allow(deprecated, reason = "the other provider is a large C library to build on a Raspberry Pi")]
+fn cryptography() -> rustls::crypto::CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}
+
 async fn receive(
     text: &str,
     outbox: &Outbox,
     orders: &mpsc::Sender<Order>,
+    demand: &watch::Sender<Demand>,
     notify: &mut impl FnMut(Notice),
 ) -> Result<(), Ending> {
     let order = match serde_json::from_str(text) {
@@ -199,6 +223,10 @@ async fn receive(
         Ok(ServerMessage::Refused { reason }) => return Err(Ending::Fatal(UplinkError::Refused(reason))),
         Ok(ServerMessage::Say { text }) => {
             notify(Notice::Said(text));
+            return Ok(());
+        }
+        Ok(ServerMessage::Demand(wanted)) => {
+            demand.send_replace(wanted);
             return Ok(());
         }
         Err(error) => {

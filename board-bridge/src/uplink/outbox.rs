@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use kempelen_game::bridge::{BoardState, BridgeMessage, TopView};
+use kempelen_game::bridge::{BoardState, BridgeMessage, CameraState, TopView};
 use tokio::sync::broadcast;
 
 /// More than a whole reset's legs. A socket that falls further behind is skipped ahead.
@@ -13,6 +13,7 @@ struct Present {
     view: TopView,
     /// The answer to the latest request, once there is one.
     shown: Option<u64>,
+    camera: Option<CameraState>,
     sender: broadcast::Sender<BridgeMessage>,
 }
 
@@ -23,7 +24,13 @@ pub struct Outbox(Arc<Mutex<Present>>);
 impl Default for Outbox {
     fn default() -> Self {
         let sender = broadcast::Sender::new(BACKLOG);
-        Self(Arc::new(Mutex::new(Present { state: BoardState::Homing, view: TopView::default(), shown: None, sender })))
+        Self(Arc::new(Mutex::new(Present {
+            state: BoardState::Homing,
+            view: TopView::default(),
+            shown: None,
+            camera: None,
+            sender,
+        })))
     }
 }
 
@@ -40,6 +47,7 @@ impl Outbox {
             BridgeMessage::View(view) => present.view = view.clone(),
             BridgeMessage::Leg(leg) => present.view.apply(leg),
             BridgeMessage::Shown { id } => present.shown = Some(*id),
+            BridgeMessage::Camera { state } => present.camera = Some(*state),
             BridgeMessage::Hello { .. } | BridgeMessage::Typed { .. } => {}
         }
         present.sender.send(message).is_ok()
@@ -54,6 +62,7 @@ impl Outbox {
         let present = self.present();
         let mut messages =
             vec![BridgeMessage::State { state: present.state.clone() }, BridgeMessage::View(present.view.clone())];
+        messages.extend(present.camera.map(|state| BridgeMessage::Camera { state }));
         messages.extend(present.shown.map(|id| BridgeMessage::Shown { id }));
         (messages, present.sender.subscribe())
     }

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use kempelen_game::boards::{BoardNews, BoardRequest, BoardView, TableView};
+use kempelen_game::boards::{BoardId, BoardNews, BoardRequest, BoardView, TableView};
 use kempelen_game::bridge::{BridgeMessage, Leg, ServerMessage};
 use kempelen_game::view::GameId;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
+use super::camera::CameraUsers;
 use super::link::ConnectionId;
 use crate::{Error, Member};
 
@@ -36,6 +37,7 @@ pub struct Board {
     pub view: watch::Receiver<BoardView>,
     pub motion: watch::Receiver<Motion>,
     pub viewers: watch::Sender<u32>,
+    pub camera_users: watch::Sender<CameraUsers>,
     /// Cancelled when the board is revoked, or gives way to a real one.
     pub retired: CancellationToken,
 }
@@ -52,6 +54,10 @@ impl Board {
 pub struct BridgePass(pub(super) Arc<Board>);
 
 impl BridgePass {
+    pub fn board(&self) -> BoardId {
+        self.0.view.borrow().id
+    }
+
     /// Takes over from any bridge that is connected to the board.
     pub async fn connect(self) -> BridgeLink {
         let (outbox, messages) = mpsc::channel(BRIDGE_OUTBOX);

@@ -11,6 +11,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::time::MissedTickBehavior;
 use tokio_util::sync::CancellationToken;
 
+use super::camera::CameraUsers;
 use super::following::Following;
 use super::handle::{Board, Motion, Order};
 use super::link::Link;
@@ -44,6 +45,7 @@ pub(super) struct Keeper {
     /// The seated person has allowed the next reset.
     pub go_ahead: bool,
     pub seat_used_at: Timestamp,
+    pub camera_users: watch::Receiver<CameraUsers>,
     go_ahead_wanted: bool,
     motion: watch::Sender<Motion>,
     viewers: watch::Receiver<u32>,
@@ -53,6 +55,7 @@ impl Keeper {
     pub async fn spawn(club: &Club, record: BoardRecord) -> Result<Arc<Board>, Error> {
         let (motion, motion_out) = watch::channel(Motion::default());
         let (viewers_in, viewers) = watch::channel(0);
+        let (camera_users_in, camera_users) = watch::channel(CameraUsers::default());
         let mut link = Link::default();
         let activity = match record.game {
             Some(game) => Activity::Game(Following::new(club.live_game(game).await?)),
@@ -71,6 +74,7 @@ impl Keeper {
             call: None,
             go_ahead: false,
             seat_used_at: time::steady(),
+            camera_users,
             go_ahead_wanted: false,
             motion,
             viewers,
@@ -79,7 +83,14 @@ impl Keeper {
         let (inbox, orders) = mpsc::channel(INBOX);
         let retired = CancellationToken::new();
         club.0.tasks.spawn(keeper.run(orders, view, retired.clone()));
-        Ok(Arc::new(Board { inbox, view: view_out, motion: motion_out, viewers: viewers_in, retired }))
+        Ok(Arc::new(Board {
+            inbox,
+            view: view_out,
+            motion: motion_out,
+            viewers: viewers_in,
+            camera_users: camera_users_in,
+            retired,
+        }))
     }
 
     async fn run(
@@ -94,12 +105,14 @@ impl Keeper {
             let answered = tokio::select! {
                 Some(order) = orders.recv() => self.obey(order).await,
                 () = self.activity.changed() => None,
+                Ok(()) = self.camera_users.changed() => None,
                 _ = tick.tick() => None,
                 () = retired.cancelled() => break,
             };
             if let Err(error) = self.advance().await {
                 tracing::error!(board = self.record.name, ?error, "could not carry on");
             }
+            self.link.demand(self.demand());
             let fresh = self.view();
             view.send_if_modified(|told| std::mem::replace(told, fresh) != *told);
             // The answer comes last, so that whoever asked finds its effect in the view.
@@ -141,6 +154,7 @@ impl Keeper {
                 motion.leg = Some(leg);
             }),
             BridgeMessage::State { state } => self.link.on_state(state),
+            BridgeMessage::Camera { state } => self.link.on_camera(state),
             BridgeMessage::Shown { id } => self.link.on_shown(id),
             BridgeMessage::Typed { text } => {
                 if let Err(error) = self.read_typed(&text).await {
@@ -230,6 +244,7 @@ impl Keeper {
             },
             queue: self.waiting(),
             viewers: *self.viewers.borrow(),
+            camera: self.camera(),
         }
     }
 }

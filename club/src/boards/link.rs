@@ -1,7 +1,7 @@
 //! A board's side of the conversation with its bridge: what it wants shown, and whether that has happened.
 
-use kempelen_game::boards::Condition;
-use kempelen_game::bridge::{BoardState, LastMove, ServerMessage, ShowRequest};
+use kempelen_game::boards::{Camera, Condition};
+use kempelen_game::bridge::{BoardState, CameraState, Demand, LastMove, ServerMessage, ShowRequest};
 use kempelen_game::{Line, Millis, Ply, Timestamp};
 use tokio::sync::mpsc;
 
@@ -19,6 +19,7 @@ struct Connection {
     outbox: mpsc::Sender<ServerMessage>,
     /// Absent until the bridge has reported.
     state: Option<BoardState>,
+    demand: Demand,
 }
 
 #[derive(Default)]
@@ -29,12 +30,15 @@ pub struct Link {
     shown_at: Option<Timestamp>,
     /// Something went wrong, and the bridge has not confirmed the position since.
     in_doubt: bool,
+    /// As the latest bridge reported it, though that may have gone.
+    camera: Option<CameraState>,
 }
 
 impl Link {
     /// Replaces any earlier connection, whose socket then closes.
     pub fn connect(&mut self, id: ConnectionId, outbox: mpsc::Sender<ServerMessage>) {
-        self.connection = Some(Connection { id, outbox, state: None });
+        self.connection = Some(Connection { id, outbox, state: None, demand: Demand::default() });
+        self.camera = None;
         self.doubt();
     }
 
@@ -65,6 +69,29 @@ impl Link {
         // A paused bridge needs the request too, to tell the operator how the table should look.
         if is_first || (self.works() && !worked) {
             self.ask();
+        }
+    }
+
+    pub fn on_camera(&mut self, state: CameraState) {
+        self.camera = Some(state);
+    }
+
+    pub fn camera(&self) -> Camera {
+        match self.camera {
+            None => Camera::Absent,
+            Some(_) if !self.is_connected() => Camera::Disconnected,
+            Some(CameraState::Working) => Camera::Live { has_stills: true },
+            Some(CameraState::Unplugged) => Camera::Unplugged,
+            Some(CameraState::NoFfmpeg) => Camera::NoFfmpeg,
+            Some(CameraState::NoPicture) => Camera::NoPicture,
+        }
+    }
+
+    /// Tells the bridge which pictures are wanted, if that is news to it.
+    pub fn demand(&mut self, demand: Demand) {
+        let told = self.connection.as_mut().map(|connection| std::mem::replace(&mut connection.demand, demand));
+        if told != Some(demand) {
+            self.send(ServerMessage::Demand(demand));
         }
     }
 

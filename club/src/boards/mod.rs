@@ -1,5 +1,6 @@
 //! Physical boards: their bridges, their queues, and the games on them.
 
+mod camera;
 mod following;
 mod handle;
 mod keeper;

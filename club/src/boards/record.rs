@@ -2,6 +2,7 @@
 
 use kempelen_game::boards::{BoardId, BoardSettings, Handling, Wish};
 use kempelen_game::view::GameId;
+use serde::{Deserialize, Serialize};
 use sqlx::any::AnyRow;
 use sqlx::{AnyPool, FromRow, Row};
 
@@ -22,6 +23,7 @@ pub struct BoardRecord {
     pub simulated: bool,
     pub seat_code: String,
     pub settings: BoardSettings,
+    pub camera_off: bool,
     /// The game whose position the pieces show.
     pub game: Option<GameId>,
     pub seat: Option<Seat>,
@@ -32,6 +34,15 @@ pub struct QueueEntry {
     pub id: i64,
     pub person: Entrant,
     pub wish: Wish,
+}
+
+/// The `settings` column. The camera's switch stands apart, so that saving a stale form cannot switch a camera on.
+#[derive(Serialize, Deserialize)]
+struct StoredSettings {
+    #[serde(flatten)]
+    settings: BoardSettings,
+    #[serde(default)]
+    camera_off: bool,
 }
 
 impl BoardRecord {
@@ -46,8 +57,9 @@ impl BoardRecord {
     }
 
     pub async fn update<'a>(&self, db: impl sqlx::Executor<'a, Database = sqlx::Any>) -> sqlx::Result<()> {
+        let stored = StoredSettings { settings: self.settings.clone(), camera_off: self.camera_off };
         sqlx::query("UPDATE boards SET settings = $1, game_id = $2, seat = $3, seat_user = $4 WHERE id = $5")
-            .bind(serde_json::to_string(&self.settings).map_err(damaged)?)
+            .bind(serde_json::to_string(&stored).map_err(damaged)?)
             .bind(self.game.map(String::from))
             .bind(self.seat.as_ref().and_then(|seat| variant_name(seat.handling)))
             .bind(self.seat.as_ref().and_then(|seat| seat.person.user()).map(|user| user.0))
@@ -94,12 +106,15 @@ impl QueueEntry {
 impl FromRow<'_, AnyRow> for BoardRecord {
     fn from_row(row: &AnyRow) -> sqlx::Result<BoardRecord> {
         let person = read_person(row)?;
+        let StoredSettings { settings, camera_off } =
+            serde_json::from_str(row.try_get("settings")?).map_err(damaged)?;
         Ok(BoardRecord {
             id: BoardId(row.try_get("id")?),
             name: row.try_get("name")?,
             simulated: row.flag("simulated")?,
             seat_code: row.try_get("seat_code")?,
-            settings: serde_json::from_str(row.try_get("settings")?).map_err(damaged)?,
+            settings,
+            camera_off,
             game: row.parsed("game_id")?,
             seat: row.variant("seat")?.map(|handling| Seat { person, handling }),
         })

@@ -50,6 +50,9 @@ impl Keeper {
                     replay.stop();
                 }
             }
+            BoardRequest::SwitchCamera { on } => {
+                self.save(BoardRecord { camera_off: !on, ..self.record.clone() }).await?
+            }
             BoardRequest::Configure { settings } => {
                 check(&settings)?;
                 self.save(BoardRecord { settings, ..self.record.clone() }).await?;
@@ -83,6 +86,7 @@ impl Keeper {
             | BoardRequest::ClearQueue
             | BoardRequest::Replay { .. }
             | BoardRequest::StopReplay
+            | BoardRequest::SwitchCamera { .. }
             | BoardRequest::Configure { .. } => return member.require_admin(),
         };
         if allowed { Ok(()) } else { Err(Error::Forbidden(rule)) }
@@ -119,6 +123,8 @@ fn operation(request: &BoardRequest) -> Option<&'static str> {
         BoardRequest::ClearQueue => "cleared the queue",
         BoardRequest::Replay { .. } => "began a replay",
         BoardRequest::StopReplay => "stopped the replay",
+        BoardRequest::SwitchCamera { on: true } => "switched the camera on",
+        BoardRequest::SwitchCamera { on: false } => "switched the camera off",
         BoardRequest::Configure { .. } => "changed the settings",
     })
 }

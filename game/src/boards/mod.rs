@@ -1,5 +1,6 @@
 //! What pages are told about physical boards, and what members can ask of one.
 
+mod camera;
 mod settings;
 
 use std::fmt;
@@ -8,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
 
+pub use self::camera::{Camera, CameraUse};
 pub use self::settings::{Admission, BoardSettings, OpeningHours};
 use crate::bridge::{Layout, Leg, OperatorCommand, TopView};
 use crate::view::{GameId, Identity};
@@ -111,6 +113,7 @@ pub struct BoardView {
     pub replay: Option<ReplayView>,
     pub queue: Vec<Waiting>,
     pub viewers: u32,
+    pub camera: Camera,
 }
 
 /// The table from above.
@@ -158,6 +161,9 @@ pub enum BoardRequest {
         game: String,
     },
     StopReplay,
+    SwitchCamera {
+        on: bool,
+    },
     Configure {
         settings: BoardSettings,
     },

@@ -1,15 +1,82 @@
-//! The place of the video relay. No board has a camera yet.
+//! The video relay: one stream in for each board, by WHIP, and the same packets out to each viewer, by WHEP.
 
+mod channel;
+mod options;
+mod publisher;
+mod routes;
+mod seats;
+mod stills;
+mod viewer;
+
+use std::collections::HashMap;
 use std::net::SocketAddr;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use axum::Router;
 use kempelen_club::Club;
+use kempelen_game::boards::BoardId;
+use kempelen_webrtc::Port;
+use tokio::runtime::{Builder, Handle};
 
-#[derive(clap::Args)]
-#[group(id = "video")]
-pub struct Options {}
+use self::channel::Channel;
+pub use self::options::Options;
+use self::seats::Seats;
 
-pub async fn start(_club: &Club, _options: Options, _listen: SocketAddr) -> Result<Router> {
-    Ok(Router::new())
+struct Relay {
+    club: Club,
+    options: Options,
+    port: Arc<Port>,
+    /// All packets are handled on one thread of their own, so that video can take no more than a core from play.
+    media: Handle,
+    channels: Mutex<HashMap<BoardId, Arc<Channel>>>,
+    video_seats: Seats,
+    still_seats: Seats,
+}
+
+impl Relay {
+    /// Call it only for a board that the club has vouched for, since channels are kept.
+    fn channel(&self, board: BoardId) -> Arc<Channel> {
+        lock(&self.channels).entry(board).or_default().clone()
+    }
+}
+
+pub async fn start(club: &Club, options: Options, listen: SocketAddr) -> Result<Router> {
+    let runtime = Builder::new_current_thread().enable_all().build()?;
+    let media = runtime.handle().clone();
+    std::thread::Builder::new().name("video".into()).spawn(move || runtime.block_on(std::future::pending::<()>()))?;
+    let port = media.spawn(bind(options.media_address(listen), options.is_port_chosen())).await??;
+    media.spawn(port.clone().run());
+    tracing::info!("video uses UDP at {}", port.address());
+    Ok(routes::routes(Relay {
+        club: club.clone(),
+        video_seats: Seats::new("video", options.video_viewers, options.video_viewers_per_address),
+        still_seats: Seats::new("stills", options.still_viewers, options.video_viewers_per_address),
+        options,
+        port,
+        media,
+        channels: Mutex::default(),
+    }))
+}
+
+/// A port that nobody chose must not keep the site from starting.
+async fn bind(address: SocketAddr, is_chosen: bool) -> Result<Arc<Port>> {
+    match Port::bind(address).await {
+        Err(error) if !is_chosen => {
+            tracing::warn!(%error, "cannot use UDP at {address}, so video takes a free port; set --video-listen");
+            Port::bind(SocketAddr::new(address.ip(), 0)).await
+        }
+        bound => bound,
+    }
+    .with_context(|| format!("cannot use UDP at {address} for video"))
+}
+
+async fn hold<T>(_kept: T, time: Duration) {
+    tokio::time::sleep(time).await;
+}
+
+/// What these locks guard is sound after any single change, so one connection's panic need not end the others.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,9 +1,9 @@
 //! `check`: tries the wiring of a new board.
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result};
-use kempelen_bridge::Settings;
+use kempelen_bridge::{Settings, camera};
 use shakmaty::Square;
 use tokio_util::sync::CancellationToken;
 
@@ -17,10 +17,14 @@ pub struct Options {
     /// Also wait for a press of the end-turn button
     #[arg(long)]
     button: bool,
+    /// Save the camera's picture as a JPEG, to see how it is aimed
+    #[arg(long, value_name = "FILE")]
+    picture: Option<PathBuf>,
 }
 
 pub async fn main(options: Options, settings: Settings, stop: CancellationToken) -> Result<()> {
     list_ports();
+    stop.run_until_cancelled(try_camera(&options, &settings)).await.context("interrupted")??;
     if settings.port.is_none() {
         say("Give --robot and --port, or --config, to try a robot.");
         return Ok(());
@@ -43,6 +47,20 @@ fn list_ports() {
         }
         Err(error) => say(format_args!("The serial ports cannot be listed: {error}")),
     }
+}
+
+async fn try_camera(options: &Options, settings: &Settings) -> Result<()> {
+    let Some(source) = &settings.camera.source else {
+        anyhow::ensure!(options.picture.is_none(), "no camera is set; give --camera or --config");
+        return Ok(());
+    };
+    let frame = camera::take_picture(source, &settings.camera).await?;
+    let (width, height) = frame.size();
+    say(format_args!("The camera gives a picture of {width} by {height} pixels."));
+    if let Some(path) = &options.picture {
+        std::fs::write(path, frame.to_jpeg()).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
 }
 
 async fn try_robot(options: &Options, settings: &Settings) -> Result<()> {

@@ -13,7 +13,7 @@ use std::{io::IsTerminal, path::PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand};
-use kempelen_bridge::{Port, Robot, RobotKind, Settings};
+use kempelen_bridge::{Port, Robot, RobotKind, Settings, camera::CameraSettings};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
@@ -35,7 +35,7 @@ enum Command {
     Replay(replay::Options),
     /// Play the engine, typing your moves
     Play(play::Options),
-    /// List the serial ports; with a port, home the robot and visit the board's corners
+    /// List the serial ports; with a port, home the robot and visit the board's corners; with a camera, try it
     Check(check::Options),
     /// Serve a simulated robot on a pseudo-terminal
     #[cfg(unix)]
@@ -61,6 +61,9 @@ struct BoardOptions {
     /// The file that remembers where the pieces are
     #[arg(long, global = true, value_name = "FILE")]
     journal: Option<PathBuf>,
+    /// The camera: a device such as /dev/video0, an rtsp:// URL, a named pipe or a video file
+    #[arg(long, global = true, value_name = "SOURCE")]
+    camera: Option<String>,
 }
 
 impl BoardOptions {
@@ -72,6 +75,7 @@ impl BoardOptions {
             port: self.port.or(file.port),
             baud: self.baud.or(file.baud),
             journal: self.journal.or(file.journal),
+            camera: CameraSettings { source: self.camera.or(file.camera.source.clone()), ..file.camera },
             ..file
         })
     }

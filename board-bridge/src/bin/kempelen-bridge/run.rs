@@ -1,8 +1,11 @@
 //! `run`: the board serves a site.
 
 use anyhow::{Context, Result};
-use kempelen_bridge::{Notice, Outbox, Settings, Uplink};
-use kempelen_game::bridge::BridgeMessage;
+use kempelen_bridge::{
+    Notice, Outbox, Settings, Uplink,
+    camera::{self, CameraSettings, Frames},
+};
+use kempelen_game::bridge::{BridgeMessage, CameraState};
 use tokio_util::sync::CancellationToken;
 
 use crate::{board::Board, terminal};
@@ -52,7 +55,23 @@ pub async fn main(options: Options, mut settings: Settings, stop: CancellationTo
     let result = tokio::select! {
         error = uplink.run(&outbox, orders.clone(), notify) => Err(error.into()),
         () = typing => Ok(()),
+        () = film(&settings.camera, &uplink, &outbox) => Ok(()),
         () = orders.closed() => Ok(()),
     };
     board.close().await.and(result)
+}
+
+/// Never returns, since a game goes on without its picture.
+async fn film(settings: &CameraSettings, uplink: &Uplink, outbox: &Outbox) {
+    let Some(source) = &settings.source else { return std::future::pending().await };
+    let frames = Frames::default();
+    let capture = camera::capture(source, settings, &frames, |outcome| {
+        match outcome {
+            Ok(()) => terminal::note("The camera works."),
+            Err(error) => terminal::note(terminal::printable(&format!("No video, and trying again: {error}."))),
+        }
+        let state = outcome.map_or_else(|error| error.state(), |()| CameraState::Working);
+        outbox.send(BridgeMessage::Camera { state });
+    });
+    tokio::join!(capture, camera::broadcast(&frames, settings, uplink));
 }

@@ -1,0 +1,78 @@
+//! One picture from a camera.
+
+use jpeg_encoder::{Encoder, ImageBuffer, JpegColorType};
+
+/// Pieces stay easy to tell apart, at some 40 kB a picture.
+const JPEG_QUALITY: u8 = 70;
+
+/// Planar YUV 4:2:0 in video range, with an even width and height.
+#[derive(Clone)]
+pub struct Frame {
+    width: u16,
+    height: u16,
+    pub(super) bytes: Vec<u8>,
+}
+
+impl Frame {
+    pub(super) fn blank(width: u16, height: u16) -> Self {
+        Self { width, height, bytes: vec![0; usize::from(width) * usize::from(height) * 3 / 2] }
+    }
+
+    pub fn size(&self) -> (usize, usize) {
+        (self.width.into(), self.height.into())
+    }
+
+    /// Brightness, and then the blue and red differences at half the width and height.
+    pub fn planes(&self) -> (&[u8], &[u8], &[u8]) {
+        let (luma, chroma) = self.bytes.split_at(self.bytes.len() * 2 / 3);
+        let (blue, red) = chroma.split_at(chroma.len() / 2);
+        (luma, blue, red)
+    }
+
+    pub(super) fn planes_mut(&mut self) -> (&mut [u8], &mut [u8], &mut [u8]) {
+        let pixels = self.bytes.len() * 2 / 3;
+        let (luma, chroma) = self.bytes.split_at_mut(pixels);
+        let (blue, red) = chroma.split_at_mut(pixels / 4);
+        (luma, blue, red)
+    }
+
+    pub fn to_jpeg(&self) -> Vec<u8> {
+        let stretch = |zero: f32, span: f32, new_zero: f32| {
+            std::array::from_fn(|level| ((level as f32 - zero) * 255.0 / span + new_zero).round() as u8)
+        };
+        let image = FullRange { frame: self, luma: stretch(16.0, 219.0, 0.0), chroma: stretch(128.0, 224.0, 128.0) };
+        let mut jpeg = Vec::new();
+        Encoder::new(&mut jpeg, JPEG_QUALITY).encode_image(image).expect("a frame has pixels, and memory takes writes");
+        jpeg
+    }
+}
+
+/// A frame with its levels stretched over 0 to 255, as JPEG has them.
+struct FullRange<'a> {
+    frame: &'a Frame,
+    luma: [u8; 256],
+    chroma: [u8; 256],
+}
+
+impl ImageBuffer for FullRange<'_> {
+    fn get_jpeg_color_type(&self) -> JpegColorType {
+        JpegColorType::Ycbcr
+    }
+
+    fn width(&self) -> u16 {
+        self.frame.width
+    }
+
+    fn height(&self) -> u16 {
+        self.frame.height
+    }
+
+    fn fill_buffers(&self, y: u16, rows: &mut [Vec<u8>; 4]) {
+        let ((luma, blue, red), (width, _), y) = (self.frame.planes(), self.frame.size(), usize::from(y));
+        rows[0].extend(luma[y * width..][..width].iter().map(|&level| self.luma[usize::from(level)]));
+        for (row, plane) in rows[1..].iter_mut().zip([blue, red]) {
+            let levels = &plane[y / 2 * width / 2..][..width / 2];
+            row.extend(levels.iter().flat_map(|&level| [self.chroma[usize::from(level)]; 2]));
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Who may use a board's camera, and what its bridge is therefore asked to send.
+
+use kempelen_game::boards::{BoardId, Camera, CameraUse};
+use kempelen_game::bridge::Demand;
+use tokio::sync::watch;
+
+use super::keeper::Keeper;
+use crate::{Club, Error};
+
+#[derive(Clone, Copy, Default)]
+pub struct CameraUsers {
+    video: i32,
+    stills: i32,
+    tools: i32,
+}
+
+/// One user, counted until this is dropped.
+struct Counted(watch::Sender<CameraUsers>, CameraUse);
+
+impl Counted {
+    fn add(&self, change: i32) {
+        // Only the first user to come and the last to go concern the keeper.
+        self.0.send_if_modified(|users| {
+            let count = match self.1 {
+                CameraUse::WatchVideo => &mut users.video,
+                CameraUse::WatchStills => &mut users.stills,
+                CameraUse::ToolSends => &mut users.tools,
+                CameraUse::BridgeSends => return false,
+            };
+            *count += change;
+            *count == 0 || *count == change
+        });
+    }
+}
+
+impl Drop for Counted {
+    fn drop(&mut self) {
+        self.add(-1);
+    }
+}
+
+impl Club {
+    /// Permits a use of the camera, which counts for as long as the returned future is kept. That future ends when the
+    /// use must: the camera has been switched off, or the board has gone.
+    pub fn use_camera(
+        &self,
+        id: BoardId,
+        purpose: CameraUse,
+    ) -> Result<impl Future<Output = ()> + Send + 'static + use<>, Error> {
+        let board = self.kept_board(id)?;
+        let mut view = board.view.clone();
+        let camera = view.borrow().camera;
+        let is_watching = matches!(purpose, CameraUse::WatchVideo | CameraUse::WatchStills);
+        if let Some(trouble) = camera.trouble().filter(|_| is_watching || camera == Camera::Off) {
+            return Err(Error::Forbidden(trouble));
+        }
+        if purpose == CameraUse::WatchStills && camera == (Camera::Live { has_stills: false }) {
+            return Err(Error::Forbidden("This camera gives no stills."));
+        }
+        let counted = Counted(board.camera_users.clone(), purpose);
+        counted.add(1);
+        Ok(async move {
+            view.wait_for(|view| view.camera == Camera::Off).await.ok();
+            drop(counted);
+        })
+    }
+}
+
+impl Keeper {
+    pub fn camera(&self) -> Camera {
+        match self.link.camera() {
+            _ if self.record.camera_off => Camera::Off,
+            camera if camera.trouble().is_some() && self.camera_users.borrow().tools > 0 => {
+                Camera::Live { has_stills: false }
+            }
+            camera => camera,
+        }
+    }
+
+    pub fn demand(&self) -> Demand {
+        let (users, is_on) = (*self.camera_users.borrow(), self.camera() == Camera::Live { has_stills: true });
+        Demand { video: is_on && users.video > 0 && users.tools == 0, stills: is_on && users.stills > 0 }
+    }
+}

@@ -1,0 +1,134 @@
+//! WHIP (RFC 9725) for publishers, and its mirror image WHEP for viewers.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::body::{Bytes, to_bytes};
+use axum::extract::{ConnectInfo, Path, Query, Request, State};
+use axum::http::header::{CONTENT_TYPE, LINK, LOCATION};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{AppendHeaders, IntoResponse, Response};
+use axum::routing::{delete, get, post};
+use kempelen_club::Error;
+use kempelen_game::boards::{BoardId, CameraUse};
+use kempelen_game::bridge::{STILL_PATH, WHIP_PATH};
+use kempelen_webrtc::{Answer, Connection, Flow};
+use serde::Deserialize;
+use tokio::time::timeout;
+
+use super::{Relay, hold, publisher, stills, viewer};
+use crate::web::error::HttpError;
+use crate::web::guards::bearer_token;
+
+const SDP: &str = "application/sdp";
+/// A browser's offer, with all its codecs and candidates, is about 10 KiB.
+const LARGEST_OFFER_KIB: usize = 32;
+/// Enough for a still on a poor line. A slower sender is holding a connection for nothing.
+const BODY_WAIT: Duration = Duration::from_secs(10);
+/// The bridge goes on sending for a moment, since a viewer who leaves one page often opens another.
+const LINGER: Duration = Duration::from_secs(3);
+
+pub fn routes(relay: Relay) -> Router {
+    Router::new()
+        .route(WHIP_PATH, post(publish).get(describe).options(describe))
+        .route(STILL_PATH, post(stills::receive))
+        .route("/video/{board}/whep", post(watch).get(describe).options(describe))
+        .route("/video/{board}/still", get(stills::serve))
+        .route("/video/connection/{name}", delete(hang_up).get(StatusCode::NO_CONTENT))
+        .with_state(Arc::new(relay))
+}
+
+#[derive(Deserialize)]
+struct Publisher {
+    #[serde(default)]
+    bridge: bool,
+}
+
+async fn publish(
+    State(relay): State<Arc<Relay>>,
+    Query(Publisher { bridge }): Query<Publisher>,
+    ConnectInfo(client): ConnectInfo<SocketAddr>,
+    request: Request,
+) -> Result<Response, HttpError> {
+    let board = board_of_token(&relay, request.headers()).await?;
+    let offer = read_body(request, SDP, LARGEST_OFFER_KIB).await?;
+    let channel = relay.channel(board);
+    let place = channel.publishers.clone().try_acquire_owned().map_err(|_| {
+        HttpError(StatusCode::TOO_MANY_REQUESTS, "Too many are trying to publish this board's video.".to_owned())
+    })?;
+    let (connection, response) = answer(&relay, Flow::Receive, &offer, client).await?;
+    let permit = relay.club.use_camera(board, if bridge { CameraUse::BridgeSends } else { CameraUse::ToolSends })?;
+    relay.media.spawn(async move {
+        tokio::select! {
+            () = publisher::serve(connection, &channel, bridge) => {}
+            () = permit => {}
+        }
+        drop(place);
+    });
+    Ok(response)
+}
+
+async fn watch(
+    State(relay): State<Arc<Relay>>,
+    Path(board): Path<BoardId>,
+    ConnectInfo(client): ConnectInfo<SocketAddr>,
+    request: Request,
+) -> Result<Response, HttpError> {
+    let offer = read_body(request, SDP, LARGEST_OFFER_KIB).await?;
+    let seat = relay.video_seats.take(client.ip())?;
+    let (connection, response) = answer(&relay, Flow::Send, &offer, client).await?;
+    let mut permit = Box::pin(relay.club.use_camera(board, CameraUse::WatchVideo)?);
+    let channel = relay.channel(board);
+    relay.media.spawn(async move {
+        tokio::select! {
+            () = viewer::serve(connection, &channel) => {}
+            () = &mut permit => return,
+        }
+        drop(seat);
+        hold(permit, LINGER).await;
+    });
+    Ok(response)
+}
+
+async fn answer(
+    relay: &Relay,
+    flow: Flow,
+    offer: &[u8],
+    client: SocketAddr,
+) -> Result<(Connection, Response), HttpError> {
+    let addresses = relay.options.addresses_for(client.ip(), &relay.port).await;
+    let (connection, Answer { text, name }) = relay
+        .port
+        .answer(flow, &String::from_utf8_lossy(offer), &addresses)
+        .map_err(|error| HttpError(StatusCode::BAD_REQUEST, format!("The offer is refused, because {error}.")))?;
+    let headers = [(CONTENT_TYPE, SDP.to_owned()), (LOCATION, format!("/video/connection/{name}"))];
+    let links = AppendHeaders(relay.options.video_ice_server.iter().map(|link| (LINK, link.clone())));
+    Ok((connection, (StatusCode::CREATED, headers, links, text).into_response()))
+}
+
+async fn describe() -> impl IntoResponse {
+    (StatusCode::NO_CONTENT, [("accept-post", SDP)])
+}
+
+async fn hang_up(State(relay): State<Arc<Relay>>, Path(name): Path<String>) -> Result<(), HttpError> {
+    if relay.port.hang_up(&name) { Ok(()) } else { Err(Error::NotFound("connection").into()) }
+}
+
+pub async fn board_of_token(relay: &Relay, headers: &HeaderMap) -> Result<BoardId, Error> {
+    Ok(relay.club.bridge_pass(bearer_token(headers).ok_or(Error::BadToken)?).await?.board())
+}
+
+pub async fn read_body(request: Request, media_type: &str, most_kib: usize) -> Result<Bytes, HttpError> {
+    let declared = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
+    let is_declared = declared.is_some_and(|declared| declared.trim().eq_ignore_ascii_case(media_type));
+    match timeout(BODY_WAIT, to_bytes(request.into_body(), most_kib * 1024)).await {
+        Ok(Ok(body)) if is_declared => Ok(body),
+        Ok(Ok(_)) => {
+            Err(HttpError(StatusCode::UNSUPPORTED_MEDIA_TYPE, format!("The content type must be {media_type}.")))
+        }
+        Ok(Err(_)) => Err(HttpError(StatusCode::PAYLOAD_TOO_LARGE, format!("The body may hold {most_kib} KiB."))),
+        Err(_) => Err(HttpError(StatusCode::REQUEST_TIMEOUT, "The body did not arrive in time.".to_owned())),
+    }
+}
