@@ -1,8 +1,8 @@
 //! One WebRTC connection to the site's relay, set up by WHEP.
 
-use js_sys::{Array, Map};
+use js_sys::{Array, Map, Reflect};
 use kempelen_game::boards::BoardId;
-use leptos::prelude::window;
+use leptos::prelude::{WindowListenerHandle, window, window_event_listener_untyped};
 use serde_json::{Value, json};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{
@@ -30,20 +30,24 @@ impl From<JsValue> for Failure {
 /// Hangs up when dropped.
 pub struct Connection {
     peer: RtcPeerConnection,
-    location: Option<String>,
+    /// Its address at the relay, and the listener that hangs up when the page is closed.
+    place: Option<(String, WindowListenerHandle)>,
 }
 
 impl Connection {
     /// The relay answers checks from wherever they come, so the offer need not wait for any candidate.
     pub async fn open(board: BoardId) -> Result<(Connection, MediaStream), Failure> {
-        let mut connection = Connection { peer: RtcPeerConnection::new()?, location: None };
+        let mut connection = Connection { peer: RtcPeerConnection::new()?, place: None };
         let (peer, one_way) = (&connection.peer, RtcRtpTransceiverInit::new());
         one_way.set_direction(RtcRtpTransceiverDirection::Recvonly);
         let track = peer.add_transceiver_with_str_and_init("video", &one_way).receiver().track();
         let offer = peer.create_offer().await?;
 
         let response = post(&format!("/video/{board}/whep"), &property(&offer, "sdp")).await?;
-        connection.location = response.headers().get("location")?;
+        connection.place = response
+            .headers()
+            .get("location")?
+            .map(|location| (location.clone(), window_event_listener_untyped("pagehide", move |_| hang_up(&location))));
         let text = response.text()?.await.map_err(|_| Failure::Unanswered)?;
         if let Some(links) = response.headers().get("link")? {
             let configuration = js_sys::JSON::parse(&json!({ "iceServers": ice_servers(&links) }).to_string())?;
@@ -75,14 +79,20 @@ impl Connection {
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        // A connection that never came about cannot tell the relay by itself that its place is free.
-        if let Some(location) = self.location.as_ref().filter(|_| !self.is_connected()) {
-            let request = RequestInit::new();
-            request.set_method("DELETE");
-            disregard(Ok(window().fetch_with_str_and_init(location, &request)));
+        if let Some((location, listener)) = self.place.take() {
+            listener.remove();
+            hang_up(&location);
         }
         self.peer.close();
     }
+}
+
+/// Frees the place at once. Neither a closed tab nor a connection that never came about says goodbye by itself.
+fn hang_up(location: &str) {
+    let request = RequestInit::new();
+    request.set_method("DELETE");
+    Reflect::set(&request, &"keepalive".into(), &true.into()).ok();
+    disregard(Ok(window().fetch_with_str_and_init(location, &request)));
 }
 
 async fn post(path: &str, offer: &JsValue) -> Result<Response, Failure> {
