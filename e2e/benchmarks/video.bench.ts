@@ -1,4 +1,4 @@
-// Measures the video on Linux, over loopback. The crowd of viewers is the `audience` example, from the dev build.
+// Measures the video on Linux, over loopback.
 import { execFileSync, spawn } from "node:child_process";
 import { createWriteStream, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "@playwright/test";
 import { Chess } from "chess.js";
 import { expect, open } from "../support/fixtures.ts";
-import { kill, type Site } from "../support/site.ts";
+import { kill, program, type Site } from "../support/site.ts";
 import { test } from "../support/video.ts";
 
 const [WIDTH, HEIGHT, FRAME_MS] = [800, 600, 40];
@@ -59,7 +59,7 @@ async function firstPictures(visitor: () => Promise<Page>): Promise<number[]> {
       return video?.checkVisibility() && video.readyState >= video.HAVE_CURRENT_DATA && performance.now();
     };
     times.push(Number(await (await page.waitForFunction(isShown)).jsonValue()));
-    await page.close();
+    await page.goto("about:blank");
   }
   return times;
 }
@@ -159,14 +159,13 @@ test("a bridge's camera", async ({ site, restartWith, filmedRobot, visitor, memb
   await sleep(2000);
   report("source to decoded frame", await frameAges(watcher));
   const board = (await watcher.locator(".robot-status h2 a").getAttribute("href"))?.split("/").pop();
-  await watcher.close();
+  await watcher.goto("about:blank");
 
   const player = await member("Vera");
   await player.goto("/healthz");
   report("a move, with no viewers", await moveTimes(player));
   const alone = await load(site);
-  const program = join(import.meta.dirname, "../../target/debug/examples/audience");
-  const audience = spawn(program, [`${site.url}/video/${board}/whep`, `${VIEWERS}`], {
+  const audience = spawn(program("kempelen-audience"), [`${site.url}/video/${board}/whep`, `${VIEWERS}`], {
     stdio: ["pipe", "pipe", "inherit"],
   });
   const lines = createInterface(audience.stdout)[Symbol.asyncIterator]();
@@ -175,7 +174,7 @@ test("a bridge's camera", async ({ site, restartWith, filmedRobot, visitor, memb
     return JSON.parse((await lines.next()).value);
   };
   try {
-    await expect.poll(async () => Math.min(...(await received()))).toBeGreaterThan(0);
+    await expect.poll(async () => Math.min(...(await received())), { timeout: 120_000 }).toBeGreaterThan(0);
     const [crowded, bytes] = [await load(site), await received()];
     const [least, most] = [Math.min(...bytes), Math.max(...bytes)].map((count) => ((count * 8) / 1e7).toFixed(2));
     const each = ((crowded.megabytes - alone.megabytes) / VIEWERS).toFixed(2);

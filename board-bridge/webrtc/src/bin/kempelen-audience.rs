@@ -1,4 +1,5 @@
-//! A crowd of WHEP viewers for the video benchmark: `audience URL COUNT`. They decrypt but do not decode.
+//! A crowd of WHEP viewers for the video benchmark: `kempelen-audience URL COUNT`. They
+//! decrypt but do not decode.
 //!
 //! For each line on standard input it prints a JSON list of the bytes of video that each viewer has had
 //! since the last line. It ends with its input.
