@@ -21,6 +21,8 @@ pub enum Error {
     NotFound(&'static str),
     #[error("Too many {what}. Try again in {wait_seconds} s.")]
     TooMany { what: &'static str, wait_seconds: u64 },
+    #[error("The limit is {0} {1} at a time.")]
+    Full(i64, &'static str),
     #[error(transparent)]
     Refused(#[from] Refusal),
     #[error("The server is busy. Try again in a moment.")]

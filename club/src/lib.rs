@@ -6,9 +6,13 @@ mod accounts;
 mod admin;
 pub mod archive;
 mod boards;
+mod challenges;
 mod error;
 mod games;
 mod limits;
+mod notices;
+mod paging;
+mod profiles;
 mod ratings;
 mod secret;
 mod store;
@@ -22,10 +26,12 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-pub use crate::accounts::{Member, SESSION_LIFETIME};
+pub use crate::accounts::{Device, Member, SESSION_LIFETIME};
+pub use crate::admin::Authority;
 pub use crate::boards::{BoardWatch, BridgeLink, BridgePass, Simulation};
 pub use crate::error::{Error, OpenError};
-pub use crate::games::Visit;
+pub use crate::games::{GameCursor, GameFilter, StoredGame, Visit};
+pub use crate::notices::{Listener, Notice};
 pub use crate::store::Storage;
 use crate::store::{Store, schema};
 
@@ -43,6 +49,9 @@ struct Parts {
     boards: boards::Boards,
     games: games::Games,
     limits: limits::Limits,
+    notices: notices::Notices,
+    seeking: tokio::sync::Mutex<()>,
+    opened_at: kempelen_game::Timestamp,
     tasks: Tasks,
 }
 
@@ -59,6 +68,9 @@ impl Club {
             boards: boards::Boards::default(),
             games: games::Games::new(&store, &tasks, workers),
             limits: limits::Limits::default(),
+            notices: notices::Notices::default(),
+            seeking: tokio::sync::Mutex::default(),
+            opened_at: time::steady(),
             store,
             tasks,
         })))
@@ -69,6 +81,8 @@ impl Club {
         self.resume_games().await?;
         self.start_boards().await?;
         self.start_archive().await?;
+        self.0.tasks.spawn(self.clone().relay_access_changes());
+        self.0.tasks.spawn(self.clone().expire_challenges());
         let club = self.clone();
         self.0.tasks.spawn(async move {
             loop {

@@ -17,6 +17,9 @@ pub struct Limits {
     pub guesses: Limit<(Network, String)>,
     pub new_games: Limit<UserId>,
     pub seat_codes: Limit<UserId>,
+    pub challenges: Limit<UserId>,
+    pub chat: Limit<UserId>,
+    pub confirmations: Limit<UserId>,
 }
 
 impl Default for Limits {
@@ -26,6 +29,9 @@ impl Default for Limits {
             logins: Limit::new("logins from this address", 120, Duration::from_secs(1)),
             guesses: Limit::new("attempts to log in under this name", 8, Duration::from_secs(30)),
             new_games: Limit::new("new games", 20, Duration::from_secs(5)),
+            challenges: Limit::new("challenges", 20, Duration::from_secs(5)),
+            chat: Limit::new("chat lines", 5, Duration::from_secs(3)),
+            confirmations: Limit::new("attempts at your password", 8, Duration::from_secs(30)),
             seat_codes: Limit::new("attempts to sit down", 10, Duration::from_secs(60)),
         }
     }
@@ -36,8 +42,9 @@ impl Limits {
         self.sign_ups.limiter.retain_recent();
         self.logins.limiter.retain_recent();
         self.guesses.limiter.retain_recent();
-        self.new_games.limiter.retain_recent();
-        self.seat_codes.limiter.retain_recent();
+        for limit in [&self.new_games, &self.seat_codes, &self.challenges, &self.chat, &self.confirmations] {
+            limit.limiter.retain_recent();
+        }
     }
 }
 

@@ -27,13 +27,28 @@ pub struct Settlement {
     pub result: GameResult,
 }
 
-pub async fn standing(db: &AnyPool, user: UserId, speed: Speed) -> sqlx::Result<Standing> {
-    let row = sqlx::query("SELECT rating, peak, games FROM ratings WHERE user_id = $1 AND speed = $2")
+pub async fn standings(db: &AnyPool, user: UserId) -> sqlx::Result<Vec<(Speed, Standing)>> {
+    let rows = sqlx::query("SELECT speed, rating, peak, games FROM ratings WHERE user_id = $1")
         .bind(user.0)
-        .bind(speed.key())
-        .fetch_optional(db)
+        .fetch_all(db)
         .await?;
-    row.as_ref().map_or(Ok(Standing::default()), read_standing)
+    let standing = |speed: Speed| {
+        let row = rows.iter().find(|row| row.try_get::<&str, _>("speed").is_ok_and(|key| key == speed.key()));
+        Ok((speed, row.map_or(Ok(Standing::default()), read_standing)?))
+    };
+    Speed::ALL.into_iter().map(standing).collect()
+}
+
+/// Takes a game out of the ledger and out of its players' ratings. Doing it twice changes nothing more.
+pub async fn refund(transaction: &mut Transaction, game: GameId) -> sqlx::Result<()> {
+    for statement in [
+        "UPDATE ratings SET rating = rating - entry.change, games = games - 1 FROM rating_changes entry
+         WHERE entry.game_id = $1 AND entry.user_id = ratings.user_id AND entry.speed = ratings.speed",
+        "DELETE FROM rating_changes WHERE game_id = $1",
+    ] {
+        sqlx::query(statement).bind(game.as_str()).execute(&mut **transaction).await?;
+    }
+    Ok(())
 }
 
 impl Settlement {

@@ -92,7 +92,7 @@ impl Clock {
 
         let left = self.banked[side] - elapsed + refund;
         let in_time = left > Millis::ZERO;
-        self.banked[side] = if in_time { left + self.control.increment() } else { Millis::ZERO };
+        self.banked[side] = if in_time { left + self.control.earned_by(elapsed - refund) } else { Millis::ZERO };
         in_time
     }
 

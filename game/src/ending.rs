@@ -67,6 +67,8 @@ pub enum Reason {
     Aborted,
     /// A player did not make their first move in time.
     NoStart,
+    /// An admin struck the result out.
+    Voided,
 }
 
 /// How a game ended. The reason is kept apart from the result, since neither follows from the other.
@@ -124,9 +126,8 @@ impl Ending {
                 Reason::FiftyMoves => "Draw by the fifty-move rule",
                 Reason::InsufficientMaterial => "Draw by insufficient material",
                 Reason::Agreement => "Draw by agreement",
-                Reason::Abandoned if self.result == GameResult::Draw => {
-                    "Draw: a player left, and the other has too little material to mate"
-                }
+                Reason::Abandoned => "Draw: a player left the game",
+                Reason::Voided => "Game voided by an admin",
                 Reason::NoStart => "Game aborted: no first move was made in time",
                 _ => "Game aborted",
             }

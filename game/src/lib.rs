@@ -5,6 +5,7 @@
 pub mod boards;
 pub mod bridge;
 mod clock;
+pub mod club;
 pub mod elo;
 mod ending;
 mod line;
@@ -19,7 +20,7 @@ pub mod view;
 pub use clock::{ClockReading, Lag};
 pub use ending::{Ending, GameResult, Reason};
 pub use line::{Line, LineError, Start};
-pub use play::{Action, Game, Hold, Offers, PlayedMove, Progress, Refusal, Rules};
+pub use play::{Action, Claim, Game, Hold, Odds, Offers, PIECE_VALUES, PlayedMove, Progress, Refusal, Rules};
 pub use side::{BySide, Side};
 pub use time_control::{Speed, TimeControl, TimeControlError};
 pub use units::{Millis, Ply, Timestamp};

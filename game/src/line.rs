@@ -12,6 +12,25 @@ pub struct Start {
     pub chess960: bool,
 }
 
+impl Start {
+    /// The Chess960 position with Scharnagl's number, from 0 to 959. Number 518 is the usual one.
+    pub fn chess960(number: usize) -> Start {
+        let mut rank = [None; 8];
+        rank[number % 4 * 2 + 1] = Some('b');
+        rank[number / 4 % 4 * 2] = Some('b');
+        let mut knights = (0..5).flat_map(|first| (first + 1..5).map(move |second| (first, second)));
+        let (first, second) = knights.nth(number / 96 % 10).expect("there are ten pairs");
+        // Each goes on the free square of that index, so the later knight is placed first.
+        for (index, piece) in [(number / 16 % 6, 'q'), (second, 'n'), (first, 'n'), (0, 'r'), (0, 'k'), (0, 'r')] {
+            *rank.iter_mut().filter(|square| square.is_none()).nth(index).expect("enough squares are free") =
+                Some(piece);
+        }
+        let black: String = rank.into_iter().flatten().collect();
+        let fen = format!("{black}/pppppppp/8/8/8/8/PPPPPPPP/{} w KQkq - 0 1", black.to_uppercase());
+        Start { fen: fen.parse().ok(), chess960: true }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LineError {
     #[error("the start position is not legal: {0}")]

@@ -6,10 +6,10 @@ use shakmaty::uci::UciMove;
 use crate::view::{GameUpdate, GameView};
 use crate::{BySide, Millis, Ply, Refusal, Side};
 
-/// Several times the size of the longest valid client message.
-pub const MAX_CLIENT_MESSAGE_BYTES: usize = 512;
+/// Room for the longest chat line, even with every character escaped.
+pub const MAX_CLIENT_MESSAGE_BYTES: usize = 2048;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ClientMessage {
     Ping,
@@ -28,8 +28,17 @@ pub enum ClientMessage {
     DeclineDraw,
     Takeback,
     DeclineTakeback,
+    Pause,
+    DeclinePause,
+    ClaimWin,
+    ClaimDraw,
     Flag,
+    /// Offers a rematch, or accepts one. The engine accepts at once.
     Rematch,
+    DeclineRematch,
+    Chat {
+        text: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,6 +49,11 @@ pub enum ServerMessage {
         you: Option<Side>,
     },
     Update(GameUpdate),
+    /// New lines in the visitor's room, or with `replace` all of them.
+    Chat {
+        lines: Vec<ChatLine>,
+        replace: bool,
+    },
     /// The move at this ply is on disk.
     Ack {
         ply: Ply,
@@ -52,6 +66,28 @@ pub enum ServerMessage {
         cause: Cause,
         message: String,
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Room {
+    Player,
+    Spectator,
+}
+
+impl Room {
+    /// The room of someone who plays this side, or none.
+    pub fn of(side: Option<Side>) -> Room {
+        side.map_or(Room::Spectator, |_| Room::Player)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ChatLine {
+    pub id: i64,
+    pub room: Room,
+    pub name: String,
+    pub text: String,
 }
 
 /// Who is connected to a game.

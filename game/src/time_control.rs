@@ -12,12 +12,13 @@ const MIN_START: Millis = Millis::seconds(3);
 /// The game length, in moves, by which an increment is weighed against the base.
 const TYPICAL_MOVES: u32 = 40;
 
-/// Base time plus an increment a move. It is written as in PGN, in seconds: `180+2`.
+/// Base time plus an increment or a delay a move. It is written in seconds: `180+2` as in PGN, or `180d2`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct TimeControl {
     base_seconds: u32,
     increment_seconds: u32,
+    is_delay: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -37,7 +38,7 @@ impl TimeControl {
         } else if base_seconds > MAX_BASE_SECONDS || increment_seconds > MAX_INCREMENT_SECONDS {
             Err(TimeControlError::TooLong)
         } else {
-            Ok(TimeControl { base_seconds, increment_seconds })
+            Ok(TimeControl { base_seconds, increment_seconds, is_delay: false })
         }
     }
 
@@ -45,13 +46,28 @@ impl TimeControl {
         Millis::seconds(self.base_seconds.into())
     }
 
+    /// Turns the increment into a Bronstein delay: a move gets back the time it took, up to that much.
+    pub fn with_delay(self, is_delay: bool) -> TimeControl {
+        TimeControl { is_delay: is_delay && self.increment_seconds > 0, ..self }
+    }
+
+    /// What a move earns whatever it took, which with a delay is nothing.
     pub fn increment(self) -> Millis {
-        Millis::seconds(self.increment_seconds.into())
+        self.earned_by(Millis::ZERO)
+    }
+
+    pub(crate) fn earned_by(self, thinking: Millis) -> Millis {
+        let most = Millis::seconds(self.increment_seconds.into());
+        if self.is_delay { most.min(thinking) } else { most }
     }
 
     /// What each clock shows before the first move.
     pub fn start(self) -> Millis {
-        if self.base_seconds == 0 { self.increment().max(MIN_START) } else { self.base() }
+        if self.base_seconds == 0 { Millis::seconds(self.increment_seconds.into()).max(MIN_START) } else { self.base() }
+    }
+
+    fn sign(self) -> char {
+        if self.is_delay { 'd' } else { '+' }
     }
 
     /// The time that one player has for a typical game.
@@ -94,31 +110,32 @@ impl TimeControl {
             seconds if seconds.is_multiple_of(60) => (seconds / 60).to_string(),
             seconds => format!("{}:{:02}", seconds / 60, seconds % 60),
         };
-        format!("{base}+{}", self.increment_seconds)
+        format!("{base}{}{}", self.sign(), self.increment_seconds)
     }
 
     /// Reads a [`label`](TimeControl::label). The base may also be a decimal, and the increment may be left out.
     pub fn from_label(label: &str) -> Option<TimeControl> {
-        let (base, increment) = label.split_once('+').unwrap_or((label, "0"));
+        let (base, increment) = label.split_once(['+', 'd']).unwrap_or((label, "0"));
         let base = base.replace('¼', ".25").replace('½', ".5").replace('¾', ".75");
         let (minutes, seconds) = base.split_once(':').unwrap_or((&base, "0"));
         let seconds = minutes.parse::<f64>().ok()? * 60.0 + f64::from(seconds.parse::<u8>().ok()?);
-        TimeControl::new((seconds >= 0.0).then_some(seconds.round() as u32)?, increment.parse().ok()?).ok()
+        let control = TimeControl::new((seconds >= 0.0).then_some(seconds.round() as u32)?, increment.parse().ok()?);
+        Some(control.ok()?.with_delay(label.contains('d')))
     }
 }
 
 impl fmt::Display for TimeControl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}+{}", self.base_seconds, self.increment_seconds)
+        write!(f, "{}{}{}", self.base_seconds, self.sign(), self.increment_seconds)
     }
 }
 
 impl FromStr for TimeControl {
     type Err = TimeControlError;
     fn from_str(text: &str) -> Result<TimeControl, TimeControlError> {
-        let (base, increment) = text.split_once('+').ok_or(TimeControlError::Unreadable)?;
+        let (base, increment) = text.split_once(['+', 'd']).ok_or(TimeControlError::Unreadable)?;
         let seconds = |part: &str| part.parse().map_err(|_| TimeControlError::Unreadable);
-        TimeControl::new(seconds(base)?, seconds(increment)?)
+        Ok(TimeControl::new(seconds(base)?, seconds(increment)?)?.with_delay(text.contains('d')))
     }
 }
 

@@ -8,10 +8,10 @@ use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
 
 use crate::boards::{BoardView, Venue};
+use crate::club::{Challenge, Preferences, Terms};
 use crate::elo::{Rating, ShownRating, Standing};
 use crate::{
-    BySide, ClockReading, Ending, Hold, Line, LineError, Offers, PlayedMove, Ply, Rules, Side, Speed, TimeControl,
-    Timestamp,
+    BySide, Claim, ClockReading, Ending, Hold, Line, LineError, Offers, PlayedMove, Ply, Rules, Side, Speed, Timestamp,
 };
 
 /// Eight letters and digits, not all of them lower-case letters, so that no id is ever the name of a page.
@@ -70,6 +70,7 @@ impl fmt::Debug for GameId {
 pub struct Viewer {
     pub name: String,
     pub admin: bool,
+    pub preferences: Preferences,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -100,6 +101,7 @@ pub struct PlayerView {
     pub identity: Identity,
     /// As the game began. Members have none in an untimed game.
     pub rating: Option<ShownRating>,
+    pub bot: bool,
 }
 
 /// What is settled when a game is made.
@@ -115,11 +117,9 @@ pub struct GameInfo {
 impl GameInfo {
     /// Such as "Rated blitz · 3+2".
     pub fn terms(&self) -> String {
-        let stakes = if self.rules.rated { "Rated" } else { "Casual" };
-        match self.rules.time_control {
-            Some(control) => format!("{stakes} {} · {}", control.speed().key(), control.label()),
-            None => format!("{stakes} · untimed"),
-        }
+        let Rules { start, time_control, rated, odds, .. } = self.rules.clone();
+        let (fen, own_clock) = (start.fen.map(|fen| fen.to_string()), odds.map(|odds| odds.clock));
+        Terms { time_control, rated, side: None, chess960: start.chess960, fen, own_clock }.describe()
     }
 
     pub fn title(&self) -> String {
@@ -137,6 +137,8 @@ pub struct GameStatus {
     pub hold: Option<Hold>,
     pub ending: Option<Ending>,
     pub rating_changes: BySide<Option<i32>>,
+    pub claim: Option<Claim>,
+    pub rematch_offer: Option<Side>,
     pub rematch: Option<GameId>,
 }
 
@@ -199,21 +201,12 @@ pub struct Lobby {
     /// Empty for a visitor.
     pub standings: Vec<(Speed, Standing)>,
     pub boards: Vec<BoardView>,
+    pub seeks: Vec<Challenge>,
     pub yours: Vec<GameSummary>,
     pub live: Vec<GameSummary>,
     pub finished: Vec<GameSummary>,
     /// The ratings of the engine's levels, from the first.
     pub engine_ratings: Vec<Rating>,
-}
-
-/// What a member asks for when they challenge the engine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct EngineChallenge {
-    pub level: u8,
-    /// Drawn by lot if absent.
-    pub side: Option<Side>,
-    pub time_control: Option<TimeControl>,
-    pub rated: bool,
 }
 
 #[cfg(test)]

@@ -271,6 +271,53 @@ fn robot_travel_and_faults_are_charged_to_nobody() {
 }
 
 #[test]
+fn a_delay_gives_back_only_the_time_used() {
+    let mut table = Table::new(timed("60d5"), "e4 e5");
+    for (thinking, text) in [(2000, "Nf3"), (8000, "Nc6")] {
+        table.wait(thinking);
+        table.play(text);
+    }
+    assert_eq!(table.clocks(), [60_000, 57_000]);
+}
+
+#[test]
+fn a_pause_takes_both_players_and_ends_by_itself_after_a_day() {
+    let mut table = Table::new(timed("60+0"), "e4 e5");
+    table.act(Side::White, Action::Pause).unwrap();
+    table.wait(1000);
+    table.act(Side::Black, Action::Pause).unwrap();
+    table.act(Side::Black, Action::Pause).unwrap();
+    table.wait(Millis::days(1).0 - 1);
+    assert_eq!((table.game.hold(), table.clocks()), (Some(Hold::Agreed), [59_000, 60_000]));
+    table.wait(1);
+    assert_eq!((table.game.hold(), table.ending()), (None, None));
+}
+
+#[test]
+fn the_wait_to_claim_depends_on_speed_and_material() {
+    for (control, moves, wait) in
+        [("180+0", "e4 e5", 40_000), ("600+0", "e4 e5", 80_000), ("1800+0", "e4 Nf6 Qh5 Nxh5", 40_000)]
+    {
+        let mut table = Table::new(timed(control), moves);
+        table.game.set_absent(Side::White, true, table.now);
+        table.wait(wait - 1);
+        assert_eq!(table.act(Side::Black, Action::ClaimDraw), Err(Refusal::OpponentNotGone));
+        table.wait(1);
+        assert_eq!(table.act(Side::White, Action::ClaimWin), Err(Refusal::OpponentNotGone));
+        table.act(Side::Black, Action::ClaimDraw).unwrap();
+        assert_eq!(table.ending(), Some((GameResult::Draw, Reason::Abandoned)));
+    }
+}
+
+#[test]
+fn chess960_has_960_legal_starts() {
+    let first_rank =
+        |number| Line::new(&Start::chess960(number), []).unwrap().fen_at(Ply(0)).to_string()[..8].to_owned();
+    assert_eq!([0, 518, 959].map(first_rank), ["bbqnnrkr", "rnbqkbnr", "rkrnnqbb"]);
+    assert_eq!((0..960).map(first_rank).collect::<std::collections::HashSet<_>>().len(), 960);
+}
+
+#[test]
 fn any_run_of_actions_can_be_stored_and_refusals_change_nothing() {
     let mut random = StdRng::seed_from_u64(7);
     for _ in 0..40 {

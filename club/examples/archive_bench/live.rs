@@ -1,14 +1,14 @@
 //! How long a move waits for its acknowledgement, at rest and during each kind of import.
 
-use std::net::Ipv4Addr;
+use std::net::{IpAddr, Ipv4Addr};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use kempelen_archive::view::JobState;
 use kempelen_club::archive::Destination;
 use kempelen_club::{Club, Member};
+use kempelen_game::club::Terms;
 use kempelen_game::protocol::ServerMessage;
-use kempelen_game::view::EngineChallenge;
 use kempelen_game::{Action, Lag, Ply, Side};
 use rand::seq::IndexedRandom;
 use shakmaty::{CastlingMode, Position};
@@ -28,7 +28,7 @@ pub async fn measure(pgn: &Path, folder: &Path) -> Result<()> {
     let mut members = Vec::new();
     for name in (0..PLAYERS).map(|number| format!("player{number}")) {
         club.add_user(&name, PASSWORD, members.is_empty()).await?;
-        members.extend(club.member(&club.log_in(&name, PASSWORD, Ipv4Addr::LOCALHOST.into()).await?).await?);
+        members.extend(club.member(&club.log_in(&name, PASSWORD, IpAddr::V4(Ipv4Addr::LOCALHOST)).await?).await?);
     }
     let rest = async {
         tokio::time::sleep(Duration::from_secs(8)).await;
@@ -79,8 +79,8 @@ async fn while_playing(
 async fn play(club: Club, member: Member, stop: CancellationToken) -> Result<Vec<Duration>> {
     let mut waits = Vec::new();
     while !stop.is_cancelled() {
-        let challenge = EngineChallenge { level: 1, side: Some(Side::White), time_control: None, rated: false };
-        let mut visit = club.visit(club.challenge_engine(&member, challenge).await?, Some(&member)).await?;
+        let terms = Terms { side: Some(Side::White), ..Terms::default() };
+        let mut visit = club.visit(club.play_engine(&member, 1, terms).await?, Some(&member)).await?;
         let Some(ServerMessage::Snapshot { mut game, .. }) = visit.next().await else {
             return Err("no snapshot".into());
         };

@@ -1,17 +1,22 @@
 //! Members, and how they prove who they are.
 
 mod credentials;
-mod sessions;
+pub mod links;
+pub mod sessions;
+pub mod settings;
 mod setup;
+mod tokens;
 
-use std::net::IpAddr;
-
+use kempelen_game::club::{Preferences, Registration, Scope};
 use kempelen_game::view::Viewer;
+use sqlx::any::AnyRow;
+use sqlx::{FromRow, Row};
 use tokio::sync::broadcast;
 
 use self::credentials::{Name, Passwords};
-pub use self::sessions::SESSION_LIFETIME;
-use crate::store::Transaction;
+pub use self::sessions::{Device, SESSION_LIFETIME};
+use crate::admin::audit;
+use crate::store::{Columns, Transaction};
 use crate::{Club, Error, time};
 
 /// Listeners that fall this far behind look their session up again, so nothing is lost.
@@ -20,22 +25,49 @@ const ACCESS_CHANGE_BACKLOG: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct UserId(pub i64);
 
-/// Someone who has proved who they are. Only the club makes these.
+/// Someone who has proved who they are, by a session or an API token. Only the club makes these.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Member {
     pub(crate) id: UserId,
     pub(crate) name: String,
     pub(crate) admin: bool,
-    session_hash: Vec<u8>,
+    pub(crate) credential_hash: Vec<u8>,
+    bot: bool,
+    preferences: Preferences,
+    /// Only a token has scopes.
+    scopes: Option<Vec<Scope>>,
 }
 
 impl Member {
     pub fn viewer(&self) -> Viewer {
-        Viewer { name: self.name.clone(), admin: self.admin }
+        Viewer { name: self.name.clone(), admin: self.admin, preferences: self.preferences }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn is_bot(&self) -> bool {
+        self.bot
     }
 
     pub(crate) fn require_admin(&self) -> Result<(), Error> {
         if self.admin { Ok(()) } else { Err(Error::Forbidden("Only an admin can do that.")) }
+    }
+}
+
+impl FromRow<'_, AnyRow> for Member {
+    fn from_row(row: &AnyRow) -> sqlx::Result<Member> {
+        let scopes = tokens::read_scopes(row.try_get("scopes")?);
+        Ok(Member {
+            id: UserId(row.try_get("id")?),
+            name: row.try_get("name")?,
+            admin: row.flag("admin")?,
+            credential_hash: row.try_get("token_hash")?,
+            bot: row.flag("bot")?,
+            preferences: serde_json::from_str(row.try_get("preferences")?).unwrap_or_default(),
+            scopes: row.flag("is_token")?.then_some(scopes),
+        })
     }
 }
 
@@ -65,34 +97,72 @@ impl Club {
     pub async fn add_user(&self, name: &str, password: &str, admin: bool) -> Result<(), Error> {
         let user = self.new_user(name, password).await?;
         let mut transaction = self.0.store.begin_write().await?;
-        user.insert(&mut transaction, admin).await?;
+        let id = user.insert(&mut transaction, admin).await?;
+        audit::record_about(&mut *transaction, None, if admin { "created the admin" } else { "created" }, Some(id))
+            .await?;
         Ok(transaction.commit().await?)
     }
 
-    /// Creates an account and returns the token of its first session.
-    pub async fn sign_up(&self, name: &str, password: &str, from: IpAddr) -> Result<String, Error> {
-        self.0.limits.sign_ups.spend(&from.into())?;
+    /// Creates an account, if registration is open, and returns the token of its first session.
+    pub async fn sign_up(&self, name: &str, password: &str, from: impl Into<Device>) -> Result<String, Error> {
+        self.sign_up_with(None, name, password, from.into()).await
+    }
+
+    /// As [`Club::sign_up`], using up an invitation if the site needs one.
+    pub async fn sign_up_with(
+        &self,
+        invitation: Option<&str>,
+        name: &str,
+        password: &str,
+        from: Device,
+    ) -> Result<String, Error> {
+        self.0.limits.sign_ups.spend(&from.address.into())?;
+        let invitation = match (self.registration().await?, invitation) {
+            (Registration::Open, _) => None,
+            (Registration::Invitation, Some(invitation)) => Some(invitation),
+            (Registration::Invitation, None) => {
+                return Err(Error::Forbidden("Signing up takes an invitation from an admin."));
+            }
+            (Registration::Closed, _) => return Err(Error::Forbidden("This site takes no new members.")),
+        };
         let user = self.new_user(name, password).await?;
         let mut transaction = self.0.store.begin_write().await?;
+        if let Some(invitation) = invitation
+            && links::redeem(&mut transaction, invitation).await?.is_some()
+        {
+            return Err(links::SPENT);
+        }
         let id = user.insert(&mut transaction, false).await?;
-        sessions::begin(transaction, id).await
+        sessions::begin(transaction, id, &from).await
     }
 
     /// Returns the token of a new session.
-    pub async fn log_in(&self, name: &str, password: &str, from: IpAddr) -> Result<String, Error> {
-        self.0.limits.logins.spend(&from.into())?;
+    pub async fn log_in(&self, name: &str, password: &str, from: impl Into<Device>) -> Result<String, Error> {
+        let device = from.into();
+        self.0.limits.logins.spend(&device.address.into())?;
         let key = Name::new(name).map_err(|_| Error::WrongCredentials)?.key();
-        self.0.limits.guesses.spend(&(from.into(), key.clone()))?;
+        self.0.limits.guesses.spend(&(device.address.into(), key.clone()))?;
         // Names are public, so a quick answer for an unknown one gives nothing away.
-        let (id, stored): (i64, String) = sqlx::query_as("SELECT id, password_hash FROM users WHERE name_key = $1")
-            .bind(key)
-            .fetch_optional(self.db())
-            .await?
-            .ok_or(Error::WrongCredentials)?;
+        let (id, stored, suspended): (i64, String, i64) =
+            sqlx::query_as("SELECT id, password_hash, suspended FROM users WHERE name_key = $1")
+                .bind(key)
+                .fetch_optional(self.db())
+                .await?
+                .ok_or(Error::WrongCredentials)?;
         if !self.0.accounts.passwords.verify(password, stored).await? {
             return Err(Error::WrongCredentials);
         }
-        sessions::begin(self.0.store.begin_write().await?, UserId(id)).await
+        if suspended != 0 {
+            return Err(Error::Forbidden("This account is suspended."));
+        }
+        sessions::begin(self.0.store.begin_write().await?, UserId(id), &device).await
+    }
+
+    pub(crate) async fn user_named(&self, name: &str) -> Result<UserId, Error> {
+        let key = Name::new(name).map_err(|_| Error::NotFound("member"))?.key();
+        let id =
+            sqlx::query_scalar("SELECT id FROM users WHERE name_key = $1").bind(key).fetch_optional(self.db()).await?;
+        id.map(UserId).ok_or(Error::NotFound("member"))
     }
 
     async fn new_user(&self, name: &str, password: &str) -> Result<NewUser, Error> {
@@ -115,4 +185,26 @@ impl NewUser {
         .await?;
         id.map(UserId).ok_or_else(|| Error::invalid("That name is taken."))
     }
+}
+
+/// Fails if the site would have no admin who can log in without this user.
+pub async fn keep_an_admin(transaction: &mut Transaction, leaving: UserId) -> Result<(), Error> {
+    // Locking the site's row keeps two admins from removing each other at once.
+    sqlx::query("UPDATE site SET registration = registration").execute(&mut **transaction).await?;
+    let query = sqlx::query_scalar("SELECT id FROM users WHERE admin = 1 AND suspended = 0 LIMIT 2");
+    let admins: Vec<i64> = query.fetch_all(&mut **transaction).await?;
+    if admins == [leaving.0] {
+        Err(Error::invalid("The last admin cannot be removed. Make someone else an admin first."))
+    } else {
+        Ok(())
+    }
+}
+
+async fn store_password(transaction: &mut Transaction, user: UserId, hash: &str) -> sqlx::Result<()> {
+    sqlx::query("UPDATE users SET password_hash = $1 WHERE id = $2")
+        .bind(hash)
+        .bind(user.0)
+        .execute(&mut **transaction)
+        .await?;
+    Ok(())
 }

@@ -1,3 +1,8 @@
+//! Sessions, and closing the connections of a member who has lost one.
+
+use std::net::IpAddr;
+use std::time::Duration;
+
 use kempelen_game::Millis;
 use tokio::sync::broadcast::error::RecvError;
 
@@ -7,19 +12,67 @@ use crate::{Club, Error, secret, time};
 
 /// Long enough that a member logs in about once a season.
 pub const SESSION_LIFETIME: Millis = Millis::days(90);
+/// How soon a server acts on a suspension from the command line.
+const ACCESS_POLL: Duration = Duration::from_millis(500);
+
+/// Where a login comes from.
+pub struct Device {
+    pub address: IpAddr,
+    pub user_agent: String,
+}
+
+impl From<IpAddr> for Device {
+    fn from(address: IpAddr) -> Device {
+        Device { address, user_agent: String::new() }
+    }
+}
+
+impl Device {
+    /// Just enough for a member to tell their sessions apart. Each list has the more specific marks first.
+    fn describe(&self) -> String {
+        let first = |marks: &[(&str, &'static str)]| {
+            marks.iter().find(|(mark, _)| self.user_agent.contains(mark)).map(|&(_, name)| name)
+        };
+        let browser = first(&[("Edg", "Edge"), ("Firefox", "Firefox"), ("Chrom", "Chrome"), ("Safari", "Safari")]);
+        let system = first(&[
+            ("Android", "Android"),
+            ("like Mac", "iOS"),
+            ("Mac", "macOS"),
+            ("Windows", "Windows"),
+            ("Linux", "Linux"),
+        ]);
+        format!("{} on {}", browser.unwrap_or("A browser"), system.unwrap_or("an unknown system"))
+    }
+}
 
 /// Adds a session, commits, and returns its token.
-pub(super) async fn begin(mut transaction: Transaction, user: UserId) -> Result<String, Error> {
+pub(super) async fn begin(mut transaction: Transaction, user: UserId, device: &Device) -> Result<String, Error> {
     let (token, now) = (secret::generate(), time::wall());
-    sqlx::query("INSERT INTO sessions (token_hash, user_id, created_at, expires_at) VALUES ($1, $2, $3, $4)")
-        .bind(secret::hash(&token))
-        .bind(user.0)
-        .bind(now.0)
-        .bind((now + SESSION_LIFETIME).0)
-        .execute(&mut *transaction)
-        .await?;
+    sqlx::query(
+        "INSERT INTO sessions (token_hash, user_id, created_at, expires_at, device) VALUES ($1, $2, $3, $4, $5)",
+    )
+    .bind(secret::hash(&token))
+    .bind(user.0)
+    .bind(now.0)
+    .bind((now + SESSION_LIFETIME).0)
+    .bind(device.describe())
+    .execute(&mut *transaction)
+    .await?;
     transaction.commit().await?;
     Ok(token)
+}
+
+/// Ends all of a user's sessions, tokens and reset links, and tells the server, whichever process this is.
+pub async fn end_all(transaction: &mut Transaction, user: UserId) -> sqlx::Result<()> {
+    for statement in [
+        "DELETE FROM sessions WHERE user_id = $1",
+        "DELETE FROM api_tokens WHERE user_id = $1",
+        "DELETE FROM account_links WHERE user_id = $1",
+        "INSERT INTO access_changes (user_id) VALUES ($1)",
+    ] {
+        sqlx::query(statement).bind(user.0).execute(&mut **transaction).await?;
+    }
+    Ok(())
 }
 
 impl Club {
@@ -29,15 +82,18 @@ impl Club {
     }
 
     pub async fn log_out(&self, member: &Member) -> Result<(), Error> {
-        sqlx::query("DELETE FROM sessions WHERE token_hash = $1").bind(&member.session_hash).execute(self.db()).await?;
-        self.0.accounts.access_changes.send(member.id).ok();
+        sqlx::query("DELETE FROM sessions WHERE token_hash = $1")
+            .bind(&member.credential_hash)
+            .execute(self.db())
+            .await?;
+        self.recheck_access(member.id);
         Ok(())
     }
 
-    /// Waits until the member's session is ended, so that a connection made with it can be closed.
+    /// Waits until the member's session or token is ended, so that a connection made with it can be closed.
     pub async fn session_ended(&self, member: &Member) {
         let mut changes = self.0.accounts.access_changes.subscribe();
-        while !matches!(self.session_holder(member.session_hash.clone()).await, Ok(None)) {
+        while !matches!(self.holder(member).await, Ok(None)) {
             loop {
                 match changes.recv().await {
                     Ok(user) if user != member.id => {}
@@ -48,20 +104,42 @@ impl Club {
         }
     }
 
+    pub(crate) fn recheck_access(&self, user: UserId) {
+        self.0.accounts.access_changes.send(user).ok();
+    }
+
+    pub(crate) async fn relay_access_changes(self) {
+        loop {
+            tokio::time::sleep(ACCESS_POLL).await;
+            let changes = sqlx::query_as("SELECT id, user_id FROM access_changes").fetch_all(self.db()).await;
+            let changes: Vec<(i64, i64)> = changes.unwrap_or_default();
+            for (id, user) in changes {
+                self.recheck_access(UserId(user));
+                // If this fails, the change is only relayed twice.
+                sqlx::query("DELETE FROM access_changes WHERE id = $1").bind(id).execute(self.db()).await.ok();
+            }
+        }
+    }
+
     pub(crate) async fn delete_expired_sessions(&self) -> Result<(), Error> {
-        sqlx::query("DELETE FROM sessions WHERE expires_at <= $1").bind(time::wall().0).execute(self.db()).await?;
+        for statement in
+            ["DELETE FROM sessions WHERE expires_at <= $1", "DELETE FROM account_links WHERE expires_at <= $1"]
+        {
+            sqlx::query(statement).bind(time::wall().0).execute(self.db()).await?;
+        }
         Ok(())
     }
 
+    async fn holder(&self, member: &Member) -> Result<Option<Member>, Error> {
+        let hash = member.credential_hash.clone();
+        if member.scopes.is_some() { self.token_holder(hash).await } else { self.session_holder(hash).await }
+    }
+
     async fn session_holder(&self, session_hash: Vec<u8>) -> Result<Option<Member>, Error> {
-        let row: Option<(i64, String, i64)> = sqlx::query_as(
-            "SELECT users.id, name, admin FROM sessions JOIN users ON users.id = user_id
-             WHERE token_hash = $1 AND expires_at > $2",
-        )
-        .bind(&session_hash)
-        .bind(time::wall().0)
-        .fetch_optional(self.db())
-        .await?;
-        Ok(row.map(|(id, name, admin)| Member { id: UserId(id), name, admin: admin != 0, session_hash }))
+        let query = sqlx::query_as(
+            "SELECT users.id, name, admin, bot, preferences, token_hash, '' AS scopes, 0 AS is_token
+             FROM sessions JOIN users ON users.id = user_id WHERE token_hash = $1 AND expires_at > $2 AND suspended = 0",
+        );
+        Ok(query.bind(session_hash).bind(time::wall().0).fetch_optional(self.db()).await?)
     }
 }

@@ -1,6 +1,6 @@
 //! The one-time link that creates a new site's admin.
 
-use super::sessions;
+use super::{Device, sessions};
 use crate::{Club, Error, secret};
 
 impl Club {
@@ -25,9 +25,10 @@ impl Club {
         link_token: &str,
         name: &str,
         password: &str,
-        from: std::net::IpAddr,
+        from: impl Into<Device>,
     ) -> Result<String, Error> {
-        self.0.limits.sign_ups.spend(&from.into())?;
+        let device = from.into();
+        self.0.limits.sign_ups.spend(&device.address.into())?;
         let user = self.new_user(name, password).await?;
         let mut transaction = self.0.store.begin_write().await?;
         let used = sqlx::query(
@@ -42,6 +43,6 @@ impl Club {
             ));
         }
         let id = user.insert(&mut transaction, true).await?;
-        sessions::begin(transaction, id).await
+        sessions::begin(transaction, id, &device).await
     }
 }

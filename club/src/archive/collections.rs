@@ -138,12 +138,26 @@ impl Club {
         }
         let update = sqlx::query("UPDATE archive_collections SET name = $1, public = $2 WHERE id = $3");
         update.bind(name).bind(i64::from(public)).bind(id).execute(change.db()).await?;
-        Ok(change.commit().await?)
+        change.commit().await?;
+        self.audit_archive(actor, &format!("changed the name or visibility of collection {id}")).await
     }
 
     /// Deletes it with all its games.
     pub async fn delete_collection(&self, actor: &Actor, id: i64) -> Result<(), Error> {
-        let (mut change, _) = self.manage_collection(actor, id).await?;
+        self.remove_collection(self.manage_collection(actor, id).await?.0, id).await?;
+        self.audit_archive(actor, &format!("deleted collection {id}")).await
+    }
+
+    /// A member's collection bears their name, so it goes with their account.
+    pub(crate) async fn delete_collections_of(&self, user: crate::accounts::UserId) -> Result<(), Error> {
+        let owned = sqlx::query_scalar("SELECT id FROM archive_collections WHERE owner = $1").bind(user.0);
+        for id in owned.fetch_all(self.0.archive.db()).await? {
+            self.remove_collection(self.0.archive.change().await?, id).await?;
+        }
+        Ok(())
+    }
+
+    async fn remove_collection(&self, mut change: Change, id: i64) -> Result<(), Error> {
         sqlx::query("DELETE FROM archive_blocks WHERE collection = $1").bind(id).execute(change.db()).await?;
         sqlx::query("DELETE FROM archive_collections WHERE id = $1").bind(id).execute(change.db()).await?;
         change.commit().await?;

@@ -39,11 +39,13 @@ impl Club {
         tags: Vec<(String, String)>,
         result: String,
     ) -> Result<(), Error> {
-        self.edit_archived_game(actor, id, move |game| corrected(game, &tags, &result).map(Some)).await
+        self.edit_archived_game(actor, id, move |game| corrected(game, &tags, &result).map(Some)).await?;
+        self.audit_archive(actor, &format!("corrected archive game {id}")).await
     }
 
     pub async fn delete_archived_game(&self, actor: &Actor, id: i64) -> Result<(), Error> {
-        self.edit_archived_game(actor, id, |_| Ok(None)).await
+        self.edit_archived_game(actor, id, |_| Ok(None)).await?;
+        self.audit_archive(actor, &format!("deleted archive game {id}")).await
     }
 
     async fn visible_place(&self, actor: &Actor, id: i64) -> Result<(Place, Record), Error> {

@@ -101,6 +101,7 @@ impl Club {
             None => change.create_collection(&name, owner, owner.is_none() && !destination.private, false).await?,
         };
         change.commit().await?;
+        self.audit_archive(actor, &format!("began an import into {name}")).await?;
         Ok(Import {
             club: self.clone(),
             collection,

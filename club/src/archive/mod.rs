@@ -8,6 +8,7 @@ mod indexer;
 mod jobs;
 mod outbox;
 mod search;
+mod single;
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -99,6 +100,14 @@ impl Archive {
 }
 
 impl Club {
+    /// Puts what an admin does to the archive into the audit log.
+    async fn audit_archive(&self, actor: &Actor, action: &str) -> Result<(), Error> {
+        if actor.admin {
+            crate::admin::audit::record(self.db(), actor.member.as_ref(), action).await?;
+        }
+        Ok(())
+    }
+
     pub(crate) async fn start_archive(&self) -> Result<(), Error> {
         self.0.archive.indexer.give_way_to_play();
         let club = self.clone();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use kempelen_game::protocol::{Audience, ServerMessage};
+use kempelen_game::protocol::{Audience, ChatLine, Room, ServerMessage};
 use kempelen_game::view::{GameUpdate, GameView};
 use kempelen_game::{Action, BySide, Millis, Ply, Side, Timestamp};
 use tokio::sync::{mpsc, oneshot, watch};
@@ -13,9 +13,15 @@ use crate::{Error, time};
 /// An update carries the clocks as they were. One that has waited longer than this is replaced by a snapshot.
 const MAX_UPDATE_AGE: Millis = Millis(250);
 
+pub const NOT_PLAYING: Error = Error::Forbidden("You are not playing in this game.");
+
 pub enum Command {
     Act(Side, Action),
-    Rematch,
+    /// Offers or accepts a rematch, or withdraws or declines one.
+    Rematch {
+        side: Side,
+        wanted: bool,
+    },
     Direct(Directive),
 }
 
@@ -28,6 +34,7 @@ pub enum Directive {
     Fault(bool),
     LeaveBoard,
     CallOff,
+    Void,
 }
 
 pub struct Request {
@@ -72,7 +79,9 @@ impl Edition {
     /// The game with its clocks as they read now.
     pub fn view(&self) -> GameView {
         let mut view = self.view.clone();
-        view.status.clock = view.status.clock.map(|reading| reading.after(time::steady() - self.made_at));
+        let age = time::steady() - self.made_at;
+        view.status.clock = view.status.clock.map(|reading| reading.after(age));
+        view.status.claim = view.status.claim.map(|claim| claim.after(age));
         view
     }
 }
@@ -82,6 +91,8 @@ pub struct LiveGame {
     pub inbox: mpsc::Sender<Request>,
     pub editions: watch::Receiver<Arc<Edition>>,
     pub presence: watch::Sender<Presence>,
+    /// The latest lines of both rooms.
+    pub chat: watch::Sender<Vec<ChatLine>>,
 }
 
 impl LiveGame {
@@ -103,14 +114,17 @@ pub struct Visit {
     side: Option<Side>,
     editions: watch::Receiver<Arc<Edition>>,
     version_told: Option<u64>,
+    chat: watch::Receiver<Vec<ChatLine>>,
+    lines_told: Vec<i64>,
 }
 
 impl Visit {
     pub(crate) fn new(live: Arc<LiveGame>, side: Option<Side>) -> Visit {
         live.presence.send_modify(|presence| *presence.count(side) += 1);
-        let mut editions = live.editions.clone();
+        let (mut editions, mut chat) = (live.editions.clone(), live.chat.subscribe());
         editions.mark_changed();
-        Visit { live, side, editions, version_told: None }
+        chat.mark_changed();
+        Visit { live, side, editions, version_told: None, chat, lines_told: Vec::new() }
     }
 
     pub fn side(&self) -> Option<Side> {
@@ -120,15 +134,44 @@ impl Visit {
     /// Waits for news: a snapshot at first and after any gap, otherwise an update. It is safe to cancel.
     /// Returns nothing once the club has closed.
     pub async fn next(&mut self) -> Option<ServerMessage> {
-        self.editions.changed().await.ok()?;
+        loop {
+            tokio::select! {
+                biased;
+                changed = self.editions.changed() => return changed.ok().map(|()| self.game_news()),
+                _ = self.chat.changed() => {
+                    if let Some(news) = self.chat_news() {
+                        return Some(news);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The game as it stands now.
+    pub fn view(&self) -> GameView {
+        self.editions.borrow().view()
+    }
+
+    fn game_news(&mut self) -> ServerMessage {
         let edition = self.editions.borrow_and_update().clone();
         let follows = self.version_told.replace(edition.version()).is_some_and(|told| told + 1 == edition.version());
-        Some(match &edition.update {
+        match &edition.update {
             Some(update) if follows && time::steady() - edition.made_at <= MAX_UPDATE_AGE => {
                 ServerMessage::Update(update.clone())
             }
             _ => ServerMessage::Snapshot { game: Box::new(edition.view()), you: self.side },
-        })
+        }
+    }
+
+    fn chat_news(&mut self) -> Option<ServerMessage> {
+        let mut lines: Vec<ChatLine> =
+            self.chat.borrow_and_update().iter().filter(|line| line.room == Room::of(self.side)).cloned().collect();
+        let told = std::mem::replace(&mut self.lines_told, lines.iter().map(|line| line.id).collect());
+        let replace = told.is_empty() || !self.lines_told.starts_with(&told);
+        if !replace {
+            lines.drain(..told.len());
+        }
+        (told != self.lines_told).then_some(ServerMessage::Chat { lines, replace })
     }
 
     /// Makes the next message a snapshot, at once.
@@ -149,14 +192,13 @@ impl Visit {
         self.live.send(Command::Act(self.player()?, action)).await
     }
 
-    /// Starts the same game again with the colours swapped. Everyone watching is told its id.
-    pub async fn rematch(&self) -> Result<(), Error> {
-        self.player()?;
-        self.live.send(Command::Rematch).await
+    /// Once both want one, the same game starts with the colours swapped, and everyone watching is told its id.
+    pub async fn rematch(&self, wanted: bool) -> Result<(), Error> {
+        self.live.send(Command::Rematch { side: self.player()?, wanted }).await
     }
 
     fn player(&self) -> Result<Side, Error> {
-        self.side.ok_or(Error::Forbidden("You are not playing in this game."))
+        self.side.ok_or(NOT_PLAYING)
     }
 }
 

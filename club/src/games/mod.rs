@@ -1,30 +1,34 @@
 //! Games, live and finished.
 
+mod chat;
 mod engine;
+mod history;
 mod live;
 mod lobby;
 mod owner;
 mod pairing;
 mod pgn;
 mod record;
+pub mod terms;
 mod writer;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
-use kempelen_game::Side;
 use kempelen_game::view::{GameId, GameView};
+use kempelen_game::{Action, Side};
 use tokio::sync::RwLock;
 
 pub use self::engine::level as engine_level;
+pub use self::history::{GameCursor, GameFilter, StoredGame, count_unfinished};
 pub use self::live::{Command, Directive, Edition, LiveGame, Visit};
 use self::owner::Owner;
-pub use self::pairing::{Entrant, side_or_lot};
+pub use self::pairing::{Entrant, new_game_id, side_or_lot};
 use self::record::{Record, side_of};
 use self::writer::Writer;
 use crate::store::Store;
 use crate::workers::Workers;
-use crate::{Club, Error, Member, Tasks};
+use crate::{Club, Error, Member, Notice, Tasks};
 
 pub struct Games {
     /// The games that have an owner: all unfinished ones, and finished ones while someone looks at them.
@@ -65,6 +69,13 @@ impl Club {
         Ok(Visit::new(live, side))
     }
 
+    /// Acts for a player who need not be connected. Returns once the effect is on disk.
+    pub async fn act(&self, id: GameId, member: &Member, action: Action) -> Result<(), Error> {
+        let live = self.live_game(id).await?;
+        let side = side_of(live.users, Some(member)).ok_or(live::NOT_PLAYING)?;
+        live.send(Command::Act(side, action)).await
+    }
+
     pub(crate) async fn resume_games(&self) -> Result<(), Error> {
         let unfinished = sqlx::query_scalar("SELECT id FROM games WHERE finished_at IS NULL");
         let ids: Vec<String> = unfinished.fetch_all(self.db()).await?;
@@ -81,12 +92,18 @@ impl Club {
             return Ok(live);
         }
         let record = Record::load(self.db(), id).await?.ok_or(Error::NotFound("game"))?;
+        let chat = chat::load(self.db(), id).await?;
         let mut loaded = self.0.games.loaded.write().await;
         if let Some(live) = loaded.get(&id).and_then(Weak::upgrade) {
             return Ok(live);
         }
-        let live = Owner::spawn(self.clone(), record)?;
+        let is_new = record.revision == 0;
+        let live = Owner::spawn(self.clone(), record, chat)?;
         loaded.insert(id, Arc::downgrade(&live));
+        // A game is loaded as soon as it is made, however that came about.
+        if is_new {
+            self.0.notices.send([live.users.white, live.users.black], &Notice::GameStarted(id));
+        }
         Ok(live)
     }
 }

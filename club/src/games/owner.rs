@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use kempelen_game::protocol::ChatLine;
 use kempelen_game::view::{GameStatus, GameView};
 use kempelen_game::{Action, BySide, Game, Hold, Millis, Refusal, Side, Timestamp};
 use tokio::sync::{mpsc, watch};
@@ -11,7 +12,7 @@ use super::live::{Command, Directive, Edition, LiveGame, Presence, Request};
 use super::record::Record;
 use crate::ratings::{Contender, Settlement};
 use crate::store::damaged;
-use crate::{Club, Error, time};
+use crate::{Club, Error, Notice, time};
 
 /// Two players send one command at a time, so a longer queue would only hide a stall.
 const INBOX: usize = 16;
@@ -19,6 +20,7 @@ const INBOX: usize = 16;
 const OUTAGE_GRACE: Millis = Millis::seconds(60);
 /// Between attempts to store an ending while the database is away.
 const RETRY_PAUSE: Millis = Millis::seconds(1);
+const WAIT_AFTER_REFUSED_REMATCH: Millis = Millis::seconds(60);
 
 pub struct Owner {
     club: Club,
@@ -29,22 +31,40 @@ pub struct Owner {
     presence: watch::Receiver<Presence>,
     thought: Option<Thought>,
     outage_ends: Option<Timestamp>,
+    rematch_offer: Option<Side>,
+    next_rematch_offer: BySide<Timestamp>,
     /// An unfinished game keeps its own inbox open. A finished one is unloaded when its last visitor leaves.
     own_handle: Option<Arc<LiveGame>>,
 }
 
 impl Owner {
-    pub fn spawn(club: Club, record: Record) -> Result<Arc<LiveGame>, Error> {
+    pub fn spawn(club: Club, record: Record, chat: Vec<ChatLine>) -> Result<Arc<LiveGame>, Error> {
         let now = time::steady();
         let (game, outage_ends) = take_up(&record, now)?;
         let (editions, editions_out) = watch::channel(Arc::new(Edition::first(view(&record, &game, 0, now), now)));
         let (presence_in, presence) = watch::channel(Presence::default());
         let (inbox, requests) = mpsc::channel(INBOX);
-        let live = Arc::new(LiveGame { users: record.users, inbox, editions: editions_out, presence: presence_in });
+        let live = Arc::new(LiveGame {
+            users: record.users,
+            inbox,
+            editions: editions_out,
+            presence: presence_in,
+            chat: watch::Sender::new(chat),
+        });
 
         let own_handle = game.ending().is_none().then(|| live.clone());
-        let owner =
-            Owner { club: club.clone(), record, game, editions, presence, thought: None, outage_ends, own_handle };
+        let owner = Owner {
+            club: club.clone(),
+            record,
+            game,
+            editions,
+            presence,
+            thought: None,
+            outage_ends,
+            rematch_offer: None,
+            next_rematch_offer: BySide::default(),
+            own_handle,
+        };
         club.0.tasks.spawn(owner.run(requests));
         Ok(live)
     }
@@ -66,7 +86,7 @@ impl Owner {
                         None => Ok(()),
                     }
                 }
-                Ok(()) = self.presence.changed(), if self.outage_ends.is_some() => self.end_outage_if_back().await,
+                Ok(()) = self.presence.changed() => self.on_presence().await,
                 () = time::sleep_until(deadline) => self.on_deadline().await,
             };
             if let Err(error) = outcome {
@@ -80,7 +100,9 @@ impl Owner {
     async fn obey(&mut self, command: Command) -> Result<(), Error> {
         match command {
             Command::Act(side, action) => {
-                self.end_outage_if_back().await?;
+                if self.outage_ends.is_some() && side == self.awaited() {
+                    self.end_outage().await?;
+                }
                 self.change(|game, now| Ok(game.act(side, action, now)?)).await?;
                 match action {
                     // It came too late and lost on time, so it must not be acknowledged.
@@ -88,7 +110,7 @@ impl Owner {
                     _ => Ok(()),
                 }
             }
-            Command::Rematch => self.rematch().await,
+            Command::Rematch { side, wanted } => self.rematch(side, wanted).await,
             Command::Direct(directive) => self.direct(directive).await,
         }
     }
@@ -102,6 +124,7 @@ impl Owner {
                 Directive::Shown(_) | Directive::Fault(_) => {}
                 Directive::LeaveBoard => game.leave_board(now),
                 Directive::CallOff => game.call_off(now),
+                Directive::Void => game.void(),
             }
             Ok(())
         })
@@ -119,12 +142,25 @@ impl Owner {
         .await
     }
 
-    /// The engine is always there, so on its turn the game waits for its opponent.
-    async fn end_outage_if_back(&mut self) -> Result<(), Error> {
+    /// Whose return ends an outage. The engine is always there, so on its turn the game waits for its opponent.
+    fn awaited(&self) -> Side {
         let mover = self.game.line().turn();
-        let awaited = if self.game.rules().engines[mover] { !mover } else { mover };
-        let is_back = self.presence.borrow().players[awaited] > 0;
-        if self.outage_ends.is_some() && is_back { self.end_outage().await } else { Ok(()) }
+        if self.game.rules().engines[mover] { !mover } else { mover }
+    }
+
+    async fn on_presence(&mut self) -> Result<(), Error> {
+        let connections = self.presence.borrow().players;
+        if self.outage_ends.is_some() && connections[self.awaited()] > 0 {
+            self.end_outage().await?;
+        }
+        let (now, claim) = (time::steady(), self.game.claim(time::steady()).is_some());
+        for side in Side::BOTH {
+            self.game.set_absent(side, connections[side] == 0, now);
+        }
+        if claim != self.game.claim(now).is_some() {
+            self.publish();
+        }
+        Ok(())
     }
 
     async fn end_outage(&mut self) -> Result<(), Error> {
@@ -153,28 +189,46 @@ impl Owner {
         record.info.rules.clone_from(game.rules());
         // A hold alone is not stored: after an outage the clocks go back to the last move.
         let (old, new) = (&self.record.progress, &record.progress);
-        if new.moves != old.moves || new.ending != old.ending || record.info != self.record.info {
+        let ends_now = old.ending.is_none() && new.ending.is_some();
+        if (&new.moves, new.paused, new.ending) != (&old.moves, old.paused, old.ending)
+            || record.info != self.record.info
+        {
             self.thought = None;
-            let settlement = settlement(&record).filter(|_| old.ending.is_none());
+            let settlement = settlement(&record).filter(|_| ends_now);
             self.save(record, settlement).await?;
         }
         self.game = game;
         self.publish();
+        if ends_now {
+            let BySide { white, black } = self.record.users;
+            self.club.0.notices.send([white, black], &Notice::GameFinished(self.record.info.id));
+        }
         Ok(())
     }
 
-    async fn rematch(&mut self) -> Result<(), Error> {
+    async fn rematch(&mut self, side: Side, wanted: bool) -> Result<(), Error> {
         if self.game.ending().is_none() {
             return Err(Error::invalid("The game is not over yet."));
         }
         if self.record.info.venue.is_some() {
             return Err(Error::invalid("To play on the board again, join its queue."));
         }
-        if self.record.rematch.is_none() {
+        let now = time::steady();
+        if !wanted {
+            let offerer = self.rematch_offer.take().ok_or(Refusal::NoOffer)?;
+            self.next_rematch_offer[offerer] = now + WAIT_AFTER_REFUSED_REMATCH;
+        } else if self.record.rematch.is_some() {
+            return Ok(());
+        } else if self.rematch_offer == Some(!side) || self.game.rules().engines[!side] {
             let rematch = Some(self.club.start_rematch(&self.record).await?);
             self.save(Record { rematch, ..self.record.clone() }, None).await?;
-            self.publish();
+            self.rematch_offer = None;
+        } else if now < self.next_rematch_offer[side] {
+            return Err(Refusal::OfferTooSoon.into());
+        } else {
+            self.rematch_offer = Some(side);
         }
+        self.publish();
         Ok(())
     }
 
@@ -194,7 +248,9 @@ impl Owner {
     fn publish(&mut self) {
         let now = time::steady();
         self.editions.send_modify(|edition| {
-            *edition = Arc::new(edition.next(view(&self.record, &self.game, edition.version() + 1, now), now));
+            let mut view = view(&self.record, &self.game, edition.version() + 1, now);
+            view.status.rematch_offer = self.rematch_offer;
+            *edition = Arc::new(edition.next(view, now));
         });
         if !self.game.is_held_for(Hold::Outage) {
             self.outage_ends = None;
@@ -210,6 +266,7 @@ fn take_up(record: &Record, now: Timestamp) -> Result<(Game, Option<Timestamp>),
     let mut game = Game::new(record.info.rules.clone(), record.progress.clone(), now).map_err(damaged)?;
     let interrupted = game.ending().is_none() && game.rules().time_control.is_some() && record.revision > 0;
     game.set_hold(Hold::Outage, interrupted, now);
+    Side::BOTH.into_iter().for_each(|side| game.set_absent(side, true, now));
     Ok((game, interrupted.then_some(now + OUTAGE_GRACE)))
 }
 
@@ -243,6 +300,8 @@ fn view(record: &Record, game: &Game, version: u64, now: Timestamp) -> GameView 
             hold: game.hold(),
             ending: game.ending(),
             rating_changes: record.rating_changes,
+            claim: game.claim(now),
+            rematch_offer: None,
             rematch: record.rematch,
         },
     }

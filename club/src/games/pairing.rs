@@ -1,15 +1,16 @@
 //! How games come to be.
 
 use kempelen_game::boards::Venue;
+use kempelen_game::club::Terms;
 use kempelen_game::elo::{Rating, ShownRating};
-use kempelen_game::view::{EngineChallenge, GameId, GameInfo, Identity, PlayerView};
-use kempelen_game::{BySide, Progress, Rules, Side, TimeControl};
+use kempelen_game::view::{GameId, GameInfo, Identity, PlayerView};
+use kempelen_game::{BySide, Odds, Progress, Rules, Side, TimeControl};
 use rand::distr::{Alphanumeric, SampleString};
 
-use super::engine;
 use super::record::Record;
+use super::{count_unfinished, engine, terms};
 use crate::accounts::{Member, UserId};
-use crate::{Club, Error, ratings, time};
+use crate::{Club, Error, time};
 
 /// Keeps one member from tying up the engine for everyone.
 const MAX_UNFINISHED_GAMES: i64 = 8;
@@ -50,10 +51,10 @@ pub fn side_or_lot(wanted: Option<Side>) -> Side {
 }
 
 impl Club {
-    pub async fn challenge_engine(&self, member: &Member, challenge: EngineChallenge) -> Result<GameId, Error> {
-        let EngineChallenge { level, side, time_control, rated } = challenge;
-        let entrants = BySide::seated(side_or_lot(side), member.into(), Entrant::Engine { level });
-        self.start_game(entrants, Rules { time_control, rated, ..Rules::default() }).await
+    pub async fn play_engine(&self, member: &Member, level: u8, terms: Terms) -> Result<GameId, Error> {
+        let side = side_or_lot(terms.side);
+        let rules = terms::rules(&terms::settle(terms)?, side);
+        self.start_game(BySide::seated(side, member.into(), Entrant::Engine { level }), rules).await
     }
 
     pub(super) async fn start_rematch(&self, first: &Record) -> Result<GameId, Error> {
@@ -62,7 +63,8 @@ impl Club {
             (Identity::Engine { level }, _) => Entrant::Engine { level },
             _ => Entrant::Guest,
         });
-        self.start_game(swapped, first.info.rules.clone()).await
+        let odds = first.info.rules.odds.map(|odds| Odds { side: !odds.side, ..odds });
+        self.start_game(swapped, Rules { odds, ..first.info.rules.clone() }).await
     }
 
     async fn start_game(&self, entrants: BySide<Entrant>, rules: Rules) -> Result<GameId, Error> {
@@ -104,37 +106,41 @@ impl Club {
             rating_changes: BySide::default(),
             rematch: None,
             revision: 0,
+            saved_at: time::wall(),
         })
     }
 
-    async fn player(&self, entrant: &Entrant, time_control: Option<TimeControl>) -> Result<PlayerView, Error> {
-        let rating = match (entrant, time_control) {
-            (&Entrant::Member { id, .. }, Some(control)) => {
-                Some(ratings::standing(self.db(), id, control.speed()).await?.shown())
+    pub(crate) async fn player(
+        &self,
+        entrant: &Entrant,
+        time_control: Option<TimeControl>,
+    ) -> Result<PlayerView, Error> {
+        let (rating, bot) = match entrant {
+            Entrant::Member { name, .. } => {
+                let card = self.member_card(name).await?;
+                let speed = time_control.map(TimeControl::speed);
+                (
+                    card.standings.iter().find(|(own, _)| Some(*own) == speed).map(|(_, standing)| standing.shown()),
+                    card.bot,
+                )
             }
-            (&Entrant::Engine { level }, _) => {
-                Some(ShownRating { rating: Rating(engine::level(level)?.rating()), provisional: false })
+            &Entrant::Engine { level } => {
+                (Some(ShownRating { rating: Rating(engine::level(level)?.rating()), provisional: false }), false)
             }
-            _ => None,
+            Entrant::Guest => (None, false),
         };
-        Ok(PlayerView { identity: entrant.identity(), rating })
+        Ok(PlayerView { identity: entrant.identity(), rating, bot })
     }
 
     async fn allow_another_game(&self, user: UserId) -> Result<(), Error> {
-        let unfinished: i64 = sqlx::query_scalar(
-            "SELECT COUNT(*) FROM games WHERE finished_at IS NULL AND (white_user = $1 OR black_user = $1)",
-        )
-        .bind(user.0)
-        .fetch_one(self.db())
-        .await?;
-        if unfinished >= MAX_UNFINISHED_GAMES {
-            return Err(Error::invalid(format!("You have {MAX_UNFINISHED_GAMES} games going. Finish one first.")));
+        if count_unfinished(self.db(), user).await? >= MAX_UNFINISHED_GAMES {
+            return Err(Error::Full(MAX_UNFINISHED_GAMES, "unfinished games for each player"));
         }
         self.0.limits.new_games.spend(&user)
     }
 }
 
-fn new_game_id() -> GameId {
+pub fn new_game_id() -> GameId {
     loop {
         if let Ok(id) = Alphanumeric.sample_string(&mut rand::rng(), GameId::LENGTH).parse() {
             return id;

@@ -5,29 +5,28 @@ use kempelen_game::view::GameId;
 use kempelen_game::{GameResult, Ply, Progress, Reason, Side};
 use shakmaty::{KnownOutcome, Outcome};
 
+use super::StoredGame;
 use super::record::Record;
 use crate::store::damaged;
 use crate::{Club, Error};
 
-impl Club {
-    /// The game so far, with its clocks. `site` is the address that the game's link begins with.
-    pub async fn game_pgn(&self, id: GameId, site: &str) -> Result<String, Error> {
-        let mut game = self.stored_game(id).await?;
-        game.tags.set("Site", &format!("{site}/{id}"));
+impl StoredGame {
+    /// The game so far. `site` is the address that the game's link begins with.
+    pub fn pgn(&self, site: &str, with_clocks: bool) -> Result<String, Error> {
+        let mut game = to_game(&self.0, with_clocks)?;
+        game.tags.set("Site", &format!("{site}/{}", self.0.info.id));
         Ok(game.to_pgn())
-    }
-
-    /// The game as the archive should hold it, unless it is unfinished or void. Its `GameId` tag identifies it.
-    pub async fn finished_game(&self, id: GameId) -> Result<Option<Game>, Error> {
-        Ok(Some(self.stored_game(id).await?).filter(|game| game.result.is_known()))
-    }
-
-    async fn stored_game(&self, id: GameId) -> Result<Game, Error> {
-        Ok(to_game(&Record::load(self.db(), id).await?.ok_or(Error::NotFound("game"))?)?)
     }
 }
 
-fn to_game(record: &Record) -> sqlx::Result<Game> {
+impl Club {
+    /// The game as the archive should hold it, unless it is unfinished or void. Its `GameId` tag identifies it.
+    pub async fn finished_game(&self, id: GameId) -> Result<Option<Game>, Error> {
+        Ok(Some(to_game(&self.stored_game(id).await?.0, true)?).filter(|game| game.result.is_known()))
+    }
+}
+
+fn to_game(record: &Record, with_clocks: bool) -> sqlx::Result<Game> {
     let (line, Progress { moves, ending, .. }) = (record.line()?, &record.progress);
     let outcome = match ending.map(|ending| ending.result) {
         None | Some(GameResult::Void) => Outcome::Unknown,
@@ -39,7 +38,7 @@ fn to_game(record: &Record) -> sqlx::Result<Game> {
     }
     for (index, (&legal, played)) in line.moves().iter().zip(moves).enumerate() {
         let ply = game.push(legal).map_err(damaged)?;
-        ply.clock = played.clock.map(|clock| clock.to_duration());
+        ply.clock = played.clock.filter(|_| with_clocks).map(|clock| clock.to_duration());
         if let Some(ending) = ending.filter(|_| index + 1 == moves.len()) {
             ply.add_comment(&format!("{}.", ending.describe()));
         }
@@ -58,6 +57,7 @@ fn tags(Record { info, progress, rating_changes, .. }: &Record) -> Vec<(String, 
             "Time forfeit"
         }
         Some(Reason::Abandoned | Reason::Aborted | Reason::NoStart) => "Abandoned",
+        Some(Reason::Voided) => "Adjudication",
         Some(_) => "Normal",
     };
     let general = [
@@ -75,6 +75,7 @@ fn tags(Record { info, progress, rating_changes, .. }: &Record) -> Vec<(String, 
     for side in Side::BOTH {
         let player = &info.players[side];
         tags.push((side.to_string(), player.identity.to_string()));
+        tags.extend(player.bot.then(|| (format!("{side}Title"), "BOT".to_owned())));
         tags.extend(player.rating.map(|shown| (format!("{side}Elo"), shown.rating.0.to_string())));
         tags.extend(rating_changes[side].map(|change| (format!("{side}RatingDiff"), format!("{change:+}"))));
     }

@@ -2,8 +2,10 @@
 
 use kempelen_game::boards::{BoardId, Venue};
 use kempelen_game::elo::{Rating, ShownRating};
-use kempelen_game::view::{GameId, GameInfo, GameSummary, Identity, PlayerView};
-use kempelen_game::{BySide, Ending, Line, Millis, PlayedMove, Progress, Rules, Side, Start, Timestamp};
+use kempelen_game::view::{GameId, GameInfo, GameStatus, GameSummary, GameView, Identity, PlayerView};
+use kempelen_game::{
+    BySide, ClockReading, Ending, Line, Millis, Odds, Offers, PlayedMove, Progress, Rules, Side, Start, Timestamp,
+};
 use sqlx::any::AnyRow;
 use sqlx::{AnyPool, FromRow, Row};
 
@@ -13,9 +15,10 @@ use crate::time;
 
 /// A query for whole [`Record`]s, ending in the given clauses.
 macro_rules! select_games {
-    ($clauses:literal) => {
+    ($clauses:expr) => {
         concat!(
             "SELECT games.*, white.name AS white_name, black.name AS black_name,
+                    COALESCE(white.bot, 0) AS white_bot, COALESCE(black.bot, 0) AS black_bot,
                     white_entry.change AS white_change, black_entry.change AS black_change
              FROM games
              LEFT JOIN users white ON white.id = white_user
@@ -36,6 +39,7 @@ pub struct Record {
     pub rating_changes: BySide<Option<i32>>,
     pub rematch: Option<GameId>,
     pub revision: i64,
+    pub saved_at: Timestamp,
 }
 
 impl Record {
@@ -48,8 +52,8 @@ impl Record {
             "INSERT INTO games (white_user, white_level, white_rating, white_provisional,
                                 black_user, black_level, black_rating, black_provisional,
                                 id, start_fen, chess960, time_control, rated, created_at,
-                                board_id, on_board, seated_side)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)",
+                                board_id, on_board, seated_side, odds_side, odds_clock)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)",
         );
         for side in Side::BOTH {
             let rating = self.info.players[side].rating;
@@ -70,6 +74,8 @@ impl Record {
             .bind(self.info.venue.map(|venue| venue.board.0))
             .bind(i64::from(rules.on_board))
             .bind(self.info.venue.and_then(|venue| variant_name(venue.seated?)))
+            .bind(rules.odds.and_then(|odds| variant_name(odds.side)))
+            .bind(rules.odds.map(|odds| odds.clock.0))
             .execute(&mut **transaction)
             .await?;
         Ok(())
@@ -77,21 +83,24 @@ impl Record {
 
     /// Stores this as the next revision. Fails with `RowNotFound` if the stored game is no longer `self.revision`.
     pub async fn update(&mut self, transaction: &mut Transaction) -> sqlx::Result<()> {
-        let Progress { moves, clocks, ending } = &self.progress;
+        self.saved_at = time::wall();
+        let Progress { moves, clocks, paused, ending } = &self.progress;
         let updated = sqlx::query(
             "UPDATE games SET moves = $1, white_clock = $2, black_clock = $3, result = $4, reason = $5,
                               finished_at = COALESCE(finished_at, $6), rematch = $7, on_board = $8,
-                              revision = revision + 1
-             WHERE id = $9 AND revision = $10",
+                              paused = $9, saved_at = $10, revision = revision + 1
+             WHERE id = $11 AND revision = $12",
         )
         .bind(moves.iter().map(write_move).collect::<Vec<_>>().join(" "))
         .bind(clocks.map(|clocks| clocks.white.0))
         .bind(clocks.map(|clocks| clocks.black.0))
         .bind(ending.and_then(|ending| variant_name(ending.result)))
         .bind(ending.and_then(|ending| variant_name(ending.reason)))
-        .bind(ending.map(|_| time::wall().0))
+        .bind(ending.map(|_| self.saved_at.0))
         .bind(self.rematch.map(String::from))
         .bind(i64::from(self.info.rules.on_board))
+        .bind(i64::from(*paused))
+        .bind(self.saved_at.0)
         .bind(self.info.id.as_str())
         .bind(self.revision)
         .execute(&mut **transaction)
@@ -118,14 +127,31 @@ impl Record {
         Line::new(&self.info.rules.start, self.progress.moves.iter().map(|played| played.uci)).map_err(damaged)
     }
 
-    pub fn summary(self, viewer: Option<&Member>) -> sqlx::Result<GameSummary> {
+    /// With the clocks stopped as they were stored.
+    pub fn view(&self) -> GameView {
+        let clocks = self.progress.clocks.or(self.info.rules.starting_clocks());
+        let status = GameStatus {
+            version: 0,
+            clock: clocks.map(|remaining| ClockReading { remaining, running: None }),
+            offers: Offers::default(),
+            hold: None,
+            ending: self.progress.ending,
+            rating_changes: self.rating_changes,
+            claim: None,
+            rematch_offer: None,
+            rematch: self.rematch,
+        };
+        GameView { info: self.info.clone(), moves: self.progress.moves.clone(), status }
+    }
+
+    pub fn summary(self, viewer: Option<UserId>) -> sqlx::Result<GameSummary> {
         let line = self.line()?;
         Ok(GameSummary {
             fen: line.fen_at(line.ply()),
             last_move: self.progress.moves.last().map(|played| played.uci),
             ending: self.progress.ending,
             rating_changes: self.rating_changes,
-            you: side_of(self.users, viewer),
+            you: viewer.and_then(|viewer| self.users.find(|&user| user == Some(viewer))),
             info: self.info,
         })
     }
@@ -141,6 +167,10 @@ impl FromRow<'_, AnyRow> for Record {
         let rules = Rules {
             start: Start { fen: row.parsed("start_fen")?, chess960: row.flag("chess960")? },
             time_control: row.parsed("time_control")?,
+            odds: row
+                .variant("odds_side")?
+                .zip(row.number("odds_clock")?)
+                .map(|(side, clock)| Odds { side, clock: Millis(clock) }),
             rated: row.flag("rated")?,
             engines: BySide::from_fn(|side| matches!(players[side].identity, Identity::Engine { .. })),
             on_board: row.flag("on_board")?,
@@ -163,11 +193,13 @@ impl FromRow<'_, AnyRow> for Record {
             progress: Progress {
                 moves: row.try_get::<&str, _>("moves")?.split_whitespace().map(read_move).collect::<Result<_, _>>()?,
                 clocks: clocks.map(|(white, black)| BySide { white: Millis(white), black: Millis(black) }),
+                paused: row.flag("paused")?,
                 ending: ending.map(|(result, reason)| Ending { result, reason }),
             },
             rating_changes: BySide { white: row.number("white_change")?, black: row.number("black_change")? },
             rematch: row.parsed("rematch")?,
             revision: row.try_get("revision")?,
+            saved_at: Timestamp(row.number("saved_at")?.unwrap_or(row.try_get("created_at")?)),
         })
     }
 }
@@ -181,7 +213,7 @@ fn read_player(row: &AnyRow, side: Side) -> sqlx::Result<PlayerView> {
     };
     let provisional = row.flag(&column("provisional"))?;
     let rating = row.number(&column("rating"))?.map(|rating| ShownRating { rating: Rating(rating), provisional });
-    Ok(PlayerView { identity, rating })
+    Ok(PlayerView { identity, rating, bot: row.flag(&column("bot"))? })
 }
 
 fn write_move(played: &PlayedMove) -> String {

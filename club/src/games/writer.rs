@@ -1,9 +1,10 @@
 //! Saves games. All that queue up during one commit share the next, so syncing does not cap the moves a second.
 
+use kempelen_game::{BySide, Reason};
 use tokio::sync::{mpsc, oneshot};
 
 use super::record::Record;
-use crate::ratings::Settlement;
+use crate::ratings::{self, Settlement};
 use crate::store::Store;
 use crate::{Error, Tasks};
 
@@ -67,6 +68,10 @@ async fn commit(store: &Store, batch: &[Save]) -> Result<Vec<Record>, (Option<us
         record.update(&mut transaction).await.map_err(blame)?;
         if let Some(settlement) = &save.settlement {
             record.rating_changes = settlement.enter(&mut transaction).await.map_err(blame)?;
+        }
+        if record.progress.ending.is_some_and(|ending| ending.reason == Reason::Voided) {
+            ratings::refund(&mut transaction, record.info.id).await.map_err(blame)?;
+            record.rating_changes = BySide::default();
         }
         records.push(record);
     }

@@ -48,7 +48,7 @@ async fn guessing_is_slowed_without_locking_the_member_out(site: &mut Site) {
         assert!(matches!(site.club.log_in("Vera", "a guess", HOME).await, Err(Error::WrongCredentials)));
     }
     assert!(matches!(site.club.log_in("vera", PASSWORD, HOME).await, Err(Error::TooMany { .. })));
-    site.club.log_in("Vera", PASSWORD, [127, 0, 0, 2].into()).await.unwrap();
+    site.club.log_in("Vera", PASSWORD, std::net::IpAddr::from([127, 0, 0, 2])).await.unwrap();
 }
 
 async fn only_the_latest_setup_link_works_and_only_once(site: &mut Site) {

@@ -1,11 +1,11 @@
 use kempelen_club::{Error, Member};
+use kempelen_game::club::Terms;
 use kempelen_game::elo::Standing;
 use kempelen_game::protocol::ServerMessage;
-use kempelen_game::view::EngineChallenge;
 use kempelen_game::{Action, Ending, GameResult, Hold, Millis, Reason, Refusal, Side, Speed};
 
 use crate::harness::{Site, skip_seconds};
-use crate::play::{Screen, challenge};
+use crate::play::{Screen, terms};
 
 on_both_databases!(
     a_flag_stores_result_clocks_and_rating_together_once,
@@ -41,7 +41,7 @@ async fn a_flag_stores_result_clocks_and_rating_together_once(site: &mut Site) {
     assert_eq!((stored.rating_changes.white, stored.rating_changes.black), (Some(expected.rating.0 - 1500), None));
     assert_eq!(blitz(site, &vera).await, expected);
 
-    let pgn = site.club.game_pgn(screen.id(), "http://club").await.unwrap();
+    let pgn = site.club.stored_game(screen.id()).await.unwrap().pgn("http://club", true).unwrap();
     for part in ["[Result \"0-1\"]", "[Termination \"Time forfeit\"]", "[TimeControl \"180+0\"]", "[%clk 0:03:00]"] {
         assert!(pgn.contains(part), "{part} in {pgn}");
     }
@@ -58,7 +58,7 @@ async fn games_that_end_together_each_count(site: &mut Site) {
 
 async fn aborted_casual_and_untimed_games_are_not_rated(site: &mut Site) {
     let vera = site.member("Vera").await;
-    let unplayed = site.club.challenge_engine(&vera, challenge("180+0", true)).await.unwrap();
+    let unplayed = site.club.play_engine(&vera, 1, terms("180+0", true)).await.unwrap();
     Screen::open(site, unplayed, Some(&vera)).await.visit.act(Action::Abort).await.unwrap();
     for (time_control, rated) in [("180+0", false), ("untimed", true)] {
         let screen = Screen::under_way(site, &vera, time_control, rated).await;
@@ -120,7 +120,7 @@ async fn a_stale_owner_cannot_fork_a_game(site: &mut Site) {
 
 async fn a_takeback_drops_the_engines_reply(site: &mut Site) {
     let vera = site.member("Vera").await;
-    let id = site.club.challenge_engine(&vera, challenge("untimed", false)).await.unwrap();
+    let id = site.club.play_engine(&vera, 1, terms("untimed", false)).await.unwrap();
     let mut screen = Screen::open(site, id, Some(&vera)).await;
     screen.play("e2e4").await.unwrap();
     screen.visit.act(Action::Takeback).await.unwrap();
@@ -145,9 +145,9 @@ async fn a_slow_watcher_gets_a_snapshot_and_cannot_act(site: &mut Site) {
 async fn a_rematch_swaps_colours_once(site: &mut Site) {
     let vera = site.member("Vera").await;
     let mut first = Screen::under_way(site, &vera, "180+2", true).await;
-    assert!(first.visit.rematch().await.is_err());
+    assert!(first.visit.rematch(true).await.is_err());
     first.visit.act(Action::Resign).await.unwrap();
-    tokio::try_join!(first.visit.rematch(), first.visit.rematch()).unwrap();
+    tokio::try_join!(first.visit.rematch(true), first.visit.rematch(true)).unwrap();
     first.until(|game| game.status.rematch.is_some()).await;
 
     let yours = site.club.lobby(Some(&vera)).await.unwrap().yours;
@@ -158,10 +158,14 @@ async fn a_rematch_swaps_colours_once(site: &mut Site) {
 
 async fn challenges_have_limits(site: &mut Site) {
     let vera = site.member("Vera").await;
-    let refusal = async |challenge| site.club.challenge_engine(&vera, challenge).await.unwrap_err().to_string();
-    assert!(refusal(EngineChallenge { level: 9, ..challenge("60+0", true) }).await.contains("1 to 8"));
+    let refusal = async |level, terms| site.club.play_engine(&vera, level, terms).await.unwrap_err().to_string();
+    let from = |fen: &str| Terms { fen: Some(fen.to_owned()), ..Terms::default() };
+    assert!(refusal(9, Terms::default()).await.contains("1 to 8"));
+    assert!(refusal(1, from("e4")).await.contains("FEN cannot be read"));
+    assert!(refusal(1, from("8/8/8/8/8/8/8/K7 w - - 0 1")).await.contains("missing king"));
+    assert!(refusal(1, from("k7/8/8/8/8/8/8/K7 w - - 0 1")).await.contains("already over"));
     for _ in 0..8 {
-        site.club.challenge_engine(&vera, challenge("60+0", true)).await.unwrap();
+        site.club.play_engine(&vera, 1, terms("60+0", true)).await.unwrap();
     }
-    assert!(refusal(challenge("60+0", true)).await.contains("8 games going"));
+    assert!(refusal(1, terms("60+0", true)).await.contains("8 unfinished games"));
 }

@@ -4,6 +4,8 @@
 #[macro_use]
 mod harness;
 mod accounts;
+mod admin;
 mod boards;
+mod challenges;
 mod games;
 mod play;

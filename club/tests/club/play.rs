@@ -1,8 +1,9 @@
 //! A connection to a game that keeps its own copy, as a browser does.
 
 use kempelen_club::{Error, Member, Visit};
+use kempelen_game::club::Terms;
 use kempelen_game::protocol::ServerMessage;
-use kempelen_game::view::{EngineChallenge, GameId, GameView};
+use kempelen_game::view::{GameId, GameView};
 use kempelen_game::{Action, Lag, Ply, Side};
 
 use crate::harness::{Site, eventually};
@@ -12,8 +13,8 @@ pub struct Screen {
     pub game: GameView,
 }
 
-pub fn challenge(time_control: &str, rated: bool) -> EngineChallenge {
-    EngineChallenge { level: 1, side: Some(Side::White), time_control: time_control.parse().ok(), rated }
+pub fn terms(time_control: &str, rated: bool) -> Terms {
+    Terms { side: Some(Side::White), time_control: time_control.parse().ok(), rated, ..Terms::default() }
 }
 
 impl Screen {
@@ -25,7 +26,7 @@ impl Screen {
 
     /// A game against the engine in which each side has moved, so that White's clock runs.
     pub async fn under_way(site: &Site, member: &Member, time_control: &str, rated: bool) -> Screen {
-        let id = site.club.challenge_engine(member, challenge(time_control, rated)).await.unwrap();
+        let id = site.club.play_engine(member, 1, terms(time_control, rated)).await.unwrap();
         let mut screen = Screen::open(site, id, Some(member)).await;
         screen.play("e2e4").await.unwrap();
         screen.until(|game| game.moves.len() == 2).await;
@@ -46,6 +47,7 @@ impl Screen {
             match eventually(self.visit.next()).await.unwrap() {
                 ServerMessage::Snapshot { game, .. } => self.game = *game,
                 ServerMessage::Update(update) => self.game.apply(update).unwrap(),
+                ServerMessage::Chat { .. } => {}
                 other => panic!("{other:?} is not news"),
             }
         }

@@ -2,33 +2,39 @@
 
 use shakmaty::Position;
 
-use super::{Game, Refusal};
+use super::{Game, Hold, Refusal};
 use crate::{Ending, Millis, Reason, Side, Timestamp};
 
 /// Where nobody is kept waiting for a first move, the game is only cleared away after this long.
 const UNSTARTED_LIFETIME: Millis = Millis::days(1);
 /// An untimed game is lost by staying away for this long.
 const UNTIMED_PATIENCE: Millis = Millis::days(21);
+/// Playing on needs both players, so a pause must end by itself or the one who stands worse could wait for ever.
+const LONGEST_PAUSE: Millis = Millis::days(1);
 
 impl Game {
-    /// When [`Game::tick`] will end the game, unless something happens first.
+    /// When [`Game::tick`] will end the game or its pause, unless something happens first.
     pub fn deadline(&self) -> Option<Timestamp> {
-        if self.ending.is_some() || self.hold().is_some() {
+        if self.is_held_for(Hold::Agreed) {
+            Some(self.paused_at + LONGEST_PAUSE)
+        } else if self.ending.is_some() || self.hold().is_some() {
             None
         } else if !self.has_started() {
-            let between_people = self.rules.engines.find(|&engine| engine).is_none();
             // A physical board keeps its own, more patient watch on idle players.
-            let limit = self.rules.time_control.filter(|_| between_people && !self.rules.on_board);
+            let limit = self.rules.time_control.filter(|_| self.rules.is_between_people() && !self.rules.on_board);
             Some(self.turn_began + limit.map_or(UNSTARTED_LIFETIME, |control| control.first_move_limit()))
         } else {
             self.clock.as_ref().map_or(Some(self.turn_began + UNTIMED_PATIENCE), |clock| clock.flag_deadline())
         }
     }
 
-    /// Ends the game if its deadline has passed, and says whether it did.
+    /// Acts on the deadline if it has passed, and says whether it had.
     pub fn tick(&mut self, now: Timestamp) -> bool {
         let due = self.deadline().is_some_and(|deadline| now >= deadline);
-        if due && self.has_started() && self.clock.is_some() {
+        if due && self.is_held_for(Hold::Agreed) {
+            self.offers.pause = None;
+            self.set_hold(Hold::Agreed, false, now);
+        } else if due && self.has_started() && self.clock.is_some() {
             self.flag(now);
         } else if due {
             self.abandon(self.line.turn(), now);

@@ -1,5 +1,6 @@
 //! The state of one game, and what players can do to it.
 
+mod absence;
 mod deadlines;
 mod offers;
 mod refusal;
@@ -7,12 +8,14 @@ mod refusal;
 use serde::{Deserialize, Serialize};
 use shakmaty::uci::UciMove;
 
+pub use self::absence::{Claim, PIECE_VALUES};
 use self::offers::OfferHistory;
 pub use self::offers::Offers;
 pub use self::refusal::Refusal;
 use crate::clock::Clock;
 use crate::{
-    BySide, ClockReading, Ending, Lag, Line, LineError, Millis, Ply, Reason, Side, Start, TimeControl, Timestamp,
+    BySide, ClockReading, Ending, GameResult, Lag, Line, LineError, Millis, Ply, Reason, Side, Start, TimeControl,
+    Timestamp,
 };
 
 /// The terms of a game.
@@ -20,11 +23,30 @@ use crate::{
 pub struct Rules {
     pub start: Start,
     pub time_control: Option<TimeControl>,
+    pub odds: Option<Odds>,
     pub rated: bool,
     /// The engine grants takebacks at once, takes no draws, and waits for a first move.
     pub engines: BySide<bool>,
     /// A physical board shows the game, which is held after each change until the pieces have followed.
     pub on_board: bool,
+}
+
+impl Rules {
+    pub fn is_between_people(&self) -> bool {
+        self.engines == BySide::default()
+    }
+
+    pub fn starting_clocks(&self) -> Option<BySide<Millis>> {
+        let usual = self.time_control?.start();
+        Some(BySide::from_fn(|side| self.odds.filter(|odds| odds.side == side).map_or(usual, |odds| odds.clock)))
+    }
+}
+
+/// Time odds: one side starts with this clock instead of the base time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Odds {
+    pub side: Side,
+    pub clock: Millis,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,6 +62,7 @@ pub struct Progress {
     pub moves: Vec<PlayedMove>,
     /// As of the last move, or of the ending.
     pub clocks: Option<BySide<Millis>>,
+    pub paused: bool,
     pub ending: Option<Ending>,
 }
 
@@ -53,6 +76,8 @@ pub enum Hold {
     Outage,
     /// The physical board is offline or needs help.
     BoardFault,
+    /// The players have agreed to a pause.
+    Agreed,
 }
 
 /// What a player can do.
@@ -72,6 +97,12 @@ pub enum Action {
     /// Asks for a takeback, or grants the opponent's request.
     Takeback,
     DeclineTakeback,
+    /// Asks to pause or to play on, or agrees to the opponent's request.
+    Pause,
+    DeclinePause,
+    /// These end a game whose other player has gone.
+    ClaimWin,
+    ClaimDraw,
     /// Reports that the player's own clock shows zero.
     Flag,
 }
@@ -87,14 +118,15 @@ pub struct Game {
     holds: Vec<Hold>,
     ending: Option<Ending>,
     turn_began: Timestamp,
+    paused_at: Timestamp,
+    absent_since: BySide<Option<Timestamp>>,
 }
 
 impl Game {
     /// Begins a game, or carries one on from its stored progress.
     pub fn new(rules: Rules, progress: Progress, now: Timestamp) -> Result<Game, LineError> {
-        let clock = rules
-            .time_control
-            .map(|control| Clock::new(control, progress.clocks.unwrap_or(BySide::from_fn(|_| control.start()))));
+        let banked = progress.clocks.or(rules.starting_clocks());
+        let clock = rules.time_control.zip(banked).map(|(control, banked)| Clock::new(control, banked));
         let mut game = Game {
             line: Line::new(&rules.start, progress.moves.iter().map(|played| played.uci))?,
             rules,
@@ -105,7 +137,10 @@ impl Game {
             holds: Vec::new(),
             ending: progress.ending,
             turn_began: now,
+            paused_at: now,
+            absent_since: BySide::default(),
         };
+        game.set_hold(Hold::Agreed, progress.paused, now);
         game.begin_turn(now);
         Ok(game)
     }
@@ -143,7 +178,12 @@ impl Game {
     }
 
     pub fn progress(&self) -> Progress {
-        Progress { moves: self.moves.clone(), clocks: self.clock.as_ref().map(Clock::banked), ending: self.ending }
+        Progress {
+            moves: self.moves.clone(),
+            clocks: self.clock.as_ref().map(Clock::banked),
+            paused: self.is_held_for(Hold::Agreed),
+            ending: self.ending,
+        }
     }
 
     /// Whether both sides have moved. Until then the clocks wait and the game can be aborted.
@@ -171,6 +211,10 @@ impl Game {
             Action::DeclineDraw => self.decline_draw(side),
             Action::Takeback => self.ask_takeback(side, now),
             Action::DeclineTakeback => self.decline_takeback(side, now),
+            Action::Pause => self.ask_pause(side, now),
+            Action::DeclinePause => self.decline_pause(side, now),
+            Action::ClaimWin => self.claim_game(side, true, now),
+            Action::ClaimDraw => self.claim_game(side, false, now),
             Action::Flag => self.admit_flag(side, now),
         }
     }
@@ -178,6 +222,13 @@ impl Game {
     /// Ends the game with no result, however far it has come.
     pub fn call_off(&mut self, now: Timestamp) {
         self.end(Ending::void(Reason::Aborted), now);
+    }
+
+    /// Strikes out the result of a finished game.
+    pub fn void(&mut self) {
+        if let Some(ending) = self.ending.as_mut().filter(|ending| ending.result != GameResult::Void) {
+            *ending = Ending::void(Reason::Voided);
+        }
     }
 
     /// Puts a hold on the game or lifts it. Play goes on once the last is lifted.
@@ -226,7 +277,7 @@ impl Game {
         let clock = self.clock.as_ref().map(|clock| clock.banked()[side]);
         self.moves.push(PlayedMove { uci: self.line.uci(legal), clock });
         // A move declines the opponent's draw offer, and makes any takeback request mean something else.
-        self.offers = Offers { draw: self.offers.draw.filter(|&offerer| offerer == side), takeback: None };
+        self.offers = Offers { draw: self.offers.draw.filter(|&offerer| offerer == side), ..Offers::default() };
         match Ending::on_the_board(&self.line) {
             Some(ending) => self.end(ending, now),
             None => self.begin_turn(now),

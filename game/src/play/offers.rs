@@ -1,20 +1,23 @@
-//! Draws and takebacks, which need the opponent's consent.
+//! Draws, takebacks and pauses, which need the opponent's consent.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Game, Refusal};
+use super::{Game, Hold, Refusal};
 use crate::{BySide, Ending, Millis, Ply, Reason, Side, Timestamp};
 
 /// Offers are spaced out so that they cannot be used to pester.
 const PLIES_BETWEEN_DRAW_OFFERS: usize = 20;
 /// After n refusals, the next takeback request waits n² times this.
 const TAKEBACK_WAIT: Millis = Millis::seconds(10);
+const WAIT_AFTER_REFUSED_PAUSE: Millis = Millis::seconds(60);
 
 /// Who is waiting for an answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Offers {
     pub draw: Option<Side>,
     pub takeback: Option<Side>,
+    /// To pause, or in a paused game to play on.
+    pub pause: Option<Side>,
 }
 
 /// One side's earlier offers.
@@ -23,6 +26,7 @@ pub(super) struct OfferHistory {
     next_draw_offer: Ply,
     takebacks_refused: i64,
     next_takeback_request: Timestamp,
+    next_pause_request: Timestamp,
 }
 
 impl Game {
@@ -75,14 +79,35 @@ impl Game {
         Ok(())
     }
 
+    pub(super) fn ask_pause(&mut self, side: Side, now: Timestamp) -> Result<(), Refusal> {
+        if !self.rules.is_between_people() || self.rules.on_board || self.clock.is_none() || !self.has_started() {
+            return Err(Refusal::NoPausing);
+        }
+        if self.offers.pause.take_if(|asker| *asker != side).is_some() {
+            self.paused_at = now;
+            self.set_hold(Hold::Agreed, !self.is_held_for(Hold::Agreed), now);
+        } else if self.offers.pause.is_some() || now < self.history[side].next_pause_request {
+            return Err(Refusal::OfferTooSoon);
+        } else {
+            self.offers.pause = Some(side);
+        }
+        Ok(())
+    }
+
+    pub(super) fn decline_pause(&mut self, side: Side, now: Timestamp) -> Result<(), Refusal> {
+        let asker = self.offers.pause.take_if(|asker| *asker != side).ok_or(Refusal::NoOffer)?;
+        self.history[asker].next_pause_request = now + WAIT_AFTER_REFUSED_PAUSE;
+        Ok(())
+    }
+
     /// Goes back to `ply`, with each clock as it stood after that side's last remaining move.
     fn rewind(&mut self, ply: Ply, now: Timestamp) {
         self.line.truncate(ply);
         self.moves.truncate(ply.0);
-        if let (Some(clock), Some(control)) = (&mut self.clock, self.rules.time_control) {
+        if let (Some(clock), Some(start)) = (&mut self.clock, self.rules.starting_clocks()) {
             clock.rewind(BySide::from_fn(|side| {
                 let last_own = (0..ply.0).rfind(|&index| self.line.mover_at(Ply(index)) == side);
-                last_own.and_then(|index| self.moves[index].clock).unwrap_or(control.start())
+                last_own.and_then(|index| self.moves[index].clock).unwrap_or(start[side])
             }));
         }
         self.offers = Offers::default();

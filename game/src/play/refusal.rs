@@ -30,6 +30,10 @@ pub enum Refusal {
     RatedTakeback,
     #[error("You have no move to take back.")]
     NothingToTakeBack,
+    #[error("Only a timed game between two people on screen can be paused, once both have moved.")]
+    NoPausing,
+    #[error("Your opponent has not been gone for long enough.")]
+    OpponentNotGone,
     #[error("Your time has not run out.")]
     TimeRemains,
 }

@@ -1,0 +1,59 @@
+use kempelen_game::Timestamp;
+use kempelen_game::club::Challenge;
+use sqlx::any::AnyRow;
+use sqlx::{Any, AnyPool, Executor, FromRow, Row};
+
+use crate::Error;
+use crate::accounts::UserId;
+use crate::store::{Columns, damaged, variant_name};
+
+/// A query for the challenges that are still open at the time `$1`, oldest first.
+macro_rules! select_pending {
+    ($condition:literal) => {
+        concat!("SELECT * FROM challenges WHERE expires_at > $1 ", $condition, " ORDER BY expires_at")
+    };
+}
+pub(super) use select_pending;
+
+/// A challenge that waits for an answer.
+pub struct Pending {
+    pub challenge: Challenge,
+    pub from: UserId,
+    pub to: Option<UserId>,
+}
+
+impl Pending {
+    pub fn parties(&self) -> [Option<UserId>; 2] {
+        [Some(self.from), self.to]
+    }
+
+    pub async fn insert(&self, db: &AnyPool, expires_at: Timestamp) -> sqlx::Result<()> {
+        sqlx::query("INSERT INTO challenges (id, kind, from_user, to_user, details, expires_at) VALUES ($1, $2, $3, $4, $5, $6)")
+            .bind(self.challenge.id.as_str())
+            .bind(variant_name(self.challenge.kind))
+            .bind(self.from.0)
+            .bind(self.to.map(|user| user.0))
+            .bind(serde_json::to_string(&self.challenge).map_err(damaged)?)
+            .bind(expires_at.0)
+            .execute(db)
+            .await?;
+        Ok(())
+    }
+
+    /// Fails if someone else has answered it first.
+    pub async fn delete<'a>(&self, db: impl Executor<'a, Database = Any>) -> Result<(), Error> {
+        let deleted =
+            sqlx::query("DELETE FROM challenges WHERE id = $1").bind(self.challenge.id.as_str()).execute(db).await?;
+        if deleted.rows_affected() == 1 { Ok(()) } else { Err(Error::NotFound("challenge")) }
+    }
+}
+
+impl FromRow<'_, AnyRow> for Pending {
+    fn from_row(row: &AnyRow) -> sqlx::Result<Pending> {
+        Ok(Pending {
+            challenge: serde_json::from_str(row.try_get("details")?).map_err(damaged)?,
+            from: UserId(row.try_get("from_user")?),
+            to: row.number("to_user")?.map(UserId),
+        })
+    }
+}

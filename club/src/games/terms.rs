@@ -1,0 +1,37 @@
+//! From what a member asks for to the rules of a game.
+
+use kempelen_game::club::Terms;
+use kempelen_game::{Ending, Line, Millis, Odds, Ply, Rules, Side, Start};
+
+use crate::Error;
+
+const ODDS_CLOCK: std::ops::RangeInclusive<Millis> = Millis::seconds(5)..=Millis::minutes(180);
+
+/// Checks the terms, and writes them in one way, so that equal games have equal terms.
+pub fn settle(mut terms: Terms) -> Result<Terms, Error> {
+    terms.own_clock = terms.own_clock.filter(|&own| terms.time_control.is_some_and(|control| control.start() != own));
+    if terms.own_clock.is_some_and(|own| !ODDS_CLOCK.contains(&own)) {
+        return Err(Error::invalid("With time odds, a clock starts at 5 seconds to 180 minutes."));
+    }
+    if let Some(text) = terms.fen.take().filter(|text| !text.trim().is_empty()) {
+        let fen = text.trim().parse().map_err(|error| Error::invalid(format!("The FEN cannot be read: {error}.")))?;
+        let line = Line::new(&Start { fen: Some(fen), chess960: terms.chess960 }, []);
+        let line = line.map_err(|error| Error::invalid(format!("The game cannot begin, since {error}.")))?;
+        if Ending::on_the_board(&line).is_some() {
+            return Err(Error::invalid("The game is already over in that position."));
+        }
+        terms.fen = (terms.chess960 || line != Line::default()).then(|| line.fen_at(Ply(0)).to_string());
+    }
+    terms.rated &= terms.time_control.is_some() && terms.own_clock.is_none() && terms.fen.is_none();
+    Ok(terms)
+}
+
+/// The rules for settled terms, when whoever asked plays `side`.
+pub fn rules(terms: &Terms, side: Side) -> Rules {
+    let start = match terms.fen.as_ref().and_then(|fen| fen.parse().ok()) {
+        None if terms.chess960 => Start::chess960(rand::random_range(0..960)),
+        fen => Start { fen, chess960: terms.chess960 },
+    };
+    let odds = terms.own_clock.map(|clock| Odds { side, clock });
+    Rules { start, time_control: terms.time_control, rated: terms.rated, odds, ..Rules::default() }
+}

@@ -1,0 +1,124 @@
+//! What anyone can see of members: their ratings, results and games.
+
+mod results;
+
+use kempelen_game::club::{Directory, MemberCard, Profile, RatingHistory};
+use kempelen_game::elo::{PROVISIONAL_GAMES, Rating};
+use kempelen_game::{Millis, Speed, Timestamp};
+
+use crate::games::GameFilter;
+use crate::paging::{Paging, name_pattern};
+use crate::{Club, Error, Member, ratings};
+
+/// More would not show on a chart.
+const CHART_POINTS: i64 = 120;
+const LEADERS: i64 = 10;
+const LISTED_MEMBERS: usize = 60;
+
+impl Club {
+    pub async fn member_card(&self, name: &str) -> Result<MemberCard, Error> {
+        let user = self.user_named(name).await?;
+        let (name, bot, suspended, created_at): (String, i64, i64, i64) =
+            sqlx::query_as("SELECT name, bot, suspended, created_at FROM users WHERE id = $1")
+                .bind(user.0)
+                .fetch_one(self.db())
+                .await?;
+        Ok(MemberCard {
+            name,
+            bot: bot != 0,
+            online: self.0.notices.is_online(user),
+            suspended: suspended != 0,
+            created_at: Timestamp(created_at),
+            standings: ratings::standings(self.db(), user).await?,
+        })
+    }
+
+    /// With an opponent, only the games against them are listed.
+    pub async fn profile(
+        &self,
+        name: &str,
+        opponent: Option<String>,
+        page: u32,
+        viewer: Option<&Member>,
+    ) -> Result<Profile, Error> {
+        let user = self.user_named(name).await?;
+        let games = self.games_of(name, GameFilter { opponent, ..GameFilter::default() }).await?;
+        let (card, history, results, games) = tokio::try_join!(
+            self.member_card(name),
+            self.rating_history(name, None),
+            results::count(self.db(), user, viewer.map(|viewer| viewer.id)),
+            games.page(Paging::new(page)),
+        )?;
+        Ok(Profile { card, history, results, games })
+    }
+
+    /// The last rating in each `step` of time, or with no step in as many steps as suit a chart.
+    pub async fn rating_history(&self, name: &str, step: Option<Millis>) -> Result<Vec<RatingHistory>, Error> {
+        let user = self.user_named(name).await?;
+        let (first, last): (Option<i64>, Option<i64>) =
+            sqlx::query_as("SELECT MIN(created_at), MAX(created_at) FROM rating_changes WHERE user_id = $1")
+                .bind(user.0)
+                .fetch_one(self.db())
+                .await?;
+        let span = last.zip(first).map_or(0, |(last, first)| last - first);
+        let rows: Vec<(String, i64, i64)> = sqlx::query_as(
+            "SELECT entry.speed, created_at, rating_before + change
+             FROM (SELECT speed, MAX(created_at) AS latest FROM rating_changes WHERE user_id = $1 GROUP BY speed, created_at / $2) steps
+             CROSS JOIN rating_changes entry
+             WHERE user_id = $1 AND entry.speed = steps.speed AND created_at = latest ORDER BY created_at",
+        )
+        .bind(user.0)
+        .bind(step.map_or(span / CHART_POINTS, |step| step.0).max(1))
+        .fetch_all(self.db())
+        .await?;
+        let history = |speed: Speed| {
+            let own = rows.iter().filter(|(key, ..)| key == speed.key());
+            RatingHistory {
+                speed,
+                points: own.map(|&(_, at, rating)| (Timestamp(at), Rating(rating as i32))).collect(),
+            }
+        };
+        Ok(Speed::ALL.map(history).into())
+    }
+
+    /// Leaderboards leave out provisional ratings, bots and suspended accounts.
+    pub async fn directory(&self, search: &str) -> Result<Directory, Error> {
+        let mut leaderboards = Vec::new();
+        for speed in Speed::ALL {
+            let leaders: Vec<(String, i64)> = sqlx::query_as(
+                "SELECT name, rating FROM ratings CROSS JOIN users
+                 WHERE users.id = user_id AND speed = $1 AND games >= $2 AND bot = 0 AND suspended = 0 ORDER BY rating DESC LIMIT $3",
+            )
+            .bind(speed.key())
+            .bind(i64::from(PROVISIONAL_GAMES))
+            .bind(LEADERS)
+            .fetch_all(self.db())
+            .await?;
+            leaderboards
+                .push((speed, leaders.into_iter().map(|(name, rating)| (name, Rating(rating as i32))).collect()));
+        }
+        let members = if search.trim().is_empty() {
+            self.online_members(false, LISTED_MEMBERS).await?
+        } else {
+            sqlx::query_scalar(
+                "SELECT name FROM users WHERE deleted = 0 AND name_key LIKE $1 ESCAPE '!' ORDER BY name_key LIMIT $2",
+            )
+            .bind(name_pattern(search))
+            .bind(LISTED_MEMBERS as i64)
+            .fetch_all(self.db())
+            .await?
+        };
+        Ok(Directory { leaderboards, members })
+    }
+
+    /// By name.
+    pub async fn online_members(&self, only_bots: bool, most: usize) -> Result<Vec<String>, Error> {
+        let ids: Vec<String> =
+            self.0.notices.online().iter().map(|user| user.0.to_string()).chain(["0".to_owned()]).collect();
+        // The ids are integers, and the two databases have no common way to bind a list.
+        let sql =
+            format!("SELECT name FROM users WHERE id IN ({}) AND bot >= $1 ORDER BY name_key LIMIT $2", ids.join(","));
+        let query = sqlx::query_scalar(sqlx::AssertSqlSafe(sql)).persistent(false);
+        Ok(query.bind(i64::from(only_bots)).bind(most as i64).fetch_all(self.db()).await?)
+    }
+}

@@ -1,0 +1,117 @@
+use serde::{Deserialize, Serialize};
+
+use crate::Timestamp;
+
+/// The name that a deleted account's games carry. Nobody can sign up under it.
+pub const ANONYMOUS: &str = "Anonymous";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BoardColours {
+    #[default]
+    Wood,
+    Green,
+    Blue,
+    Grey,
+}
+
+impl BoardColours {
+    pub const ALL: [BoardColours; 4] =
+        [BoardColours::Wood, BoardColours::Green, BoardColours::Blue, BoardColours::Grey];
+
+    pub fn key(self) -> &'static str {
+        ["wood", "green", "blue", "grey"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preferences {
+    pub colours: BoardColours,
+    pub move_hints: bool,
+    pub coordinates: bool,
+    pub animation: bool,
+    pub premoves: bool,
+    pub always_queen: bool,
+}
+
+impl Default for Preferences {
+    fn default() -> Preferences {
+        Preferences {
+            colours: BoardColours::default(),
+            move_hints: true,
+            coordinates: true,
+            animation: true,
+            premoves: true,
+            always_queen: false,
+        }
+    }
+}
+
+/// What an API token may do, under Lichess's names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Scope {
+    #[serde(rename = "board:play")]
+    BoardPlay,
+    #[serde(rename = "bot:play")]
+    BotPlay,
+    #[serde(rename = "challenge:read")]
+    ChallengeRead,
+    #[serde(rename = "challenge:write")]
+    ChallengeWrite,
+}
+
+impl Scope {
+    pub const ALL: [Scope; 4] = [Scope::BoardPlay, Scope::BotPlay, Scope::ChallengeRead, Scope::ChallengeWrite];
+
+    pub fn key(self) -> &'static str {
+        ["board:play", "bot:play", "challenge:read", "challenge:write"][self as usize]
+    }
+
+    pub fn join(scopes: &[Scope]) -> String {
+        scopes.iter().map(|scope| scope.key()).collect::<Vec<_>>().join(",")
+    }
+}
+
+/// A session or an API token, as its owner sees it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AccessView {
+    /// Enough to revoke it by, and no use for anything else.
+    pub id: String,
+    pub description: String,
+    pub scopes: Vec<Scope>,
+    pub created_at: Timestamp,
+    pub is_current: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AccountView {
+    pub preferences: Preferences,
+    pub sessions: Vec<AccessView>,
+    pub tokens: Vec<AccessView>,
+}
+
+/// What members can do to their own account.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum AccountRequest {
+    SetPreferences {
+        preferences: Preferences,
+    },
+    /// Also ends every other session.
+    ChangePassword {
+        old: String,
+        new: String,
+    },
+    CreateToken {
+        description: String,
+        scopes: Vec<Scope>,
+    },
+    /// Ends a session or a token.
+    Revoke {
+        id: String,
+    },
+    Delete {
+        password: String,
+    },
+}

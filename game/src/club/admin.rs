@@ -1,0 +1,111 @@
+use serde::{Deserialize, Serialize};
+
+use crate::boards::BoardView;
+use crate::protocol::ChatLine;
+use crate::view::{GameId, GameSummary};
+use crate::{Millis, Timestamp};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Registration {
+    Open,
+    Invitation,
+    Closed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum AdminAction {
+    SetAdmin {
+        name: String,
+        admin: bool,
+    },
+    /// Ends the member's sessions, sockets and tokens.
+    Suspend {
+        name: String,
+        suspended: bool,
+    },
+    Mute {
+        name: String,
+        muted: bool,
+    },
+    /// Answers with the path of a link that works once.
+    ResetPassword {
+        name: String,
+    },
+    Delete {
+        name: String,
+    },
+    SetRegistration {
+        registration: Registration,
+    },
+    /// Answers with the path of a link that works once.
+    Invite,
+    /// Aborts a live game, or voids a finished one and refunds its rating.
+    VoidGame {
+        id: GameId,
+    },
+    /// Answers with the bridge's token.
+    AddBoard {
+        name: String,
+    },
+    RevokeBoard {
+        name: String,
+    },
+    RemoveChatLine {
+        id: i64,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MemberRow {
+    pub name: String,
+    pub admin: bool,
+    pub suspended: bool,
+    pub muted: bool,
+    pub bot: bool,
+    pub online: bool,
+    pub created_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AuditEntry {
+    /// Absent for the command line.
+    pub admin: Option<String>,
+    pub action: String,
+    pub subject: Option<String>,
+    pub at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Overview {
+    pub version: String,
+    pub uptime: Millis,
+    pub database: String,
+    pub database_microseconds: u64,
+    pub members: i64,
+    pub online: usize,
+    pub live_games: i64,
+    pub games_today: i64,
+    pub registration: Registration,
+    pub boards: Vec<BoardView>,
+}
+
+/// One page of a longer list.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Page<T> {
+    pub rows: Vec<T>,
+    /// From 1.
+    pub number: u32,
+    pub has_more: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AdminSection {
+    Overview(Overview),
+    Members(Page<MemberRow>),
+    Games(Page<GameSummary>),
+    Chat(Page<(GameId, ChatLine)>),
+    Audit(Page<AuditEntry>),
+}

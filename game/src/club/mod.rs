@@ -1,0 +1,11 @@
+//! What pages are told about the club and its members, and what they can ask of it.
+
+mod account;
+mod admin;
+mod challenge;
+mod profile;
+
+pub use self::account::*;
+pub use self::admin::*;
+pub use self::challenge::*;
+pub use self::profile::*;

@@ -1,0 +1,65 @@
+//! Claiming a game whose opponent has gone.
+
+use serde::{Deserialize, Serialize};
+use shakmaty::{Position, Role};
+
+use super::{Game, Refusal};
+use crate::{Ending, Millis, Reason, Side, Speed, Timestamp};
+
+const BASE_WAIT: Millis = Millis::seconds(40);
+/// Someone this many pawns down has probably left for good.
+const HOPELESS_DEFICIT: i32 = 4;
+
+/// The player to move is not connected, and after `wait` their opponent may end the game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Claim {
+    pub by: Side,
+    pub wait: Millis,
+}
+
+impl Claim {
+    pub fn after(self, elapsed: Millis) -> Claim {
+        Claim { wait: (self.wait - elapsed).max(Millis::ZERO), ..self }
+    }
+}
+
+/// What each piece is worth in pawns, from the queen down.
+pub const PIECE_VALUES: [(Role, i32); 5] =
+    [(Role::Queen, 9), (Role::Rook, 5), (Role::Bishop, 3), (Role::Knight, 3), (Role::Pawn, 1)];
+
+impl Game {
+    pub fn set_absent(&mut self, side: Side, absent: bool, now: Timestamp) {
+        self.absent_since[side] = absent.then(|| self.absent_since[side].unwrap_or(now));
+    }
+
+    /// Only timed games between people on screen can be claimed, and only while the absentee's clock runs.
+    pub fn claim(&self, now: Timestamp) -> Option<Claim> {
+        let absent =
+            self.clock_reading(now)?.running.filter(|_| self.rules.is_between_people() && !self.rules.on_board)?;
+        let since = self.absent_since[absent]?.max(self.turn_began);
+        let patience = BASE_WAIT
+            * match self.rules.time_control?.speed() {
+                Speed::Bullet | Speed::Blitz => 1,
+                Speed::Rapid => 2,
+                Speed::Classical => 3,
+            };
+        let board = self.line.position().board();
+        let worth = |side: Side| -> i32 {
+            PIECE_VALUES.iter().map(|&(role, value)| board.by_piece(role.of(side.into())).count() as i32 * value).sum()
+        };
+        let wait = if worth(!absent) - worth(absent) >= HOPELESS_DEFICIT { Millis(patience.0 / 3) } else { patience };
+        Some(Claim { by: !absent, wait }.after(now - since))
+    }
+
+    pub(super) fn claim_game(&mut self, side: Side, as_win: bool, now: Timestamp) -> Result<(), Refusal> {
+        if self.claim(now) != Some(Claim { by: side, wait: Millis::ZERO }) {
+            return Err(Refusal::OpponentNotGone);
+        }
+        if as_win {
+            self.abandon(!side, now);
+        } else {
+            self.end(Ending::draw(Reason::Abandoned), now);
+        }
+        Ok(())
+    }
+}
