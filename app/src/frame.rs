@@ -1,12 +1,13 @@
 //! What surrounds every page.
 
+use icondata_lu as icons;
 use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 use leptos_router::components::A;
 
 use crate::account::{self, LogOut};
 use crate::browser::{self, sound};
-use crate::widgets::{icon, icon_button};
+use crate::widgets::icon;
 
 const THEME_KEY: &str = "theme";
 
@@ -52,44 +53,72 @@ pub fn document(options: LeptosOptions) -> impl IntoView {
 pub fn Header() -> impl IntoView {
     let muted = sound::muted();
     Effect::new(|| browser::set_root_attribute("data-hydrated", ""));
-    let account = match account::viewer() {
-        Some(viewer) => view! {
-            <span class="viewer">{viewer.name}</span>
-            <form method="post" action=LogOut::PATH>
-                <button class="icon-button" title="Log out" aria-label="Log out">{icon(icondata_lu::LuLogOut)}</button>
-            </form>
+    let menu = NodeRef::<leptos::html::Details>::new();
+    // A click anywhere closes the menu, unless it is the one that opens it.
+    browser::listen(leptos::ev::click, move |event| {
+        if let Some(menu) = menu
+            .get_untracked()
+            .filter(|_| matches!(event_target::<web_sys::Element>(&event).closest("summary"), Ok(None)))
+        {
+            menu.remove_attribute("open").ok();
         }
-        .into_any(),
-        None => view! {
-            <a class="link" href="/login">"Log in"</a>
-            <a class="button primary sign-up" href="/signup">"Sign up"</a>
-        }
-        .into_any(),
+    });
+    let viewer = account::viewer();
+    let entry = |path: String, shape, label: &'static str| view! { <a href=path>{icon(shape)} {label}</a> };
+    let own_pages = viewer.as_ref().map(|viewer| {
+        let admin = viewer.admin.then(|| entry("/admin".to_owned(), icons::LuShield, "Admin"));
+        (
+            entry(format!("/@/{}", viewer.name), icons::LuUser, "Profile"),
+            entry("/settings".to_owned(), icons::LuSettings, "Settings"),
+            admin,
+        )
+    });
+    let (ways_in, last_entries) = match viewer {
+        Some(_) => (
+            None,
+            view! { <form method="post" action=LogOut::PATH><button>{icon(icons::LuLogOut)} "Log out"</button></form> }.into_any(),
+        ),
+        None => (
+            Some(view! {
+                <a class="link roomy" href="/login">"Log in"</a>
+                <a class="button primary roomy" href="/signup">"Sign up"</a>
+            }),
+            view! {
+                <div class="cramped">
+                    {entry("/login".to_owned(), icons::LuLogIn, "Log in")} {entry("/signup".to_owned(), icons::LuUser, "Sign up")}
+                </div>
+            }
+            .into_any(),
+        ),
     };
     view! {
         <a class="skip-link" href="#main">"Skip to the content"</a>
         <header class="site-header">
             <a class="brand" href="/" aria-label="Kempelen">
                 <span class="piece white knight" aria-hidden="true"></span>
-                <span class="wordmark">"Kempelen"</span>
+                <span class="roomy">"Kempelen"</span>
             </a>
             <nav aria-label="Site">
                 <A href="/" exact=true>"Play"</A>
                 <A href="/live">"Live"</A>
+                <A href="/players">"Players"</A>
                 <A href="/archive">"Archive"</A>
             </nav>
-            <button
-                type="button"
-                class="icon-button"
-                title="Sound"
-                aria-label="Sound"
-                aria-pressed=move || (!muted.get()).to_string()
-                on:click=move |_| muted.update(|muted| *muted = !*muted)
-            >
-                {move || icon(if muted.get() { icondata_lu::LuVolumeX } else { icondata_lu::LuVolume2 })}
-            </button>
-            {icon_button(icondata_lu::LuSunMoon, "Switch between light and dark", switch_theme)}
-            {account}
+            {ways_in}
+            <details class="menu" node_ref=menu>
+                <summary aria-label="Menu"><span class="roomy">{viewer.map(|viewer| viewer.name)}</span> {icon(icons::LuMenu)}</summary>
+                <div class="card">
+                    {own_pages}
+                    <button type="button" on:click=move |_| muted.update(|muted| *muted = !*muted)>
+                        {move || match muted.get() {
+                            true => (icon(icons::LuVolume2), "Turn sound on"),
+                            false => (icon(icons::LuVolumeX), "Turn sound off"),
+                        }}
+                    </button>
+                    <button type="button" on:click=|_| switch_theme()>{icon(icons::LuSunMoon)} "Light or dark"</button>
+                    {last_entries}
+                </div>
+            </details>
         </header>
     }
     .into_any()

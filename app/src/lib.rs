@@ -2,13 +2,17 @@
 #![recursion_limit = "256"]
 
 mod account;
+mod admin;
 mod archive;
 mod board;
 mod browser;
+mod challenge;
 mod frame;
 mod game;
 mod home;
+mod pages;
 mod problem;
+mod profile;
 #[cfg(feature = "ssr")]
 pub mod request;
 mod robot;
@@ -27,17 +31,21 @@ pub fn App() -> impl IntoView {
     leptos_meta::provide_meta_context();
     account::provide_viewer();
     browser::sound::provide();
+    let preferences = account::preferences();
     // Async rendering waits for a page's data, so that its first HTML is complete.
     view! {
         <Title formatter=|page: String| format!("{page} · Kempelen") />
         <Router>
             <frame::Header />
-            <main id="main">
+            <main id="main" class=move || board::preference_classes(preferences.get())>
                 <FlatRoutes fallback=problem::NoSuchPage>
                     <Route path=path!("/") view=home::HomePage ssr=SsrMode::Async />
-                    <Route path=path!("/login") view=account::LogInPage ssr=SsrMode::Async />
-                    <Route path=path!("/signup") view=account::SignUpPage ssr=SsrMode::Async />
-                    <Route path=path!("/setup") view=account::SetupPage ssr=SsrMode::Async />
+                    <account::Routes />
+                    <Route path=path!("/challenge/:id") view=challenge::ChallengePage ssr=SsrMode::Async />
+                    <Route path=path!("/players") view=profile::PlayersPage ssr=SsrMode::Async />
+                    <Route path=path!("/@/:name") view=profile::ProfilePage ssr=SsrMode::Async />
+                    <Route path=path!("/admin") view=admin::AdminPage ssr=SsrMode::Async />
+                    <Route path=path!("/admin/:section") view=admin::AdminPage ssr=SsrMode::Async />
                     <Route path=path!("/live") view=robot::LivePage ssr=SsrMode::Async />
                     <Route path=path!("/board/:board") view=robot::LivePage ssr=SsrMode::Async />
                     <Route path=path!("/board/:board/tablet") view=robot::TabletPage ssr=SsrMode::Async />
@@ -46,6 +54,7 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/:id") view=game::GamePage ssr=SsrMode::Async />
                 </FlatRoutes>
             </main>
+            {account::viewer().map(|_| view! { <challenge::Tray /> })}
         </Router>
     }
 }

@@ -55,12 +55,19 @@ pub fn NoSuchPage() -> impl IntoView {
 }
 
 pub fn dead_end(message: String) -> AnyView {
+    let here = leptos_router::hooks::use_location().pathname.get_untracked();
+    let login = message
+        .starts_with("Log in")
+        .then(|| view! { <a class="button primary" href=format!("/login?next={here}")>"Log in"</a> });
     view! {
         <Title text=message.trim_end_matches('.').to_owned() />
         <div class="dead-end">
             <span class="piece black king" aria-hidden="true"></span>
             <h1>{message}</h1>
-            <a class="button" href="/">"Back to the home page"</a>
+            <div class="buttons">
+                {login}
+                <a class="button" href="/">"Back to the home page"</a>
+            </div>
         </div>
     }
     .into_any()
@@ -70,4 +77,9 @@ pub fn dead_end(message: String) -> AnyView {
 #[component]
 pub fn FormProblem(#[prop(into)] problem: Signal<Option<Problem>>) -> impl IntoView {
     view! { <p class="problem" role="alert">{move || problem.get().map(|problem| problem.error)}</p> }
+}
+
+pub fn problem_of<T: Send + Sync + 'static>(outcome: Signal<Option<Result<T, Problem>>>) -> AnyView {
+    view! { <FormProblem problem=Signal::derive(move || outcome.read().as_ref()?.as_ref().err().cloned()) /> }
+        .into_any()
 }

@@ -1,13 +1,13 @@
 //! The request that a page or server function is answering.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::{Ipv4Addr, SocketAddr};
 
 use axum::extract::ConnectInfo;
-use axum::http::header::{ACCEPT, SET_COOKIE};
+use axum::http::header::SET_COOKIE;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use axum_extra::extract::cookie::{Cookie, SameSite};
-use kempelen_club::{Club, Error, Member, SESSION_LIFETIME};
+use kempelen_club::{Club, Device, Error, Member, SESSION_LIFETIME};
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 
@@ -20,7 +20,7 @@ pub fn status_of(error: &Error) -> StatusCode {
         Error::WrongCredentials | Error::NotLoggedIn | Error::BadToken => StatusCode::UNAUTHORIZED,
         Error::Forbidden(_) => StatusCode::FORBIDDEN,
         Error::NotFound(_) => StatusCode::NOT_FOUND,
-        Error::TooMany { .. } => StatusCode::TOO_MANY_REQUESTS,
+        Error::TooMany { .. } | Error::Full(..) => StatusCode::TOO_MANY_REQUESTS,
         Error::Busy => StatusCode::SERVICE_UNAVAILABLE,
         Error::Database(cause) => {
             tracing::error!(%cause, "database error");
@@ -42,9 +42,12 @@ pub(crate) fn require_member() -> Result<Member, Error> {
     member().ok_or(Error::NotLoggedIn)
 }
 
-pub(crate) fn client_address() -> IpAddr {
+pub(crate) fn device() -> Device {
     let peer = with_context(|request: &Parts| request.extensions.get::<ConnectInfo<SocketAddr>>().copied());
-    peer.flatten().map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip())
+    Device {
+        address: peer.flatten().map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip()),
+        user_agent: header("user-agent"),
+    }
 }
 
 pub(crate) fn set_status(status: StatusCode) {
@@ -64,7 +67,7 @@ pub(crate) fn redirect_plain_form(path: &str) {
 /// Sets the session cookie, or with no token removes it.
 pub(crate) fn set_session(token: Option<String>) {
     let lifetime = if token.is_some() { SESSION_LIFETIME.0 } else { 0 };
-    let is_https = header_contains("origin", "https://");
+    let is_https = header("origin").starts_with("https://");
     let cookie = Cookie::build((SESSION_COOKIE, token.unwrap_or_default()))
         .path("/")
         .http_only(true)
@@ -76,11 +79,11 @@ pub(crate) fn set_session(token: Option<String>) {
 }
 
 fn is_plain_form() -> bool {
-    with_context(|request: &Parts| !request.method.is_safe()) == Some(true)
-        && header_contains(ACCEPT.as_str(), "text/html")
+    with_context(|request: &Parts| !request.method.is_safe()) == Some(true) && header("accept").contains("text/html")
 }
 
-fn header_contains(name: &str, text: &str) -> bool {
-    let value = with_context(|request: &Parts| request.headers.get(name).cloned()).flatten();
-    value.is_some_and(|value| value.to_str().is_ok_and(|value| value.contains(text)))
+fn header(name: &str) -> String {
+    with_context(|request: &Parts| Some(request.headers.get(name)?.to_str().ok()?.to_owned()))
+        .flatten()
+        .unwrap_or_default()
 }

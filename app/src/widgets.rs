@@ -44,6 +44,7 @@ pub fn player_name(player: &PlayerView, change: Option<i32>) -> AnyView {
     view! {
         <span class="player-name">
             {matches!(player.identity, Identity::Engine { .. }).then(|| icon(icondata_lu::LuCpu))}
+            {player.bot.then(|| view! { <span class="badge">"BOT"</span> })}
             <span class="name">{name}</span>
             <span class="rating">{player.rating.map(|rating| rating.to_string())}</span>
             {change}
@@ -88,4 +89,8 @@ pub fn select(label: &'static str, chosen: RwSignal<String>, options: Signal<Vec
         </label>
     }
     .into_any()
+}
+
+pub fn switch(label: &'static str, is_on: RwSignal<bool>) -> AnyView {
+    view! { <label class="switch"><input type="checkbox" checked=is_on.get_untracked() bind:checked=is_on /> {label}</label> }.into_any()
 }

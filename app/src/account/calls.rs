@@ -7,18 +7,33 @@ use crate::problem::Problem;
 use crate::request;
 
 #[server(prefix = "/form", endpoint = "sign-up")]
-pub async fn sign_up(name: String, password: String, next: Option<String>) -> Result<String, Problem> {
-    Ok(enter(request::club().sign_up(&name, &password, request::client_address()).await?, next))
+pub async fn sign_up(
+    name: String,
+    password: String,
+    next: Option<String>,
+    invitation: Option<String>,
+) -> Result<String, Problem> {
+    Ok(enter(
+        request::club()
+            .sign_up_with(invitation.as_deref().filter(|token| !token.is_empty()), &name, &password, request::device())
+            .await?,
+        next,
+    ))
 }
 
 #[server(prefix = "/form", endpoint = "log-in")]
 pub async fn log_in(name: String, password: String, next: Option<String>) -> Result<String, Problem> {
-    Ok(enter(request::club().log_in(&name, &password, request::client_address()).await?, next))
+    Ok(enter(request::club().log_in(&name, &password, request::device()).await?, next))
 }
 
 #[server(prefix = "/form", endpoint = "create-admin")]
 pub async fn create_admin(name: String, password: String, token: String) -> Result<String, Problem> {
-    Ok(enter(request::club().create_first_admin(&token, &name, &password, request::client_address()).await?, None))
+    Ok(enter(request::club().create_first_admin(&token, &name, &password, request::device()).await?, None))
+}
+
+#[server(prefix = "/form", endpoint = "reset-password")]
+pub async fn reset_password(password: String, token: String) -> Result<String, Problem> {
+    Ok(enter(request::club().reset_password(&token, &password, request::device()).await?, None))
 }
 
 #[server(prefix = "/form", endpoint = "log-out")]

@@ -1,15 +1,20 @@
 //! Signing up, logging in, and who is looking at the page.
 
 mod calls;
+mod settings;
 
+use kempelen_game::club::Preferences;
 use kempelen_game::view::Viewer;
 use leptos::prelude::*;
 use leptos_meta::Title;
+use leptos_router::any_nested_route::IntoAnyNestedRoute;
+use leptos_router::components::Route;
 use leptos_router::hooks::use_query_map;
+use leptos_router::{SsrMode, path};
 
 pub use self::calls::LogOut;
-use self::calls::{CreateAdmin, LogIn, SignUp};
-use crate::problem::{FormProblem, Problem};
+use self::calls::{CreateAdmin, LogIn, ResetPassword, SignUp};
+use crate::problem::{Problem, problem_of};
 
 /// Logging in or out reloads the page, so the viewer never changes while it is shown.
 pub fn provide_viewer() {
@@ -19,7 +24,9 @@ pub fn provide_viewer() {
         #[cfg(not(feature = "ssr"))]
         None
     });
-    if let Some(viewer) = viewer.into_inner() {
+    let viewer = viewer.into_inner();
+    provide_context(RwSignal::new(viewer.as_ref().map(|viewer| viewer.preferences).unwrap_or_default()));
+    if let Some(viewer) = viewer {
         provide_context(viewer);
     }
 }
@@ -28,26 +35,49 @@ pub fn viewer() -> Option<Viewer> {
     use_context()
 }
 
+pub fn preferences() -> RwSignal<Preferences> {
+    expect_context()
+}
+
+#[component(transparent)]
+pub fn Routes() -> impl leptos_router::MatchNestedRoutes + Clone {
+    let routes = (
+        view! { <Route path=path!("/login") view=LogInPage ssr=SsrMode::Async /> }.into_inner(),
+        view! { <Route path=path!("/signup") view=SignUpPage ssr=SsrMode::Async /> }.into_inner(),
+        view! { <Route path=path!("/setup") view=SetupPage ssr=SsrMode::Async /> }.into_inner(),
+        view! { <Route path=path!("/reset") view=ResetPage ssr=SsrMode::Async /> }.into_inner(),
+        view! { <Route path=path!("/settings") view=settings::SettingsPage ssr=SsrMode::Async /> }.into_inner(),
+    );
+    routes.into_any_nested_route()
+}
+
 #[component]
-pub fn LogInPage() -> impl IntoView {
+fn ResetPage() -> impl IntoView {
+    let action = ServerAction::<ResetPassword>::new();
+    let fields = fields("Set the password", Password::Replacement, &["token"], action.pending(), action.value().into());
+    card("Choose a new password", view! { <ActionForm action>{fields}</ActionForm> }.into_any(), None)
+}
+
+#[component]
+fn LogInPage() -> impl IntoView {
     let action = ServerAction::<LogIn>::new();
-    let fields = fields("Log in", Password::Known, "next", action.pending(), action.value().into());
+    let fields = fields("Log in", Password::Known, &["next"], action.pending(), action.value().into());
     let form = view! { <ActionForm action>{fields}</ActionForm> };
     card("Log in", form.into_any(), Some(("New here? ", "/signup", "Sign up")))
 }
 
 #[component]
-pub fn SignUpPage() -> impl IntoView {
+fn SignUpPage() -> impl IntoView {
     let action = ServerAction::<SignUp>::new();
-    let fields = fields("Sign up", Password::New, "next", action.pending(), action.value().into());
+    let fields = fields("Sign up", Password::New, &["next", "invitation"], action.pending(), action.value().into());
     let form = view! { <ActionForm action>{fields}</ActionForm> };
     card("Sign up", form.into_any(), Some(("Already a member? ", "/login", "Log in")))
 }
 
 #[component]
-pub fn SetupPage() -> impl IntoView {
+fn SetupPage() -> impl IntoView {
     let action = ServerAction::<CreateAdmin>::new();
-    let fields = fields("Create the admin", Password::New, "token", action.pending(), action.value().into());
+    let fields = fields("Create the admin", Password::New, &["token"], action.pending(), action.value().into());
     let form = view! {
         <p class="muted">"This account will run the site. The link that brought you here works once."</p>
         <ActionForm action>{fields}</ActionForm>
@@ -59,6 +89,8 @@ pub fn SetupPage() -> impl IntoView {
 enum Password {
     New,
     Known,
+    /// The link says whose it is, so no name is asked for.
+    Replacement,
 }
 
 /// `elsewhere` is a question, and the path and label of the link that answers it.
@@ -78,11 +110,11 @@ fn card(title: &'static str, form: AnyView, elsewhere: Option<(&'static str, &'s
     .into_any()
 }
 
-/// `carried` names a query parameter that the form passes on.
+/// `carried` names the query parameters that the form passes on.
 fn fields(
     submit: &'static str,
     password: Password,
-    carried: &'static str,
+    carried: &[&'static str],
     pending: Memo<bool>,
     outcome: Signal<Option<Result<String, Problem>>>,
 ) -> AnyView {
@@ -91,15 +123,21 @@ fn fields(
             window().location().set_href(&next).ok();
         }
     });
-    let is_new = password == Password::New;
+    let is_new = password != Password::Known;
     let hint = move |text: &'static str| is_new.then(|| view! { <small>{text}</small> });
-    view! {
-        <input type="hidden" name=carried value=use_query_map().get_untracked().get(carried).unwrap_or_default() />
+    let query = use_query_map().get_untracked();
+    let carry =
+        |&name: &&'static str| view! { <input type="hidden" name=name value=query.get(name).unwrap_or_default() /> };
+    let name = (password != Password::Replacement).then(|| view! {
         <label class="field">
             "Name"
             <input name="name" required autofocus autocomplete="username" autocapitalize="none" spellcheck="false" />
             {hint("2 to 20 letters, digits, _ or -. Everyone can see it.")}
         </label>
+    });
+    view! {
+        {carried.iter().map(carry).collect_view()}
+        {name}
         <label class="field">
             "Password"
             <input
@@ -110,7 +148,7 @@ fn fields(
             />
             {hint("At least 8 characters.")}
         </label>
-        <FormProblem problem=Signal::derive(move || outcome.get().and_then(Result::err)) />
+        {problem_of(outcome)}
         <button class="button primary wide" disabled=pending>{submit}</button>
     }
     .into_any()

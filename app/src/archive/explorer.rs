@@ -35,13 +35,13 @@ pub fn panel(page: Page) -> AnyView {
         Callback::new(move |new: Chess| show(Fen::from_position(&new, EnPassantMode::Legal).to_string()));
     let on_move = Callback::new(move |legal| show_position.run(after(&position.get_untracked(), legal)));
     let control = Memo::new(move |_| Control::Move(position.read().turn()));
-    let (orientation, premove, is_editing) = (RwSignal::new(Side::White), RwSignal::new(None), RwSignal::new(false));
+    let (orientation, is_editing) = (RwSignal::new(Side::White), RwSignal::new(false));
     let take_back = move || show(untrack(previous).map(|(fen, _)| fen).unwrap_or_default());
     let board = move || {
         match is_editing.get() {
         true => editor::editor(position.get_untracked(), orientation, is_editing, show_position),
         false => view! {
-            <ChessBoard position last_move orientation control premove on_move />
+            <ChessBoard position last_move orientation control on_move />
             <div class="card stepper">
                 {icon_button(icondata_lu::LuArrowUpDown, "Flip the board", move || orientation.update(|side| *side = !*side))}
                 {icon_button(icondata_lu::LuChevronFirst, "Start position", move || show(String::new()))}

@@ -136,7 +136,7 @@ fn page(mut game: StoredGame) -> AnyView {
         let before = cursor.steps.with_value(|steps| read_position(&steps[parent].fen)).ok()?;
         uci.parse::<UciMove>().ok()?.to_move(&before).ok()
     });
-    let (control, premove, on_move) = (Memo::new(|_| Control::Watch), RwSignal::new(None), Callback::new(drop));
+    let (control, on_move) = (Memo::new(|_| Control::Watch), Callback::new(drop));
     let same_position = move || search_address(&Search { fen: cursor.step().fen, ..Search::default() });
     view! {
         // The server writes a title into the page without escaping it.
@@ -149,7 +149,7 @@ fn page(mut game: StoredGame) -> AnyView {
             </header>
             <div class="table">
                 {seat(Side::Black)}
-                <ChessBoard position last_move orientation=cursor.orientation control premove on_move />
+                <ChessBoard position last_move orientation=cursor.orientation control on_move />
                 {seat(Side::White)}
             </div>
             <div class="card record">

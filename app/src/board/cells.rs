@@ -50,10 +50,10 @@ fn cell(hands: Hands, last_move: Memo<Option<Move>>, focus: RwSignal<(u8, u8)>, 
             ("light", square.is_light()),
             ("last", last_move.get().is_some_and(|last| last.from() == Some(square) || landing(last) == square)),
             ("check", position.board().king_of(position.turn()) == Some(square) && position.is_check()),
-            ("premove", hands.premove.get().is_some_and(|uci| [uci.from(), uci.to()].contains(&Some(square)))),
+            ("premove", hands.premoves.read().iter().any(|uci| [uci.from(), uci.to()].contains(&Some(square)))),
             ("selected", is_selected()),
             ("target", is_target),
-            ("occupied", position.board().occupied().contains(square)),
+            ("occupied", hands.board.read().occupied().contains(square)),
         ];
         marks.into_iter().filter_map(|(name, applies)| applies.then_some(name)).collect::<Vec<_>>().join(" ")
     };

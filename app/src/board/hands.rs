@@ -1,33 +1,42 @@
 //! Turns pointer and key events into presses and releases of squares.
 
+use kempelen_game::club::Preferences;
 use kempelen_game::{Millis, Side, Timestamp};
 use leptos::html::Div;
 use leptos::prelude::*;
 use shakmaty::uci::UciMove;
-use shakmaty::{Bitboard, Chess, Move, Role, Square};
-use web_sys::{MouseEvent, PointerEvent};
+use shakmaty::{Bitboard, Board, Chess, Move, Position, Role, Square};
+use web_sys::PointerEvent;
 
-use super::interaction::{Control, Intent, Interaction, Situation};
+use super::interaction::{Control, Intent, Interaction, Situation, after_premoves};
 use super::pieces::Drag;
+use super::shapes::Shape;
 use super::square_at;
-use crate::browser;
+use crate::{account, browser};
 
 /// A press that moves less than this many pixels is a tap.
 const DRAG_THRESHOLD: f64 = 3.0;
 /// A click this soon after a pointer event is that event's echo.
 const CLICK_ECHO: Millis = Millis(500);
+/// More than anyone can foresee.
+const MAX_PREMOVES: usize = 10;
 
 #[derive(Clone, Copy)]
 pub struct Hands {
     pub position: Memo<Chess>,
     pub orientation: Signal<Side>,
-    pub premove: RwSignal<Option<UciMove>>,
+    pub premoves: RwSignal<Vec<UciMove>>,
+    /// The pieces as they are shown.
+    pub board: Memo<Board>,
+    pub shapes: RwSignal<Vec<Shape>>,
+    pub drawing: RwSignal<Option<Shape>>,
     pub interaction: RwSignal<Interaction>,
     /// Where the selected piece may go.
     pub targets: Memo<Bitboard>,
     pub drag: RwSignal<Option<Drag>>,
     pub surface: NodeRef<Div>,
     control: Memo<Control>,
+    preferences: RwSignal<Preferences>,
     on_move: Callback<Move>,
     /// Where the pointer went down on a piece, while it stays down.
     grip: StoredValue<Option<(i32, i32)>>,
@@ -39,18 +48,30 @@ impl Hands {
         position: Memo<Chess>,
         orientation: Signal<Side>,
         control: Memo<Control>,
-        premove: RwSignal<Option<UciMove>>,
+        premoves: RwSignal<Vec<UciMove>>,
         on_move: Callback<Move>,
     ) -> Hands {
-        let interaction = RwSignal::new(Interaction::default());
+        let (interaction, preferences) = (RwSignal::new(Interaction::default()), account::preferences());
+        let control = Memo::new(move |_| match control.get() {
+            Control::Premove(_) if !preferences.read().premoves => Control::Watch,
+            control => control,
+        });
+        let board = Memo::new(move |_| match control.get() {
+            Control::Premove(_) => after_premoves(&position.read(), &premoves.read()),
+            _ => position.read().board().clone(),
+        });
         let targets = Memo::new(move |_| {
-            let situation = Situation { position: &position.read(), control: control.get() };
+            let situation = Situation { position: &position.read(), board: &board.read(), control: control.get() };
             interaction.get().selected.map_or(Bitboard::EMPTY, |from| situation.targets(from))
         });
         let hands = Hands {
             position,
             orientation,
-            premove,
+            premoves,
+            board,
+            shapes: RwSignal::default(),
+            drawing: RwSignal::new(None),
+            preferences,
             interaction,
             targets,
             drag: RwSignal::new(None),
@@ -62,19 +83,26 @@ impl Hands {
         };
         // A piece stays in the hand while the opponent moves, unless it is the one taken.
         Effect::new(move || {
-            let situation = Situation { position: &position.read(), control: control.get() };
+            let situation = Situation { position: &position.read(), board: &board.read(), control: control.get() };
             if !interaction.get_untracked().selected.is_some_and(|square| situation.can_pick_up(square)) {
                 hands.let_go();
             }
         });
+        Effect::watch(move || position.track(), move |(), _, _| hands.shapes.write().clear(), false);
         hands
     }
 
     pub fn pointer_down(self, event: &PointerEvent) {
         self.last_pointer_event.set_value(browser::now());
-        let Some(square) = self.square_under(event).filter(|_| event.is_primary() && event.button() == 0) else {
-            return;
-        };
+        let Some(square) = self.square_under(event).filter(|_| event.is_primary()) else { return };
+        // The right button takes back what is pending, or else draws.
+        if event.button() == 2 && (self.selected().is_some() || !self.premoves.read_untracked().is_empty()) {
+            return self.cancel();
+        }
+        if event.button() != 0 {
+            return self.drawing.set((event.button() == 2).then(|| Shape::begin(square, event)));
+        }
+        self.shapes.write().clear();
         self.act(|interaction, situation| interaction.press(square, situation));
         if let Some(surface) = self.surface.get_untracked().filter(|_| self.selected() == Some(square)) {
             surface.set_pointer_capture(event.pointer_id()).ok();
@@ -83,6 +111,9 @@ impl Hands {
     }
 
     pub fn pointer_moved(self, event: &PointerEvent) {
+        if let Some(shape) = self.drawing.get_untracked() {
+            self.drawing.set(self.square_under(event).filter(|_| event.buttons() != 0).map(|to| Shape { to, ..shape }));
+        }
         let Some(((x, y), from)) = self.grip.get_value().zip(self.selected()).filter(|_| event.is_primary()) else {
             return;
         };
@@ -95,18 +126,13 @@ impl Hands {
 
     pub fn pointer_up(self, event: &PointerEvent) {
         self.last_pointer_event.set_value(browser::now());
+        if let Some(shape) = self.drawing.write().take() {
+            shape.toggle_in(&mut self.shapes.write());
+        }
         if event.is_primary() && self.grip.write_value().take().is_some() {
             self.drag.set(None);
             let square = self.square_under(event);
             self.act(|interaction, situation| interaction.release(square, situation));
-        }
-    }
-
-    /// The right button takes everything back. On a phone the event comes from a long press, which must not.
-    pub fn context_menu(self, event: &MouseEvent) {
-        event.prevent_default();
-        if event.button() == 2 {
-            self.cancel();
         }
     }
 
@@ -129,7 +155,7 @@ impl Hands {
 
     pub fn cancel(self) {
         self.let_go();
-        self.premove.set(None);
+        self.premoves.write().clear();
     }
 
     pub fn let_go(self) {
@@ -143,13 +169,21 @@ impl Hands {
     }
 
     fn act(self, gesture: impl FnOnce(&mut Interaction, Situation<'_>) -> Option<Intent>) {
-        let situation = Situation { position: &self.position.get_untracked(), control: self.control.get_untracked() };
-        let intent = gesture(&mut self.interaction.write(), situation);
+        let (position, board) = (self.position.get_untracked(), self.board.get_untracked());
+        let situation = Situation { position: &position, board: &board, control: self.control.get_untracked() };
+        let mut interaction = self.interaction.get_untracked();
+        let mut intent = gesture(&mut interaction, situation);
+        if interaction.promoting.is_some() && self.preferences.read_untracked().always_queen {
+            intent = interaction.promote(Role::Queen, situation);
+        }
+        self.interaction.set(interaction);
         match intent {
             Some(Intent::Play(legal)) => self.on_move.run(legal),
-            Some(Intent::Premove(uci)) => self.premove.set(Some(uci)),
-            Some(Intent::CancelPremove) => self.premove.set(None),
-            None => {}
+            Some(Intent::Premove(uci)) if self.premoves.read_untracked().len() < MAX_PREMOVES => {
+                self.premoves.write().push(uci)
+            }
+            Some(Intent::CancelPremove) => self.premoves.write().clear(),
+            Some(Intent::Premove(_)) | None => {}
         }
     }
 

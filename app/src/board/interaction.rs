@@ -1,7 +1,7 @@
 //! What pressing and releasing squares means. It has no DOM, so it is tested natively.
 
 use shakmaty::uci::UciMove;
-use shakmaty::{Bitboard, CastlingSide, Chess, Color, Move, Position, Rank, Role, Square, attacks};
+use shakmaty::{Bitboard, Board, CastlingSide, Chess, Color, Move, Position, Rank, Role, Square, attacks};
 
 /// What the person looking at a board may do on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +22,8 @@ pub enum Intent {
 #[derive(Clone, Copy)]
 pub struct Situation<'a> {
     pub position: &'a Chess,
+    /// The pieces as they are shown, which is after any premoves.
+    pub board: &'a Board,
     pub control: Control,
 }
 
@@ -34,11 +36,32 @@ pub struct Interaction {
     pressed_again: bool,
 }
 
+/// Where the pieces will stand if the opponent lets every premove be played.
+pub fn after_premoves(position: &Chess, premoves: &[UciMove]) -> Board {
+    let mut board = position.board().clone();
+    for premove in premoves {
+        let Some((from, mut to)) = premove.from().zip(premove.to()) else { continue };
+        let Some(piece) = board.remove_piece_at(from) else { continue };
+        for side in
+            CastlingSide::ALL.into_iter().filter(|_| piece.role == Role::King && from.rank() == piece.color.backrank())
+        {
+            let castles = |&rook: &Square| rook == to || (to == side.king_to(piece.color) && from.distance(to) > 1);
+            if let Some(rook) = position.castles().rook(piece.color, side).filter(castles) {
+                board.discard_piece_at(rook);
+                board.set_piece_at(side.rook_to(piece.color), piece.color.rook());
+                to = side.king_to(piece.color);
+            }
+        }
+        board.set_piece_at(to, premove.promotion().map_or(piece, |role| role.of(piece.color)));
+    }
+    board
+}
+
 impl Situation<'_> {
     pub fn can_pick_up(self, square: Square) -> bool {
         match self.control {
             Control::Watch => false,
-            Control::Move(own) | Control::Premove(own) => self.position.board().by_color(own).contains(square),
+            Control::Move(own) | Control::Premove(own) => self.board.by_color(own).contains(square),
         }
     }
 
@@ -57,7 +80,7 @@ impl Situation<'_> {
 
     /// Blockers are ignored, own pieces too, since any of them may be gone by the time the move is played.
     fn premove_targets(self, own: Color, from: Square) -> Bitboard {
-        let Some(piece) = self.position.board().piece_at(from) else { return Bitboard::EMPTY };
+        let Some(piece) = self.board.piece_at(from) else { return Bitboard::EMPTY };
         let mut targets = attacks::attacks(from, piece, Bitboard::EMPTY);
         if piece.role == Role::Pawn {
             let step = own.fold_wb(8, -8);
@@ -109,7 +132,7 @@ impl Interaction {
     }
 
     fn finish(&mut self, from: Square, to: Square, situation: Situation<'_>) -> Option<Intent> {
-        let promotes = situation.position.board().pawns().contains(from) && Bitboard::BACKRANKS.contains(to);
+        let promotes = situation.board.pawns().contains(from) && Bitboard::BACKRANKS.contains(to);
         if matches!(situation.control, Control::Premove(_)) {
             // There is no time for a question when a premove is played.
             return Some(Intent::Premove(UciMove::Normal { from, to, promotion: promotes.then_some(Role::Queen) }));
@@ -142,7 +165,7 @@ mod tests {
     /// Runs gestures, each a press and a release, and returns the last intent.
     fn gestures(control: Control, gestures: &[(Square, Square)]) -> (Interaction, Option<String>) {
         let (position, mut interaction, mut last) = (position(), Interaction::default(), None);
-        let situation = Situation { position: &position, control };
+        let situation = Situation { position: &position, board: position.board(), control };
         for &(down, up) in gestures {
             last = interaction.press(down, situation).or(interaction.release(Some(up), situation));
         }
@@ -175,9 +198,18 @@ mod tests {
     fn a_promotion_waits_for_its_piece_and_a_press_elsewhere_cancels_it() {
         let (mut interaction, intent) = gestures(WHITE_MOVES, &[(S::A7, S::A8)]);
         assert_eq!(intent, None);
-        let chosen = interaction.promote(Role::Knight, Situation { position: &position(), control: WHITE_MOVES });
+        let chosen = interaction.promote(
+            Role::Knight,
+            Situation { position: &position(), board: position().board(), control: WHITE_MOVES },
+        );
         assert!(matches!(chosen, Some(Intent::Play(legal)) if legal.promotion() == Some(Role::Knight)));
         assert_eq!(gestures(WHITE_MOVES, &[(S::A7, S::A8), (S::E2, S::E4)]), (Interaction::default(), None));
+    }
+
+    #[test]
+    fn queued_premoves_show_where_the_pieces_will_stand() {
+        let premoves = ["e1g1", "f1f7", "a7a8q"].map(|uci| uci.parse().unwrap());
+        assert_eq!(after_premoves(&position(), &premoves).to_string(), "Q3k3/5R2/8/8/8/2N5/4P3/R5K1");
     }
 
     #[test]

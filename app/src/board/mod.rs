@@ -5,11 +5,13 @@ mod hands;
 mod interaction;
 mod pieces;
 mod promotion;
+mod shapes;
 
 use kempelen_game::Side;
+use kempelen_game::club::Preferences;
 use leptos::prelude::*;
 use shakmaty::uci::UciMove;
-use shakmaty::{Chess, File, Move, Position, Rank, Square};
+use shakmaty::{Chess, File, Move, Rank, Square};
 
 use self::hands::Hands;
 pub use self::interaction::Control;
@@ -23,11 +25,12 @@ pub fn ChessBoard(
     last_move: Memo<Option<Move>>,
     #[prop(into)] orientation: Signal<Side>,
     control: Memo<Control>,
-    /// The board sets and cancels it; its owner plays it.
-    premove: RwSignal<Option<UciMove>>,
+    /// The board queues and cancels them; its owner plays them.
+    #[prop(optional)]
+    premoves: RwSignal<Vec<UciMove>>,
     on_move: Callback<Move>,
 ) -> impl IntoView {
-    let hands = Hands::new(position, orientation, control, premove, on_move);
+    let hands = Hands::new(position, orientation, control, premoves, on_move);
     view! {
         <div
             class="board"
@@ -37,12 +40,13 @@ pub fn ChessBoard(
             on:pointermove=move |event| hands.pointer_moved(&event)
             on:pointerup=move |event| hands.pointer_up(&event)
             on:pointercancel=move |_| hands.let_go()
-            on:contextmenu=move |event| hands.context_menu(&event)
+            on:contextmenu=|event| event.prevent_default()
             // A click must not take the focus, or the arrow keys would stop stepping through the moves.
             on:mousedown=|event| event.prevent_default()
         >
             {cells::cells(hands, last_move)}
-            <Pieces board=Signal::derive(move || position.read().board().clone()) orientation drag=hands.drag />
+            <Pieces board=hands.board.into() orientation drag=hands.drag />
+            {shapes::layer(move || hands.shapes.get().into_iter().chain(hands.drawing.get()).collect(), orientation)}
             {promotion::picker(hands)}
         </div>
     }
@@ -62,6 +66,15 @@ pub fn Diagram(
         squares.map(mark).collect_view()
     };
     view! { <div class="board" aria-hidden="true">{marks} <Pieces board orientation /></div> }.into_any()
+}
+
+/// Classes for an ancestor of every board.
+pub fn preference_classes(preferences: Preferences) -> String {
+    let Preferences { colours, move_hints, coordinates, animation, .. } = preferences;
+    let off = [(move_hints, " no-hints"), (coordinates, " no-coordinates"), (animation, " no-animation")];
+    off.into_iter()
+        .filter(|(is_on, _)| !is_on)
+        .fold(format!("colours-{}", colours.key()), |classes, (_, class)| classes + class)
 }
 
 /// Where the moving piece comes to rest. For castling, [`Move::to`] is the rook's square instead.

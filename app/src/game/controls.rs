@@ -1,13 +1,16 @@
 //! The state of the game in words, and the buttons that fit it.
 
+use std::time::Duration;
+
 use icondata_lu as icons;
 use kempelen_game::protocol::ClientMessage;
 use kempelen_game::view::GameId;
-use kempelen_game::{Hold, Ply};
+use kempelen_game::{Hold, Millis, Offers, Ply};
 use leptos::prelude::*;
 use leptos_router::hooks::{use_location, use_navigate};
 
 use super::session::Session;
+use crate::browser;
 use crate::browser::socket::Link;
 use crate::browser::sound::{self, Sound};
 use crate::widgets::{button, icon, primary_button};
@@ -19,6 +22,10 @@ enum Stage {
     Playing,
     DrawOffered,
     TakebackAsked,
+    PauseAsked,
+    Paused,
+    OpponentGone,
+    RematchOffered,
     Over { rematch: Option<GameId> },
 }
 
@@ -50,28 +57,39 @@ pub fn headline(session: Session) -> AnyView {
 
 fn news(session: Session) -> Option<String> {
     let status = session.status.read();
-    match (status.ending, status.hold, status.offers.draw, status.offers.takeback) {
-        (Some(ending), ..) => Some(ending.describe()),
-        (_, Some(Hold::Outage), ..) => {
-            Some("Paused: the server restarted. The clocks wait up to a minute for the player.".to_owned())
-        }
-        (_, Some(Hold::BoardFault), ..) => {
-            Some("Paused: the robot board needs attention. Both clocks are stopped.".to_owned())
-        }
-        (_, _, Some(side), _) => Some(format!("{side} offers a draw")),
-        (_, _, _, Some(side)) => Some(format!("{side} asks to take a move back")),
-        _ => None,
-    }
+    let Offers { draw, takeback, pause } = status.offers;
+    let is_paused = status.hold == Some(Hold::Agreed);
+    let request = (draw.map(|side| format!("{side} offers a draw")))
+        .or(takeback.map(|side| format!("{side} asks to take a move back")))
+        .or(pause.map(|side| format!("{side} asks to {}", if is_paused { "play on" } else { "pause" })));
+    let held = status.hold.and_then(|hold| match hold {
+        Hold::Outage => Some("Paused: the server restarted. The clocks wait up to a minute for the player."),
+        Hold::BoardFault => Some("Paused: the robot board needs attention. Both clocks are stopped."),
+        Hold::Agreed if request.is_none() => Some("Paused by agreement, for a day at most."),
+        Hold::Agreed | Hold::RobotMoving => None,
+    });
+    let rematch = status.rematch_offer.map(|side| format!(". {side} offers a rematch")).unwrap_or_default();
+    status.ending.map(|ending| ending.describe() + &rematch).or(held.map(str::to_owned)).or(request)
 }
 
 pub fn buttons(session: Session) -> AnyView {
+    let now = RwSignal::new(Default::default());
+    browser::every(Duration::from_secs(1), move || now.set(browser::now()));
+    let claim_wait = Memo::new(move |_| {
+        let claim = session.claim(now.get()).filter(|claim| session.you.get() == Some(claim.by))?;
+        Some(Millis::seconds((claim.wait.0 + 999) / 1000))
+    });
     let stage = Memo::new(move |_| {
         let game = session.game.read();
         match session.you.get() {
+            Some(side) if game.status.rematch_offer == Some(!side) => Stage::RematchOffered,
             _ if game.status.ending.is_some() => Stage::Over { rematch: game.status.rematch },
             None => Stage::Watching,
             Some(side) if game.status.offers.draw == Some(!side) => Stage::DrawOffered,
             Some(side) if game.status.offers.takeback == Some(!side) => Stage::TakebackAsked,
+            Some(side) if game.status.offers.pause == Some(!side) => Stage::PauseAsked,
+            Some(_) if game.status.hold == Some(Hold::Agreed) => Stage::Paused,
+            Some(_) if claim_wait.get() == Some(Millis::ZERO) => Stage::OpponentGone,
             Some(_) if Ply(game.moves.len()) < Ply(2) => Stage::Opening,
             Some(_) => Stage::Playing,
         }
@@ -83,13 +101,17 @@ pub fn buttons(session: Session) -> AnyView {
             Stage::Over { rematch: Some(next) } if session.you.get_untracked().is_some() => {
                 navigate(&format!("/{next}"), Default::default());
             }
-            Stage::DrawOffered | Stage::TakebackAsked => sound::play(Sound::Prompt),
+            Stage::DrawOffered
+            | Stage::TakebackAsked
+            | Stage::PauseAsked
+            | Stage::RematchOffered
+            | Stage::OpponentGone => sound::play(Sound::Prompt),
             _ => {}
         },
         false,
     );
 
-    let sender = move |message| move || session.request(message);
+    let sender = move |message: ClientMessage| move || session.request(message.clone());
     let answers = move |yes, no| {
         (primary_button(icons::LuCheck, "Accept", sender(yes)), button(icons::LuX, "Decline", sender(no))).into_any()
     };
@@ -99,14 +121,30 @@ pub fn buttons(session: Session) -> AnyView {
         Stage::Playing => in_play(session),
         Stage::DrawOffered => answers(ClientMessage::Draw, ClientMessage::DeclineDraw),
         Stage::TakebackAsked => answers(ClientMessage::Takeback, ClientMessage::DeclineTakeback),
+        Stage::PauseAsked => answers(ClientMessage::Pause, ClientMessage::DeclinePause),
+        Stage::RematchOffered => answers(ClientMessage::Rematch, ClientMessage::DeclineRematch),
+        Stage::Paused => primary_button(icons::LuPlay, "Ask to play on", sender(ClientMessage::Pause)),
+        Stage::OpponentGone => (
+            primary_button(icons::LuFlag, "Claim the win", sender(ClientMessage::ClaimWin)),
+            button(icons::LuHandshake, "Call it a draw", sender(ClientMessage::ClaimDraw)),
+        )
+            .into_any(),
         Stage::Over { rematch } => afterwards(session, rematch),
     };
-    view! { <div class="actions">{content}</div> }.into_any()
+    let countdown = move || {
+        let words = match claim_wait.get()?.0 / 1000 {
+            0 => "Your opponent has left.".to_owned(),
+            seconds => format!("Your opponent is away. You can claim the game in {seconds} s."),
+        };
+        Some(view! { <p class="notice">{words}</p> })
+    };
+    view! { {countdown} <div class="actions">{content}</div> }.into_any()
 }
 
 fn in_play(session: Session) -> AnyView {
     let rules = session.game.read_untracked().info.rules.clone();
-    let takes_draws = rules.engines.find(|&engine| engine).is_none();
+    let takes_draws = rules.is_between_people();
+    let can_pause = takes_draws && rules.time_control.is_some() && !rules.on_board;
     // One button that asks twice keeps the keyboard's focus where it is.
     let is_asking = RwSignal::new(false);
     let resign = move |_| {
@@ -118,6 +156,7 @@ fn in_play(session: Session) -> AnyView {
     view! {
         {(!rules.rated).then(|| button(icons::LuUndo2, "Take back", move || session.request(ClientMessage::Takeback)))}
         {takes_draws.then(|| button(icons::LuHandshake, "Draw", move || session.request(ClientMessage::Draw)))}
+        {can_pause.then(|| button(icons::LuPause, "Pause", move || session.request(ClientMessage::Pause)))}
         <button
             type="button"
             class="button"

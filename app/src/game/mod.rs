@@ -1,5 +1,6 @@
 //! A game's page, for its players and for everyone else, during the game and after it.
 
+mod chat;
 mod clock;
 mod controls;
 mod moves;
@@ -83,7 +84,7 @@ pub fn Table(game: GameView, you: Option<Side>) -> impl IntoView {
                 last_move=Memo::new(move |_| line.read().move_into(shown.get()))
                 orientation
                 control=Memo::new(move |_| if is_latest() { session.control.get() } else { Control::Watch })
-                premove=session.premove
+                premoves=session.premoves
                 on_move=Callback::new(move |legal| session.play(legal))
             />
             {seats::seat(session, reading, "seat near", orientation.into())}
@@ -96,6 +97,7 @@ pub fn Table(game: GameView, you: Option<Side>) -> impl IntoView {
                 <p class="notice" role="status">{session.notice}</p>
                 {typed::move_box(session)}
             </section>
+            {chat::room(session)}
             {voice::announcer(session)}
         </div>
     }

@@ -1,6 +1,8 @@
 //! The bar above and below the board: a player, the material they are up, and their clock.
 
-use kempelen_game::{ClockReading, Side};
+use kempelen_game::club::ANONYMOUS;
+use kempelen_game::view::Identity;
+use kempelen_game::{ClockReading, PIECE_VALUES, Side};
 use leptos::prelude::*;
 use shakmaty::{Board, Color, Position, Role};
 
@@ -8,9 +10,6 @@ use super::clock;
 use super::session::Session;
 use crate::board::piece_class;
 use crate::widgets::player_name;
-
-const VALUES: [(Role, i32); 5] =
-    [(Role::Queen, 9), (Role::Rook, 5), (Role::Bishop, 3), (Role::Knight, 3), (Role::Pawn, 1)];
 
 pub fn seat(session: Session, reading: Memo<Option<ClockReading>>, class: &'static str, side: Signal<Side>) -> AnyView {
     let name = Memo::new(move |_| {
@@ -32,7 +31,12 @@ pub fn seat(session: Session, reading: Memo<Option<ClockReading>>, class: &'stat
         <div class=class>
             <div class="who">
                 <div>
-                    {move || name.with(|(player, change)| player_name(player, *change))}
+                    {move || name.with(|(player, change)| match &player.identity {
+                        Identity::Member { name } if name != ANONYMOUS => {
+                            view! { <a href=format!("/@/{name}")>{player_name(player, *change)}</a> }.into_any()
+                        }
+                        _ => player_name(player, *change),
+                    })}
                     {move || is_away().then(|| view! { <span class="badge">"away"</span> })}
                 </div>
                 <div class="material">{material}</div>
@@ -47,8 +51,8 @@ pub fn seat(session: Session, reading: Memo<Option<ClockReading>>, class: &'stat
 fn material_lead(board: &Board, color: Color) -> (Vec<Role>, i32) {
     let surplus =
         |role: Role| board.by_piece(role.of(color)).count() as i32 - board.by_piece(role.of(!color)).count() as i32;
-    let roles = VALUES.iter().flat_map(|&(role, _)| (0..surplus(role)).map(move |_| role)).collect();
-    (roles, VALUES.iter().map(|&(role, value)| surplus(role) * value).sum())
+    let roles = PIECE_VALUES.iter().flat_map(|&(role, _)| (0..surplus(role)).map(move |_| role)).collect();
+    (roles, PIECE_VALUES.iter().map(|&(role, value)| surplus(role) * value).sum())
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
 //! One browser's knowledge of a game, and its conversation with the server.
 
-use kempelen_game::protocol::{Audience, Cause, ClientMessage, ServerMessage};
+use kempelen_game::protocol::{Audience, Cause, ChatLine, ClientMessage, ServerMessage};
 use kempelen_game::view::{GameId, GameStatus, GameView};
-use kempelen_game::{ClockReading, Line, Millis, Ply, Refusal, Side, Timestamp};
+use kempelen_game::{Claim, ClockReading, Line, Millis, Ply, Refusal, Side, Timestamp};
 use leptos::prelude::*;
 use shakmaty::Move;
 use shakmaty::uci::UciMove;
@@ -33,7 +33,8 @@ pub struct Session {
     pub shown: Memo<Ply>,
     /// What the player may do in the latest position.
     pub control: Memo<Control>,
-    pub premove: RwSignal<Option<UciMove>>,
+    pub premoves: RwSignal<Vec<UciMove>>,
+    pub chat: RwSignal<Vec<ChatLine>>,
     pub orientation: RwSignal<Side>,
     pub audience: RwSignal<Option<Audience>>,
     /// The answer to the player's last request, if it needs words.
@@ -74,7 +75,8 @@ impl Session {
             line,
             shown: Memo::new(move |_| cursor.get().unwrap_or(Ply(usize::MAX)).min(line.read().ply())),
             control,
-            premove: RwSignal::new(None),
+            premoves: RwSignal::default(),
+            chat: RwSignal::default(),
             orientation: RwSignal::new(you.unwrap_or(Side::White)),
             audience: RwSignal::new(None),
             notice: RwSignal::default(),
@@ -96,6 +98,15 @@ impl Session {
         self.status.read().clock.map(|reading| reading.after(elapsed))
     }
 
+    pub fn claim(self, now: Timestamp) -> Option<Claim> {
+        Some(
+            self.status
+                .read()
+                .claim?
+                .after(self.heard_at.get().map_or(Millis::ZERO, |heard_at| (now - heard_at).max(Millis::ZERO))),
+        )
+    }
+
     pub fn step_to(self, ply: Ply) {
         self.cursor.set((ply < self.line.read_untracked().ply()).then_some(ply));
     }
@@ -106,7 +117,6 @@ impl Session {
         let made_at = browser::now();
         let thinking = self.turn_began.get_value().map(|began| made_at - began);
         self.pending.set(Some(Pending { ply, uci, made_at, thinking }));
-        self.premove.set(None);
         self.cursor.set(None);
         self.notice.set(String::new());
         self.send_pending();
@@ -141,6 +151,8 @@ impl Session {
                     self.socket.send(&ClientMessage::Sync);
                 }
             }
+            ServerMessage::Chat { lines, replace: true } => self.chat.set(lines),
+            ServerMessage::Chat { lines, replace: false } => self.chat.write().extend(lines),
             ServerMessage::Pong { version, audience } => {
                 self.audience.set(Some(audience));
                 if version != self.status.read_untracked().version {
@@ -153,6 +165,7 @@ impl Session {
             ServerMessage::Refused { message, .. } => {
                 self.notice.set(message);
                 if self.pending.write().take().is_some() {
+                    self.premoves.write().clear();
                     self.socket.send(&ClientMessage::Sync);
                 }
             }
@@ -171,7 +184,7 @@ impl Session {
             self.pending.set(None);
         }
         if is_over || after.0 < before.0 {
-            self.premove.set(None);
+            self.premoves.write().clear();
         }
         // A player must never miss a move by looking at an old position.
         if before.0 != after.0 && self.seat.get_untracked().is_some() {
@@ -181,12 +194,16 @@ impl Session {
         self.game.set(game);
     }
 
-    /// A premove that has become illegal is dropped.
+    /// A premove that has become illegal is dropped, and so are those that were to follow it.
     fn play_premove(self) {
-        if let (Control::Move(_), Some(uci)) = (self.control.get_untracked(), self.premove.get_untracked()) {
-            self.premove.set(None);
-            if let Ok(legal) = self.line.with_untracked(|line| line.resolve(uci)) {
-                self.play(legal);
+        let first = self.premoves.read_untracked().first().copied();
+        if let (Control::Move(_), Some(uci)) = (self.control.get_untracked(), first) {
+            match self.line.with_untracked(|line| line.resolve(uci)) {
+                Ok(legal) => {
+                    self.premoves.write().remove(0);
+                    self.play(legal);
+                }
+                Err(_) => self.premoves.write().clear(),
             }
         }
     }

@@ -2,12 +2,12 @@
 
 mod game_list;
 mod new_game;
+mod start_game;
 
 use std::time::Duration;
 
-use kempelen_game::Speed;
 use kempelen_game::boards::{BoardId, BoardView, Condition};
-use kempelen_game::elo::Standing;
+use kempelen_game::club::Challenge;
 use kempelen_game::view::Lobby;
 use leptos::prelude::*;
 use leptos::server_fn::codec::GetUrl;
@@ -16,9 +16,10 @@ use leptos_meta::Title;
 
 use self::game_list::game_list;
 use self::new_game::NewGame;
+use crate::challenge::{self, Answerer};
 use crate::problem::{Problem, when_loaded};
-use crate::widgets::icon;
-use crate::{account, browser};
+use crate::widgets::{icon, player_name};
+use crate::{account, browser, profile};
 
 /// Often enough for the small boards to look alive.
 const REFRESH: Duration = Duration::from_secs(3);
@@ -48,12 +49,12 @@ fn Home(first: Lobby) -> impl IntoView {
     let welcome = match account::viewer() {
         Some(viewer) => view! {
             <h1>"Welcome, " {viewer.name}</h1>
-            <dl class="standings">{move || standings.get().into_iter().map(standing).collect_view()}</dl>
+            {move || profile::standings(standings.get())}
         }
         .into_any(),
         None => view! {
             <h1>"Chess at your own club"</h1>
-            <p class="lead">"Play rated games against Kempelen's neural-network engine, or on a board whose robot moves real pieces. Watch any game with no account."</p>
+            <p class="lead">"Play other members, Kempelen's neural-network engine, or a board whose robot moves real pieces. Watch any game with no account."</p>
         }
         .into_any(),
     };
@@ -64,6 +65,7 @@ fn Home(first: Lobby) -> impl IntoView {
             <NewGame engine_ratings />
             <div class="game-lists">
                 {move || boards.get().into_iter().map(board_banner).collect_view()}
+                {seek_list(Memo::new(move |_| lobby.read().seeks.clone()))}
                 {game_list("Your games", Memo::new(move |_| lobby.read().yours.clone()), None)}
                 {game_list(
                     "Live now",
@@ -77,14 +79,19 @@ fn Home(first: Lobby) -> impl IntoView {
     .into_any()
 }
 
-fn standing((speed, standing): (Speed, Standing)) -> impl IntoView {
-    let games = format!("{} {}", standing.games, if standing.games == 1 { "game" } else { "games" });
+fn seek_list(seeks: Memo<Vec<Challenge>>) -> AnyView {
+    let answerer = Answerer::new();
+    let row = move |seek: Challenge| {
+        view! { <li><span>{player_name(&seek.from, None)} <small>{challenge::terms(&seek)}</small></span> {answerer.buttons(&seek)}</li> }
+    };
     view! {
-        <div class="card">
-            <dt>{speed.name()}</dt>
-            <dd><strong>{standing.shown().to_string()}</strong> <small>{games}</small></dd>
-        </div>
+        <section class="stack seeks" hidden=move || seeks.read().is_empty()>
+            <h2>"Looking for a game"</h2>
+            <ul class="card rows"><For each=move || seeks.get() key=|seek| seek.id children=row /></ul>
+            {answerer.problem()}
+        </section>
     }
+    .into_any()
 }
 
 fn banner_text(board: &BoardView) -> (BoardId, String, String) {

@@ -1,80 +1,89 @@
-//! The form that starts a game against the engine.
+//! The form that starts a game: against the engine, anyone, or a friend.
 
 use kempelen_game::TimeControl;
 use kempelen_game::elo::Rating;
-use kempelen_game::view::GameId;
 use leptos::prelude::*;
-use leptos_router::hooks::use_navigate;
+use leptos_router::hooks::{use_navigate, use_query_map};
 
-use crate::problem::{FormProblem, Problem};
-use crate::widgets::choice;
+use super::start_game::{CUSTOM, StartGame, UNTIMED};
+use crate::problem::problem_of;
+use crate::widgets::{choice, icon};
 use crate::{account, browser};
 
 const PRESETS: [&str; 6] = ["60+0", "180+2", "300+3", "600+5", "900+10", "1800+0"];
-const UNTIMED: &str = "untimed";
-const CUSTOM: &str = "custom";
-
-/// `clock` is a time control in seconds, `untimed`, or `custom` to use `minutes` and `increment`.
-#[server(prefix = "/form", endpoint = "play-engine")]
-async fn play_engine(
-    level: u8,
-    side: String,
-    clock: String,
-    minutes: Option<f64>,
-    increment: Option<u32>,
-    rated: Option<bool>,
-) -> Result<GameId, Problem> {
-    use kempelen_club::Error;
-    use kempelen_game::Side;
-    use kempelen_game::view::EngineChallenge;
-
-    use crate::request;
-
-    let time_control = match clock.as_str() {
-        UNTIMED => None,
-        CUSTOM => Some(TimeControl::new((minutes.unwrap_or(0.0) * 60.0).round() as u32, increment.unwrap_or(0))),
-        preset => Some(preset.parse()),
-    };
-    let challenge = EngineChallenge {
-        level,
-        side: Side::BOTH.into_iter().find(|known| known.key() == side),
-        time_control: time_control.transpose().map_err(|error| Error::Invalid(error.to_string()))?,
-        rated: rated.unwrap_or(false),
-    };
-    let id = request::club().challenge_engine(&request::require_member()?, challenge).await?;
-    request::redirect_plain_form(&format!("/{id}"));
-    Ok(id)
-}
 
 #[component]
 pub fn NewGame(engine_ratings: Vec<Rating>) -> impl IntoView {
-    let action = ServerAction::<PlayEngine>::new();
-    let navigate = use_navigate();
+    let (action, navigate) = (ServerAction::<StartGame>::new(), use_navigate());
     Effect::new(move || {
-        if let Some(Ok(id)) = action.value().get() {
-            navigate(&format!("/{id}"), Default::default());
+        if let Some(Ok(Some(page))) = action.value().get() {
+            navigate(&page, Default::default());
         }
     });
-    let clock = remembered("clock", "300+3");
+    let friend = use_query_map().get_untracked().get("challenge");
+    let opponent = if friend.is_some() { RwSignal::new("friend".to_owned()) } else { remembered("opponent", "engine") };
+    let (friend, clock) = (RwSignal::new(friend.unwrap_or_default()), remembered("clock", "300+3"));
+    let verb = move || match opponent.get().as_str() {
+        "engine" => "Play",
+        "anyone" => "Find an opponent",
+        _ if friend.read().trim().is_empty() => "Make a link",
+        _ => "Send the challenge",
+    };
     let submit = match account::viewer() {
-        Some(_) => view! { <button class="button primary wide" disabled=action.pending()>"Play"</button> }.into_any(),
+        Some(_) => view! { <button class="button primary wide" disabled=action.pending()>{verb}</button> }.into_any(),
         None => view! { <a class="button primary wide" href="/signup">"Sign up to play"</a> }.into_any(),
     };
     view! {
         <section class="card new-game">
-            <h2>"Play the engine"</h2>
+            <h2>"New game"</h2>
             <ActionForm action>
-                {levels(&engine_ratings)}
+                {opponents(opponent)}
+                <div hidden=move || opponent.get() != "engine">{levels(&engine_ratings)}</div>
+                <label class="field" hidden=move || opponent.get() != "friend">
+                    "Their name"
+                    <input name="name" autocomplete="off" autocapitalize="none" value=friend.get_untracked() bind:value=friend />
+                    <small>"Leave it empty to get a link that you can send."</small>
+                </label>
                 {clocks(clock)}
                 {sides()}
+                {more_options()}
                 <label class="switch">
                     <input type="checkbox" name="rated" value="true" checked disabled=move || clock.get() == UNTIMED />
-                    <span>"Rated" <small>"Casual games allow takebacks. Untimed games are casual."</small></span>
+                    <span>"Rated" <small>"Casual games allow takebacks."</small></span>
                 </label>
-                <FormProblem problem=Signal::derive(move || action.value().get().and_then(Result::err)) />
+                {problem_of(action.value().into())}
                 {submit}
             </ActionForm>
         </section>
+    }
+    .into_any()
+}
+
+fn opponents(chosen: RwSignal<String>) -> AnyView {
+    let kinds = [
+        ("engine", icondata_lu::LuCpu, "The engine"),
+        ("anyone", icondata_lu::LuUsers, "Anyone"),
+        ("friend", icondata_lu::LuSend, "A friend"),
+    ];
+    let kind = |(value, shape, label): (&str, _, &'static str)| {
+        choice("opponent", value.to_owned(), chosen, view! { {icon(shape)} <small>{label}</small> }.into_any())
+    };
+    group("Opponent", "choices sides", kinds.map(kind).into())
+}
+
+fn more_options() -> AnyView {
+    view! {
+        <details class="more">
+            <summary>"Chess960, a position, or time odds"</summary>
+            <div class="stack">
+                <label class="switch"><input type="checkbox" name="chess960" value="true" /> "Chess960"</label>
+                <label class="field">"Start position (FEN)" <input name="fen" autocomplete="off" spellcheck="false" /></label>
+                <label class="field">
+                    "Your own minutes, for time odds" <input type="number" name="own_minutes" min="0.25" max="180" step="0.25" />
+                    <small>"A game from a position, or with odds, is casual."</small>
+                </label>
+            </div>
+        </details>
     }
     .into_any()
 }
@@ -123,6 +132,10 @@ fn clocks(chosen: RwSignal<String>) -> AnyView {
             </label>
             <label class="field">
                 "Seconds a move" <input type="number" name="increment" value="10" min="0" max="180" required />
+            </label>
+            <label class="switch">
+                <input type="checkbox" name="delay" value="true" />
+                <span>"Delay" <small>"A move gets back only the time it took."</small></span>
             </label>
         </fieldset>
     }

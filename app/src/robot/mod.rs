@@ -54,7 +54,11 @@ pub fn TabletPage() -> impl IntoView {
 #[component]
 pub fn OperatorPage() -> impl IntoView {
     page(|page| {
-        let Some(code) = &page.seat_code else { return dead_end("This page is for admins.".to_owned()) };
+        let Some(code) = &page.seat_code else {
+            #[cfg(feature = "ssr")]
+            crate::request::set_status(axum::http::StatusCode::FORBIDDEN);
+            return dead_end("This page is for admins.".to_owned());
+        };
         let (feed, tabs) = open(&page, "/operate");
         view! { {tabs} <div class="operator">{status::status_card(feed)} <div class="cards">{operator::cards(feed, code)}</div></div> }.into_any()
     })

@@ -1,0 +1,187 @@
+//! A member's own settings.
+
+use kempelen_game::club::{AccessView, AccountRequest, AccountView, BoardColours, Preferences, Scope};
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use leptos::server_fn::codec::{GetUrl, Json};
+use leptos::task::spawn_local;
+use leptos_meta::Title;
+
+use crate::pages::{confirm, copy_field, date};
+use crate::problem::{Problem, problem_of, when_loaded};
+#[cfg(feature = "ssr")]
+use crate::request;
+use crate::widgets::{choice, icon, switch};
+
+#[server(prefix = "/data", endpoint = "account", input = GetUrl)]
+async fn load_account() -> Result<AccountView, Problem> {
+    Ok(request::club().account(&request::require_member()?).await?)
+}
+
+#[server(prefix = "/form", endpoint = "account", input = Json)]
+async fn change_account(request: AccountRequest) -> Result<Option<String>, Problem> {
+    Ok(request::club().change_account(&request::require_member()?, request).await?)
+}
+
+#[component]
+pub fn SettingsPage() -> impl IntoView {
+    when_loaded(Resource::new(|| (), |()| load_account()), |first| {
+        let (name, account) = (super::viewer().map(|viewer| viewer.name).unwrap_or_default(), RwSignal::new(first));
+        view! {
+            <Title text="Settings" />
+            <div class="page narrow">
+                <h1>"Settings"</h1>
+                {board(account)} {password(account)} {sessions(account)} {tokens(account)} {data(&name, account)}
+            </div>
+        }
+        .into_any()
+    })
+}
+
+/// Sends one card's requests, and brings the account up to date after each.
+#[derive(Clone, Copy)]
+struct Changer(ServerAction<ChangeAccount>);
+
+impl Changer {
+    fn new(account: RwSignal<AccountView>) -> Changer {
+        let action = ServerAction::<ChangeAccount>::new();
+        let reload = move || spawn_local(async move { drop(load_account().await.map(|fresh| account.try_set(fresh))) });
+        Effect::watch(move || action.version().get(), move |_, _, _| reload(), false);
+        Changer(action)
+    }
+
+    fn send(self, request: AccountRequest) {
+        self.0.dispatch(ChangeAccount { request });
+    }
+
+    fn on_submit(self, request: impl Fn() -> Option<AccountRequest> + 'static) -> impl Fn(SubmitEvent) + 'static {
+        move |event| {
+            event.prevent_default();
+            untrack(&request).into_iter().for_each(|request| self.send(request));
+        }
+    }
+
+    fn succeeded(self) -> bool {
+        matches!(*self.0.value().read(), Some(Ok(_)))
+    }
+
+    fn card(self, title: &'static str, content: AnyView) -> AnyView {
+        view! { <section class="card stack"><h2>{title}</h2> {content} {problem_of(self.0.value().into())}</section> }
+            .into_any()
+    }
+}
+
+fn password_field(label: &'static str, autocomplete: &'static str, value: RwSignal<String>) -> AnyView {
+    view! { <label class="field">{label} <input type="password" required autocomplete=autocomplete bind:value=value /></label> }.into_any()
+}
+
+fn board(account: RwSignal<AccountView>) -> AnyView {
+    let (changer, current, first) = (Changer::new(account), super::preferences(), account.read_untracked().preferences);
+    let colours = RwSignal::new(first.colours.key().to_owned());
+    let [move_hints, coordinates, animation, premoves, always_queen] =
+        [first.move_hints, first.coordinates, first.animation, first.premoves, first.always_queen].map(RwSignal::new);
+    let chosen = move || Preferences {
+        colours: BoardColours::ALL.into_iter().find(|known| known.key() == colours.get()).unwrap_or_default(),
+        move_hints: move_hints.get(),
+        coordinates: coordinates.get(),
+        animation: animation.get(),
+        premoves: premoves.get(),
+        always_queen: always_queen.get(),
+    };
+    let save = move |&preferences: &Preferences, _: Option<&Preferences>, _| {
+        current.set(preferences);
+        changer.send(AccountRequest::SetPreferences { preferences });
+    };
+    Effect::watch(chosen, save, false);
+    let swatch = |known: BoardColours| {
+        let face =
+            view! { <span class=format!("board swatch colours-{}", known.key())></span> <small>{known.key()}</small> };
+        choice("colours", known.key().to_owned(), colours, face.into_any())
+    };
+    let content = view! {
+        <fieldset><legend>"Colours"</legend><div class="choices">{BoardColours::ALL.map(swatch)}</div></fieldset>
+        {switch("Show where a piece can go", move_hints)}
+        {switch("Show coordinates", coordinates)}
+        {switch("Slide the pieces", animation)}
+        {switch("Allow premoves", premoves)}
+        {switch("Always promote to a queen", always_queen)}
+    };
+    changer.card("Board", content.into_any())
+}
+
+fn password(account: RwSignal<AccountView>) -> AnyView {
+    let (changer, old, new) = (Changer::new(account), RwSignal::new(String::new()), RwSignal::new(String::new()));
+    let content = view! {
+        <form on:submit=changer.on_submit(move || Some(AccountRequest::ChangePassword { old: old.get(), new: new.get() }))>
+            {password_field("Current password", "current-password", old)}
+            {password_field("New password", "new-password", new)}
+            <button class="button">"Change password"</button>
+        </form>
+        <p class="notice" role="status">{move || changer.succeeded().then_some("Your password is changed, and your other sessions have ended.")}</p>
+    };
+    changer.card("Password", content.into_any())
+}
+
+fn access_list(changer: Changer, list: impl Fn() -> Vec<AccessView> + Send + 'static, verb: &'static str) -> AnyView {
+    let row = move |AccessView { id, description, scopes, created_at, is_current }| {
+        let action = match is_current {
+            true => view! { <span class="state">"This one"</span> }.into_any(),
+            false => view! { <button class="button" on:click=move |_| changer.send(AccountRequest::Revoke { id: id.clone() })>{verb}</button> }.into_any(),
+        };
+        let details =
+            scopes.iter().fold(format!("Since {}", date(created_at)), |text, scope| text + " · " + scope.key());
+        view! { <li><span><strong>{description}</strong> <small>{details}</small></span> {action}</li> }
+    };
+    view! { <ul class="rows">{move || list().into_iter().map(row).collect_view()}</ul> }.into_any()
+}
+
+fn sessions(account: RwSignal<AccountView>) -> AnyView {
+    let changer = Changer::new(account);
+    changer.card("Where you are logged in", access_list(changer, move || account.read().sessions.clone(), "End"))
+}
+
+fn tokens(account: RwSignal<AccountView>) -> AnyView {
+    let (changer, description) = (Changer::new(account), RwSignal::new(String::new()));
+    let granted = Scope::ALL.map(|scope| (scope, RwSignal::new(scope != Scope::BotPlay)));
+    let request = move || {
+        let scopes = granted.iter().filter(|(_, is_on)| is_on.get()).map(|(scope, _)| *scope).collect();
+        Some(AccountRequest::CreateToken { description: description.get(), scopes })
+    };
+    let secret = move || {
+        let token = changer.0.value().get()?.ok()??;
+        Some(copy_field("Your new token. Copy it now: it is not shown again.", move || token.clone()))
+    };
+    let content = view! {
+        <p class="muted">"A token lets a program that speaks the Lichess API act as you. Keep it as secret as a password."</p>
+        {access_list(changer, move || account.read().tokens.clone(), "Revoke")}
+        <form on:submit=changer.on_submit(request)>
+            <label class="field">"What is it for?" <input required bind:value=description /></label>
+            <div class="buttons">{granted.map(|(scope, is_on)| switch(scope.key(), is_on))}</div>
+            <button class="button">"Create a token"</button>
+        </form>
+        {secret}
+    };
+    changer.card("API tokens", content.into_any())
+}
+
+fn data(name: &str, account: RwSignal<AccountView>) -> AnyView {
+    let (changer, password) = (Changer::new(account), RwSignal::new(String::new()));
+    Effect::new(move || {
+        if changer.succeeded() {
+            window().location().set_href("/").ok();
+        }
+    });
+    let request =
+        move || confirm("Delete your account for good?").then(|| AccountRequest::Delete { password: password.get() });
+    let content = view! {
+        <div class="buttons">
+            <a class="button" href="/account/export" download=format!("{name}.json")>{icon(icondata_lu::LuDownload)} "Download my data"</a>
+        </div>
+        <p class="muted">"Deleting your account cannot be undone. Your games stay, with no name on them. Games that you imported are deleted."</p>
+        <form on:submit=changer.on_submit(request)>
+            {password_field("Your password, to confirm", "current-password", password)}
+            <button class="button danger">"Delete my account"</button>
+        </form>
+    };
+    changer.card("Your data", content.into_any())
+}

@@ -1,0 +1,95 @@
+use kempelen_game::boards::{BoardView, Condition};
+use kempelen_game::club::{AdminAction, Overview, Registration};
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+
+use super::Desk;
+
+pub fn cards(desk: Desk, overview: Overview) -> AnyView {
+    let Overview { version, uptime, database, database_microseconds, members, online, live_games, games_today, .. } =
+        overview;
+    let figures =
+        [("Members", members), ("Online", online as i64), ("Live games", live_games), ("Games in 24 h", games_today)];
+    let figure = |(label, value): (&'static str, i64)| view! { <div class="card"><dt>{label}</dt><dd><strong>{value}</strong></dd></div> };
+    let minutes = uptime.0 / 60_000;
+    let health = format!(
+        "Kempelen {version} has been up for {} d {} h {} min. {database} answered in {:.1} ms.",
+        minutes / (24 * 60),
+        minutes / 60 % 24,
+        minutes % 60,
+        database_microseconds as f64 / 1000.0
+    );
+    view! {
+        <dl class="standings">{figures.map(figure)}</dl>
+        <p class="muted">{health}</p>
+        <div class="tiles wide">{registration(desk, overview.registration)} {boards(desk, overview.boards)}</div>
+    }
+    .into_any()
+}
+
+fn registration(desk: Desk, current: Registration) -> AnyView {
+    let option = |(registration, label): (Registration, &'static str)| {
+        view! {
+            <label class="switch">
+                <input
+                    type="radio"
+                    name="registration"
+                    checked=registration == current
+                    on:change=move |_| desk.send(AdminAction::SetRegistration { registration })
+                />
+                {label}
+            </label>
+        }
+    };
+    let options = [
+        (Registration::Open, "Anyone may sign up"),
+        (Registration::Invitation, "By invitation"),
+        (Registration::Closed, "Closed"),
+    ];
+    view! {
+        <section class="card stack">
+            <h2>"Registration"</h2>
+            {options.map(option)}
+            {(current == Registration::Invitation).then(|| desk.button("Make an invitation", AdminAction::Invite))}
+        </section>
+    }
+    .into_any()
+}
+
+fn boards(desk: Desk, boards: Vec<BoardView>) -> AnyView {
+    let row = |BoardView { id, name, simulated, condition, .. }| {
+        let state = match condition {
+            Condition::Offline { reason } | Condition::NeedsHelp { reason, .. } => reason,
+            _ => "Working".to_owned(),
+        };
+        let revoke = (!simulated).then(|| {
+            desk.grave_button(
+                "Revoke",
+                format!("Take {name} out of use?"),
+                AdminAction::RevokeBoard { name: name.clone() },
+            )
+        });
+        view! {
+            <li>
+                <span><strong>{name}</strong> <small>{state}</small></span>
+                <div class="buttons"><a class="button" href=format!("/board/{id}/operate")>"Operate"</a> {revoke}</div>
+            </li>
+        }
+    };
+    let name = RwSignal::new(String::new());
+    let register = move |event: SubmitEvent| {
+        event.prevent_default();
+        desk.send(AdminAction::AddBoard { name: name.get_untracked() });
+    };
+    view! {
+        <section class="card stack">
+            <h2>"Boards"</h2>
+            <ul class="rows">{boards.into_iter().map(row).collect_view()}</ul>
+            <form on:submit=register>
+                <label class="field">"A new board's name" <input required bind:value=name /></label>
+                <button class="button">"Register the board"</button>
+            </form>
+        </section>
+    }
+    .into_any()
+}

@@ -1,0 +1,63 @@
+//! The server function behind the new-game form, which works with no script too.
+
+use leptos::prelude::*;
+
+use crate::problem::Problem;
+
+pub const UNTIMED: &str = "untimed";
+pub const CUSTOM: &str = "custom";
+
+/// `opponent` is `engine`, `anyone`, or `friend` with a `name` or for a link without. `clock` is a time control in
+/// seconds, `untimed`, or `custom` to use `minutes`, `increment` and `delay`. Returns the page to go on to, if any.
+#[server(prefix = "/form", endpoint = "new-game")]
+#[allow(clippy::too_many_arguments, reason = "they are the form's fields")]
+pub async fn start_game(
+    opponent: String,
+    level: Option<u8>,
+    name: Option<String>,
+    side: String,
+    clock: String,
+    minutes: Option<f64>,
+    increment: Option<u32>,
+    delay: Option<bool>,
+    own_minutes: Option<f64>,
+    chess960: Option<bool>,
+    fen: Option<String>,
+    rated: Option<bool>,
+) -> Result<Option<String>, Problem> {
+    use kempelen_club::Error;
+    use kempelen_game::club::Terms;
+    use kempelen_game::{Millis, Side, TimeControl};
+
+    use crate::request;
+
+    let (club, member) = (request::club(), request::require_member()?);
+    let seconds = |minutes: f64| (minutes * 60.0).round() as u32;
+    let time_control = match clock.as_str() {
+        UNTIMED => None,
+        CUSTOM => Some(
+            TimeControl::new(minutes.map_or(0, seconds), increment.unwrap_or(0))
+                .map(|control| control.with_delay(delay == Some(true))),
+        ),
+        preset => Some(preset.parse()),
+    };
+    let terms = Terms {
+        time_control: time_control.transpose().map_err(|error| Error::Invalid(error.to_string()))?,
+        rated: rated == Some(true),
+        side: Side::BOTH.into_iter().find(|known| known.key() == side),
+        chess960: chess960 == Some(true),
+        fen,
+        own_clock: own_minutes.map(|minutes| Millis::seconds(seconds(minutes).into())),
+    };
+    let page = match (opponent.as_str(), name.as_deref().map(str::trim).filter(|name| !name.is_empty())) {
+        ("engine", _) => Some(format!("/{}", club.play_engine(&member, level.unwrap_or(0), terms).await?)),
+        ("anyone", _) => {
+            let id = club.seek(&member, terms).await?;
+            club.stored_game(id).await.is_ok().then(|| format!("/{id}"))
+        }
+        (_, Some(name)) => club.challenge(&member, Some(name), terms).await.map(|_| None)?,
+        (_, None) => Some(format!("/challenge/{}", club.challenge(&member, None, terms).await?.id)),
+    };
+    request::redirect_plain_form(page.as_deref().unwrap_or("/"));
+    Ok(page)
+}

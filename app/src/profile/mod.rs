@@ -1,0 +1,128 @@
+//! Members' public pages.
+
+mod chart;
+mod players;
+
+use kempelen_game::Speed;
+use kempelen_game::club::{MemberCard, Profile, Results, Tally};
+use kempelen_game::elo::Standing;
+use leptos::prelude::*;
+use leptos::server_fn::codec::GetUrl;
+use leptos_meta::Title;
+use leptos_router::hooks::use_params_map;
+
+pub use self::players::PlayersPage;
+use crate::account;
+use crate::pages::{date, game_row, page_number, paged, query};
+use crate::problem::{Problem, when_loaded};
+use crate::widgets::icon;
+
+#[server(prefix = "/data", endpoint = "profile", input = GetUrl)]
+async fn load_profile(name: String, opponent: Option<String>, page: u32) -> Result<Profile, Problem> {
+    use crate::request;
+    Ok(request::club().profile(&name, opponent, page, request::member().as_ref()).await?)
+}
+
+#[component]
+pub fn ProfilePage() -> impl IntoView {
+    let (params, query, page) = (use_params_map(), query(), page_number());
+    let address = move || (params.read().get("name").unwrap_or_default(), query.read().get("vs"), page.get());
+    when_loaded(Resource::new(address, |(name, opponent, page)| load_profile(name, opponent, page)), profile)
+}
+
+fn profile(Profile { card, history, results, games }: Profile) -> AnyView {
+    let opponent = query().get_untracked().get("vs");
+    let download = format!(
+        "/api/games/user/{}?clocks=true{}",
+        card.name,
+        opponent.as_ref().map(|name| format!("&vs={name}")).unwrap_or_default()
+    );
+    view! {
+        <Title text=card.name.clone() />
+        <div class="page">
+            {heading(&card)}
+            {standings(card.standings.clone())}
+            {chart::chart(history)}
+            {tallies(&card.name, results)}
+            <header class="page-header">
+                <h2>{opponent.map_or("Games".to_owned(), |name| format!("Games against {name}"))}</h2>
+                <a class="button" href=download download=format!("{}.pgn", card.name)>{icon(icondata_lu::LuDownload)} "PGN"</a>
+            </header>
+            {paged(games, "No games yet.", |game| game_row(game, ().into_any()))}
+        </div>
+    }
+    .into_any()
+}
+
+fn heading(card: &MemberCard) -> AnyView {
+    let badges = [
+        (card.online, "state", "Online"),
+        (card.bot, "state busy", "Bot"),
+        (card.suspended, "state fault", "Suspended"),
+    ];
+    let badges = badges.map(|(applies, class, label)| applies.then(|| view! { <span class=class>{label}</span> }));
+    let action = account::viewer().filter(|_| !card.suspended).map(|viewer| match viewer.name == card.name {
+        true => view! { <a class="button" href="/settings">{icon(icondata_lu::LuSettings)} "Settings"</a> }.into_any(),
+        false => view! { <a class="button primary" href=format!("/?challenge={}", card.name)>{icon(icondata_lu::LuSwords)} "Challenge"</a> }.into_any(),
+    });
+    view! {
+        <header class="page-header">
+            <div>
+                <h1>{card.name.clone()}</h1>
+                <p class="names"><small>{format!("Member since {}", date(card.created_at))}</small> {badges}</p>
+            </div>
+            {action}
+        </header>
+    }
+    .into_any()
+}
+
+pub fn standings(standings: Vec<(Speed, Standing)>) -> AnyView {
+    let tile = |(speed, standing): (Speed, Standing)| {
+        let games = format!("{} {}", standing.games, if standing.games == 1 { "game" } else { "games" });
+        view! {
+            <div class="card">
+                <dt>{speed.name()}</dt>
+                <dd><strong>{standing.shown().to_string()}</strong> <small>{games}</small></dd>
+            </div>
+        }
+    };
+    view! { <dl class="standings">{standings.into_iter().map(tile).collect_view()}</dl> }.into_any()
+}
+
+fn tallies(name: &str, results: Results) -> AnyView {
+    let Results { overall, as_white, as_black, against_engine, on_robot, head_to_head } = results;
+    let kinds = [
+        ("Overall", overall),
+        ("As White", as_white),
+        ("As Black", as_black),
+        ("Against the engine", against_engine),
+        ("On the robot", on_robot),
+    ];
+    let rivals = head_to_head.into_iter().map(|(rival, tally)| {
+        (view! { <a class="member" href=format!("/@/{name}?vs={rival}")>{rival.clone()}</a> }.into_any(), tally)
+    });
+    let rivals: Vec<_> = rivals.collect();
+    view! {
+        <div class="tiles wide">
+            {table("Results", kinds.map(|(label, tally)| (label.into_any(), tally)).into())}
+            {(!rivals.is_empty()).then(|| table("Head to head", rivals))}
+        </div>
+    }
+    .into_any()
+}
+
+fn table(title: &'static str, rows: Vec<(AnyView, Tally)>) -> AnyView {
+    let row = |(label, Tally { won, drawn, lost })| {
+        view! { <tr><th scope="row">{label}</th> <td>{won}</td> <td>{drawn}</td> <td>{lost}</td></tr> }
+    };
+    view! {
+        <section class="card stack">
+            <table class="tally">
+                <thead><tr><th><h2>{title}</h2></th> <th>"Won"</th> <th>"Drawn"</th> <th>"Lost"</th></tr></thead>
+                <tbody>{rows.into_iter().map(row).collect_view()}</tbody>
+            </table>
+        </section>
+    }
+    .into_any()
+}
