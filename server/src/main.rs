@@ -1,17 +1,19 @@
 //! The `kempelen` program: the site's server, and the commands that manage it.
 #![recursion_limit = "256"]
 
+mod accounts;
 mod archive;
 mod boards;
+mod lichess;
 mod serve;
 mod video;
 mod web;
 
-use std::io::{IsTerminal, stderr, stdin};
+use std::io::{IsTerminal, stderr};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
 use kempelen_club::{Club, Storage};
 use tracing_subscriber::EnvFilter;
@@ -41,26 +43,15 @@ enum Command {
     Serve(serve::Options),
     /// Manage accounts
     #[command(subcommand)]
-    User(UserCommand),
+    User(accounts::UserCommand),
+    /// Manage API tokens
+    #[command(subcommand)]
+    Token(accounts::TokenCommand),
     /// Manage robot boards
     #[command(subcommand)]
     Board(boards::Command),
     #[command(flatten)]
     Archive(archive::Command),
-}
-
-#[derive(Subcommand)]
-enum UserCommand {
-    /// Create an account
-    Add {
-        name: String,
-        /// Let the account run the site
-        #[arg(long)]
-        admin: bool,
-        /// Read the password from the first line of standard input
-        #[arg(long, required = true)]
-        password_stdin: bool,
-    },
 }
 
 #[tokio::main]
@@ -84,15 +75,9 @@ async fn run(Cli { storage, command }: Cli) -> Result<()> {
         Command::Serve(options) => serve::run(&club, &storage, options).await,
         Command::Board(command) => boards::run(&club, command).await,
         Command::Archive(command) => archive::run(&club, command).await,
-        Command::User(UserCommand::Add { name, admin, .. }) => add_user(&club, &name, admin).await,
+        Command::User(command) => accounts::run(&club, command).await,
+        Command::Token(command) => accounts::run_token(&club, command).await,
     };
     club.close().await;
     outcome
-}
-
-async fn add_user(club: &Club, name: &str, admin: bool) -> Result<()> {
-    let password = stdin().lines().next().context("there is no password on standard input")??;
-    club.add_user(name, &password, admin).await?;
-    println!("Created {}.", name.trim());
-    Ok(())
 }

@@ -7,8 +7,9 @@ mod watch_socket;
 use anyhow::Result;
 use axum::Router;
 use axum::routing::get;
-use kempelen_club::Club;
+use kempelen_club::{Authority, Club};
 use kempelen_game::bridge;
+use kempelen_game::club::AdminAction;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -19,9 +20,12 @@ pub enum Command {
 }
 
 pub async fn run(club: &Club, command: Command) -> Result<()> {
-    match command {
-        Command::Add { name } => println!("{}", club.add_board(&name).await?),
-        Command::Revoke { name } => club.revoke_board(&name).await?,
+    let action = match command {
+        Command::Add { name } => AdminAction::AddBoard { name },
+        Command::Revoke { name } => AdminAction::RevokeBoard { name },
+    };
+    if let Some(token) = club.administer(Authority::CommandLine, action).await? {
+        println!("{token}");
     }
     Ok(())
 }

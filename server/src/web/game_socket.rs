@@ -7,7 +7,8 @@ use axum::extract::{Path, State, WebSocketUpgrade};
 use axum::response::Response;
 use futures_util::future::OptionFuture;
 use kempelen_club::{Club, Error, Member, Visit};
-use kempelen_game::protocol::{Cause, ClientMessage, MAX_CLIENT_MESSAGE_BYTES, ServerMessage};
+use kempelen_game::protocol::{Cause, ClientMessage, MAX_CLIENT_MESSAGE_BYTES, Room, ServerMessage};
+use kempelen_game::view::GameId;
 use kempelen_game::{Action, Lag};
 
 use super::error::HttpError;
@@ -24,26 +25,35 @@ pub async fn connect(
     upgrade: WebSocketUpgrade,
 ) -> Result<Response, HttpError> {
     let member = member.map(|Extension(member)| member);
-    let visit = club.visit(id.parse().map_err(|_| Error::NotFound("game"))?, member.as_ref()).await?;
-    let player = member.filter(|_| visit.side().is_some());
+    let id = id.parse().map_err(|_| Error::NotFound("game"))?;
+    let mut guest =
+        Guest { visit: club.visit(id, member.as_ref()).await?, club: club.clone(), member: member.clone(), id };
     Ok(peer::configure(upgrade).on_upgrade(async move |socket| {
         let mut peer = Peer::new(socket, &LIMITS);
         tokio::select! {
-            _ = converse(&mut peer, visit) => {}
-            Some(()) = OptionFuture::from(player.as_ref().map(|player| club.session_ended(player))) => {}
+            _ = converse(&mut peer, &mut guest) => {}
+            Some(()) = OptionFuture::from(member.as_ref().map(|member| club.session_ended(member))) => {}
         }
         peer.close().await;
     }))
 }
 
-async fn converse(peer: &mut Peer, mut visit: Visit) -> Result<(), Gone> {
+/// Whoever is at the other end, and the game that they came for.
+struct Guest {
+    club: Club,
+    member: Option<Member>,
+    id: GameId,
+    visit: Visit,
+}
+
+async fn converse(peer: &mut Peer, guest: &mut Guest) -> Result<(), Gone> {
     loop {
         let reply = tokio::select! {
             // News goes first, so that the snapshot is the first message and no answer is older than the game.
             biased;
-            news = visit.next() => Some(news.ok_or(Gone)?),
+            news = guest.visit.next() => Some(news.ok_or(Gone)?),
             event = peer.next() => match event? {
-                Event::Message(message) => answer(message, &mut visit, peer).await.unwrap_or_else(|error| Some(refusal(&error))),
+                Event::Message(message) => answer(message, guest, peer).await.unwrap_or_else(|error| Some(refusal(&error))),
                 Event::Refused(cause, message) => Some(ServerMessage::Refused { cause, message }),
                 Event::Quiet => peer.ping().await.map(|()| None)?,
             },
@@ -54,14 +64,22 @@ async fn converse(peer: &mut Peer, mut visit: Visit) -> Result<(), Gone> {
     }
 }
 
-async fn answer(message: ClientMessage, visit: &mut Visit, peer: &mut Peer) -> Result<Option<ServerMessage>, Error> {
+async fn answer(message: ClientMessage, guest: &mut Guest, peer: &mut Peer) -> Result<Option<ServerMessage>, Error> {
+    let Guest { club, member, id, visit } = guest;
     let action = match message {
         ClientMessage::Ping => return Ok(Some(visit.pong())),
         ClientMessage::Sync => {
             visit.resync();
             return Ok(None);
         }
-        ClientMessage::Rematch => return visit.rematch().await.map(|()| None),
+        ClientMessage::Rematch => return visit.rematch(true).await.map(|()| None),
+        ClientMessage::DeclineRematch => return visit.rematch(false).await.map(|()| None),
+        ClientMessage::Chat { text } => {
+            return club
+                .say(member.as_ref().ok_or(Error::NotLoggedIn)?, *id, Room::of(visit.side()), &text)
+                .await
+                .map(|()| None);
+        }
         ClientMessage::Move { ply, uci, thinking } => {
             let lag = Lag { reported_thinking: thinking, round_trip: peer.round_trip() };
             visit.act(Action::Move { ply, uci, lag }).await?;
@@ -73,6 +91,10 @@ async fn answer(message: ClientMessage, visit: &mut Visit, peer: &mut Peer) -> R
         ClientMessage::DeclineDraw => Action::DeclineDraw,
         ClientMessage::Takeback => Action::Takeback,
         ClientMessage::DeclineTakeback => Action::DeclineTakeback,
+        ClientMessage::Pause => Action::Pause,
+        ClientMessage::DeclinePause => Action::DeclinePause,
+        ClientMessage::ClaimWin => Action::ClaimWin,
+        ClientMessage::ClaimDraw => Action::ClaimDraw,
         ClientMessage::Flag => Action::Flag,
     };
     visit.act(action).await.map(|()| None)

@@ -2,10 +2,12 @@
 
 mod assets;
 pub mod error;
-mod export;
 mod game_socket;
 pub mod guards;
+mod member;
 pub mod peer;
+#[cfg(test)]
+mod permissions;
 
 use axum::extract::{FromRef, State};
 use axum::routing::get;
@@ -48,9 +50,11 @@ pub fn router(club: Club, video: Router) -> Router {
     Router::new()
         .leptos_routes_with_context(&site, page_routes, context.clone(), document.clone())
         .fallback(leptos_axum::render_app_async_with_context(context, document))
-        .route("/game/export/{id}", get(export::game))
+        .route("/account/export", get(member::export))
         .layer(CompressionLayer::new())
         .route("/socket/game/{id}", get(game_socket::connect))
+        .route("/socket/member", get(member::connect))
+        .merge(crate::lichess::routes().with_state(club.clone()))
         .merge(crate::boards::routes().with_state(club.clone()))
         .layer(middleware::from_fn(guards::limit_body))
         .merge(video.with_state(()))

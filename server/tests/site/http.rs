@@ -40,9 +40,9 @@ fn refusals_have_a_fitting_status_and_a_reason() {
     let server = Server::start();
     let (visitor, vera) = (server.visitor(), server.member("Vera"));
     for (reply, status, reason) in [
-        (visitor.post("/form/play-engine", "level=1&side=white&clock=untimed"), 401, "Log in"),
-        (vera.post("/form/play-engine", "level=1&side=white&clock=custom&minutes=0"), 400, "base time"),
-        (vera.post("/form/play-engine", "side=white&clock=untimed"), 400, "level"),
+        (visitor.post("/form/new-game", "opponent=engine&level=1&side=white&clock=untimed"), 401, "Log in"),
+        (vera.post("/form/new-game", "opponent=engine&level=1&side=white&clock=custom&minutes=0"), 400, "base time"),
+        (vera.post("/form/new-game", "side=white&clock=untimed"), 400, "opponent"),
         (vera.post("/form/log-in", &"x".repeat(20_000)), 413, "16 KiB"),
         (visitor.get("/game/export/Abcdefg1"), 404, "no such game"),
         (visitor.get("/Abcdefg1"), 404, "no such game"),

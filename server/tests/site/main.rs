@@ -4,5 +4,6 @@
 mod bridge;
 mod harness;
 mod http;
+mod lichess;
 mod program;
 mod socket;

@@ -29,7 +29,7 @@ fn bad_messages_are_refused_by_cause_and_change_nothing() {
         (r#"{"type":"move","ply":-1,"uci":"g1f3"}"#.to_owned(), "malformed"),
         (r#"{"type":"win"}"#.to_owned(), "malformed"),
         ("g1f3".to_owned(), "malformed"),
-        (move_at(2, "g1f3") + &" ".repeat(600), "too_large"),
+        (move_at(2, "g1f3") + &" ".repeat(3000), "too_large"),
         (r#"{"type":"abort"}"#.to_owned(), "too_late_to_abort"),
         (r#"{"type":"flag"}"#.to_owned(), "time_remains"),
     ] {

@@ -1,0 +1,152 @@
+//! A request, read as leniently as Lichess's clients need.
+
+use std::collections::HashMap;
+use std::str::FromStr;
+
+use axum::extract::RawPathParams;
+use axum::http::header::{ACCEPT, CONTENT_TYPE};
+use axum::http::{HeaderMap, HeaderName, StatusCode};
+use axum::response::IntoResponse;
+use kempelen_club::{Club, Error, Member};
+use kempelen_game::Side;
+use kempelen_game::club::Scope;
+use kempelen_game::view::GameId;
+use serde_json::{Map, Value, json};
+
+use super::endpoints::{Access, Endpoint, Reply};
+use crate::web::error::HttpError;
+use crate::web::guards::{bearer_token, site_url};
+
+/// As many as Lichess takes in one list.
+const MAX_LISTED: usize = 300;
+
+pub struct Call {
+    pub club: Club,
+    /// The site's address, for links.
+    pub site: String,
+    pub body: String,
+    pub wants_json: bool,
+    member: Option<Member>,
+    /// From the path, the query, and a JSON or form body.
+    parameters: HashMap<String, String>,
+}
+
+impl Call {
+    pub async fn read(
+        endpoint: &Endpoint,
+        club: Club,
+        path: &RawPathParams,
+        query: Option<String>,
+        headers: HeaderMap,
+        body: &[u8],
+    ) -> Result<Call, HttpError> {
+        let member = match endpoint.access {
+            Access::Anyone => None,
+            Access::Token(scopes) => Some(authorise(&club, &headers, scopes, endpoint.path).await?),
+        };
+        let header = |name: HeaderName| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        let mut parameters: HashMap<_, _> =
+            url::form_urlencoded::parse(query.unwrap_or_default().as_bytes()).into_owned().collect();
+        if header(CONTENT_TYPE).contains("json") && !body.is_empty() {
+            let fields: Map<String, Value> = serde_json::from_slice(body)
+                .map_err(|error| Error::Invalid(format!("The body is not a JSON object: {error}.")))?;
+            let given = fields.into_iter().filter(|(_, value)| !value.is_null());
+            parameters.extend(
+                given.map(|(name, value)| (name, value.as_str().map_or_else(|| value.to_string(), str::to_owned))),
+            );
+        } else if endpoint.parameters != "text/plain" {
+            parameters.extend(url::form_urlencoded::parse(body).into_owned());
+        }
+        parameters.extend(path.iter().map(|(name, value)| (name.to_owned(), value.to_owned())));
+        let (site, wants_json) = (site_url(&headers), header(ACCEPT).contains("json"));
+        Ok(Call { club, site, body: String::from_utf8_lossy(body).into_owned(), wants_json, member, parameters })
+    }
+
+    pub fn member(&self) -> Result<&Member, Error> {
+        self.member.as_ref().ok_or(Error::BadToken)
+    }
+
+    /// An empty value counts as absent.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.parameters.get(name).map(String::as_str).filter(|value| !value.is_empty())
+    }
+
+    pub fn optional<T: FromStr>(&self, name: &str) -> Result<Option<T>, Error> {
+        let read = |value: &str| value.parse().map_err(|_| Error::Invalid(format!("{value} is not a valid {name}.")));
+        self.text(name).map(read).transpose()
+    }
+
+    pub fn required<T: FromStr>(&self, name: &str) -> Result<T, Error> {
+        self.optional(name)?.ok_or_else(|| Error::Invalid(format!("{name} is missing.")))
+    }
+
+    /// Python clients send `True` and `False`, and paths say `yes` and `no`.
+    pub fn flag(&self, name: &str) -> Result<Option<bool>, Error> {
+        let read = |value: &str| match value.to_lowercase().as_str() {
+            "true" | "yes" | "1" => Ok(true),
+            "false" | "no" | "0" => Ok(false),
+            _ => Err(Error::Invalid(format!("{name} is true or false."))),
+        };
+        self.text(name).map(read).transpose()
+    }
+
+    pub fn side(&self) -> Result<Option<Side>, Error> {
+        let read = |value| {
+            Side::BOTH
+                .into_iter()
+                .find(|side| side.key() == value)
+                .ok_or_else(|| Error::Invalid("color is white, black or random.".to_owned()))
+        };
+        self.text("color").filter(|&value| value != "random").map(read).transpose()
+    }
+
+    /// The path's `id`, of a game or a challenge.
+    pub fn id(&self) -> Result<GameId, Error> {
+        self.required("id").map_err(|_| Error::NotFound("game or challenge"))
+    }
+}
+
+/// A session's cookie is never accepted here, so no page of another site can act through the API.
+async fn authorise(club: &Club, headers: &HeaderMap, scopes: &[Scope], path: &str) -> Result<Member, HttpError> {
+    let member = club.api_member(bearer_token(headers).ok_or(Error::BadToken)?).await?;
+    if !scopes.is_empty() && !scopes.iter().any(|scope| member.scopes().contains(scope)) {
+        return Err(HttpError(
+            StatusCode::FORBIDDEN,
+            format!("The token needs one of these scopes: {}.", Scope::join(scopes)),
+        ));
+    }
+    match (member.is_bot(), path) {
+        (true, path) if path.starts_with("/api/board/") => {
+            Err(Error::Forbidden("A bot plays through /api/bot.").into())
+        }
+        (false, path) if path.starts_with("/api/bot/game/") => {
+            Err(Error::Forbidden("Only a bot account can use /api/bot.").into())
+        }
+        _ => Ok(member),
+    }
+}
+
+pub fn comma_separated(list: &str) -> Result<Vec<&str>, HttpError> {
+    let items: Vec<&str> = list.split(',').map(str::trim).filter(|item| !item.is_empty()).collect();
+    if items.len() > MAX_LISTED {
+        return Err(HttpError(StatusCode::PAYLOAD_TOO_LARGE, format!("A list may hold {MAX_LISTED} items.")));
+    }
+    Ok(items)
+}
+
+/// Lists skip what does not exist, but not what could not be looked up.
+pub fn if_found<T>(outcome: Result<T, Error>) -> Result<Option<T>, Error> {
+    match outcome {
+        Err(Error::NotFound(_) | Error::BadToken) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+pub fn reply(body: impl Into<Value>) -> Reply {
+    Ok(axum::Json(body.into()).into_response())
+}
+
+/// Clients fail on a success with no body.
+pub fn ok() -> Reply {
+    reply(json!({"ok": true}))
+}

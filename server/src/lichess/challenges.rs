@@ -1,0 +1,171 @@
+use axum::http::StatusCode;
+use axum::response::IntoResponse;
+use kempelen_club::{Club, Error, Member, Notice};
+use kempelen_game::TimeControl;
+use kempelen_game::club::{Challenge, ChallengeAnswer, ChallengeKind, Terms};
+use kempelen_game::view::GameId;
+use serde_json::{Value, json};
+
+use super::call::{Call, ok, reply};
+use super::endpoints::Reply;
+use super::shapes;
+use super::stream::{self, Format};
+
+const DECLINE_REASONS: [(&str, &str); 11] = [
+    ("generic", "Not now, thank you."),
+    ("later", "Please ask again later."),
+    ("toofast", "That clock is too fast."),
+    ("tooslow", "That clock is too slow."),
+    ("timecontrol", "Not with that clock."),
+    ("rated", "Only rated games, please."),
+    ("casual", "Only casual games, please."),
+    ("standard", "Only standard chess, please."),
+    ("variant", "Not that variant."),
+    ("nobot", "Not against bots."),
+    ("onlybot", "Only against bots."),
+];
+
+pub async fn events(call: Call) -> Reply {
+    let mut listener = call.club.listen_alone(call.member()?);
+    stream::respond(call, Format::JsonLines, async move |call, sink| {
+        let member = call.member()?;
+        let games = call.club.unfinished_games(member).await?.into_iter().map(|game| Notice::GameStarted(game.info.id));
+        let replayed: Vec<Notice> =
+            games.chain(call.club.challenges_of(member).await?.into_iter().map(Notice::Challenged)).collect();
+        for notice in &replayed {
+            if let Some(event) = event(&call, notice).await? {
+                sink.line(event).await;
+            }
+        }
+        while let Some(notice) = listener.next().await {
+            // What happened while the replay was being read arrives both ways.
+            if let Some(event) = event(&call, &notice).await?.filter(|_| !replayed.contains(&notice)) {
+                sink.line(event).await;
+            }
+        }
+        Ok(())
+    })
+}
+
+async fn event(call: &Call, notice: &Notice) -> Result<Option<Value>, Error> {
+    let about = |kind: &str, challenge: &Challenge, status| {
+        let event = json!({"type": kind, "challenge": shapes::challenge(challenge, status, &call.site), "compat": {"bot": true, "board": true}});
+        (challenge.kind == ChallengeKind::Direct).then_some(event)
+    };
+    Ok(match notice {
+        Notice::Challenged(challenge) => about("challenge", challenge, "created"),
+        Notice::Canceled(challenge) => about("challengeCanceled", challenge, "canceled"),
+        Notice::Declined(challenge, reason) => about("challengeDeclined", challenge, "declined").map(|mut event| {
+            let known = DECLINE_REASONS
+                .into_iter()
+                .find(|(key, _)| reason.as_ref().is_some_and(|given| key.eq_ignore_ascii_case(given)));
+            let (key, words) = known.unwrap_or(DECLINE_REASONS[0]);
+            event["challenge"]["declineReasonKey"] = key.into();
+            event["challenge"]["declineReason"] = words.into();
+            event
+        }),
+        &Notice::GameStarted(id) | &Notice::GameFinished(id) => {
+            let kind = if matches!(notice, Notice::GameStarted(_)) { "gameStart" } else { "gameFinish" };
+            let (game, side) = call.club.game(id, Some(call.member()?)).await?;
+            side.map(|side| json!({"type": kind, "game": shapes::game_info(&game, side)}))
+        }
+    })
+}
+
+pub async fn list(call: Call) -> Reply {
+    let member = call.member()?;
+    let direct =
+        call.club.challenges_of(member).await?.into_iter().filter(|challenge| challenge.kind == ChallengeKind::Direct);
+    let (made, received): (Vec<_>, Vec<_>) =
+        direct.partition(|challenge| challenge.from.identity.to_string() == member.name());
+    let shaped = |challenges: Vec<Challenge>| {
+        challenges.iter().map(|challenge| shapes::challenge(challenge, "created", &call.site)).collect::<Value>()
+    };
+    reply(json!({"in": shaped(received), "out": shaped(made)}))
+}
+
+pub async fn create(call: Call) -> Reply {
+    let terms = terms(&call, call.optional("clock.limit")?, call.optional("clock.increment")?)?;
+    let challenge = call.club.challenge(call.member()?, Some(&call.required::<String>("name")?), terms).await?;
+    reply(shapes::challenge(&challenge, "created", &call.site))
+}
+
+pub async fn engine(call: Call) -> Reply {
+    let terms = terms(&call, call.optional("clock.limit")?, call.optional("clock.increment")?)?;
+    let id = call.club.play_engine(call.member()?, call.required("level")?, terms).await?;
+    Ok((StatusCode::CREATED, reply(shapes::description(&call.club.game(id, None).await?.0))?).into_response())
+}
+
+pub async fn accept(call: Call) -> Reply {
+    answer(&call, ChallengeAnswer::Accept).await
+}
+
+pub async fn decline(call: Call) -> Reply {
+    answer(&call, ChallengeAnswer::Decline { reason: call.optional("reason")? }).await
+}
+
+pub async fn cancel(call: Call) -> Reply {
+    answer(&call, ChallengeAnswer::Cancel).await
+}
+
+async fn answer(call: &Call, answer: ChallengeAnswer) -> Reply {
+    call.club.answer_challenge(call.member()?, call.id()?, answer).await?;
+    ok()
+}
+
+pub async fn seek(call: Call) -> Reply {
+    let base = call.optional::<f64>("time")?.map(|minutes| (minutes * 60.0).round() as u32);
+    let (terms, member) = (terms(&call, base, call.optional("increment")?)?, call.member()?.clone());
+    let mut listener = call.club.listen(&member);
+    let seek = OpenSeek { id: call.club.seek(&member, terms).await?, club: call.club.clone(), member };
+    stream::respond(call, Format::JsonLines, async move |_, _sink| {
+        let seek = seek;
+        while let Some(notice) = listener.next().await {
+            match notice {
+                Notice::GameStarted(id) | Notice::Canceled(Challenge { id, .. }) if id == seek.id => break,
+                _ => {}
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Withdraws the seek when its response closes, unless it has become a game.
+struct OpenSeek {
+    id: GameId,
+    club: Club,
+    member: Member,
+}
+
+impl Drop for OpenSeek {
+    fn drop(&mut self) {
+        let (id, club, member) = (self.id, self.club.clone(), self.member.clone());
+        tokio::spawn(async move { club.answer_challenge(&member, id, ChallengeAnswer::Cancel).await.ok() });
+    }
+}
+
+fn terms(call: &Call, base_seconds: Option<u32>, increment_seconds: Option<u32>) -> Result<Terms, Error> {
+    let chess960 = match call.text("variant") {
+        None | Some("standard" | "fromPosition") => false,
+        Some("chess960") => true,
+        Some(other) => {
+            return Err(Error::Invalid(format!(
+                "This site has no {other}. It has standard, chess960 and fromPosition."
+            )));
+        }
+    };
+    if call.text("days").is_some() {
+        return Err(Error::Invalid(
+            "This site has no correspondence clocks. Leave the clock out for an untimed game.".to_owned(),
+        ));
+    }
+    let time_control = base_seconds.map(|base| TimeControl::new(base, increment_seconds.unwrap_or(0))).transpose();
+    Ok(Terms {
+        time_control: time_control.map_err(|error| Error::Invalid(error.to_string()))?,
+        rated: call.flag("rated")?.unwrap_or(false),
+        side: call.side()?,
+        chess960,
+        fen: call.optional("fen")?,
+        own_clock: None,
+    })
+}

@@ -1,0 +1,121 @@
+//! Every route of the API. The router, the check of scopes and the OpenAPI description all come from this table.
+
+use axum::response::Response;
+use futures_util::future::BoxFuture;
+use kempelen_game::club::Scope::{self, BoardPlay, BotPlay, ChallengeRead, ChallengeWrite};
+
+use self::Access::{Anyone, Token};
+use self::Answer::{Json, JsonLines, Pgn, PgnOrJson};
+use self::Verb::{Get, Post};
+use super::call::Call;
+use super::{challenges, export, play, users, watch};
+use crate::web::error::HttpError;
+
+pub type Reply = Result<Response, HttpError>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verb {
+    Get,
+    Post,
+}
+
+#[derive(Clone, Copy)]
+pub enum Access {
+    Anyone,
+    /// A token with any one of these scopes, or with none listed any token.
+    Token(&'static [Scope]),
+}
+
+#[derive(Clone, Copy)]
+pub enum Answer {
+    Json,
+    JsonLines,
+    Pgn,
+    /// By the `Accept` header.
+    PgnOrJson,
+}
+
+pub struct Endpoint {
+    pub verb: Verb,
+    pub path: &'static str,
+    pub access: Access,
+    /// Space-separated names, taken from the query or the body. `text/plain` stands for a raw body.
+    pub parameters: &'static str,
+    pub answer: Answer,
+    pub summary: &'static str,
+    pub handler: fn(Call) -> BoxFuture<'static, Reply>,
+}
+
+macro_rules! endpoints {
+    ($($verb:ident $path:literal, $access:expr, $parameters:expr, $answer:ident, $handler:path, $summary:literal;)*) => {
+        &[$(Endpoint {
+            verb: $verb,
+            path: $path,
+            access: $access,
+            parameters: $parameters,
+            answer: $answer,
+            summary: $summary,
+            handler: |call| Box::pin($handler(call)),
+        }),*]
+    };
+}
+
+const READING: Access = Token(&[ChallengeRead, BoardPlay, BotPlay]);
+const CHALLENGING: Access = Token(&[ChallengeWrite, BoardPlay, BotPlay]);
+const BOARD: Access = Token(&[BoardPlay]);
+const BOT: Access = Token(&[BotPlay]);
+const TERMS: &str = "rated clock.limit clock.increment color variant fen";
+const FORMAT: &str = "moves tags clocks pgnInJson";
+const FILTER: &str = "since until max vs rated perfType color ongoing finished sort moves tags clocks pgnInJson";
+
+pub static ENDPOINTS: &[Endpoint] = endpoints! {
+    Post "/api/token/test", Anyone, "text/plain", Json, users::test_tokens, "Check comma-separated tokens";
+    Get "/api/account", Token(&[]), "", Json, users::account, "Your account";
+    Get "/api/account/playing", Token(&[]), "", Json, users::playing, "Your games in progress";
+    Post "/api/bot/account/upgrade", BOT, "", Json, users::become_bot, "Make an unused account a bot, for good";
+    Get "/api/bot/online", Anyone, "nb", JsonLines, users::bots_online, "The bots that are online";
+    Get "/api/user/{name}", Anyone, "", Json, users::user, "A member";
+    Get "/api/user/{name}/rating-history", Anyone, "", Json, users::rating_history, "A member's ratings by day";
+    Post "/api/users", Anyone, "text/plain", Json, users::users, "Members by comma-separated names";
+    Get "/api/users/status", Anyone, "ids", Json, users::statuses, "Whether members are online";
+
+    Get "/api/stream/event", READING, "", JsonLines, challenges::events, "Your challenges and games, as they come and go";
+    Get "/api/challenge", READING, "", Json, challenges::list, "Your open challenges";
+    Post "/api/challenge/ai", CHALLENGING, "level rated clock.limit clock.increment color variant fen", Json, challenges::engine, "Play the engine";
+    Post "/api/challenge/{name}", CHALLENGING, TERMS, Json, challenges::create, "Challenge a member";
+    Post "/api/challenge/{id}/accept", CHALLENGING, "", Json, challenges::accept, "Accept a challenge";
+    Post "/api/challenge/{id}/decline", CHALLENGING, "reason", Json, challenges::decline, "Decline a challenge";
+    Post "/api/challenge/{id}/cancel", CHALLENGING, "", Json, challenges::cancel, "Withdraw a challenge";
+    Post "/api/board/seek", BOARD, "rated time increment color variant", JsonLines, challenges::seek, "Seek a game while the response is open";
+
+    Get "/api/board/game/stream/{id}", BOARD, "", JsonLines, play::stream, "Follow your game";
+    Post "/api/board/game/{id}/move/{uci}", BOARD, "offeringDraw", Json, play::make_move, "Make a move";
+    Post "/api/board/game/{id}/abort", BOARD, "", Json, play::abort, "Abort the game";
+    Post "/api/board/game/{id}/resign", BOARD, "", Json, play::resign, "Resign";
+    Post "/api/board/game/{id}/draw/{accept}", BOARD, "", Json, play::draw, "Offer, accept or decline a draw";
+    Post "/api/board/game/{id}/takeback/{accept}", BOARD, "", Json, play::takeback, "Ask for, grant or refuse a takeback";
+    Post "/api/board/game/{id}/claim-victory", BOARD, "", Json, play::claim_victory, "Win against an opponent who has left";
+    Post "/api/board/game/{id}/claim-victory/", BOARD, "", Json, play::claim_victory, "The same, as berserk spells it";
+    Get "/api/board/game/{id}/chat", BOARD, "", Json, play::read_chat, "Read the players' chat";
+    Post "/api/board/game/{id}/chat", BOARD, "room text", Json, play::say, "Write in a chat room";
+
+    Get "/api/bot/game/stream/{id}", BOT, "", JsonLines, play::stream, "Follow your game";
+    Post "/api/bot/game/{id}/move/{uci}", BOT, "offeringDraw", Json, play::make_move, "Make a move";
+    Post "/api/bot/game/{id}/abort", BOT, "", Json, play::abort, "Abort the game";
+    Post "/api/bot/game/{id}/resign", BOT, "", Json, play::resign, "Resign";
+    Post "/api/bot/game/{id}/draw/{accept}", BOT, "", Json, play::draw, "Offer, accept or decline a draw";
+    Post "/api/bot/game/{id}/takeback/{accept}", BOT, "", Json, play::takeback, "Ask for, grant or refuse a takeback";
+    Post "/api/bot/game/{id}/claim-victory", BOT, "", Json, play::claim_victory, "Win against an opponent who has left";
+    Post "/api/bot/game/{id}/chat", BOT, "room text", Json, play::say, "Write in a chat room";
+
+    Get "/game/export/{id}", Anyone, FORMAT, PgnOrJson, export::one, "One game";
+    Get "/api/games/user/{name}", Anyone, FILTER, PgnOrJson, export::of_member, "A member's games, newest first";
+    Post "/api/games/export/_ids", Anyone, "text/plain", PgnOrJson, export::by_ids, "Games by comma-separated ids";
+    Post "/api/import", Token(&[]), "pgn", Json, export::import, "Put a game into your collection in the archive";
+
+    Get "/api/tv/channels", Anyone, "", Json, watch::channels, "The featured game at each speed";
+    Get "/api/tv/feed", Anyone, "", JsonLines, watch::feed, "Follow the featured game, which is the robot's if it has one";
+    Get "/api/stream/game/{id}", Anyone, "", JsonLines, watch::game, "Follow any game, with no delay";
+    Get "/api/broadcast/round/{file}", Anyone, "", Pgn, watch::round, "A robot board's latest games; the file is its id and .pgn";
+    Get "/api/stream/broadcast/round/{file}", Anyone, "", Pgn, watch::round_stream, "The same, and then each game as it changes";
+};

@@ -1,0 +1,126 @@
+//! Games as PGN, which is the default, or as JSON.
+
+use axum::response::IntoResponse;
+use kempelen_club::{Error, GameFilter, StoredGame};
+use kempelen_game::Timestamp;
+use serde_json::{Value, json};
+
+use super::call::{Call, comma_separated, if_found, reply};
+use super::endpoints::Reply;
+use super::shapes;
+use super::stream::{self, Format, PGN, Sink};
+
+#[derive(Clone, Copy)]
+struct Contents {
+    moves: bool,
+    tags: bool,
+    clocks: bool,
+    pgn_in_json: bool,
+}
+
+impl Contents {
+    /// Lichess gives clocks by default for one game, and not for many.
+    fn of(call: &Call, clocks_by_default: bool) -> Result<Contents, Error> {
+        Ok(Contents {
+            moves: call.flag("moves")?.unwrap_or(true),
+            tags: call.flag("tags")?.unwrap_or(true),
+            clocks: call.flag("clocks")?.unwrap_or(clocks_by_default),
+            pgn_in_json: call.flag("pgnInJson")?.unwrap_or(false),
+        })
+    }
+
+    fn pgn(self, game: &StoredGame, site: &str) -> Result<String, Error> {
+        let whole = game.pgn(site, self.clocks)?;
+        let (tags, moves) = whole.split_once("\n\n").unwrap_or_default();
+        let parts = [(self.tags, tags), (self.moves, moves.trim_end())]
+            .into_iter()
+            .filter_map(|(wanted, part)| wanted.then_some(part));
+        Ok(parts.collect::<Vec<_>>().join("\n\n") + "\n")
+    }
+
+    fn json(self, game: &StoredGame, site: &str) -> Result<Value, Error> {
+        let mut json = shapes::exported(&game.view(), game.changed_at());
+        json["pgn"] = self.pgn_in_json.then(|| self.pgn(game, site)).transpose()?.into();
+        for (field, _) in [("moves", self.moves), ("clocks", self.clocks)].into_iter().filter(|(_, wanted)| !wanted) {
+            json[field] = Value::Null;
+        }
+        Ok(shapes::without_nulls(json))
+    }
+
+    async fn write(self, game: &StoredGame, call: &Call, sink: &Sink) -> Result<(), Error> {
+        match call.wants_json {
+            true => sink.line(self.json(game, &call.site)?).await,
+            false => sink.game(&self.pgn(game, &call.site)?).await,
+        }
+        Ok(())
+    }
+}
+
+fn format(call: &Call) -> Format {
+    if call.wants_json { Format::JsonLines } else { Format::Pgn }
+}
+
+pub async fn one(call: Call) -> Reply {
+    let id = call.id().map_err(|_| Error::NotFound("game"))?;
+    let (game, contents) = (call.club.stored_game(id).await?, Contents::of(&call, true)?);
+    if call.wants_json {
+        return reply(contents.json(&game, &call.site)?);
+    }
+    let file_name = format!("attachment; filename=\"kempelen-{id}.pgn\"");
+    Ok(([("content-type", PGN), ("content-disposition", &file_name)], contents.pgn(&game, &call.site)?).into_response())
+}
+
+pub async fn import(call: Call) -> Reply {
+    let id = call.club.import_game(call.member()?, &call.required::<String>("pgn")?).await?;
+    reply(json!({"id": id.to_string(), "url": format!("{}/archive/games/{id}", call.site)}))
+}
+
+pub async fn by_ids(call: Call) -> Reply {
+    let ids: Vec<_> = comma_separated(&call.body)?.into_iter().filter_map(|id| id.parse().ok()).collect();
+    let (contents, format) = (Contents::of(&call, false)?, format(&call));
+    stream::respond(call, format, async move |call, sink| {
+        for id in ids {
+            if let Some(game) = if_found(call.club.stored_game(id).await)? {
+                contents.write(&game, &call, &sink).await?;
+            }
+        }
+        Ok(())
+    })
+}
+
+pub async fn of_member(call: Call) -> Reply {
+    let filter = GameFilter {
+        opponent: call.optional("vs")?,
+        side: call.side()?,
+        since: call.optional("since")?.map(Timestamp),
+        until: call.optional("until")?.map(Timestamp),
+        oldest_first: call.text("sort") == Some("dateAsc"),
+    };
+    let mut cursor = call.club.games_of(&call.required::<String>("name")?, filter).await?;
+    let (rated, speeds) = (call.flag("rated")?, call.optional::<String>("perfType")?);
+    let (ongoing, finished) = (call.flag("ongoing")?.unwrap_or(false), call.flag("finished")?.unwrap_or(true));
+    let is_wanted = move |game: &StoredGame| {
+        let game = game.view();
+        let speed = shapes::speed(game.info.rules.time_control);
+        rated.is_none_or(|rated| rated == game.info.rules.rated)
+            && speeds.as_ref().is_none_or(|speeds| speeds.split(',').any(|wanted| wanted == speed))
+            && if game.status.ending.is_some() { finished } else { ongoing }
+    };
+    let (contents, format, mut left) =
+        (Contents::of(&call, false)?, format(&call), call.optional("max")?.unwrap_or(usize::MAX));
+    stream::respond(call, format, async move |call, sink| {
+        while left > 0 {
+            let mut batch = cursor.next_batch().await?;
+            if batch.is_empty() {
+                break;
+            }
+            batch.retain(&is_wanted);
+            batch.truncate(left);
+            left -= batch.len();
+            for game in &batch {
+                contents.write(game, &call, &sink).await?;
+            }
+        }
+        Ok(())
+    })
+}

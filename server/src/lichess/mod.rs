@@ -1,0 +1,35 @@
+//! The part of Lichess's API that bots and tools need. Nothing outside this module knows Lichess's shapes.
+
+mod call;
+mod challenges;
+mod endpoints;
+mod export;
+mod openapi;
+mod play;
+mod shapes;
+mod stream;
+mod users;
+mod watch;
+
+use axum::body::Bytes;
+use axum::extract::{RawPathParams, RawQuery, State};
+use axum::http::{HeaderMap, StatusCode};
+use axum::routing::{MethodFilter, any, get, on};
+use axum::{Json, Router};
+use kempelen_club::Club;
+
+use self::call::Call;
+use self::endpoints::{ENDPOINTS, Verb};
+use crate::web::error::HttpError;
+
+pub fn routes() -> Router<Club> {
+    let router = ENDPOINTS.iter().fold(Router::new(), |router, endpoint| {
+        let handle = async |State(club), path: RawPathParams, RawQuery(query), headers: HeaderMap, body: Bytes| {
+            (endpoint.handler)(Call::read(endpoint, club, &path, query, headers, &body).await?).await
+        };
+        let filter = if endpoint.verb == Verb::Get { MethodFilter::GET } else { MethodFilter::POST };
+        router.route(endpoint.path, on(filter, handle))
+    });
+    let unknown = async || HttpError(StatusCode::NOT_FOUND, "This site does not have that part of the API.".to_owned());
+    router.route("/api/openapi.json", get(async || Json(openapi::document()))).route("/api/{*unknown}", any(unknown))
+}

@@ -1,0 +1,69 @@
+//! Responses that are written as things happen.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::response::IntoResponse;
+use kempelen_club::Error;
+use serde_json::Value;
+use tokio::sync::mpsc;
+
+use super::call::Call;
+use super::endpoints::Reply;
+
+/// lichess-bot gives up after 15 s of silence, and does its housekeeping on these blank lines.
+const KEEP_ALIVE: Duration = Duration::from_secs(7);
+const BUFFERED_CHUNKS: usize = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    JsonLines,
+    /// It gets no blank lines to keep it alive, since berserk would take them for empty games.
+    Pgn,
+}
+
+pub struct Sink(mpsc::Sender<String>);
+
+impl Sink {
+    pub async fn line(&self, value: Value) {
+        self.0.send(format!("{value}\n")).await.ok();
+    }
+
+    /// Each game ends with two blank lines.
+    pub async fn game(&self, pgn: &str) {
+        self.0.send(format!("{}\n\n\n", pgn.trim_end())).await.ok();
+    }
+}
+
+/// `write` runs until it returns, the client leaves, or the token is revoked.
+pub fn respond<F>(call: Call, format: Format, write: impl FnOnce(Call, Sink) -> F) -> Reply
+where
+    F: Future<Output = Result<(), Error>> + Send + 'static,
+{
+    let (sender, chunks) = mpsc::channel(BUFFERED_CHUNKS);
+    let (club, member) = (call.club.clone(), call.member().ok().cloned());
+    let writing = write(call, Sink(sender.clone()));
+    tokio::spawn(async move {
+        let revoked =
+            futures_util::future::OptionFuture::from(member.as_ref().map(|member| club.session_ended(member)));
+        tokio::select! {
+            written = writing => written.unwrap_or_else(|error| tracing::warn!(?error, "a stream ended early")),
+            () = sender.closed() => {}
+            Some(()) = revoked => {}
+        }
+    });
+    let keep_alive = tokio::time::interval_at(tokio::time::Instant::now() + KEEP_ALIVE, KEEP_ALIVE);
+    let body = futures_util::stream::unfold((chunks, keep_alive), move |(mut chunks, mut keep_alive)| async move {
+        let chunk = tokio::select! {
+            biased;
+            chunk = chunks.recv() => chunk?,
+            _ = keep_alive.tick(), if format == Format::JsonLines => "\n".to_owned(),
+        };
+        Some((Ok::<_, Infallible>(chunk), (chunks, keep_alive)))
+    });
+    let content_type = if format == Format::Pgn { PGN } else { "application/x-ndjson" };
+    Ok(([("content-type", content_type), ("x-accel-buffering", "no")], Body::from_stream(body)).into_response())
+}
+
+pub const PGN: &str = "application/x-chess-pgn; charset=utf-8";

@@ -1,0 +1,87 @@
+//! The routes that are a member's own: the socket that brings them challenges, and the download of their data.
+
+use axum::extract::{State, WebSocketUpgrade};
+use axum::http::HeaderMap;
+use axum::response::Response;
+use axum::{Extension, Json};
+use kempelen_club::{Club, Error, GameFilter, Listener, Member, Notice};
+use kempelen_game::club::MemberNews;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use super::error::HttpError;
+use super::guards::site_url;
+use super::peer::{self, Event, Gone, Limits, Peer};
+
+/// A page sends only pings.
+const LIMITS: Limits =
+    Limits { message_bytes: 64, messages_per_second: std::num::NonZeroU32::new(10).expect("above zero") };
+
+pub async fn connect(
+    State(club): State<Club>,
+    member: Option<Extension<Member>>,
+    upgrade: WebSocketUpgrade,
+) -> Result<Response, HttpError> {
+    let Extension(member) = member.ok_or(Error::NotLoggedIn)?;
+    let listener = club.listen(&member);
+    Ok(peer::configure(upgrade).on_upgrade(async move |socket| {
+        let mut peer = Peer::new(socket, &LIMITS);
+        tokio::select! {
+            _ = relay(&club, &member, listener, &mut peer) => {}
+            () = club.session_ended(&member) => {}
+        }
+        peer.close().await;
+    }))
+}
+
+async fn relay(club: &Club, member: &Member, mut listener: Listener, peer: &mut Peer) -> Result<(), Gone> {
+    let mut told = club.challenges_of(member).await.map_err(|_| Gone)?;
+    peer.send(&MemberNews::Challenges { challenges: told.clone() }).await?;
+    loop {
+        tokio::select! {
+            notice = listener.next() => match notice.ok_or(Gone)? {
+                Notice::Challenged(challenge) if !told.contains(&challenge) => told.push(challenge),
+                Notice::Canceled(challenge) => told.retain(|open| open.id != challenge.id),
+                Notice::Declined(challenge, _) => {
+                    told.retain(|open| open.id != challenge.id);
+                    if challenge.from.identity.to_string() == member.name() {
+                        peer.send(&MemberNews::Declined { challenge }).await?;
+                    }
+                }
+                Notice::GameStarted(game) => {
+                    told.retain(|open| open.id != game);
+                    peer.send(&MemberNews::Started { game }).await?;
+                }
+                Notice::Challenged(_) | Notice::GameFinished(_) => continue,
+            },
+            event = peer.next() => {
+                match event? {
+                    Event::Message(IgnoredAny) => peer.send(&MemberNews::Pong).await?,
+                    Event::Quiet => peer.ping().await?,
+                    Event::Refused(..) => return Err(Gone),
+                }
+                continue;
+            }
+        }
+        peer.send(&MemberNews::Challenges { challenges: told.clone() }).await?;
+    }
+}
+
+pub async fn export(
+    State(club): State<Club>,
+    member: Option<Extension<Member>>,
+    headers: HeaderMap,
+) -> Result<Json<Value>, HttpError> {
+    let Extension(member) = member.ok_or(Error::NotLoggedIn)?;
+    let (mut data, mut games) = (club.personal_data(&member).await?, Vec::new());
+    let mut cursor = club.games_of(member.name(), GameFilter::default()).await?;
+    while let batch = cursor.next_batch().await?
+        && !batch.is_empty()
+    {
+        for game in batch {
+            games.push(game.pgn(&site_url(&headers), true)?);
+        }
+    }
+    data["games"] = games.into();
+    Ok(Json(data))
+}

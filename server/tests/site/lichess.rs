@@ -1,0 +1,151 @@
+//! The details of the wire that berserk and lichess-bot depend on.
+
+use std::io::{BufRead, BufReader};
+
+use serde_json::{Value, json};
+
+use crate::harness::{ALL_SCOPES, Client, Server, kempelen};
+
+fn lines(client: &Client, path: &str) -> impl Iterator<Item = String> + use<> {
+    BufReader::new(client.begin("GET", path, "").into_body().into_reader()).lines().map(Result::unwrap)
+}
+
+fn events(client: &Client, path: &str) -> impl Iterator<Item = Value> + use<> {
+    lines(client, path).filter(|line| !line.is_empty()).map(|line| serde_json::from_str(&line).unwrap())
+}
+
+/// Vera has White against Judit.
+fn game(server: &Server) -> (Client, Client, String) {
+    let [vera, judit] = ["Vera", "Judit"].map(|name| server.member(name).with_token(ALL_SCOPES));
+    let id = vera.post("/api/challenge/judit", "color=white&clock.limit=600&clock.increment=2").json()["id"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    assert_eq!(judit.post(&format!("/api/challenge/{id}/accept"), "").json(), json!({"ok": true}));
+    (vera, judit, id)
+}
+
+fn has_null(value: &Value) -> bool {
+    value.is_null() || value.as_object().is_some_and(|fields| fields.values().any(has_null))
+}
+
+#[test]
+fn only_a_bearer_token_with_the_scope_will_do() {
+    let server = Server::start();
+    let vera = server.member("Vera");
+    let refused = vera.get("/api/account");
+    assert_eq!((refused.status, refused.json()["error"].is_string()), (401, true));
+    assert_eq!(vera.with_token(&["challenge:read"]).post("/api/challenge/ai", "level=1").status, 403);
+    assert_eq!(vera.with_token(&["board:play"]).post("/api/challenge/ai", "level=1").status, 201);
+    assert_eq!(vera.get("/api/tournament").json()["error"], "This site does not have that part of the API.");
+
+    let token =
+        String::from_utf8(kempelen(&["token", "create", "vera"], server.data.path()).output().unwrap().stdout).unwrap();
+    let tested = server.visitor().request("POST", "/api/token/test", &format!("{},guess", token.trim())).json();
+    assert_eq!(tested[token.trim()], json!({"userId": "vera", "scopes": ALL_SCOPES.join(","), "expires": null}));
+    assert_eq!(tested.get("guess"), Some(&Value::Null));
+    let stored = std::fs::read(server.data.path().join("kempelen.db-wal")).unwrap();
+    assert!(!String::from_utf8_lossy(&stored).contains(token.trim()));
+}
+
+#[test]
+fn bodies_may_be_forms_or_flat_json_with_nulls() {
+    let server = Server::start();
+    let (vera, _) = (server.member("Vera").with_token(ALL_SCOPES), server.member("Judit"));
+    let by_form = vera.post("/api/challenge/JUDIT", "rated=True&clock.limit=180&clock.increment=2").json();
+    let body =
+        json!({"rated": true, "clock.limit": 180, "clock.increment": 2, "days": null, "color": null, "fen": null});
+    for challenge in [by_form, vera.post_json("/api/challenge/judit", &body).json()] {
+        assert_eq!(challenge["timeControl"], json!({"type": "clock", "limit": 180, "increment": 2, "show": "3+2"}));
+        assert_eq!((&challenge["rated"], &challenge["destUser"]["id"]), (&json!(true), &json!("judit")));
+        assert!(challenge["color"] == "random" && challenge["finalColor"].is_string() && !has_null(&challenge));
+    }
+    assert_eq!(server.visitor().request("POST", "/api/users", "vera,nobody,judit").json().as_array().unwrap().len(), 2);
+    assert_eq!(server.visitor().request("POST", "/api/users", &"x,".repeat(301)).status, 413);
+}
+
+#[test]
+fn streams_are_chunked_begin_with_the_game_and_are_kept_alive() {
+    let server = Server::start();
+    let (vera, _, id) = game(&server);
+    let (vera, path) =
+        (vera.with("accept", "*/*").with("accept-encoding", "gzip"), format!("/api/board/game/stream/{id}"));
+    let response = vera.begin("GET", &path, "");
+    let header = |name| response.headers().get(name).map(|value| value.to_str().unwrap());
+    assert_eq!(
+        ["transfer-encoding", "x-accel-buffering", "content-encoding"].map(header),
+        [Some("chunked"), Some("no"), None]
+    );
+
+    let mut lines = lines(&vera, &path);
+    let full: Value = serde_json::from_str(&lines.next().unwrap()).unwrap();
+    assert_eq!(
+        (&full["type"], &full["id"], &full["state"]["type"]),
+        (&json!("gameFull"), &json!(id), &json!("gameState"))
+    );
+    assert!(full["createdAt"].is_i64() && full["clock"]["initial"] == 600_000 && !has_null(&full));
+    assert_eq!(lines.next().unwrap(), "");
+}
+
+#[test]
+fn a_move_sent_twice_is_played_once_and_refused_with_400() {
+    let server = Server::start();
+    let (vera, judit, id) = game(&server);
+    let act = |client: &Client, deed: &str| client.post(&format!("/api/board/game/{id}/{deed}"), "");
+    assert_eq!(["move/e2e5", "move/e2e4", "move/e2e4"].map(|deed| act(&vera, deed).status), [400, 200, 400]);
+    for deed in ["claim-victory", "claim-victory/"] {
+        assert!(act(&vera, deed).json()["error"].as_str().unwrap().contains("not been gone"));
+    }
+    for (client, uci) in [
+        (&judit, "e7e5"),
+        (&vera, "g1f3"),
+        (&judit, "g8f6"),
+        (&vera, "f1c4"),
+        (&judit, "f8c5"),
+        (&vera, "e1h1?offeringDraw=True"),
+    ] {
+        assert_eq!(act(client, &format!("move/{uci}")).status, 200);
+    }
+    let state = &events(&judit, &format!("/api/board/game/stream/{id}")).next().unwrap()["state"];
+    assert!(state["moves"].as_str().unwrap().ends_with("e1g1") && state["wdraw"] == true);
+    assert_eq!(act(&judit, "draw/yes").status, 200);
+
+    let pgn = server.visitor().with("accept", "*/*").get("/api/games/user/vera?clocks=True&tags=False");
+    assert!(pgn.header("content-type").ends_with("charset=utf-8"));
+    assert!(pgn.body.starts_with("1. e4 { [%clk") && pgn.body.ends_with("1/2-1/2\n\n\n"), "{}", pgn.body);
+    let exported = server.visitor().with("accept", "application/json").get(&format!("/game/export/{id}")).json();
+    assert_eq!((&exported["status"], &exported["clocks"][0]), (&json!("draw"), &json!(60_000)));
+    assert!(!has_null(&exported));
+}
+
+#[test]
+fn a_new_event_stream_replays_what_is_open_and_closes_the_old() {
+    let server = Server::start();
+    let (vera, judit, id) = game(&server);
+    let mut first = events(&judit, "/api/stream/event");
+    let start = first.next().unwrap();
+    assert_eq!(
+        [&start["type"], &start["game"]["id"], &start["game"]["gameId"]],
+        [&json!("gameStart"), &json!(id), &json!(id)]
+    );
+    let challenge = judit.post("/api/challenge/vera", "").json()["id"].as_str().unwrap().to_owned();
+    assert_eq!(first.next().unwrap()["challenge"]["timeControl"]["type"], "unlimited");
+
+    let mut second = events(&judit, "/api/stream/event");
+    assert_eq!(first.next(), None);
+    assert_eq!(second.nth(1).unwrap()["challenge"]["id"], challenge);
+    vera.post(&format!("/api/challenge/{challenge}/decline"), "reason=tooFast");
+    assert_eq!(second.next().unwrap()["challenge"]["declineReasonKey"], "toofast");
+
+    assert!(kempelen(&["user", "suspend", "Judit"], server.data.path()).status().unwrap().success());
+    assert_eq!(second.next(), None);
+}
+
+#[test]
+fn the_description_covers_the_routes() {
+    let server = Server::start();
+    let document = server.visitor().get("/api/openapi.json").json();
+    let seek = &document["paths"]["/api/board/seek"]["post"];
+    assert_eq!(seek["security"], json!([{"token": ["board:play"]}]));
+    assert_eq!(seek["requestBody"]["content"]["application/json"]["schema"]["properties"]["rated"]["type"], "boolean");
+}
