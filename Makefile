@@ -3,22 +3,29 @@ ARGS ?=
 # More flags for the Rust tests. `--include-ignored` adds those that need PostgreSQL or outside data.
 TEST_ARGS ?=
 
-.PHONY: run test lint wasm-target browser
+.PHONY: run test lint bench wasm-target browser
 
 run: wasm-target
 	cargo run --locked --release --package kempelen -- serve $(ARGS)
 
-test: wasm-target browser
+test: wasm-target browser e2e/.venv
 	cargo test --locked --workspace -- $(TEST_ARGS)
 	cargo build --locked --workspace --all-targets
+	cd e2e && .venv/bin/pytest -p no:cacheprovider api
 	cd e2e && npm test
 
-lint: wasm-target e2e/node_modules
+lint: wasm-target e2e/node_modules e2e/.venv
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo clippy --locked --package kempelen-web --package kempelen-engine --lib \
 		--target wasm32-unknown-unknown --target-dir target/front -- -D warnings
 	cd e2e && npm run lint
+	cd e2e && .venv/bin/ruff format --no-cache --check && .venv/bin/ruff check --no-cache
+	cd e2e && .venv/bin/mypy --strict --cache-dir /dev/null benchmarks/figures.py
+
+bench: wasm-target e2e/.venv
+	cargo build --locked --release --workspace
+	e2e/.venv/bin/python e2e/benchmarks/figures.py target/release
 
 wasm-target:
 	@command -v cargo >/dev/null || { echo "Kempelen needs Rust 1.95 or later: see https://rustup.rs" >&2; exit 1; }
@@ -31,4 +38,9 @@ browser: e2e/node_modules
 e2e/node_modules: e2e/package-lock.json
 	@command -v npm >/dev/null || { echo "The browser tests need Node.js 20 or later, with npm" >&2; exit 1; }
 	cd e2e && npm ci
+	@touch $@
+
+e2e/.venv: e2e/requirements.txt
+	python3 -m venv $@
+	$@/bin/pip install --quiet --requirement $<
 	@touch $@

@@ -88,8 +88,8 @@ function frameAges(page: Page): Promise<number[]> {
 async function moveTimes(page: Page): Promise<number[]> {
   const times = [];
   for (let games = 0; games < 6; games++) {
-    const form = { level: "1", side: "white", clock: "600+0" };
-    const id = await (await page.request.post("/form/play-engine", { form })).json();
+    const form = { opponent: "engine", level: "1", side: "white", clock: "600+0" };
+    const id = (await (await page.request.post("/form/new-game", { form })).json()).slice(1);
     const client = await page.evaluateHandle((id) => {
       const socket = new WebSocket(`ws://${location.host}/socket/game/${id}`);
       const reply = (type: string) =>

@@ -60,6 +60,11 @@ export async function press(page: Page, name: string | RegExp): Promise<void> {
   await page.getByRole("button", { name, exact: true }).click();
 }
 
+export async function menu(page: Page, entry: string): Promise<void> {
+  await page.getByLabel("Menu").click();
+  await page.locator(".menu .card").getByText(entry).click();
+}
+
 /** Picks the tile of a radio button. */
 export async function choose(page: Page, group: string, value: string): Promise<void> {
   await page.locator(`label:has(input[name="${group}"][value="${value}"])`).click();

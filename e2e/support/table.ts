@@ -14,6 +14,7 @@ export class Table {
 
   static async againstEngine(page: Page, { level = "1", clock = "600+5", side = "white", rated = true } = {}) {
     await open(page, "/");
+    await choose(page, "opponent", "engine");
     await choose(page, "level", level);
     await choose(page, "clock", clock);
     await choose(page, "side", side);
@@ -52,6 +53,12 @@ export class Table {
     await this.page.mouse.down();
     await this.cell(to).hover();
     await this.page.mouse.up();
+  }
+
+  /** Waits for the turn, and drags a move such as `e2e4`. */
+  async play(uci: string): Promise<void> {
+    await this.awaitTurn();
+    await this.drag(uci.slice(0, 2), uci.slice(2));
   }
 
   async type(text: string): Promise<void> {

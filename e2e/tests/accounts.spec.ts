@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { expect, hydrated, inspect, open, press, test } from "../support/fixtures.ts";
+import { expect, hydrated, inspect, menu, open, test } from "../support/fixtures.ts";
 import { PASSWORD } from "../support/site.ts";
 
 async function submit(page: Page, button: string, name: string, password = PASSWORD): Promise<void> {
@@ -25,7 +25,7 @@ for (const javaScriptEnabled of [true, false]) {
     const page = await member("Vera", { javaScriptEnabled });
     const ready = () => (javaScriptEnabled ? hydrated(page) : page.waitForLoadState());
     await page.goto("/");
-    await press(page, "Log out");
+    await menu(page, "Log out");
     await expect(page.getByRole("link", { name: "Log in" })).toBeVisible();
     await page.goto("/login");
     await ready();
@@ -47,7 +47,7 @@ test("a visitor's pages are accessible, and keep the chosen theme", async ({ vis
   await expect(page.getByRole("alert")).toContainText("only the letters");
   await inspect(page, "signup");
 
-  await press(page, "Switch between light and dark");
+  await menu(page, "Light or dark");
   await page.reload();
   await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
 });

@@ -108,7 +108,7 @@ test("a game can be played by keyboard alone, and is announced", async ({ member
 test("taps move pieces on a phone, and a premove is played when the reply comes", async ({ member }) => {
   const page = await member("Vera", PHONE);
   let delivered = Promise.resolve();
-  await page.routeWebSocket(/socket/, (socket) => {
+  await page.routeWebSocket(/socket\/game/, (socket) => {
     socket.connectToServer().onMessage((message) => delivered.then(() => socket.send(message)));
   });
   const table = await Table.againstEngine(page);
@@ -165,8 +165,8 @@ test("a page that wakes catches up with what it missed", async ({ member, visito
 
 test("a fallen flag ends the game with the clock at zero", async ({ member }) => {
   const page = await member("Vera");
-  const form = { level: "1", side: "white", clock: "3+0", rated: "true" };
-  await open(page, `/${await (await page.request.post("/form/play-engine", { form })).json()}`);
+  const form = { opponent: "engine", level: "1", side: "white", clock: "3+0", rated: "true" };
+  await open(page, await (await page.request.post("/form/new-game", { form })).json());
   const table = new Table(page);
   await table.drag("e2", "e4");
   await expect(table.headline).toContainText("Black wins on time");
