@@ -18,7 +18,7 @@ fn main() -> Result<()> {
     let workspace = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let is_release = env::var("PROFILE")? == "release";
-    for input in ["app", "game/src", "style", "Cargo.lock"] {
+    for input in ["app", "archive/src", "game/src", "style", "Cargo.lock"] {
         println!("cargo::rerun-if-changed=../{input}");
     }
 

@@ -49,6 +49,12 @@ pub fn document(options: LeptosOptions) -> impl IntoView {
     }
 }
 
+/// `leptos_meta` writes a title into the server's HTML unescaped, while in the browser it sets it as text.
+pub fn title(page: String) -> String {
+    let page = if cfg!(feature = "ssr") { page.replace('&', "&amp;").replace('<', "&lt;") } else { page };
+    format!("{page} · Kempelen")
+}
+
 #[component]
 pub fn Header() -> impl IntoView {
     let muted = sound::muted();

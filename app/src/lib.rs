@@ -34,7 +34,7 @@ pub fn App() -> impl IntoView {
     let preferences = account::preferences();
     // Async rendering waits for a page's data, so that its first HTML is complete.
     view! {
-        <Title formatter=|page: String| format!("{page} · Kempelen") />
+        <Title formatter=frame::title />
         <Router>
             <frame::Header />
             <main id="main" class=move || board::preference_classes(preferences.get())>

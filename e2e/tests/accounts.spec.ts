@@ -17,7 +17,7 @@ test("the printed link creates the admin, once", async ({ site, visitor }) => {
 
   await open(page, site.setupLink);
   await submit(page, "Create the admin", "Johann");
-  await expect(page.getByRole("alert")).toContainText("This link has been used");
+  await expect(page.getByRole("main").getByRole("alert")).toContainText("This link has been used");
 });
 
 for (const javaScriptEnabled of [true, false]) {

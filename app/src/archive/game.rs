@@ -139,8 +139,7 @@ fn page(mut game: StoredGame) -> AnyView {
     let (control, on_move) = (Memo::new(|_| Control::Watch), Callback::new(drop));
     let same_position = move || search_address(&Search { fen: cursor.step().fen, ..Search::default() });
     view! {
-        // The server writes a title into the page without escaping it.
-        <Title text=title.replace('<', "‹") />
+        <Title text=title.clone() />
         <div class="archive archive-game">
             <header>
                 <h1>{title}</h1>

@@ -1,4 +1,4 @@
-use crate::harness::{PASSWORD, Server};
+use crate::harness::{PASSWORD, Server, kempelen};
 
 #[test]
 fn the_session_cookie_is_out_of_reach_of_scripts_and_other_sites() {
@@ -63,5 +63,22 @@ fn logging_in_leads_only_to_pages_of_the_site() {
             server.visitor().post("/form/log-in", &format!("name=Vera&password={PASSWORD}&next={next}")).json(),
             page
         );
+    }
+}
+
+#[test]
+fn names_and_chat_stay_text() {
+    let mut server = Server::start();
+    let markup = "</title><b>&amp;\"</script>";
+    assert!(kempelen(&["board", "add", markup], server.data.path()).output().unwrap().status.success());
+    server.crash_and_restart();
+    let admin = server.member("Vera");
+    assert!(kempelen(&["user", "role", "Vera", "admin"], server.data.path()).status().unwrap().success());
+    let (mut socket, _) = admin.join(&admin.play_engine("untimed"));
+    socket.send(serde_json::json!({"type": "chat", "text": markup}));
+    assert_eq!(socket.until(|news| news["type"] == "chat")["lines"][0]["text"], markup);
+    for path in ["/", "/live", "/admin", "/admin/chat", "/admin/audit"] {
+        let page = admin.get(path).body;
+        assert!(page.contains("&lt;/title&gt;&lt;b&gt;&amp;amp;") && !page.contains("<b>"), "{path}");
     }
 }
