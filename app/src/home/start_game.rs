@@ -1,4 +1,5 @@
 //! The server function behind the new-game form, which works with no script too.
+#![allow(clippy::too_many_arguments, reason = "they are the form's fields")]
 
 use leptos::prelude::*;
 
@@ -10,7 +11,6 @@ pub const CUSTOM: &str = "custom";
 /// `opponent` is `engine`, `anyone`, or `friend` with a `name` or for a link without. `clock` is a time control in
 /// seconds, `untimed`, or `custom` to use `minutes`, `increment` and `delay`. Returns the page to go on to, if any.
 #[server(prefix = "/form", endpoint = "new-game")]
-#[allow(clippy::too_many_arguments, reason = "they are the form's fields")]
 pub async fn start_game(
     opponent: String,
     level: Option<u8>,
