@@ -74,7 +74,8 @@ class Site:
 
     def join(self, game: str, cookie: str) -> ClientConnection:
         socket = connect(f"ws://{self.host}/socket/game/{game}", additional_headers={"cookie": cookie}, max_queue=None)
-        return self.stack.enter_context(socket)
+        self.stack.callback(socket.close)
+        return socket
 
 
 def report(what: str, seconds: list[float]) -> None:
