@@ -8,6 +8,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use brotli::enc::BrotliEncoderParams;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use wasm_bindgen_cli_support::Bindgen;
@@ -39,7 +40,7 @@ fn main() -> Result<()> {
     assets.push(("site.css".to_owned(), sheets.into_iter().flat_map(|(_, sheet)| sheet).collect()));
     let pieces = read_files(&workspace.join("style/pieces"), "svg")?;
     assets.extend(pieces.into_iter().map(|(name, art)| (format!("pieces/{name}"), art)));
-    write_table(&assets, &out, if is_release { Compression::best() } else { Compression::fast() })
+    write_table(&assets, &out, is_release)
 }
 
 fn compile_wasm(workspace: &Path, out: &Path, is_release: bool) -> Result<PathBuf> {
@@ -77,20 +78,22 @@ fn read_files(folder: &Path, extension: &str) -> Result<Vec<(String, Vec<u8>)>> 
     Ok(files)
 }
 
-fn write_table(assets: &[(String, Vec<u8>)], out: &Path, effort: Compression) -> Result<()> {
+fn write_table(assets: &[(String, Vec<u8>)], out: &Path, is_release: bool) -> Result<()> {
+    let (gzip_effort, quality) = if is_release { (Compression::best(), 11) } else { (Compression::fast(), 0) };
     let mut hasher = DefaultHasher::new();
     assets.hash(&mut hasher);
     let mut table = format!("pub const FOLDER: &str = \"assets/{:016x}\";\n", hasher.finish());
     table += "static ASSETS: &[Asset] = &[\n";
     for (index, (name, bytes)) in assets.iter().enumerate() {
-        let mut encoder = GzEncoder::new(Vec::new(), effort);
+        let mut encoder = GzEncoder::new(Vec::new(), gzip_effort);
         encoder.write_all(bytes)?;
         fs::write(out.join(format!("{index}.plain")), bytes)?;
         fs::write(out.join(format!("{index}.gz")), encoder.finish()?)?;
-        writeln!(
-            table,
-            "Asset {{ name: {name:?}, plain: include_bytes!(\"{index}.plain\"), gzip: include_bytes!(\"{index}.gz\") }},"
-        )?;
+        let mut packed = Vec::new();
+        brotli::BrotliCompress(&mut &bytes[..], &mut packed, &BrotliEncoderParams { quality, ..Default::default() })?;
+        fs::write(out.join(format!("{index}.br")), packed)?;
+        let [plain, gzip, brotli] = ["plain", "gz", "br"].map(|kind| format!("include_bytes!(\"{index}.{kind}\")"));
+        writeln!(table, "Asset {{ name: {name:?}, plain: {plain}, gzip: {gzip}, brotli: {brotli} }},")?;
     }
     Ok(fs::write(out.join("assets.rs"), table + "];\n")?)
 }

@@ -12,6 +12,8 @@ struct Asset {
     name: &'static str,
     plain: &'static [u8],
     gzip: &'static [u8],
+    /// Much smaller, but browsers take it only over HTTPS or from their own machine.
+    brotli: &'static [u8],
 }
 
 // Defines `ASSETS`, and `FOLDER`, whose name changes with their content so that browsers can keep them for good.
@@ -30,10 +32,10 @@ pub async fn serve(Path(name): Path<String>, headers: HeaderMap) -> Result<Respo
         (CACHE_CONTROL, "public, max-age=31536000, immutable"),
         (VARY, "accept-encoding"),
     ];
-    let takes_gzip =
-        headers.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).is_some_and(|list| list.contains("gzip"));
-    Ok(match takes_gzip {
-        true => (common, [(CONTENT_ENCODING, "gzip")], asset.gzip).into_response(),
-        false => (common, asset.plain).into_response(),
+    let accepted = headers.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let packed = [("br", asset.brotli), ("gzip", asset.gzip)].into_iter().find(|(name, _)| accepted.contains(name));
+    Ok(match packed {
+        Some((encoding, bytes)) => (common, [(CONTENT_ENCODING, encoding)], bytes).into_response(),
+        None => (common, asset.plain).into_response(),
     })
 }
