@@ -19,6 +19,7 @@ from contextlib import ExitStack, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
+from urllib.request import Request, urlopen
 
 import chess
 from websockets.sync.client import ClientConnection, connect
@@ -110,7 +111,9 @@ def send_move(socket: ClientConnection, ply: int, uci: str) -> tuple[float, floa
 def measure_footprint(site: Site) -> None:
     page = gzip.decompress(site.request("/")[0]).decode()
     for path in sorted(set(re.findall(r'/assets/[^"]+\.(?:wasm|js|css)', page))):
-        print(f"{path.rsplit('/')[-1]}: {len(site.request(path)[0]) / 1000:.0f} kB compressed")
+        for encoding in ("br", "gzip"):
+            with urlopen(Request(f"http://{site.host}{path}", headers={"accept-encoding": encoding})) as asset:
+                print(f"{path.rsplit('/')[-1]}: {len(asset.read()) / 1000:.0f} kB with {encoding}")
     time.sleep(3)
     status = Path(f"/proc/{site.server.pid}/status").read_text()
     print(f"Resident when idle: {int(status.split('VmRSS:')[1].split()[0]) / 1000:.0f} MB")
