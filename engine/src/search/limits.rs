@@ -38,7 +38,7 @@ pub struct Clock {
     pub remaining_ms: u64,
     pub increment_ms: u64,
     pub moves_to_go: Option<u64>,
-    /// Time that each move loses outside the search.
+    /// Kept back for what a move loses outside the search.
     pub overhead_ms: u64,
 }
 
@@ -53,6 +53,10 @@ pub(super) struct Confidence {
 }
 
 impl Clock {
+    /// A long game is played on the increment with little more than the overhead left, so this has to outlast a stall
+    /// of the process, which on a busy machine is some tens of milliseconds.
+    pub const DEFAULT_OVERHEAD_MS: u64 = 100;
+
     fn usable_ms(&self) -> u64 {
         // The cap of a year keeps the arithmetic from overflowing.
         self.remaining_ms.saturating_sub(self.overhead_ms).min(365 * 24 * 3_600_000)

@@ -19,7 +19,6 @@ use super::uci::Program;
 use crate::files;
 
 const TABLE_MEGABYTES: usize = 8;
-const OVERHEAD_MS: u64 = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pace {
@@ -163,7 +162,8 @@ impl Contestant for Searcher {
             Pace::Clock { increment, .. } => {
                 let remaining_ms = request.remaining[request.game.position().turn().index()].as_millis() as u64;
                 let increment_ms = increment.as_millis() as u64;
-                limits.clock = Some(Clock { remaining_ms, increment_ms, moves_to_go: None, overhead_ms: OVERHEAD_MS });
+                let overhead_ms = Clock::DEFAULT_OVERHEAD_MS;
+                limits.clock = Some(Clock { remaining_ms, increment_ms, moves_to_go: None, overhead_ms });
             }
         }
         let control = Control { elapsed_ms: &|| started.elapsed().as_millis() as u64, ..Control::untimed() };

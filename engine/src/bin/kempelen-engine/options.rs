@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use kempelen_engine::board::{MAX_MOVES, Notation};
 use kempelen_engine::nnue::Network;
-use kempelen_engine::search::{Parameters, Setup, Table};
+use kempelen_engine::search::{Clock, Parameters, Setup, Table};
 
 use crate::book::Book;
 use crate::commands::number;
@@ -27,7 +27,7 @@ struct Spin {
 const HASH: Spin = Spin { name: "Hash", default: 16, range: 1..=65_536 };
 const THREADS: Spin = Spin { name: "Threads", default: 1, range: 1..=256 };
 const MULTI_PV: Spin = Spin { name: "MultiPV", default: 1, range: 1..=MAX_MOVES };
-const MOVE_OVERHEAD: Spin = Spin { name: "Move Overhead", default: 20, range: 0..=5_000 };
+const MOVE_OVERHEAD: Spin = Spin { name: "Move Overhead", default: Clock::DEFAULT_OVERHEAD_MS as usize, range: 0..=5_000 };
 
 impl Spin {
     fn parse(&self, value: &str) -> Result<usize> {
