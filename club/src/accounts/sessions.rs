@@ -117,7 +117,9 @@ impl Club {
             for (id, user) in changes {
                 self.recheck_access(UserId(user));
                 // If this fails, the change is only relayed twice.
-                sqlx::query("DELETE FROM access_changes WHERE id = $1").bind(id).execute(self.db()).await.ok();
+                if let Ok(mut writer) = self.writer().await {
+                    sqlx::query("DELETE FROM access_changes WHERE id = $1").bind(id).execute(&mut *writer).await.ok();
+                }
             }
         }
     }

@@ -75,7 +75,7 @@ impl Club {
         };
         if let Err(flaw) = answer.evaluation.check(&job.task) {
             transaction.rollback().await?;
-            jobs::release(analysis.db(), holder, &answer.token).await?;
+            jobs::release(&mut *analysis.store.writer().await?, holder, &answer.token).await?;
             return Err(Error::invalid(flaw));
         }
         analysis.receive(transaction, &job.task, &answer.evaluation, holder).await

@@ -107,7 +107,7 @@ pub async fn lease(store: &Store, holder: Sender) -> sqlx::Result<Option<Job>> {
     );
     let query = sqlx::query_as(sqlx::AssertSqlSafe(statement)).bind(holder.0).bind(secret::generate());
     // Read to the end, as SQLite commits only then.
-    Ok(query.bind(time::wall().0).bind(last as i64).fetch_all(store.pool()).await?.pop())
+    Ok(query.bind(time::wall().0).bind(last as i64).fetch_all(&mut *store.writer().await?).await?.pop())
 }
 
 /// Removes the job, unless it is done or has been given to another.

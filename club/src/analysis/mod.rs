@@ -96,7 +96,7 @@ impl Club {
     }
 
     pub(crate) async fn start_analysis(&self) -> Result<(), Error> {
-        jobs::drop_audits_of_other_builds(self.0.analysis.db()).await?;
+        jobs::drop_audits_of_other_builds(&mut *self.0.analysis.store.writer().await?).await?;
         for _ in 0..self.0.analysis.threads {
             let club = self.clone();
             self.0.tasks.spawn(async move { club.0.analysis.keep_working().await });

@@ -56,7 +56,8 @@ impl Club {
 
             let known = results::of(analysis.db(), &position).await?;
             if !known.iter().any(|entry| entry.satisfies(Effort::POPULAR, Standing::Sampled)) {
-                jobs::add_popular(analysis.db(), &Task { position, effort: Effort::POPULAR }).await?;
+                let task = Task { position, effort: Effort::POPULAR };
+                jobs::add_popular(&mut *analysis.store.writer().await?, &task).await?;
                 queued += 1;
             }
             if queued == JOBS_AT_ONCE {

@@ -131,7 +131,7 @@ impl Club {
     /// The games that are already in stay in.
     pub async fn cancel_import(&self, member: &Member, id: i64) -> Result<(), Error> {
         let cancel = sqlx::query("UPDATE archive_imports SET cancelled = 1 WHERE id = $1 AND owner = $2");
-        let cancelled = cancel.bind(id).bind(member.id.0).execute(self.0.archive.db()).await?;
+        let cancelled = cancel.bind(id).bind(member.id.0).execute(&mut *self.0.archive.store.writer().await?).await?;
         if cancelled.rows_affected() == 0 { Err(Error::NotFound("import")) } else { Ok(()) }
     }
 
@@ -141,7 +141,7 @@ impl Club {
             "UPDATE archive_imports SET report = $1, updated_at = $2 WHERE id = $3 RETURNING cancelled",
         );
         let save = save.bind(report(job)).bind(time::wall().0).bind(job.id);
-        let cancelled: Vec<i64> = save.fetch_all(self.0.archive.db()).await?;
+        let cancelled: Vec<i64> = save.fetch_all(&mut *self.0.archive.store.writer().await?).await?;
         Ok(cancelled != [0])
     }
 }

@@ -71,7 +71,8 @@ impl Keeper {
             }
         }
         if let Some(deed) = deed {
-            audit::record(self.club.db(), Some(member), &format!("{}: {deed}", self.record.name)).await?;
+            let action = format!("{}: {deed}", self.record.name);
+            audit::record(&mut *self.club.writer().await?, Some(member), &action).await?;
         }
         Ok(None)
     }

@@ -160,7 +160,8 @@ impl Club {
 
     async fn withdraw(&self, challenges: Vec<Pending>) {
         for pending in challenges {
-            if pending.delete(self.db()).await.is_ok() {
+            let delete = async { pending.delete(&mut *self.writer().await?).await };
+            if delete.await.is_ok() {
                 self.notify(pending.parties(), Notice::Canceled(pending.challenge.clone()));
             }
         }

@@ -50,14 +50,15 @@ impl Club {
 
     pub(super) async fn forget_old_judgements(&self) -> Result<(), Error> {
         let delete = sqlx::query("DELETE FROM fair_play_judgements WHERE created_at < $1");
-        delete.bind(time::wall().0 - JUDGEMENT_LIFETIME.0).execute(self.0.analysis.db()).await?;
+        let delete = delete.bind(time::wall().0 - JUDGEMENT_LIFETIME.0);
+        delete.execute(&mut *self.0.analysis.store().writer().await?).await?;
         Ok(())
     }
 
     async fn judge_game(&self, terms: &RefereeTerms, sheet: Scoresheet) -> Result<JudgedGame, Error> {
-        let (db, digest) = (self.0.analysis.db(), digest(terms, &sheet));
+        let (store, digest) = (self.0.analysis.store(), digest(terms, &sheet));
         let known = sqlx::query_scalar("SELECT judgements FROM fair_play_judgements WHERE digest = $1");
-        let known: Option<String> = known.bind(digest.clone()).fetch_optional(db).await?;
+        let known: Option<String> = known.bind(digest.clone()).fetch_optional(store.pool()).await?;
         if let Some(judgements) = known.and_then(|json| serde_json::from_str(&json).ok()) {
             return Ok(JudgedGame { sheet, judgements });
         }
@@ -73,7 +74,7 @@ impl Club {
         .bind(digest)
         .bind(serde_json::to_string(&judgements).map_err(damaged)?)
         .bind(time::wall().0)
-        .execute(db)
+        .execute(&mut *store.writer().await?)
         .await?;
         Ok(JudgedGame { sheet, judgements })
     }

@@ -22,8 +22,10 @@ impl Dialect {
         migrator
     }
 
-    pub async fn prepare(self, connection: &mut AnyConnection) -> sqlx::Result<()> {
+    /// On PostgreSQL the same connections read and write, so `only_reads` means nothing there.
+    pub async fn prepare(self, connection: &mut AnyConnection, only_reads: bool) -> sqlx::Result<()> {
         match self {
+            Dialect::Sqlite if only_reads => sqlx::raw_sql("PRAGMA query_only = ON").execute(connection).await,
             // With a write-ahead log, only FULL syncs each commit before it returns.
             Dialect::Sqlite => {
                 sqlx::raw_sql("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL").execute(connection).await

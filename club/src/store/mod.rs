@@ -57,7 +57,7 @@ impl Store {
         let (dialect, url) = locate(storage, schema)?;
         // A lone connection reports why it failed, where a pool would retry until it timed out.
         let mut connection = AnyConnection::connect(&url).await.map_err(OpenError::Connect)?;
-        dialect.prepare(&mut connection).await.map_err(OpenError::Connect)?;
+        dialect.prepare(&mut connection, false).await.map_err(OpenError::Connect)?;
         if dialect == Dialect::Sqlite {
             copy_if_outdated(&mut connection, &storage.folder, schema).await.map_err(OpenError::Copy)?;
         }
@@ -67,16 +67,16 @@ impl Store {
         })?;
         connection.close().await.map_err(OpenError::Connect)?;
 
-        let connect = |connections| {
+        let connect = |connections, only_reads| {
             AnyPoolOptions::new()
                 .max_connections(connections)
                 .acquire_timeout(CONNECTION_WAIT)
-                .after_connect(move |connection, _| Box::pin(dialect.prepare(connection)))
+                .after_connect(move |connection, _| Box::pin(dialect.prepare(connection, only_reads)))
         };
-        let pool = connect(MAX_CONNECTIONS).connect_lazy(&url).map_err(OpenError::Connect)?;
+        let pool = connect(MAX_CONNECTIONS, true).connect_lazy(&url).map_err(OpenError::Connect)?;
         let (writers, places) = match dialect {
             Dialect::Sqlite => {
-                (connect(1).test_before_acquire(false).connect_lazy(&url).map_err(OpenError::Connect)?, 1)
+                (connect(1, false).test_before_acquire(false).connect_lazy(&url).map_err(OpenError::Connect)?, 1)
             }
             Dialect::Postgres => (pool.clone(), MAX_CONNECTIONS as usize),
         };
@@ -88,6 +88,7 @@ impl Store {
         self.pool.close().await;
     }
 
+    /// For reading. On SQLite it refuses to write, so that nothing can pass the queue of writers.
     pub fn pool(&self) -> &AnyPool {
         &self.pool
     }
@@ -177,6 +178,8 @@ fn sqlite_url(folder: &Path, file_name: &str) -> Result<String, OpenError> {
 mod tests {
     use super::*;
 
+    const A_WRITE: &str = "INSERT INTO setup_links VALUES (x'01')";
+
     fn storage(folder: &tempfile::TempDir) -> Storage {
         Storage { folder: folder.path().to_owned(), postgres_url: None }
     }
@@ -203,6 +206,14 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn no_write_passes_the_queue() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(&storage(&folder), &schema::MAIN).await.unwrap();
+        let refusal = sqlx::query(A_WRITE).execute(store.pool()).await.unwrap_err();
+        assert!(refusal.to_string().contains("readonly"), "{refusal}");
+    }
+
+    #[tokio::test]
     async fn an_urgent_write_passes_a_crowd_of_others() {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::open(&storage(&folder), &schema::MAIN).await.unwrap();
@@ -222,7 +233,7 @@ mod tests {
         let (folder, early) =
             (tempfile::tempdir().unwrap(), Schema { steps: &schema::MAIN.steps[..2], ..schema::MAIN });
         let store = Store::open(&storage(&folder), &early).await.unwrap();
-        sqlx::query("INSERT INTO setup_links VALUES (x'01')").execute(store.pool()).await.unwrap();
+        sqlx::query(A_WRITE).execute(&mut *store.writer().await.unwrap()).await.unwrap();
         store.close().await;
 
         Store::open(&storage(&folder), &schema::MAIN).await.unwrap().close().await;
