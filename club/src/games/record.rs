@@ -84,44 +84,9 @@ impl Record {
         Ok(())
     }
 
-    /// Stores this as the next revision. Fails with `RowNotFound` if the stored game is no longer `self.revision`.
-    pub async fn update(&mut self, transaction: &mut Transaction) -> sqlx::Result<()> {
-        self.saved_at = time::wall();
-        let Progress { clocks, paused, ending, .. } = &self.progress;
-        let updated = sqlx::query(
-            "UPDATE games SET moves = $1, white_clock = $2, black_clock = $3, result = $4, reason = $5,
-                              finished_at = COALESCE(finished_at, $6), rematch = $7, on_board = $8,
-                              paused = $9, saved_at = $10, revision = revision + 1
-             WHERE id = $11 AND revision = $12",
-        )
-        .bind(self.moves_text())
-        .bind(clocks.map(|clocks| clocks.white.0))
-        .bind(clocks.map(|clocks| clocks.black.0))
-        .bind(ending.and_then(|ending| variant_name(ending.result)))
-        .bind(ending.and_then(|ending| variant_name(ending.reason)))
-        .bind(ending.map(|_| self.saved_at.0))
-        .bind(self.rematch.map(String::from))
-        .bind(i64::from(self.info.rules.on_board))
-        .bind(i64::from(*paused))
-        .bind(self.saved_at.0)
-        .bind(self.info.id.as_str())
-        .bind(self.revision)
-        .execute(&mut **transaction)
-        .await?;
-        if updated.rows_affected() == 0 {
-            return Err(sqlx::Error::RowNotFound);
-        }
-        self.revision += 1;
-        if ending.is_some() {
-            let notify_archive = sqlx::query("INSERT INTO archive_outbox (game_id) VALUES ($1)");
-            notify_archive.bind(self.info.id.as_str()).execute(&mut **transaction).await?;
-        }
-        Ok(())
-    }
-
-    /// Like [`Record::update`], for games that go on: with one call to the database, and touching no index.
-    /// Returns the ids of those that it has stored.
-    pub async fn update_ongoing(games: &mut [&mut Record], transaction: &mut Transaction) -> sqlx::Result<Vec<String>> {
+    /// Stores the moves and clocks as each game's next revision, with one call to the database and touching no index.
+    /// Returns the ids of those that it has stored, which leaves out any whose stored revision has moved on.
+    pub async fn store_progress(games: &mut [Record], transaction: &mut Transaction) -> sqlx::Result<Vec<String>> {
         const COLUMNS: usize = 7;
         let row =
             |row| (0..COLUMNS).map(|column| format!("${}", 2 + row * COLUMNS + column)).collect::<Vec<_>>().join(", ");
@@ -147,6 +112,24 @@ impl Record {
             (game.revision, game.saved_at) = (game.revision + 1, now);
         }
         query.fetch_all(&mut **transaction).await
+    }
+
+    /// Completes [`Record::store_progress`] for a game that is over, and tells the archive.
+    pub async fn store_ending(&self, ending: Ending, transaction: &mut Transaction) -> sqlx::Result<()> {
+        sqlx::query(
+            "UPDATE games SET result = $1, reason = $2, finished_at = COALESCE(finished_at, $3), rematch = $4
+             WHERE id = $5",
+        )
+        .bind(variant_name(ending.result))
+        .bind(variant_name(ending.reason))
+        .bind(self.saved_at.0)
+        .bind(self.rematch.map(String::from))
+        .bind(self.info.id.as_str())
+        .execute(&mut **transaction)
+        .await?;
+        let notify_archive = sqlx::query("INSERT INTO archive_outbox (game_id) VALUES ($1)");
+        notify_archive.bind(self.info.id.as_str()).execute(&mut **transaction).await?;
+        Ok(())
     }
 
     fn moves_text(&self) -> String {

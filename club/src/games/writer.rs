@@ -1,5 +1,7 @@
 //! Saves games. All that queue up during one commit share the next, so syncing does not cap the moves a second.
 
+use std::collections::HashSet;
+
 use kempelen_game::{BySide, Reason};
 use tokio::sync::{mpsc, oneshot};
 
@@ -70,22 +72,21 @@ async fn commit(store: &Store, batch: &[Save]) -> Result<Vec<Record>, (Option<us
         return Err((Some(place), sqlx::Error::RowNotFound));
     }
     let mut records: Vec<Record> = batch.iter().map(|save| save.record.clone()).collect();
-    let (mut ongoing, ended): (Vec<_>, Vec<_>) =
-        records.iter_mut().enumerate().partition(|(_, record)| record.progress.ending.is_none());
-    for group in ongoing.chunks_mut(GAMES_A_STATEMENT) {
-        let mut games: Vec<&mut Record> = group.iter_mut().map(|(_, record)| &mut **record).collect();
-        let stored = Record::update_ongoing(&mut games, &mut transaction).await.map_err(|error| (None, error))?;
-        if let Some((place, _)) = group.iter().find(|(_, game)| !stored.iter().any(|id| id == game.info.id.as_str())) {
-            return Err((Some(*place), sqlx::Error::RowNotFound));
-        }
+    let mut stored = HashSet::new();
+    for games in records.chunks_mut(GAMES_A_STATEMENT) {
+        stored.extend(Record::store_progress(games, &mut transaction).await.map_err(|error| (None, error))?);
     }
-    for (place, record) in ended {
+    for (place, record) in records.iter_mut().enumerate() {
         let blame = |error| (Some(place), error);
-        record.update(&mut transaction).await.map_err(blame)?;
+        if !stored.remove(record.info.id.as_str()) {
+            return Err(blame(sqlx::Error::RowNotFound));
+        }
+        let Some(ending) = record.progress.ending else { continue };
+        record.store_ending(ending, &mut transaction).await.map_err(blame)?;
         if let Some(settlement) = &batch[place].settlement {
             record.rating_changes = settlement.enter(&mut transaction).await.map_err(blame)?;
         }
-        if record.progress.ending.is_some_and(|ending| ending.reason == Reason::Voided) {
+        if ending.reason == Reason::Voided {
             ratings::refund(&mut transaction, record.info.id).await.map_err(blame)?;
             record.rating_changes = BySide::default();
         }
