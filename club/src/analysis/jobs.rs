@@ -15,7 +15,7 @@ const SLOWEST_NODES_PER_MS: i64 = 50;
 
 /// The order of work. The numbers are stored.
 #[derive(Clone, Copy)]
-pub enum Priority {
+pub enum Urgency {
     /// Each of these lets a worker do about ten more of a review's positions.
     ShortAudit = 0,
     Review = 1,
@@ -46,17 +46,17 @@ impl FromRow<'_, AnyRow> for Job {
 }
 
 pub async fn add_popular(db: impl AnyExecutor<'_>, task: &Task) -> sqlx::Result<()> {
-    add(db, Priority::Popular, task, None).await
+    add(db, Urgency::Popular, task, None).await
 }
 
 pub async fn add_audit(db: impl AnyExecutor<'_>, task: &Task, claim: &Evaluation, sender: Sender) -> sqlx::Result<()> {
-    let priority = if task.effort.nodes <= Effort::REVIEW.nodes { Priority::ShortAudit } else { Priority::LongAudit };
+    let priority = if task.effort.nodes <= Effort::REVIEW.nodes { Urgency::ShortAudit } else { Urgency::LongAudit };
     add(db, priority, task, Some((claim, sender))).await
 }
 
 async fn add(
     db: impl AnyExecutor<'_>,
-    priority: Priority,
+    priority: Urgency,
     task: &Task,
     claim: Option<(&Evaluation, Sender)>,
 ) -> sqlx::Result<()> {
@@ -84,7 +84,7 @@ pub async fn add_for_reviews(db: impl AnyExecutor<'_>) -> sqlx::Result<()> {
          AND NOT EXISTS (SELECT 1 FROM analysis_jobs job WHERE job.position = waiting.position AND job.priority = $1)
          ON CONFLICT DO NOTHING",
     )
-    .bind(Priority::Review as i64)
+    .bind(Urgency::Review as i64)
     .bind(i64::from(Effort::REVIEW.nodes))
     .bind(i64::from(Effort::REVIEW.lines))
     .execute(db)
@@ -95,8 +95,8 @@ pub async fn add_for_reviews(db: impl AnyExecutor<'_>) -> sqlx::Result<()> {
 /// The server takes over a worker's job once no free one is left, so that no review waits for a closed browser.
 pub async fn lease(store: &Store, holder: Sender) -> sqlx::Result<Option<Job>> {
     let (last, open) = match holder {
-        Sender::SERVER => (Priority::LongAudit, "(leased_until < $3 OR holder <> $1)"),
-        _ => (Priority::Popular, "leased_until < $3 AND claim IS NULL"),
+        Sender::SERVER => (Urgency::LongAudit, "(leased_until < $3 OR holder <> $1)"),
+        _ => (Urgency::Popular, "leased_until < $3 AND claim IS NULL"),
     };
     let statement = format!(
         "UPDATE analysis_jobs SET holder = $1, token = $2, leased_until = $3 + {LEASE_MS} + nodes / {SLOWEST_NODES_PER_MS}
@@ -133,7 +133,7 @@ pub async fn count_audits(db: impl AnyExecutor<'_>, sender: Sender) -> sqlx::Res
     sqlx::query_scalar("SELECT COUNT(*) FROM analysis_jobs WHERE sender = $1").bind(sender.0).fetch_one(db).await
 }
 
-pub async fn count(db: impl AnyExecutor<'_>, priority: Priority) -> sqlx::Result<i64> {
+pub async fn count(db: impl AnyExecutor<'_>, priority: Urgency) -> sqlx::Result<i64> {
     let query = sqlx::query_scalar("SELECT COUNT(*) FROM analysis_jobs WHERE priority = $1");
     query.bind(priority as i64).fetch_one(db).await
 }

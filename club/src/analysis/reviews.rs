@@ -11,7 +11,7 @@ use shakmaty::Position;
 
 use super::Caller;
 use super::annotation::{self, positions};
-use super::jobs::{self, Priority};
+use super::jobs::{self, Urgency};
 use super::results::{from_json, to_json};
 use super::sender::Sender;
 use crate::store::Transaction;
@@ -89,7 +89,7 @@ impl Club {
         if existing.fetch_optional(analysis.db()).await?.is_some() {
             return Ok(());
         }
-        if jobs::count(analysis.db(), Priority::Review).await? >= MAX_WAITING_POSITIONS {
+        if jobs::count(analysis.db(), Urgency::Review).await? >= MAX_WAITING_POSITIONS {
             return Err(Error::Busy);
         }
         self.0.limits.reviews.spend(&caller.into())?;
@@ -144,7 +144,7 @@ pub async fn supply(
         return Ok(false);
     }
     let job = sqlx::query("DELETE FROM analysis_jobs WHERE position = $1 AND priority = $2");
-    job.bind(task.position.as_str()).bind(Priority::Review as i64).execute(&mut **transaction).await?;
+    job.bind(task.position.as_str()).bind(Urgency::Review as i64).execute(&mut **transaction).await?;
     let waiting = sqlx::query(
         "UPDATE review_positions SET evaluation = $1, sender = $2 WHERE position = $3 AND evaluation IS NULL",
     );
