@@ -7,7 +7,7 @@ use axum::http::header::SET_COOKIE;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use axum_extra::extract::cookie::{Cookie, SameSite};
-use kempelen_club::{Club, Device, Error, Member, SESSION_LIFETIME};
+use kempelen_club::{Club, Device, Error, ErrorKind, Member, SESSION_LIFETIME};
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 
@@ -25,17 +25,16 @@ pub struct Arrival {
 
 /// How the club's errors look over HTTP. It also logs those that are the server's own fault.
 pub fn status_of(error: &Error) -> StatusCode {
-    match error {
-        Error::Invalid(_) | Error::Refused(_) => StatusCode::BAD_REQUEST,
-        Error::WrongCredentials | Error::NotLoggedIn | Error::BadToken => StatusCode::UNAUTHORIZED,
-        Error::Forbidden(_) => StatusCode::FORBIDDEN,
-        Error::NotFound(_) => StatusCode::NOT_FOUND,
-        Error::TooMany { .. } | Error::Full(..) => StatusCode::TOO_MANY_REQUESTS,
-        Error::Busy => StatusCode::SERVICE_UNAVAILABLE,
-        Error::Database(cause) => {
-            tracing::error!(%cause, "database error");
-            StatusCode::SERVICE_UNAVAILABLE
-        }
+    if let Error::Database(cause) = error {
+        tracing::error!(%cause, "database error");
+    }
+    match error.kind() {
+        ErrorKind::Invalid => StatusCode::BAD_REQUEST,
+        ErrorKind::Unidentified => StatusCode::UNAUTHORIZED,
+        ErrorKind::Forbidden => StatusCode::FORBIDDEN,
+        ErrorKind::NotFound => StatusCode::NOT_FOUND,
+        ErrorKind::TooFast | ErrorKind::Full => StatusCode::TOO_MANY_REQUESTS,
+        ErrorKind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
     }
 }
 

@@ -2,6 +2,7 @@ use std::io;
 use std::path::PathBuf;
 
 use kempelen_game::Refusal;
+use serde::{Deserialize, Serialize};
 
 /// Why a request failed. The text is fit to show to whoever made it; internal detail stays in the source.
 #[derive(Debug, thiserror::Error)]
@@ -29,9 +30,37 @@ pub enum Error {
     Busy,
     #[error("The server could not use its database. Try again in a moment.")]
     Database(#[from] sqlx::Error),
+    /// Another server of the site gave this answer.
+    #[error("{1}")]
+    Relayed(ErrorKind, String),
+}
+
+/// What a caller needs to know of an [`Error`], besides its text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ErrorKind {
+    Invalid,
+    Unidentified,
+    Forbidden,
+    NotFound,
+    TooFast,
+    Full,
+    Unavailable,
 }
 
 impl Error {
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Error::Invalid(_) | Error::Refused(_) => ErrorKind::Invalid,
+            Error::WrongCredentials | Error::NotLoggedIn | Error::BadToken => ErrorKind::Unidentified,
+            Error::Forbidden(_) => ErrorKind::Forbidden,
+            Error::NotFound(_) => ErrorKind::NotFound,
+            Error::TooMany { .. } => ErrorKind::TooFast,
+            Error::Full(..) => ErrorKind::Full,
+            Error::Busy | Error::Database(_) => ErrorKind::Unavailable,
+            Error::Relayed(kind, _) => *kind,
+        }
+    }
+
     pub(crate) fn invalid(rule: impl ToString) -> Error {
         Error::Invalid(rule.to_string())
     }

@@ -35,7 +35,7 @@ pub use crate::admin::Authority;
 pub use crate::analysis::{Caller, DEFAULT_STORE_LIMIT, Review};
 pub use crate::boards::{BoardWatch, BridgeLink, BridgePass, Simulation};
 pub use crate::cluster::Parcel;
-pub use crate::error::{Error, OpenError};
+pub use crate::error::{Error, ErrorKind, OpenError};
 pub use crate::fair_play::Refit;
 pub use crate::games::{GameCursor, GameFilter, StoredGame, Visit};
 pub use crate::notices::{Listener, Notice};

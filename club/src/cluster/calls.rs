@@ -15,7 +15,7 @@ use tokio::sync::oneshot;
 use tokio_util::bytes::Bytes;
 
 use super::{Cluster, Link, RETRY_PAUSE, Server, promptly};
-use crate::{Club, Error, secret};
+use crate::{Club, Error, ErrorKind, secret};
 
 /// Longer than a request waits for a camera's still.
 const PARCEL_WAIT: Duration = Duration::from_secs(10);
@@ -47,7 +47,7 @@ pub struct Parcel {
 pub enum Verdict<T> {
     Done(T),
     Refused(Refusal),
-    Denied(String),
+    Denied(ErrorKind, String),
     Unavailable,
 }
 
@@ -57,7 +57,7 @@ impl<T> From<Result<T, Error>> for Verdict<T> {
             Ok(done) => Verdict::Done(done),
             Err(Error::Refused(refusal)) => Verdict::Refused(refusal),
             Err(Error::Busy | Error::Database(_)) => Verdict::Unavailable,
-            Err(error) => Verdict::Denied(error.to_string()),
+            Err(error) => Verdict::Denied(error.kind(), error.to_string()),
         }
     }
 }
@@ -78,7 +78,7 @@ impl<T> Replies<T> {
         let outcome = match verdict {
             Verdict::Done(done) => Ok(done),
             Verdict::Refused(refusal) => Err(refusal.into()),
-            Verdict::Denied(rule) => Err(Error::Invalid(rule)),
+            Verdict::Denied(kind, text) => Err(Error::Relayed(kind, text)),
             Verdict::Unavailable => Err(Error::Busy),
         };
         self.0.pop_front().map(|reply| reply.send(outcome));

@@ -6,7 +6,7 @@ use axum::Extension;
 use axum::extract::{Path, State, WebSocketUpgrade};
 use axum::response::Response;
 use futures_util::future::OptionFuture;
-use kempelen_club::{Club, Error, Member, Visit};
+use kempelen_club::{Club, Error, ErrorKind, Member, Visit};
 use kempelen_game::protocol::{Cause, ClientMessage, MAX_CLIENT_MESSAGE_BYTES, Room, ServerMessage};
 use kempelen_game::view::GameId;
 use kempelen_game::{Action, Lag};
@@ -109,7 +109,7 @@ async fn answer(message: ClientMessage, guest: &mut Guest, peer: &mut Peer) -> R
 fn refusal(error: &Error) -> ServerMessage {
     let cause = match error {
         &Error::Refused(refusal) => Cause::Rules(refusal),
-        Error::TooMany { .. } => Cause::TooFast,
+        _ if error.kind() == ErrorKind::TooFast => Cause::TooFast,
         _ if kempelen_app::request::status_of(error).is_server_error() => Cause::Unavailable,
         _ => Cause::NotAllowed,
     };

@@ -191,6 +191,7 @@ fn the_simulated_board_is_played_from_any_server_and_outlives_its_own() {
     let mut watching = eventually(|| site.servers[2].visitor().socket("/socket/board/1").ok());
     let ready = watching.until(|news| news["condition"]["kind"] == "ready");
     assert!(ask(json!({"type": "take_turn"})).body.contains("It is not your turn."));
+    assert_eq!(ask(json!({"type": "clear_queue"})).status, 403);
     let clock = &ready["settings"]["time_controls"][0];
     let wish =
         json!({"opponent": {"kind": "engine", "level": 1}, "side": "white", "time_control": clock, "rated": false});
