@@ -42,7 +42,8 @@ pub struct GameCursor {
     user: UserId,
     opponent: Option<UserId>,
     filter: GameFilter,
-    offset: i64,
+    /// How many games it has given that began at the very time which the filter now starts from.
+    tied: i64,
 }
 
 macro_rules! games_of_member {
@@ -69,8 +70,12 @@ macro_rules! games_of_member {
 impl GameCursor {
     /// Empty at the end.
     pub async fn next_batch(&mut self) -> Result<Vec<StoredGame>, Error> {
-        let records = self.read(EXPORT_BATCH, self.offset).await?;
-        self.offset += EXPORT_BATCH;
+        let records = self.read(EXPORT_BATCH, self.tied).await?;
+        // Narrowing the filter saves each batch from counting its way past all the earlier ones.
+        let bound = if self.filter.oldest_first { &mut self.filter.since } else { &mut self.filter.until };
+        for began in records.iter().map(|record| record.info.created_at) {
+            self.tied = if bound.replace(began) == Some(began) { self.tied + 1 } else { 1 };
+        }
         Ok(records.into_iter().map(StoredGame).collect())
     }
 
@@ -107,7 +112,7 @@ impl Club {
         };
         // A game that begins during an export must not shift the rest.
         filter.until.get_or_insert_with(crate::time::wall);
-        Ok(GameCursor { club: self.clone(), user: self.user_named(name).await?, opponent, filter, offset: 0 })
+        Ok(GameCursor { club: self.clone(), user: self.user_named(name).await?, opponent, filter, tied: 0 })
     }
 
     pub async fn unfinished_games(&self, member: &Member) -> Result<Vec<GameSummary>, Error> {

@@ -1,6 +1,5 @@
 //! Responses that are written as things happen.
 
-use std::convert::Infallible;
 use std::time::Duration;
 
 use axum::body::Body;
@@ -23,16 +22,16 @@ pub enum Format {
     Pgn,
 }
 
-pub struct Sink(mpsc::Sender<String>);
+pub struct Sink(mpsc::Sender<Result<String, Error>>);
 
 impl Sink {
     pub async fn line(&self, value: Value) {
-        self.0.send(format!("{value}\n")).await.ok();
+        self.0.send(Ok(format!("{value}\n"))).await.ok();
     }
 
     /// Each game ends with two blank lines.
     pub async fn game(&self, pgn: &str) {
-        self.0.send(format!("{}\n\n\n", pgn.trim_end())).await.ok();
+        self.0.send(Ok(format!("{}\n\n\n", pgn.trim_end()))).await.ok();
     }
 }
 
@@ -48,7 +47,13 @@ where
         let revoked =
             futures_util::future::OptionFuture::from(member.as_ref().map(|member| club.session_ended(member)));
         tokio::select! {
-            written = writing => written.unwrap_or_else(|error| tracing::warn!(?error, "a stream ended early")),
+            written = writing => if let Err(error) = written {
+                tracing::warn!(?error, "a stream ended early");
+                // This breaks the response off, so that a part of an export is not taken for the whole.
+                if matches!(error, Error::Database(_)) {
+                    sender.send(Err(error)).await.ok();
+                }
+            },
             () = sender.closed() => {}
             Some(()) = revoked => {}
         }
@@ -58,9 +63,9 @@ where
         let chunk = tokio::select! {
             biased;
             chunk = chunks.recv() => chunk?,
-            _ = keep_alive.tick(), if format == Format::JsonLines => "\n".to_owned(),
+            _ = keep_alive.tick(), if format == Format::JsonLines => Ok("\n".to_owned()),
         };
-        Some((Ok::<_, Infallible>(chunk), (chunks, keep_alive)))
+        Some((chunk, (chunks, keep_alive)))
     });
     let content_type = if format == Format::Pgn { PGN } else { "application/x-ndjson" };
     Ok(([("content-type", content_type), ("x-accel-buffering", "no")], Body::from_stream(body)).into_response())

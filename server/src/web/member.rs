@@ -1,12 +1,10 @@
-//! The routes that are a member's own: the socket that brings them challenges, and the download of their data.
+//! The socket that brings a member their challenges.
 
+use axum::Extension;
 use axum::extract::{State, WebSocketUpgrade};
 use axum::response::Response;
-use axum::{Extension, Json};
-use kempelen_app::request::Arrival;
-use kempelen_club::{Club, Error, GameFilter, Listener, Member, Notice};
+use kempelen_club::{Club, Error, Listener, Member, Notice};
 use kempelen_game::club::MemberNews;
-use serde_json::Value;
 
 use super::error::HttpError;
 use super::peer::{self, Gone, LISTENER_LIMITS, Peer};
@@ -55,23 +53,4 @@ async fn relay(club: &Club, member: &Member, mut listener: Listener, peer: &mut 
         }
         peer.send(&MemberNews::Challenges { challenges: told.clone() }).await?;
     }
-}
-
-pub async fn export(
-    State(club): State<Club>,
-    member: Option<Extension<Member>>,
-    Extension(arrival): Extension<Arrival>,
-) -> Result<Json<Value>, HttpError> {
-    let Extension(member) = member.ok_or(Error::NotLoggedIn)?;
-    let (mut data, mut games) = (club.personal_data(&member).await?, Vec::new());
-    let mut cursor = club.games_of(member.name(), GameFilter::default()).await?;
-    while let batch = cursor.next_batch().await?
-        && !batch.is_empty()
-    {
-        for game in batch {
-            games.push(game.pgn(&arrival.site, true)?);
-        }
-    }
-    data["games"] = games.into();
-    Ok(Json(data))
 }

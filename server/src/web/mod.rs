@@ -8,6 +8,7 @@ mod member;
 pub mod peer;
 #[cfg(test)]
 mod permissions;
+mod personal_data;
 pub mod reach;
 
 use std::sync::Arc;
@@ -53,7 +54,7 @@ pub fn router(club: Club, video: Router, reach: reach::Options) -> Router {
     Router::new()
         .leptos_routes_with_context(&site, page_routes, context.clone(), document.clone())
         .fallback(leptos_axum::render_app_async_with_context(context, document))
-        .route("/account/export", get(member::export))
+        .route("/account/export", get(personal_data::export))
         .layer(CompressionLayer::new())
         .route("/socket/game/{id}", get(game_socket::connect))
         .route("/socket/member", get(member::connect))

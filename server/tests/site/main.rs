@@ -6,6 +6,7 @@ mod backup;
 mod bridge;
 mod crashes;
 mod database;
+mod exports;
 mod harness;
 mod http;
 mod lichess;

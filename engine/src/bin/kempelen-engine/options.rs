@@ -27,7 +27,8 @@ struct Spin {
 const HASH: Spin = Spin { name: "Hash", default: 16, range: 1..=65_536 };
 const THREADS: Spin = Spin { name: "Threads", default: 1, range: 1..=256 };
 const MULTI_PV: Spin = Spin { name: "MultiPV", default: 1, range: 1..=MAX_MOVES };
-const MOVE_OVERHEAD: Spin = Spin { name: "Move Overhead", default: Clock::DEFAULT_OVERHEAD_MS as usize, range: 0..=5_000 };
+const MOVE_OVERHEAD: Spin =
+    Spin { name: "Move Overhead", default: Clock::DEFAULT_OVERHEAD_MS as usize, range: 0..=5_000 };
 
 impl Spin {
     fn parse(&self, value: &str) -> Result<usize> {
