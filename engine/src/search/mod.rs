@@ -61,6 +61,8 @@ impl Setup {
 #[derive(Clone, Copy)]
 pub struct Control<'a> {
     pub elapsed_ms: &'a dyn Fn() -> u64,
+    /// While this holds, no limit of time is reached, not even one of zero.
+    pub pondering: &'a dyn Fn() -> bool,
     pub stop: &'a AtomicBool,
     /// Called after each finished iteration.
     pub report: Option<&'a dyn Fn(&Analysis)>,
@@ -72,7 +74,11 @@ impl Control<'_> {
     /// For searches that only nodes or depth limit.
     pub fn untimed() -> Control<'static> {
         static NEVER: AtomicBool = AtomicBool::new(false);
-        Control { elapsed_ms: &|| 0, stop: &NEVER, report: None, shared_nodes: None }
+        Control { elapsed_ms: &|| 0, pondering: &|| false, stop: &NEVER, report: None, shared_nodes: None }
+    }
+
+    fn has_reached(&self, limit_ms: u64) -> bool {
+        !(self.pondering)() && (self.elapsed_ms)() >= limit_ms
     }
 }
 

@@ -181,7 +181,7 @@ impl<'a, S: Simd> Worker<'a, S> {
         let all_nodes = self.control.shared_nodes.map_or(self.nodes, |total| total.fetch_add(fresh, Relaxed) + fresh);
         self.stopped |= all_nodes >= self.node_limit
             || self.control.stop.load(Relaxed)
-            || self.deadline_ms.is_some_and(|deadline| (self.control.elapsed_ms)() >= deadline);
+            || self.deadline_ms.is_some_and(|deadline| self.control.has_reached(deadline));
     }
 
     /// One repetition is a draw if it lies within the search, since it could be repeated again.

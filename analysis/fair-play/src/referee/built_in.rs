@@ -47,7 +47,7 @@ impl Engine for BuiltIn {
             iterations.borrow_mut().push(best);
             stop.fetch_or(analysis.depth >= ROUT_DEPTH && best.1.abs() > 2 * DECIDED, Ordering::Relaxed);
         };
-        let control = Control { elapsed_ms: &|| 0, stop: &stop, report: Some(&note), shared_nodes: None };
+        let control = Control { stop: &stop, report: Some(&note), ..Control::untimed() };
         let analysis = self.0.search(&game, &limits, control);
 
         let lines: Vec<Candidate> = analysis.lines.iter().map(candidate).collect();

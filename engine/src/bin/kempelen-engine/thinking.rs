@@ -103,8 +103,13 @@ fn search(
                 say(format!("info string cannot start a thread: {error}"));
             }
         }
-        let control =
-            Control { elapsed_ms: &elapsed_ms, stop: &signals.stop, report: Some(&report), shared_nodes: Some(&nodes) };
+        let control = Control {
+            elapsed_ms: &elapsed_ms,
+            pondering: &|| signals.clock_started.get().is_none(),
+            stop: &signals.stop,
+            report: Some(&report),
+            shared_nodes: Some(&nodes),
+        };
         let analysis = leader.search(game, limits, control);
         leader_done.store(true, Relaxed);
         analysis
