@@ -114,9 +114,10 @@ def measure_footprint(site: Site) -> None:
         for encoding in ("br", "gzip"):
             with urlopen(Request(f"http://{site.host}{path}", headers={"accept-encoding": encoding})) as asset:
                 print(f"{path.rsplit('/')[-1]}: {len(asset.read()) / 1000:.0f} kB with {encoding}")
-    time.sleep(3)
+    time.sleep(10)
     status = Path(f"/proc/{site.server.pid}/status").read_text()
-    print(f"Resident when idle: {int(status.split('VmRSS:')[1].split()[0]) / 1000:.0f} MB")
+    resident, in_files = (int(status.split(field)[1].split()[0]) / 1000 for field in ("VmRSS:", "RssFile:"))
+    print(f"Resident when idle: {resident:.0f} MB, of which {in_files:.0f} MB are mapped files")
 
 
 def measure_moves(site: Site, cookies: list[str]) -> None:

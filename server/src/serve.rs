@@ -14,6 +14,7 @@ use crate::{boards, metrics, video, web};
 
 /// How long requests under way get to finish when the server is told to stop.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
+const COLLECT_EVERY: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -50,6 +51,7 @@ pub async fn run(club: &Club, storage: &Storage, options: Options) -> Result<()>
         club.join(url, internal).await?;
     }
     club.start().await?;
+    tokio::spawn(return_freed_memory());
 
     let video = video::start(club, options.video, listener.local_addr()?).await?;
     let url = local_url(listener.local_addr()?);
@@ -86,6 +88,14 @@ pub fn lock(folder: &Path) -> Result<File> {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => bail!("another server is using {}", folder.display()),
         Err(TryLockError::Error(cause)) => Err(cause).with_context(|| format!("cannot lock {}", path.display())),
+    }
+}
+
+/// The allocator gives memory back only while it is busy, so a quiet server would keep the last password hash's 19 MB.
+async fn return_freed_memory() {
+    loop {
+        tokio::time::sleep(COLLECT_EVERY).await;
+        mimalloc::collect(false);
     }
 }
 
