@@ -11,6 +11,7 @@ pub mod hand_board;
 mod journal;
 mod planner;
 mod robot;
+#[cfg(feature = "program")]
 pub mod senses;
 mod settings;
 mod simulated;
@@ -22,7 +23,7 @@ pub use self::{
     controller::{Controller, Event, ORDER_BACKLOG, Order},
     journal::{Journal, JournalError},
     robot::{GrblSettings, Knightr0Settings, Port, Robot, RobotError, RobotKind},
-    settings::{Settings, SettingsError},
+    settings::{KeySource, SenseSettings, Settings, SettingsError},
     simulated::{SimulatedBoardError, run_simulated},
     table::{Spares, Table},
     uplink::{Http, Notice, Outbox, Uplink, UplinkError},

@@ -9,9 +9,7 @@ use kempelen_game::{bridge::Layout, senses::Equipment};
 use serde::Deserialize;
 use shakmaty::Role;
 
-use crate::{
-    GrblSettings, Knightr0Settings, RobotKind, Spares, Table, camera::CameraSettings, hand_board, senses::SenseSettings,
-};
+use crate::{GrblSettings, Knightr0Settings, RobotKind, Spares, Table, camera::CameraSettings, hand_board};
 
 /// Wide enough for any real table, and narrow enough to catch centimetres or inches.
 const SQUARE_RANGE_MM: std::ops::RangeInclusive<f32> = 10.0..=500.0;
@@ -30,6 +28,31 @@ pub struct Settings {
     pub grbl: GrblSettings,
     pub camera: CameraSettings,
     pub senses: SenseSettings,
+}
+
+/// The `[senses]` part of the settings file.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SenseSettings {
+    /// The camera reads moves and checks the robot.
+    pub camera: bool,
+    /// It gives a move only once the turn has been ended by a button.
+    pub wait_for_button: bool,
+    pub keys: Option<KeySource>,
+}
+
+/// Where a sensor board's typing arrives.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(from = "String")]
+pub enum KeySource {
+    Terminal,
+    Device(PathBuf),
+}
+
+impl From<String> for KeySource {
+    fn from(text: String) -> Self {
+        if text == "terminal" { Self::Terminal } else { Self::Device(text.into()) }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -1,5 +1,6 @@
 //! One picture from a camera.
 
+#[cfg(feature = "program")]
 use image::RgbImage;
 use jpeg_encoder::{Encoder, ImageBuffer, JpegColorType};
 
@@ -38,6 +39,7 @@ impl Frame {
     }
 
     /// By the matrix of BT.601, in 256ths.
+    #[cfg(feature = "program")]
     pub fn to_rgb(&self) -> RgbImage {
         let ((luma, blue, red), (width, _)) = (self.planes(), self.size());
         let mut picture = RgbImage::new(self.width.into(), self.height.into());
@@ -65,6 +67,7 @@ impl Frame {
     }
 }
 
+#[cfg(feature = "program")]
 fn level(in_256ths: i32) -> u8 {
     match in_256ths >> 8 {
         ..0 => 0,

@@ -8,39 +8,13 @@ mod lookout;
 mod sight;
 mod task;
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use kempelen_game::senses::{Grid, Sensed};
 use kempelen_sight::Expected;
-use serde::Deserialize;
 
 pub use self::{lookout::Lookout, task::Wiring};
 use crate::camera::Frame;
-
-/// The `[senses]` part of the settings file.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct SenseSettings {
-    /// The camera reads moves and checks the robot.
-    pub camera: bool,
-    /// It gives a move only once the turn has been ended by a button.
-    pub wait_for_button: bool,
-    pub keys: Option<KeySource>,
-}
-
-/// Where a sensor board's typing arrives.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(from = "String")]
-pub enum KeySource {
-    Terminal,
-    Device(PathBuf),
-}
-
-impl From<String> for KeySource {
-    fn from(text: String) -> Self {
-        if text == "terminal" { Self::Terminal } else { Self::Device(text.into()) }
-    }
-}
 
 #[derive(Clone)]
 pub enum Observation {

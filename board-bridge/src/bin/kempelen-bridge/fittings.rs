@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result};
 use kempelen_bridge::{
-    Controller, Event, Journal, ORDER_BACKLOG, Order, Settings,
+    Controller, Event, Journal, KeySource, ORDER_BACKLOG, Order, Settings,
     camera::{self, Frames},
     hand_board,
-    senses::{KeySource, Lookout, Wiring},
+    senses::{Lookout, Wiring},
 };
 use kempelen_game::bridge::{BridgeMessage, CameraState};
 use tokio::{

@@ -16,11 +16,7 @@ use std::{io::IsTerminal, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use kempelen_bridge::{
-    Port, Robot, RobotKind, Settings,
-    camera::CameraSettings,
-    senses::{KeySource, SenseSettings},
-};
+use kempelen_bridge::{KeySource, Port, Robot, RobotKind, SenseSettings, Settings, camera::CameraSettings};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
