@@ -1,17 +1,24 @@
 //! The request that a page or server function is answering.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use axum::extract::ConnectInfo;
 use axum::http::header::SET_COOKIE;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use axum_extra::extract::cookie::{Cookie, SameSite};
-use kempelen_club::{Club, Device, Error, ErrorKind, Member, SESSION_LIFETIME};
+use kempelen_club::{Caller, Club, Device, Error, ErrorKind, Member, Peer, SESSION_LIFETIME};
+use kempelen_game::Millis;
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 
 pub const SESSION_COOKIE: &str = "kempelen_session";
+/// Outlasts the session, so that a browser in which a member has logged in is not held up by strangers' guesses.
+pub const BROWSER_COOKIE: &str = "kempelen_browser";
+/// The longest that browsers keep a cookie.
+const BROWSER_COOKIE_LIFETIME: Millis = Millis::days(400);
+/// Routes are listed by rendering the pages with no request.
+const NOWHERE: IpAddr = IpAddr::V4(Ipv4Addr::UNSPECIFIED);
 
 /// How a request reached the site. The server adds it to every request's extensions.
 #[derive(Clone, Debug)]
@@ -35,6 +42,7 @@ pub fn status_of(error: &Error) -> StatusCode {
         ErrorKind::NotFound => StatusCode::NOT_FOUND,
         ErrorKind::TooFast | ErrorKind::Full => StatusCode::TOO_MANY_REQUESTS,
         ErrorKind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
     }
 }
 
@@ -44,23 +52,38 @@ pub(crate) fn club() -> Club {
 
 /// The server puts the member into the request's extensions, if it has a valid session.
 pub(crate) fn member() -> Option<Member> {
-    with_context(|request: &Parts| request.extensions.get().cloned()).flatten()
+    extension()
 }
 
 pub(crate) fn arrival() -> Option<Arrival> {
-    with_context(|request: &Parts| request.extensions.get().cloned()).flatten()
+    extension()
 }
 
 pub(crate) fn require_member() -> Result<Member, Error> {
     member().ok_or(Error::NotLoggedIn)
 }
 
+pub fn caller_of(request: &Parts) -> Caller {
+    let peer = request.extensions.get::<ConnectInfo<SocketAddr>>();
+    Caller { member: request.extensions.get().cloned(), address: peer.map_or(NOWHERE, |peer| peer.ip()) }
+}
+
+pub(crate) fn caller() -> Caller {
+    with_context(caller_of).unwrap_or(Caller { member: None, address: NOWHERE })
+}
+
 pub(crate) fn device() -> Device {
-    let peer = with_context(|request: &Parts| request.extensions.get::<ConnectInfo<SocketAddr>>().copied());
+    let address = caller().address;
     Device {
-        address: peer.flatten().map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip()),
+        address,
+        peer: extension().unwrap_or(Peer::Client),
+        source: extension().unwrap_or(address.into()),
         user_agent: header("user-agent"),
     }
+}
+
+fn extension<T: Clone + Send + Sync + 'static>() -> Option<T> {
+    with_context(|request: &Parts| request.extensions.get().cloned()).flatten()
 }
 
 pub(crate) fn set_status(status: StatusCode) {
@@ -79,15 +102,23 @@ pub(crate) fn redirect_plain_form(path: &str) {
 
 /// Sets the session cookie, or with no token removes it.
 pub(crate) fn set_session(token: Option<String>) {
-    let lifetime = if token.is_some() { SESSION_LIFETIME.0 } else { 0 };
+    let lifetime = if token.is_some() { SESSION_LIFETIME } else { Millis::ZERO };
+    set_cookie(SESSION_COOKIE, token.unwrap_or_default(), lifetime);
+}
+
+pub(crate) fn mark_browser(mark: String) {
+    set_cookie(BROWSER_COOKIE, mark, BROWSER_COOKIE_LIFETIME);
+}
+
+fn set_cookie(name: &'static str, value: String, lifetime: Millis) {
     let is_https = arrival().is_some_and(|arrival| arrival.is_https);
-    let cookie = Cookie::build((SESSION_COOKIE, token.unwrap_or_default()))
+    let cookie = Cookie::build((name, value))
         .path("/")
         .http_only(true)
         .same_site(SameSite::Lax)
         .secure(is_https)
-        .max_age(time::Duration::milliseconds(lifetime));
-    let value = HeaderValue::from_str(&cookie.to_string()).expect("tokens are letters and digits");
+        .max_age(time::Duration::milliseconds(lifetime.0));
+    let value = HeaderValue::from_str(&cookie.to_string()).expect("tokens and marks are plain ASCII");
     with_context(|response: &ResponseOptions| response.append_header(SET_COOKIE, value));
 }
 

@@ -172,6 +172,14 @@ impl Ply {
         self.notes.as_mut()?.variations.last_mut()
     }
 
+    /// `edit` is given the glyphs, the comment and the variations, if there are any.
+    pub(crate) fn edit_notes(&mut self, edit: impl FnOnce(&mut Vec<u8>, &mut String, &mut Vec<Line>)) {
+        if let Some(notes) = &mut self.notes {
+            edit(&mut notes.glyphs, &mut notes.comment, &mut notes.variations);
+        }
+        self.notes.take_if(|notes| **notes == Notes::default());
+    }
+
     /// Plays this ply on the position that it was recorded in.
     pub fn play_on(&self, position: &mut Chess) {
         match self.chess_move {

@@ -18,6 +18,7 @@ mod game;
 pub mod import;
 #[cfg(all(feature = "index", not(target_arch = "wasm32")))]
 pub mod index;
+mod limits;
 mod pgn;
 mod steps;
 #[cfg(all(feature = "index", not(target_arch = "wasm32")))]
@@ -27,7 +28,6 @@ pub mod view;
 
 pub use encoding_rs::Encoding;
 pub use game::{Eval, Game, IllegalMove, Line, Ply, Score};
-pub use pgn::{
-    Cause, Chunk, Chunks, Games, MAX_GAME_BYTES, MAX_NESTING, MAX_PLIES, ReadError, Reader, Rejection, read_position,
-};
+pub use limits::{MAX_GAME_BYTES, MAX_NESTING, MAX_NOTE_BYTES, MAX_PLIES, MAX_TAG_BYTES, MAX_TAGS};
+pub use pgn::{Cause, Chunk, Chunks, Games, ReadError, Reader, Rejection, read_position};
 pub use tags::Tags;

@@ -80,6 +80,10 @@ impl Tags {
         self.ends.len()
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
     pub(crate) fn truncate(&mut self, len: usize) {
         self.ends.truncate(len);
         self.text.truncate(self.ends.last().map_or(0, |&(_, value_end)| value_end));

@@ -150,30 +150,44 @@ pub struct StoredGame {
     pub tags: Vec<(String, String)>,
     pub result: String,
     pub steps: Vec<Step>,
+    /// It is past the limits on a game's size, and only its first part is here.
+    pub is_abridged: bool,
 }
 
 /// A position of a game's tree, with the move that led to it. A game's steps are in the order of its PGN, and the first
-/// is the start.
+/// is the start. A page carries thousands, so empty fields are left out of its JSON.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Step {
     /// The step that the move was played from.
     pub parent: usize,
     /// The next move of the same line.
     pub next: Option<usize>,
     /// Zero in the main line.
+    #[serde(skip_serializing_if = "is_default")]
     pub depth: usize,
+    #[serde(skip_serializing_if = "is_default")]
     pub opens_variation: bool,
     /// `12.` or `12…`.
     pub number: String,
     pub san: String,
     pub uci: String,
     pub fen: String,
+    #[serde(skip_serializing_if = "is_default")]
     pub glyphs: Vec<u8>,
+    #[serde(skip_serializing_if = "is_default")]
     pub comment_before: String,
+    #[serde(skip_serializing_if = "is_default")]
     pub comment: String,
+    #[serde(skip_serializing_if = "is_default")]
     pub clock_seconds: Option<u64>,
     /// `+0.31` or `#-3`.
+    #[serde(skip_serializing_if = "is_default")]
     pub eval: Option<String>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

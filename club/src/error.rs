@@ -28,6 +28,9 @@ pub enum Error {
     Refused(#[from] Refusal),
     #[error("The server is busy. Try again in a moment.")]
     Busy,
+    /// A fault in the program, which the panic hook has logged.
+    #[error("Something went wrong on the server. It has been logged for the admin.")]
+    Panicked,
     #[error("The server could not use its database. Try again in a moment.")]
     Database(#[from] sqlx::Error),
     /// Another server of the site gave this answer.
@@ -45,6 +48,7 @@ pub enum ErrorKind {
     TooFast,
     Full,
     Unavailable,
+    Internal,
 }
 
 impl Error {
@@ -57,6 +61,7 @@ impl Error {
             Error::TooMany { .. } => ErrorKind::TooFast,
             Error::Full(..) => ErrorKind::Full,
             Error::Busy | Error::Database(_) => ErrorKind::Unavailable,
+            Error::Panicked => ErrorKind::Internal,
             Error::Relayed(kind, _) => *kind,
         }
     }

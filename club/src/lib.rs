@@ -13,26 +13,23 @@ mod cluster;
 mod error;
 mod fair_play;
 mod games;
-mod limits;
+pub mod limits;
 mod notices;
 mod paging;
+pub mod pools;
 mod profiles;
 mod ratings;
 mod secret;
 mod store;
+mod tasks;
 mod time;
-mod workers;
 
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
-
-pub use crate::accounts::{Device, Member, SESSION_LIFETIME};
+pub use crate::accounts::{Caller, Device, Member, Peer, SESSION_LIFETIME};
 pub use crate::admin::Authority;
-pub use crate::analysis::{Caller, DEFAULT_STORE_LIMIT, Review};
+pub use crate::analysis::{DEFAULT_STORE_LIMIT, Review};
 pub use crate::boards::{BoardWatch, BridgeLink, BridgePass, Simulation};
 pub use crate::cluster::Parcel;
 pub use crate::error::{Error, ErrorKind, OpenError};
@@ -41,8 +38,10 @@ pub use crate::games::{GameCursor, GameFilter, StoredGame, Visit};
 pub use crate::notices::{Listener, Notice};
 pub use crate::store::Storage;
 use crate::store::{Store, schema};
+use crate::tasks::Tasks;
+pub use crate::tasks::contain;
 
-/// How often expired sessions and idle rate limits are cleared away.
+/// How often expired sessions are cleared away.
 const HOUSEKEEPING_INTERVAL: Duration = Duration::from_secs(600);
 
 /// A handle to the running application. Clones share it.
@@ -55,12 +54,11 @@ struct Parts {
     analysis: analysis::Analysis,
     archive: archive::Archive,
     boards: boards::Boards,
+    challenges: challenges::Challenges,
     cluster: cluster::Cluster,
     fair_play: fair_play::FairPlay,
     games: games::Games,
-    limits: limits::Limits,
     notices: notices::Notices,
-    seeking: tokio::sync::Mutex<()>,
     opened_at: kempelen_game::Timestamp,
     tasks: Tasks,
 }
@@ -70,19 +68,16 @@ impl Club {
     pub async fn open(storage: &Storage) -> Result<Club, OpenError> {
         let store = Store::open(storage, &schema::MAIN).await?;
         let tasks = Tasks::default();
-        // One core is left to live play, however much hashing and searching there is to do.
-        let workers = std::thread::available_parallelism().map_or(1, NonZeroUsize::get).saturating_sub(1).max(1);
         Ok(Club(Arc::new(Parts {
-            accounts: accounts::Accounts::new(workers),
-            analysis: analysis::Analysis::open(storage, workers).await?,
+            accounts: accounts::Accounts::new(),
+            analysis: analysis::Analysis::open(storage).await?,
             archive: archive::Archive::open(storage).await?,
-            boards: boards::Boards::default(),
+            boards: boards::Boards::new(),
+            challenges: challenges::Challenges::new(),
             cluster: cluster::Cluster::default(),
-            fair_play: fair_play::FairPlay::new(workers),
-            games: games::Games::new(&store, &tasks, workers),
-            limits: limits::Limits::default(),
+            fair_play: fair_play::FairPlay::new(),
+            games: games::Games::new(&store, &tasks),
             notices: notices::Notices::default(),
-            seeking: tokio::sync::Mutex::default(),
             opened_at: time::steady(),
             store,
             tasks,
@@ -91,6 +86,8 @@ impl Club {
 
     /// Takes up the unfinished games and the periodic work. Only a server does this.
     pub async fn start(&self) -> Result<(), Error> {
+        self.0.tasks.spawn(time::keep_pulse());
+        self.guard_unguarded_games().await?;
         // One of several servers takes up those that have no owner, whenever it finds any.
         if !self.is_one_of_several() {
             self.resume_games().await?;
@@ -99,13 +96,11 @@ impl Club {
         self.start_archive().await?;
         self.start_analysis().await?;
         self.start_fair_play().await?;
-        self.0.tasks.spawn(self.clone().relay_access_changes());
-        self.0.tasks.spawn(self.clone().expire_challenges());
-        let club = self.clone();
-        self.0.tasks.spawn(async move {
+        self.0.tasks.keep_running(self, Club::relay_access_changes);
+        self.0.tasks.keep_running(self, Club::expire_challenges);
+        self.0.tasks.keep_running(self, async |club: Club| {
             loop {
                 tokio::time::sleep(HOUSEKEEPING_INTERVAL).await;
-                club.0.limits.forget_idle();
                 if let Err(error) = club.delete_expired_sessions().await {
                     tracing::warn!(?error, "could not delete expired sessions");
                 }
@@ -122,9 +117,7 @@ impl Club {
 
     /// Stops all background work. Whatever was acknowledged is already on disk.
     pub async fn close(&self) {
-        self.0.tasks.stop.cancel();
-        self.0.tasks.tracker.close();
-        self.0.tasks.tracker.wait().await;
+        self.0.tasks.stop().await;
         self.0.cluster.leave().await;
         self.0.analysis.close().await;
         self.0.archive.close().await;
@@ -137,18 +130,5 @@ impl Club {
 
     async fn writer(&self) -> sqlx::Result<sqlx::pool::PoolConnection<sqlx::Any>> {
         self.0.store.writer().await
-    }
-}
-
-/// Background work that ends when the club closes.
-#[derive(Default)]
-struct Tasks {
-    tracker: TaskTracker,
-    stop: CancellationToken,
-}
-
-impl Tasks {
-    fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
-        self.tracker.spawn(self.stop.clone().run_until_cancelled_owned(work));
     }
 }

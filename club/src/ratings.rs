@@ -1,4 +1,4 @@
-//! Members' ratings at each speed, and the ledger of their changes.
+//! Members' ratings at each speed, and the ledger of their changes. Whoever changes them locks the members first.
 
 use kempelen_game::elo::{Rating, Standing};
 use kempelen_game::view::GameId;
@@ -57,7 +57,7 @@ impl Settlement {
         let mut before = BySide::<Standing>::default();
         for side in Side::BOTH {
             match self.contenders[side] {
-                Contender::Member(user) => before[side] = self.lock_standing(transaction, user).await?,
+                Contender::Member(user) => before[side] = self.standing(transaction, user).await?,
                 Contender::Fixed(rating) => before[side].rating = rating,
             }
         }
@@ -71,8 +71,8 @@ impl Settlement {
         Ok(changes)
     }
 
-    /// The upsert makes a newcomer's row, and on PostgreSQL holds the row until the commit.
-    async fn lock_standing(&self, transaction: &mut Transaction, user: UserId) -> sqlx::Result<Standing> {
+    /// The upsert makes a newcomer's row.
+    async fn standing(&self, transaction: &mut Transaction, user: UserId) -> sqlx::Result<Standing> {
         let row = sqlx::query(
             "INSERT INTO ratings (user_id, speed, rating, peak, games) VALUES ($1, $2, $3, $3, 0)
              ON CONFLICT (user_id, speed) DO UPDATE SET games = ratings.games RETURNING rating, peak, games",

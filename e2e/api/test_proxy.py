@@ -105,5 +105,5 @@ def test_limits_count_each_client_and_believe_only_the_proxy(proxied):
     assert (guesses[0], guesses[-1]) == (401, 429)
     claim = {"x-forwarded-for": "127.0.0.4"}
     assert log_in(through_proxy(proxied, "127.0.0.2"), PASSWORD, **claim)[0] == 429
-    assert log_in(direct(proxied, "127.0.0.2"), PASSWORD, **claim)[0] == 429
+    assert log_in(direct(proxied, "127.0.0.5"), PASSWORD, **{"x-forwarded-for": "127.0.0.2"})[0] == 429
     assert log_in(through_proxy(proxied, "127.0.0.3"), PASSWORD)[0] == 200

@@ -17,7 +17,6 @@ mod uci_commands;
 
 use std::fmt::Debug;
 
-use kempelen_archive::import::Priority;
 use kempelen_archive::index::Segment;
 use kempelen_archive::storage::Block;
 use kempelen_archive::{Game, Reader};
@@ -102,7 +101,7 @@ pub fn games(bytes: &[u8]) -> bool {
     }
     let Ok(block) = Block::unpack(&data) else { return false };
     let folder = tempfile::tempdir().expect("a temporary folder");
-    Segment::build(&[(1, data)], &folder.path().join("segment"), Priority::Normal).ok();
+    Segment::build(&[(1, data)], &folder.path().join("segment")).ok();
     (0..block.slots()).filter_map(|slot| Some(block.game(slot).ok()??.to_pgn())).count() > 0
 }
 

@@ -2,7 +2,6 @@
 #![allow(clippy::unwrap_used)]
 
 use kempelen_archive::Reader;
-use kempelen_archive::import::Priority;
 use kempelen_archive::index::Segment;
 use kempelen_archive::storage::Block;
 use rand::rngs::StdRng;
@@ -100,7 +99,7 @@ fn stored_games() {
 fn index_files() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("segment");
-    Segment::build(&[(1, block())], &path, Priority::Normal).unwrap();
+    Segment::build(&[(1, block())], &path).unwrap();
     let mut file = std::fs::read(path).unwrap();
     file.drain(8..16);
     mutate("index", kempelen_fuzz::index, 2000, &[file]);

@@ -21,6 +21,8 @@ pub struct Lag {
     pub reported_thinking: Option<Millis>,
     /// The server's measurement of the connection's round trip.
     pub round_trip: Option<Millis>,
+    /// How long the move waited inside the server. That is never charged, and takes nothing from the quota.
+    pub queued: Millis,
 }
 
 /// Both clocks at one moment.
@@ -72,6 +74,13 @@ impl Clock {
         }
     }
 
+    /// Gives back time from the current run, though never more than it has lasted.
+    pub fn excuse(&mut self, lost: Millis, now: Timestamp) {
+        if let Some((_, since)) = &mut self.run {
+            *since = (*since + lost).min(now);
+        }
+    }
+
     /// Stops the clocks at earlier values, keeping the lag quotas.
     pub fn rewind(&mut self, banked: BySide<Millis>) {
         self.banked = banked;
@@ -82,7 +91,7 @@ impl Clock {
     #[must_use]
     pub fn punch(&mut self, lag: Lag, now: Timestamp) -> bool {
         let Some((side, since)) = self.run.take() else { return true };
-        let elapsed = (now - since).max(Millis::ZERO);
+        let elapsed = (now - since - lag.queued).max(Millis::ZERO);
         let claimed = lag.reported_thinking.map_or(Millis::ZERO, |thinking| elapsed - thinking);
         let refund = claimed.clamp(Millis::ZERO, self.quota[side].min(elapsed));
 
@@ -118,7 +127,8 @@ mod tests {
     fn charge(clock: &mut Clock, elapsed: i64, thinking: Option<i64>, round_trip: i64) -> i64 {
         let before = clock.banked.white;
         clock.run_for(Some(Side::White), Timestamp(0));
-        let lag = Lag { reported_thinking: thinking.map(Millis), round_trip: Some(Millis(round_trip)) };
+        let lag =
+            Lag { reported_thinking: thinking.map(Millis), round_trip: Some(Millis(round_trip)), ..Lag::default() };
         assert!(clock.punch(lag, Timestamp(elapsed)));
         (before - clock.banked.white).0
     }
@@ -151,6 +161,16 @@ mod tests {
             charge(&mut clock, 100, Some(100), 500);
         }
         assert_eq!(charge(&mut clock, 5000, Some(0), 500), 5000 - 7 * 390);
+    }
+
+    #[test]
+    fn waiting_inside_the_server_is_not_charged() {
+        let mut clock = bullet_clock();
+        clock.run_for(Some(Side::White), Timestamp(0));
+        clock.excuse(Millis::seconds(90), Timestamp(70_000));
+        assert_eq!(clock.read(Timestamp(70_000)).remaining.white, Millis::seconds(60));
+        assert!(clock.punch(Lag { queued: Millis::seconds(9), ..Lag::default() }, Timestamp(80_000)));
+        assert_eq!(clock.banked.white, Millis::seconds(59));
     }
 
     #[test]

@@ -5,6 +5,8 @@ use crate::{Line, Side};
 
 /// Plies with no capture or pawn move that draw a game.
 const FIFTY_MOVES: u32 = 100;
+/// Each move costs the server in step with the game's length. This is over twice the longest tournament game.
+pub const MOST_MOVES: usize = 600;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -60,6 +62,8 @@ pub enum Reason {
     Stalemate,
     Repetition,
     FiftyMoves,
+    /// Each side has made [`MOST_MOVES`].
+    MoveLimit,
     InsufficientMaterial,
     Agreement,
     /// A player stayed away for too long.
@@ -102,8 +106,10 @@ impl Ending {
             Some(Ending::draw(Reason::InsufficientMaterial))
         } else if line.occurrences() >= 3 {
             Some(Ending::draw(Reason::Repetition))
+        } else if position.halfmoves() >= FIFTY_MOVES {
+            Some(Ending::draw(Reason::FiftyMoves))
         } else {
-            (position.halfmoves() >= FIFTY_MOVES).then_some(Ending::draw(Reason::FiftyMoves))
+            (line.ply().0 >= 2 * MOST_MOVES).then_some(Ending::draw(Reason::MoveLimit))
         }
     }
 
@@ -116,6 +122,7 @@ impl Ending {
             (Reason::OutOfTime, Some(side)) => format!("{side} wins on time"),
             (Reason::Abandoned, Some(side)) => format!("{side} wins: {} left the game", !side),
             (_, Some(side)) => format!("{side} wins"),
+            (Reason::MoveLimit, None) => format!("Draw: the game reached the limit of {MOST_MOVES} moves"),
             (reason, None) => match reason {
                 Reason::OutOfTimeAgainstInsufficientMaterial => {
                     "Draw: time ran out against too little material to mate"

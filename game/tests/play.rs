@@ -134,7 +134,7 @@ fn a_move_within_the_grace_counts_only_if_lag_explains_it() {
     for (thinking, plies, clock) in [(59_900, 3, 5100), (60_100, 2, 0)] {
         let mut table = Table::new(timed("60+5"), "e4 e5");
         table.wait(60_400);
-        let lag = Lag { reported_thinking: Some(Millis(thinking)), round_trip: None };
+        let lag = Lag { reported_thinking: Some(Millis(thinking)), ..Lag::default() };
         table.act(Side::White, Action::Move { ply: Ply(2), uci: "g1f3".parse().unwrap(), lag }).unwrap();
         assert_eq!((table.game.moves().len(), table.clocks()[0]), (plies, clock));
         assert_eq!(table.ending().is_some(), clock == 0);
@@ -339,4 +339,25 @@ fn any_run_of_actions_can_be_stored_and_refusals_change_nothing() {
         let restored = Game::new(table.game.rules().clone(), table.game.progress(), table.now).unwrap();
         assert_eq!((restored.line(), restored.progress()), (table.game.line(), table.game.progress()));
     }
+}
+
+#[test]
+fn a_game_that_no_rule_ends_is_drawn_after_600_moves() {
+    let (mut table, mut rng) = (Table::new(Rules::default(), ""), StdRng::seed_from_u64(1));
+    while table.game.ending().is_none() {
+        let mut line = table.game.line().clone();
+        let (ply, wants_a_pawn_move) = (line.ply(), line.position().halfmoves() > 80);
+        let mut moves = line.position().legal_moves().to_vec();
+        moves.shuffle(&mut rng);
+        moves.sort_by_key(|legal| (legal.is_zeroing() != wants_a_pawn_move, legal.is_capture()));
+        let goes_on = moves.into_iter().find(|&legal| {
+            line.push(legal);
+            let reason = Ending::on_the_board(&line).map(|ending| ending.reason);
+            line.truncate(ply);
+            matches!(reason, None | Some(Reason::MoveLimit))
+        });
+        table.act(line.turn(), Action::Move { ply, uci: line.uci(goes_on.unwrap()), lag: Lag::default() }).unwrap();
+    }
+    let ending = Ending { result: GameResult::Draw, reason: Reason::MoveLimit };
+    assert_eq!((table.game.moves().len(), table.game.ending()), (1200, Some(ending)));
 }

@@ -9,6 +9,7 @@ mod boards;
 mod fair_play;
 mod lichess;
 mod metrics;
+mod panics;
 mod serve;
 mod settings;
 mod video;

@@ -12,12 +12,18 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use kempelen_club::Club;
 use prometheus_client::encoding::text::encode;
+use prometheus_client::metrics::counter::ConstCounter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
 
+use crate::panics;
+use crate::web::{connections, reach};
+
+const MAX_CONNECTIONS: usize = 32;
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 /// By route and status. A route is a pattern, so no name, id or token gets into a label.
@@ -30,7 +36,8 @@ pub async fn start(club: &Club, address: SocketAddr, site: Router) -> Result<Rou
     // From 1 ms to 16 s.
     let durations = Durations::new_with_constructor(|| Histogram::new(exponential_buckets(0.001, 4.0, 8)));
     let routes = Router::new().route("/metrics", get(report)).with_state((club.clone(), durations.clone()));
-    tokio::spawn(axum::serve(listener, routes).into_future());
+    let limits = connections::Limits::new(MAX_CONNECTIONS, reach::Options::default());
+    tokio::spawn(connections::serve(listener, routes, limits, CancellationToken::new()));
     Ok(site.layer(middleware::from_fn_with_state(durations, time)))
 }
 
@@ -46,6 +53,11 @@ async fn time(State(durations): State<Durations>, request: Request, next: Next) 
 async fn report(State((club, durations)): State<(Club, Durations)>) -> impl IntoResponse {
     let mut registry = Registry::with_prefix("kempelen");
     registry.register("http_response_seconds", "Time until a response begins", durations);
+    registry.register(
+        "panics",
+        "Faults in the program, each of which ended one thing",
+        ConstCounter::new(panics::count()),
+    );
     let mut gauge = |name: &str, help: &str, value: f64| registry.register(name, help, ConstGauge::new(value));
     let overview = club.overview().await;
     gauge("database_up", "Whether the database answers", f64::from(u8::from(overview.is_ok())));

@@ -6,11 +6,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use axum::serve::ListenerExt;
 use kempelen_club::{Club, Storage};
 use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
 
-use crate::{boards, metrics, video, web};
+use crate::web::connections;
+use crate::{boards, metrics, panics, video, web};
 
 /// How long requests under way get to finish when the server is told to stop.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
@@ -23,6 +24,9 @@ pub struct Options {
     listen: String,
     #[command(flatten)]
     reach: web::reach::Options,
+    /// How many connections may be open at once
+    #[arg(long, value_name = "N", env = "KEMPELEN_MAX_CONNECTIONS", default_value_t = 16_000, value_parser = 16..=10_000_000)]
+    max_connections: i64,
     /// With PostgreSQL, the address at which the site's other servers reach this one, on a private network
     #[arg(long, value_name = "ADDR", env = "KEMPELEN_INTERNAL_LISTEN", default_value = "127.0.0.1:0")]
     internal_listen: SocketAddr,
@@ -43,6 +47,8 @@ pub async fn run(club: &Club, storage: &Storage, options: Options) -> Result<()>
     let listener =
         TcpListener::bind(&options.listen).await.with_context(|| format!("cannot listen on {}", options.listen))?;
     let _lock = lock(&storage.folder)?;
+    panics::log_and_count();
+    let limits = connections::Limits::new(options.max_connections as usize, options.reach.clone());
     club.limit_store(options.store_limit);
     if let Some(url) = &storage.postgres_url {
         let address = options.internal_listen;
@@ -64,15 +70,14 @@ pub async fn run(club: &Club, storage: &Storage, options: Options) -> Result<()>
     }
     println!("Kempelen is running at {url}");
 
-    // A move is a small packet that must not wait for another.
-    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    let site = site.into_make_service_with_connect_info::<SocketAddr>();
+    let stop = CancellationToken::new();
     let overdue = async {
         stop_requested().await;
+        stop.cancel();
         tokio::time::sleep(SHUTDOWN_GRACE).await;
     };
     tokio::select! {
-        served = axum::serve(listener, site).with_graceful_shutdown(stop_requested()) => Ok(served?),
+        served = tokio::spawn(connections::serve(listener, site, limits, stop.clone())) => Ok(served?),
         () = overdue => Ok(()),
         () = boards::simulation::run(club, &url, options.simulator_speed as f64) => Ok(()),
     }

@@ -5,7 +5,7 @@ use kempelen_analysis::store::{Answer, Lease, StoreReport, Stored};
 use kempelen_analysis::{Build, Finding, Key};
 use kempelen_archive::view::{Explored, Step};
 #[cfg(feature = "ssr")]
-use kempelen_club::{Caller, Error};
+use kempelen_club::Error;
 use leptos::prelude::*;
 use leptos::server_fn::codec::{GetUrl, Json};
 use serde::{Deserialize, Serialize};
@@ -19,7 +19,7 @@ use crate::request;
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Opened {
     Position { fen: Option<String>, explored: Option<Explored> },
-    Game { subject: String, heading: Heading, steps: Vec<Step>, review: ReviewState },
+    Game { subject: String, heading: Heading, steps: Vec<Step>, review: ReviewState, is_abridged: bool },
 }
 
 /// An answer that may be a refusal, which unlike a failure is not worth asking again.
@@ -38,14 +38,9 @@ fn reply<T>(answer: Result<Option<T>, Error>) -> Result<Reply<T>, Problem> {
     }
 }
 
-#[cfg(feature = "ssr")]
-fn caller() -> Caller {
-    Caller { member: request::member(), address: request::device().address }
-}
-
 #[server(prefix = "/data", endpoint = "analysis", input = GetUrl)]
 pub async fn open_board(fen: Option<String>, game: Option<String>) -> Result<Opened, Problem> {
-    let (club, member) = (request::club(), request::member());
+    let (club, caller) = (request::club(), request::caller());
     let Some(subject) = game else {
         let fen = fen.map(|fen| fen.replace('_', " "));
         let search = kempelen_archive::view::Search {
@@ -53,26 +48,28 @@ pub async fn open_board(fen: Option<String>, game: Option<String>) -> Result<Ope
             ..Default::default()
         };
         // The board works without the archive, and says itself what is wrong with a FEN.
-        let explored = club.explore_archive(&member.into(), &search).await.ok();
+        let explored = club.explore_archive(&(&caller).into(), &search).await.ok();
         return Ok(Opened::Position { fen, explored });
     };
-    let kempelen_club::Review { game, state } = club.review(member.as_ref(), &subject).await?;
+    let kempelen_club::Review { mut game, state } = club.review(&caller, &subject).await?;
+    let is_abridged = game.abridge();
     let tags = game.tags.iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
     let heading = Heading { tags, result: game.result.to_string() };
-    Ok(Opened::Game { subject, heading, steps: game.steps(), review: state })
+    Ok(Opened::Game { subject, heading, steps: game.steps(), review: state, is_abridged })
 }
 
 /// The annotated moves come only once the review is done.
 #[server(prefix = "/data", endpoint = "review", input = GetUrl)]
 pub async fn review_progress(subject: String) -> Result<(ReviewState, Vec<Step>), Problem> {
-    let review = request::club().review(request::member().as_ref(), &subject).await?;
+    let mut review = request::club().review(&request::caller(), &subject).await?;
+    review.game.abridge();
     let steps = if matches!(review.state, ReviewState::Done(_)) { review.game.steps() } else { Vec::new() };
     Ok((review.state, steps))
 }
 
 #[server(prefix = "/form", endpoint = "review")]
 pub async fn request_review(subject: String) -> Result<(), Problem> {
-    Ok(request::club().request_review(&caller(), &subject).await?)
+    Ok(request::club().request_review(&request::caller(), &subject).await?)
 }
 
 #[server(prefix = "/form", endpoint = "look-up", input = Json)]
@@ -82,7 +79,7 @@ pub async fn look_up(position: Key, lines: u8) -> Result<Reply<Stored>, Problem>
 
 #[server(prefix = "/form", endpoint = "contribute", input = Json)]
 pub async fn contribute(finding: Finding) -> Result<(), Problem> {
-    request::club().contribute(&caller(), finding).await?;
+    request::club().contribute(&request::caller(), finding).await?;
     Ok(())
 }
 

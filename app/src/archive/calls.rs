@@ -11,7 +11,7 @@ use crate::request;
 
 #[cfg(feature = "ssr")]
 fn actor() -> kempelen_club::archive::Actor {
-    request::member().into()
+    (&request::caller()).into()
 }
 
 /// All that the search page shows for one search.

@@ -9,7 +9,7 @@ use leptos_router::hooks::{use_params_map, use_query_map};
 use super::calls::archived_game;
 use super::cursor::Cursor;
 use super::heading::Heading;
-use super::{notation, result_text, search_address, tags};
+use super::{ABRIDGED, notation, result_text, search_address, tags};
 use crate::analysis;
 use crate::board::{ChessBoard, Control};
 use crate::problem::when_loaded;
@@ -53,6 +53,7 @@ fn page(mut game: StoredGame) -> AnyView {
                 <h1>{heading.title()}</h1>
                 <p class="muted">{heading.setting()}</p>
                 <p class="muted">{game.opening.as_ref().map(|opening| format!("{} {}", opening.eco, opening.name))}</p>
+                {game.is_abridged.then(|| view! { <p class="problem">{ABRIDGED}</p> })}
             </header>
             <div class="archive-table">
                 {heading.seat(Side::Black, cursor)}

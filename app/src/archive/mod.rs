@@ -22,6 +22,8 @@ use leptos_router::{SsrMode, path};
 
 use crate::pages::{address, counted, grouped};
 
+pub const ABRIDGED: &str = "This game is too large to show whole, so some of its moves, comments or tags are left out. Its PGN in the archive has them all.";
+
 #[component(transparent)]
 pub fn Routes() -> impl leptos_router::MatchNestedRoutes + Clone {
     view! {

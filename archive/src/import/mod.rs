@@ -1,6 +1,5 @@
 //! Turns a file into packed blocks: one thread unpacks and cuts it, and the others parse and encode.
 
-mod priority;
 mod unpack;
 
 use std::{
@@ -13,14 +12,15 @@ use std::{
     },
 };
 
-pub use self::{
-    priority::{MAX_UNSYNCED_BYTES, Priority},
-    unpack::MAX_RATIO,
-};
+pub use self::unpack::MAX_RATIO;
 use crate::{
     Chunk, Chunks, Encoding, Rejection,
     storage::{Block, Packed},
 };
+
+/// The most that is written in the background before a sync. A move's own sync waits behind whatever the system then
+/// flushes, and the hundreds of megabytes that can pile up otherwise hold every game for a third of a second.
+pub const MAX_UNSYNCED_BYTES: usize = 2 << 20;
 
 /// Ordinary chunks read but not yet taken. Enough to keep the threads busy during a commit, and a bound on memory.
 const CHUNKS_AHEAD: usize = 48;
@@ -33,7 +33,10 @@ pub struct Options {
     /// Detected if `None`.
     pub encoding: Option<&'static Encoding>,
     pub threads: usize,
-    pub priority: Priority,
+    /// How many of a batch's rejections are kept. A file of nothing but bad games has one every few bytes.
+    pub most_rejections: usize,
+    /// Starts each of the threads.
+    pub spawn: fn(Box<dyn FnOnce() + Send>),
 }
 
 /// What came of a stretch of the file.
@@ -43,6 +46,8 @@ pub struct Batch {
     pub entry: Option<String>,
     pub blocks: Vec<Packed>,
     pub rejections: Vec<Rejection>,
+    /// With those that were not kept.
+    pub rejected: u64,
     /// How far into the file the stretch ends.
     pub bytes_read: u64,
     /// The length of its text, unpacked.
@@ -62,13 +67,13 @@ impl Batches {
         for _ in 0..options.threads.max(1) {
             let queue = queue.clone();
             let next_task = move || queue.lock().unwrap_or_else(PoisonError::into_inner).recv();
-            options.priority.spawn(move || {
+            (options.spawn)(Box::new(move || {
                 while let Ok((chunk, batch, reply)) = next_task() {
-                    reply.send(encode(chunk, batch)).ok();
+                    reply.send(encode(chunk, batch, options.most_rejections)).ok();
                 }
-            });
+            }));
         }
-        options.priority.spawn(move || {
+        (options.spawn)(Box::new(move || {
             let read = AtomicU64::new(0);
             let outcome = unpack::each_text(file, &read, &mut |entry, text| {
                 for chunk in Chunks::new(text, options.encoding) {
@@ -87,7 +92,7 @@ impl Batches {
             if let Err(error) = outcome {
                 in_order.send(Some(Err(error))).ok();
             }
-        });
+        }));
         Batches(results)
     }
 }
@@ -104,12 +109,17 @@ fn stopped() -> io::Error {
     io::Error::other("a thread of the import stopped")
 }
 
-fn encode(chunk: Chunk, mut batch: Batch) -> Batch {
+fn encode(chunk: Chunk, mut batch: Batch, most_rejections: usize) -> Batch {
     let mut block = Block::default();
     for game in chunk {
         match game {
             Ok(game) => block.push(&game),
-            Err(rejection) => batch.rejections.push(rejection),
+            Err(rejection) => {
+                batch.rejected += 1;
+                if batch.rejections.len() < most_rejections {
+                    batch.rejections.push(rejection);
+                }
+            }
         }
         if block.is_full() {
             batch.blocks.push(std::mem::take(&mut block).pack());

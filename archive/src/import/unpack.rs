@@ -1,6 +1,7 @@
 //! Finds the PGN text in a plain or compressed file, by its first bytes and not by its name.
 
 use std::{
+    cell::Cell,
     fs::File,
     io::{self, BufReader, Read, Seek, SeekFrom},
     sync::atomic::{AtomicU64, Ordering},
@@ -12,12 +13,16 @@ pub const MAX_RATIO: u64 = 250;
 /// Small files are let through whatever their ratio.
 const RATIO_FREE_BYTES: u64 = 64 << 20;
 
+/// A zip's list of files is held in memory, at several times this size. It is room for some 40,000 of them.
+const MAX_ZIP_LIST_BYTES: u64 = 4 << 20;
+
 /// Is called with each text and, in a zip file, its name. An error stops the reading.
 pub type Visitor<'a> = dyn FnMut(Option<&str>, &mut dyn Read) -> io::Result<()> + 'a;
 
 /// Adds to `read` as it goes through the file.
 pub fn each_text(file: File, read: &AtomicU64, visit: &mut Visitor<'_>) -> io::Result<()> {
-    let mut file = Counted { file, read };
+    let most_read = Cell::new(u64::MAX);
+    let mut file = Counted { file, read, most_read: &most_read };
     let mut signature = Vec::new();
     file.by_ref().take(6).read_to_end(&mut signature)?;
     let mut unpacked = 0;
@@ -43,7 +48,13 @@ pub fn each_text(file: File, read: &AtomicU64, visit: &mut Visitor<'_>) -> io::R
 fn each_zip_entry(mut file: Counted<'_>, visit: &mut Visitor<'_>) -> io::Result<()> {
     file.rewind().map_err(|_| invalid("a zip file cannot be read from a pipe"))?;
     let broken = |error| invalid(&format!("the zip file cannot be read: {error}"));
-    let mut zip = zip::ZipArchive::new(BufReader::new(file)).map_err(broken)?;
+    let (read, most_read) = (file.read, file.most_read);
+    most_read.set(MAX_ZIP_LIST_BYTES);
+    let zip = zip::ZipArchive::new(BufReader::new(file));
+    if read.load(Ordering::Relaxed) > most_read.replace(u64::MAX) {
+        return Err(invalid("the zip file is damaged, or lists too many files: join them into fewer"));
+    }
+    let mut zip = zip.map_err(broken)?;
     let mut found = false;
     for index in 0..zip.len() {
         let raw_name = String::from_utf8_lossy(zip.by_index_raw(index).map_err(broken)?.name_raw()).into_owned();
@@ -65,10 +76,14 @@ fn invalid(message: &str) -> io::Error {
 struct Counted<'a> {
     file: File,
     read: &'a AtomicU64,
+    most_read: &'a Cell<u64>,
 }
 
 impl Read for Counted<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.read.load(Ordering::Relaxed) > self.most_read.get() {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
         self.file.read(buffer).inspect(|&len| _ = self.read.fetch_add(len as u64, Ordering::Relaxed))
     }
 }

@@ -12,7 +12,6 @@ use super::{
     positions::{self, Visits},
     texts::TextsDraft,
 };
-use crate::import::Priority;
 use crate::storage::{Block, Head, MoveCode, Unreadable};
 
 /// How many plies without a name end the search for a game's opening. Of the list's 3,810 lines, 40 have a longer gap.
@@ -31,7 +30,7 @@ pub enum BuildError {
 
 impl Segment {
     /// Indexes blocks, each given with the id of its first slot, into a new file.
-    pub fn build(blocks: &[(i64, Vec<u8>)], path: &Path, priority: Priority) -> Result<Segment, BuildError> {
+    pub fn build(blocks: &[(i64, Vec<u8>)], path: &Path) -> Result<Segment, BuildError> {
         let mut builder = Builder::default();
         for (first_id, data) in blocks {
             let block = Block::unpack(data)?;
@@ -42,7 +41,7 @@ impl Segment {
                 }
             }
         }
-        builder.finish().ok_or(Unreadable::Damaged)?.save(path, priority)?;
+        builder.finish().ok_or(Unreadable::Damaged)?.save(path)?;
         Ok(Segment::open(path)?)
     }
 }

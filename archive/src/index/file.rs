@@ -10,7 +10,7 @@ use memmap2::Mmap;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::positions::Branch;
-use crate::import::{MAX_UNSYNCED_BYTES, Priority};
+use crate::import::MAX_UNSYNCED_BYTES;
 
 /// Changes with the layout, the keys and the folding. It is written in the machine's byte order, like all numbers here,
 /// so a file from another kind of machine is rebuilt too.
@@ -94,7 +94,7 @@ columns! {
 
 impl Draft {
     /// The file appears whole or not at all. One that a power cut damages fails its checksum.
-    pub fn save(&self, path: &Path, priority: Priority) -> io::Result<()> {
+    pub fn save(&self, path: &Path) -> io::Result<()> {
         let columns = self.columns();
         let lengths = columns.map(|column| column.len() as u64);
         let padded = columns.iter().flat_map(|column| [column, &[0; 8][..column.len().wrapping_neg() % 8]]);
@@ -110,7 +110,7 @@ impl Draft {
             for piece in body().flat_map(|part| part.chunks(MAX_UNSYNCED_BYTES)) {
                 file.write_all(piece)?;
                 unsynced += piece.len();
-                if priority != Priority::Normal && unsynced >= MAX_UNSYNCED_BYTES {
+                if unsynced >= MAX_UNSYNCED_BYTES {
                     file.get_ref().sync_data()?;
                     unsynced = 0;
                 }

@@ -4,7 +4,7 @@ use std::io;
 
 use shakmaty::Outcome;
 
-use super::{MAX_GAME_BYTES, MAX_NESTING, MAX_PLIES};
+use crate::{MAX_GAME_BYTES, MAX_NESTING, MAX_NOTE_BYTES, MAX_PLIES, MAX_TAG_BYTES, MAX_TAGS};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
@@ -65,8 +65,12 @@ pub enum Cause {
     CutOff,
     #[error("the game is longer than the limit of {} MiB", MAX_GAME_BYTES >> 20)]
     TooLarge,
-    #[error("the game has more than the limit of {MAX_PLIES} moves")]
+    #[error("the game has more than the limit of {MAX_PLIES} moves, counting both sides and all variations")]
     TooManyMoves,
+    #[error("the game's comments are longer than the limit of {} KiB", MAX_NOTE_BYTES >> 10)]
+    TooManyNotes,
+    #[error("the game has more than the limit of {MAX_TAGS} tags, or of {} KiB in them", MAX_TAG_BYTES >> 10)]
+    TooManyTags,
     #[error("variations are nested deeper than the limit of {MAX_NESTING}")]
     TooDeep,
 }

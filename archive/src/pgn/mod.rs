@@ -27,15 +27,6 @@ pub use split::{Chunk, Chunks};
 
 use crate::Game;
 
-/// Bounds the text held in memory. Engine games with a line of analysis at every move stay under a quarter of it.
-pub const MAX_GAME_BYTES: usize = 4 << 20;
-
-/// Bounds one game's tree, variations included. The rules allow no main line over 18,000 plies.
-pub const MAX_PLIES: usize = 100_000;
-
-/// Bounds the stack of everything that walks variations, and leaves room for a repertoire that branches at every ply.
-pub const MAX_NESTING: usize = 128;
-
 /// Reads games one by one. After a [`ReadError::Rejected`] it goes on; after a [`ReadError::Io`] it ends.
 pub struct Reader<R> {
     chunks: Chunks<R>,

@@ -3,14 +3,14 @@
 use shakmaty::{Chess, Move, Outcome, Position};
 
 use super::{
-    MAX_NESTING, MAX_PLIES, commands,
+    commands,
     error::{Cause, Fault},
     lexer::{Lexer, Token},
     notation::{self, ENGLISH, LOWER_CASE, Language, OTHER_LANGUAGES, Written},
     resolve, result, signs,
 };
 use crate::{
-    Line, Ply,
+    Line, MAX_NESTING, MAX_PLIES, Ply,
     game::{after_null_move, append_comment},
 };
 

@@ -6,7 +6,7 @@ use memchr::memchr_iter;
 use shakmaty::{Outcome, Position};
 
 use super::{
-    Chunk, MAX_GAME_BYTES, Rejection,
+    Chunk, Rejection,
     error::{Cause, Fault},
     header::{self, Header},
     lexer::{Lexer, Token},
@@ -14,7 +14,7 @@ use super::{
     notation::looks_like_move,
     result, setup,
 };
-use crate::{Game, Line, Ply, game::append_comment};
+use crate::{Game, Line, MAX_GAME_BYTES, MAX_NOTE_BYTES, Ply, game::append_comment};
 
 /// Enough of a token to recognise it by; a FEN tag fits.
 const MAX_TOKEN_CHARS: usize = 100;
@@ -74,8 +74,11 @@ pub(super) fn last_game(text: &str) -> Option<Range<usize>> {
 fn next_game(lexer: &mut Lexer<'_>, ends_input: bool, plies: &mut Vec<Ply>) -> Option<(usize, Result<Game, Fault>)> {
     let start = find_start(*lexer)?;
     lexer.at = start;
-    let header = Header::read(lexer);
+    let mut header = Header::read(lexer);
     let moves_start = lexer.at;
+    if !header.tags.is_within_limits() {
+        header.fault = Some(Cause::TooManyTags.at(start, moves_start));
+    }
     let mut game = read_game(header, lexer, ends_input, plies);
     if let Err(fault) = &game {
         lexer.at = moves_start;
@@ -83,6 +86,10 @@ fn next_game(lexer: &mut Lexer<'_>, ends_input: bool, plies: &mut Vec<Ply>) -> O
     }
     if lexer.at - start > MAX_GAME_BYTES {
         game = Err(Cause::TooLarge.at(start, lexer.at));
+    } else if lexer.at - start > MAX_NOTE_BYTES
+        && game.as_ref().is_ok_and(|game| game.main_line.note_bytes() > MAX_NOTE_BYTES)
+    {
+        game = Err(Cause::TooManyNotes.at(start, lexer.at));
     }
     Some((start, game))
 }

@@ -5,7 +5,8 @@ use std::io::{self, Read};
 use encoding_rs::Encoding;
 use memchr::{memchr_iter, memmem, memrchr, memrchr2};
 
-use super::{Games, MAX_GAME_BYTES, decode::Decoder, parse, result, tag_pair};
+use super::{Games, decode::Decoder, parse, result, tag_pair};
+use crate::MAX_GAME_BYTES;
 
 /// Some whole games as text. Iterating over it parses them, and can be done on any thread.
 #[derive(Clone, Debug, Default)]

@@ -13,7 +13,7 @@ use std::{
 
 use kempelen_archive::{
     Game, Reader,
-    import::{Batch, Batches, Options, Priority},
+    import::{Batch, Batches, Options},
     index::{Index, Query, Segment},
     storage::Block,
     view::Search,
@@ -34,12 +34,7 @@ fn index_of(games: &[Game], games_per_segment: usize) -> Index {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let segment = |(at, games): (usize, &[Game])| {
         let blocks = [((at * games_per_segment) as i64 + 1, pack(games))];
-        (
-            at as i64,
-            Arc::new(
-                Segment::build(&blocks, &folder.path().join(at.to_string()), Priority::Background).expect("it builds"),
-            ),
-        )
+        (at as i64, Arc::new(Segment::build(&blocks, &folder.path().join(at.to_string())).expect("it builds")))
     };
     games.chunks(games_per_segment).enumerate().map(segment).collect()
 }
@@ -54,7 +49,10 @@ fn query(fields: &[(&str, &str)]) -> Query {
 }
 
 fn batches(file: File) -> Batches {
-    Batches::new(file, Options { encoding: None, threads: 3, priority: Priority::Normal })
+    Batches::new(
+        file,
+        Options { encoding: None, threads: 3, most_rejections: 100, spawn: |work| drop(std::thread::spawn(work)) },
+    )
 }
 
 fn import(bytes: &[u8]) -> Vec<io::Result<Batch>> {

@@ -1,4 +1,3 @@
-use kempelen_archive::import::Priority;
 use kempelen_archive::{
     index::{BlockInfo, Segment, file_name, plan},
     storage::{Block, Unreadable},
@@ -72,7 +71,7 @@ fn a_damaged_or_newer_block_is_refused() {
 fn a_damaged_index_file_does_not_open() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("segment");
-    drop(Segment::build(&[(1, pack(&games(RICH)))], &path, Priority::Normal).unwrap());
+    drop(Segment::build(&[(1, pack(&games(RICH)))], &path).unwrap());
     let bytes = std::fs::read(&path).unwrap();
     for at in [0, 8, 20, bytes.len() / 2, bytes.len() - 1] {
         let mut damaged = bytes.clone();

@@ -72,7 +72,10 @@ impl Site {
     }
 
     async fn request_review(&self, subject: &str) -> Result<()> {
-        let caller = Caller { member: Some(self.member.clone()), address: Ipv4Addr::LOCALHOST.into() };
-        Ok(self.club.request_review(&caller, subject).await?)
+        Ok(self.club.request_review(&self.caller(), subject).await?)
+    }
+
+    fn caller(&self) -> Caller {
+        Caller { member: Some(self.member.clone()), address: Ipv4Addr::LOCALHOST.into() }
     }
 }

@@ -18,7 +18,7 @@ pub async fn measure(games: &[String]) -> Result<()> {
         let subject = site.import(pgn).await?;
         let began = Instant::now();
         site.request_review(&subject).await?;
-        while !matches!(site.club.review(Some(&site.member), &subject).await?.state, ReviewState::Done(_)) {
+        while !matches!(site.club.review(&site.caller(), &subject).await?.state, ReviewState::Done(_)) {
             tokio::time::sleep(Duration::from_millis(250)).await;
         }
         println!("a review of 40 moves, from an empty store: {:.1?}", began.elapsed());
@@ -31,7 +31,7 @@ pub async fn measure(games: &[String]) -> Result<()> {
 }
 
 async fn measure_hits(site: &Site, subject: &str) -> Result<()> {
-    let steps = site.club.review(Some(&site.member), subject).await?.game.steps();
+    let steps = site.club.review(&site.caller(), subject).await?.game.steps();
     let keys = steps.into_iter().filter(|step| step.depth == 0).map(|step| Key::try_from(step.fen));
     let keys = keys.collect::<std::result::Result<Vec<_>, _>>()?;
     let held = fill(site).await?;

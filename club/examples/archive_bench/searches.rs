@@ -83,7 +83,7 @@ pub async fn counts(club: &Club, cases: &[(String, Search)], scid: &scid::Report
 /// All that the search page asks of the club: the collections, a sorted page of games, and the explorer.
 pub async fn pages(club: &Club, cases: &[(String, Search)]) -> Result<()> {
     println!("\n{:30}{:>9}{:>10}{:>11}", "page", "games", "best ms", "median ms");
-    let visitor = Actor::from(None);
+    let visitor = Actor::PUBLIC;
     for (label, search) in cases {
         let mut games = 0;
         let page = async || {

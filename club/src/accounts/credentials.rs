@@ -5,16 +5,15 @@ use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 
 use crate::Error;
-use crate::workers::{Priority, Workers};
+use crate::limits::Source;
+use crate::pools::{Class, Pool, Priority};
 
 const NAME_CHARS: std::ops::RangeInclusive<usize> = 2..=20;
 const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 8..=256;
 /// Names that would pass for the site itself, or that are routes of the Lichess API.
 const RESERVED_NAMES: [&str; 5] = ["ai", "anonymous", "guest", "kempelen", "open"];
-/// A few seconds of hashing. Logins beyond that are told to come back.
-const HASH_QUEUE: usize = 128;
-/// Each hash takes 19 MiB.
-const MAX_HASH_THREADS: usize = 2;
+/// Each hash takes 19 MiB. The queue is a few seconds of hashing, and logins beyond that are told to come back.
+const HASHING: Class = Class { work: "passwords to check", at_once: 2, waiting: 128, waiting_each: 64 };
 
 /// A name that is fit for URLs and PGN, and cannot imitate another with look-alike letters.
 pub struct Name(String);
@@ -47,28 +46,28 @@ impl Name {
 }
 
 /// Argon2id, with the library's default cost, which is OWASP's recommendation.
-pub struct Passwords(Workers<Argon2<'static>>);
+pub struct Passwords(Pool<Argon2<'static>>);
 
 impl Passwords {
-    pub fn new(threads: usize) -> Passwords {
-        Passwords(Workers::new(Priority::Awaited, threads.min(MAX_HASH_THREADS), HASH_QUEUE, Argon2::default))
+    pub fn new() -> Passwords {
+        Passwords(Pool::new(Priority::Awaited, HASHING))
     }
 
-    pub async fn hash(&self, password: &str) -> Result<String, Error> {
+    pub async fn hash(&self, source: Source, password: &str) -> Result<String, Error> {
         if !PASSWORD_CHARS.contains(&password.chars().count()) {
             let (least, most) = PASSWORD_CHARS.into_inner();
             return Err(Error::invalid(format!("A password has {least} to {most} characters.")));
         }
         let password = password.to_owned();
-        let hashed = self.0.run(move |argon| argon.hash_password(password.as_bytes())).await?;
+        let hashed = self.0.run(source, move |argon| argon.hash_password(password.as_bytes())).await?;
         hashed.map(|hash| hash.to_string()).map_err(|_| Error::Busy)
     }
 
-    pub async fn verify(&self, password: &str, stored: String) -> Result<bool, Error> {
+    pub async fn verify(&self, source: Source, password: &str, stored: String) -> Result<bool, Error> {
         let password = password.to_owned();
         let matches = move |argon: &mut Argon2| {
             PasswordHash::new(&stored).is_ok_and(|hash| argon.verify_password(password.as_bytes(), &hash).is_ok())
         };
-        self.0.run(matches).await
+        self.0.run(source, matches).await
     }
 }

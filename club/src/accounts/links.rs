@@ -5,6 +5,7 @@ use kempelen_game::club::Registration;
 
 use super::sessions::{self, Device};
 use super::{UserId, store_password};
+use crate::limits::Source;
 use crate::store::{Columns, Transaction};
 use crate::{Club, Error, secret, time};
 
@@ -44,10 +45,14 @@ impl Club {
 
     /// Ends every session and token, in case the account was in the wrong hands, and returns a new session's token.
     pub async fn reset_password(&self, link_token: &str, password: &str, device: Device) -> Result<String, Error> {
-        self.0.limits.logins.spend(&device.address.into())?;
-        let hash = self.0.accounts.passwords.hash(password).await?;
+        // The link is looked at first. So it costs a stranger no hash, and no stranger's guesses can hold it up.
+        let holder = sqlx::query_scalar("SELECT user_id FROM account_links WHERE token_hash = $1 AND expires_at > $2");
+        let holder = holder.bind(secret::hash(link_token)).bind(time::wall().0).fetch_optional(self.db());
+        let user = holder.await?.flatten().map(UserId).ok_or(SPENT)?;
+        let hash = self.0.accounts.passwords.hash(Source::Member(user), password).await?;
         let mut transaction = self.0.store.begin_write().await?;
-        let user = redeem(&mut transaction, link_token).await?.ok_or(SPENT)?;
+        super::lock(&mut transaction, [user]).await?;
+        redeem(&mut transaction, link_token).await?;
         store_password(&mut transaction, user, &hash).await?;
         sessions::end_all(&mut transaction, user).await?;
         sessions::begin(transaction, user, &device).await

@@ -1,11 +1,15 @@
 //! Members, and how they prove who they are.
 
 mod credentials;
+mod download;
 pub mod links;
+mod login;
 pub mod sessions;
 pub mod settings;
 mod setup;
 mod tokens;
+
+use std::net::IpAddr;
 
 use kempelen_game::club::{Preferences, Registration, Scope};
 use kempelen_game::view::Viewer;
@@ -15,9 +19,11 @@ use sqlx::{FromRow, Row};
 use tokio::sync::broadcast;
 
 use self::credentials::{Name, Passwords};
-pub use self::sessions::{Device, SESSION_LIFETIME};
+use self::login::LoginLimits;
+pub use self::sessions::{Device, Peer, SESSION_LIFETIME};
 use crate::admin::audit;
-use crate::store::{Columns, Transaction};
+use crate::limits::{Network, Rate, RateLimit, Source};
+use crate::store::{Columns, Dialect, Transaction};
 use crate::{Club, Error, time};
 
 /// Listeners that fall this far behind look their session up again, so nothing is lost.
@@ -37,6 +43,25 @@ pub struct Member {
     preferences: Preferences,
     /// Only a token has scopes.
     scopes: Option<Vec<Scope>>,
+}
+
+/// Whoever asks for something that visitors may ask for too.
+#[derive(Clone, Debug)]
+pub struct Caller {
+    pub member: Option<Member>,
+    pub address: IpAddr,
+}
+
+impl From<&Member> for Source {
+    fn from(member: &Member) -> Source {
+        Source::Member(member.id)
+    }
+}
+
+impl From<&Caller> for Source {
+    fn from(caller: &Caller) -> Source {
+        caller.member.as_ref().map_or(caller.address.into(), Source::from)
+    }
 }
 
 /// What a member is known by, from which any server can look them up.
@@ -85,14 +110,21 @@ impl FromRow<'_, AnyRow> for Member {
 
 pub struct Accounts {
     passwords: Passwords,
+    /// With room for a whole club behind one router.
+    sign_ups: RateLimit<Network>,
+    logins: LoginLimits,
+    confirmations: RateLimit<UserId>,
     /// Names users who may have lost a session, so that their open connections check.
     access_changes: broadcast::Sender<Option<UserId>>,
 }
 
 impl Accounts {
-    pub fn new(hash_threads: usize) -> Accounts {
+    pub fn new() -> Accounts {
         Accounts {
-            passwords: Passwords::new(hash_threads),
+            passwords: Passwords::new(),
+            sign_ups: RateLimit::new("sign-ups from this address", Rate::one_in(30, 60)),
+            logins: LoginLimits::new(),
+            confirmations: RateLimit::new("attempts at your password", Rate::one_in(30, 8)),
             access_changes: broadcast::Sender::new(ACCESS_CHANGE_BACKLOG),
         }
     }
@@ -112,7 +144,7 @@ struct NewUser {
 impl Club {
     /// Creates an account on the authority of whoever runs the command line.
     pub async fn add_user(&self, name: &str, password: &str, admin: bool) -> Result<(), Error> {
-        let user = self.new_user(name, password).await?;
+        let user = self.new_user(Source::Site, name, password).await?;
         let mut transaction = self.0.store.begin_write().await?;
         let id = user.insert(&mut transaction, admin).await?;
         audit::record_about(&mut *transaction, None, if admin { "created the admin" } else { "created" }, Some(id))
@@ -133,7 +165,7 @@ impl Club {
         password: &str,
         from: Device,
     ) -> Result<String, Error> {
-        self.0.limits.sign_ups.spend(&from.address.into())?;
+        self.0.accounts.sign_ups.spend(&from.address.into())?;
         let invitation = match (self.registration().await?, invitation) {
             (Registration::Open, _) => None,
             (Registration::Invitation, Some(invitation)) => Some(invitation),
@@ -142,7 +174,7 @@ impl Club {
             }
             (Registration::Closed, _) => return Err(Error::Forbidden("This site takes no new members.")),
         };
-        let user = self.new_user(name, password).await?;
+        let user = self.new_user(from.address.into(), name, password).await?;
         let mut transaction = self.0.store.begin_write().await?;
         if let Some(invitation) = invitation
             && links::redeem(&mut transaction, invitation).await?.is_some()
@@ -153,28 +185,6 @@ impl Club {
         sessions::begin(transaction, id, &from).await
     }
 
-    /// Returns the token of a new session.
-    pub async fn log_in(&self, name: &str, password: &str, from: impl Into<Device>) -> Result<String, Error> {
-        let device = from.into();
-        self.0.limits.logins.spend(&device.address.into())?;
-        let key = Name::new(name).map_err(|_| Error::WrongCredentials)?.key();
-        self.0.limits.guesses.spend(&(device.address.into(), key.clone()))?;
-        // Names are public, so a quick answer for an unknown one gives nothing away.
-        let (id, stored, suspended): (i64, String, i64) =
-            sqlx::query_as("SELECT id, password_hash, suspended FROM users WHERE name_key = $1")
-                .bind(key)
-                .fetch_optional(self.db())
-                .await?
-                .ok_or(Error::WrongCredentials)?;
-        if !self.0.accounts.passwords.verify(password, stored).await? {
-            return Err(Error::WrongCredentials);
-        }
-        if suspended != 0 {
-            return Err(Error::Forbidden("This account is suspended."));
-        }
-        sessions::begin(self.0.store.begin_write().await?, UserId(id), &device).await
-    }
-
     pub(crate) async fn user_named(&self, name: &str) -> Result<UserId, Error> {
         let key = Name::new(name).map_err(|_| Error::NotFound("member"))?.key();
         let id =
@@ -182,8 +192,8 @@ impl Club {
         id.map(UserId).ok_or(Error::NotFound("member"))
     }
 
-    async fn new_user(&self, name: &str, password: &str) -> Result<NewUser, Error> {
-        Ok(NewUser { name: Name::new(name)?, password_hash: self.0.accounts.passwords.hash(password).await? })
+    async fn new_user(&self, source: Source, name: &str, password: &str) -> Result<NewUser, Error> {
+        Ok(NewUser { name: Name::new(name)?, password_hash: self.0.accounts.passwords.hash(source, password).await? })
     }
 }
 
@@ -202,6 +212,15 @@ impl NewUser {
         .await?;
         id.map(UserId).ok_or_else(|| Error::invalid("That name is taken."))
     }
+}
+
+/// Keeps other transactions that lock any of these members waiting until this one is over.
+///
+/// Whatever changes ratings, or checks a limit on what a member has, calls this once and before it writes anything of
+/// theirs. The rows are locked in order of id, so two such transactions cannot deadlock.
+pub async fn lock(transaction: &mut Transaction, users: impl IntoIterator<Item = UserId>) -> sqlx::Result<()> {
+    let ids: Vec<i64> = users.into_iter().map(|user| user.0).collect();
+    Dialect::of(transaction).lock_rows(transaction, "users", &ids).await
 }
 
 /// Fails if the site would have no admin who can log in without this user.

@@ -8,23 +8,38 @@ use tokio::sync::broadcast::error::RecvError;
 
 use super::{Credential, Member, UserId};
 use crate::cluster::Bulletin;
+use crate::limits::Source;
 use crate::store::Transaction;
 use crate::{Club, Error, secret, time};
 
 /// Long enough that a member logs in about once a season.
 pub const SESSION_LIFETIME: Millis = Millis::days(90);
+/// More than anyone has devices. A new session ends the oldest beyond it.
+const MAX_SESSIONS: i64 = 100;
 /// How soon a server acts on a suspension from the command line.
 const ACCESS_POLL: Duration = Duration::from_millis(500);
 
 /// Where a login comes from.
 pub struct Device {
     pub address: IpAddr,
+    pub peer: Peer,
+    /// Whom its requests are counted against.
+    pub source: Source,
     pub user_agent: String,
+}
+
+/// Whose a request's address is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Peer {
+    /// A trusted proxy has said so.
+    Client,
+    /// The client's, or that of a proxy which nobody has listed. Whom it says that it forwards for may be forged.
+    MaybeProxy { forwarded_for: Option<IpAddr> },
 }
 
 impl From<IpAddr> for Device {
     fn from(address: IpAddr) -> Device {
-        Device { address, user_agent: String::new() }
+        Device { address, peer: Peer::Client, source: address.into(), user_agent: String::new() }
     }
 }
 
@@ -49,6 +64,12 @@ impl Device {
 /// Adds a session, commits, and returns its token.
 pub(super) async fn begin(mut transaction: Transaction, user: UserId, device: &Device) -> Result<String, Error> {
     let (token, now) = (secret::generate(), time::wall());
+    super::lock(&mut transaction, [user]).await?;
+    let make_room = sqlx::query(
+        "DELETE FROM sessions WHERE user_id = $1
+         AND token_hash NOT IN (SELECT token_hash FROM sessions WHERE user_id = $1 ORDER BY created_at DESC LIMIT $2)",
+    );
+    make_room.bind(user.0).bind(MAX_SESSIONS - 1).execute(&mut *transaction).await?;
     sqlx::query(
         "INSERT INTO sessions (token_hash, user_id, created_at, expires_at, device) VALUES ($1, $2, $3, $4, $5)",
     )
@@ -65,6 +86,7 @@ pub(super) async fn begin(mut transaction: Transaction, user: UserId, device: &D
 
 /// Ends all of a user's sessions, tokens and reset links, and tells the server, whichever process this is.
 pub async fn end_all(transaction: &mut Transaction, user: UserId) -> sqlx::Result<()> {
+    super::lock(transaction, [user]).await?;
     for statement in [
         "DELETE FROM sessions WHERE user_id = $1",
         "DELETE FROM api_tokens WHERE user_id = $1",

@@ -2,12 +2,11 @@
 
 use kempelen_game::Timestamp;
 use kempelen_game::club::{ANONYMOUS, AccessView, AccountRequest, AccountView};
-use serde_json::json;
 
 use super::tokens::read_scopes;
 use super::{Member, UserId, keep_an_admin, sessions, store_password};
 use crate::store::{Transaction, damaged};
-use crate::{Club, Error, time};
+use crate::{Club, Error, secret, time};
 
 /// Bytes of a credential's hash that name it to its owner.
 const ID_BYTES: usize = 8;
@@ -59,34 +58,6 @@ impl Club {
         Ok(None)
     }
 
-    /// Everything stored about a member but their games, which are exported as PGN, their secrets, and the fair-play
-    /// records, which are for admins.
-    pub async fn personal_data(&self, member: &Member) -> Result<serde_json::Value, Error> {
-        let chat: Vec<(String, String, String, i64)> =
-            sqlx::query_as("SELECT game_id, room, text, created_at FROM chat_lines WHERE user_id = $1 ORDER BY id")
-                .bind(member.id.0)
-                .fetch_all(self.db())
-                .await?;
-        let ledger: Vec<(String, String, i64, i64, i64)> = sqlx::query_as(
-            "SELECT game_id, speed, rating_before, change, created_at FROM rating_changes WHERE user_id = $1 ORDER BY created_at",
-        )
-        .bind(member.id.0)
-        .fetch_all(self.db())
-        .await?;
-        let chat =
-            chat.into_iter().map(|(game, room, text, at)| json!({"game": game, "room": room, "text": text, "at": at}));
-        let ledger = ledger.into_iter().map(|(game, speed, before, change, at)| {
-            json!({"game": game, "speed": speed, "before": before, "change": change, "at": at})
-        });
-        Ok(json!({
-            "version": 1,
-            "profile": self.member_card(&member.name).await?,
-            "account": self.account(member).await?,
-            "rating_changes": ledger.collect::<Vec<_>>(),
-            "chat": chat.collect::<Vec<_>>(),
-        }))
-    }
-
     async fn credentials(&self, member: &Member) -> sqlx::Result<(Vec<AccessRow>, Vec<AccessRow>)> {
         let sessions = sqlx::query_as(
             "SELECT token_hash, device, '', created_at FROM sessions WHERE user_id = $1 AND expires_at > $2 ORDER BY created_at DESC",
@@ -116,7 +87,7 @@ impl Club {
 
     async fn change_password(&self, member: &Member, old: &str, new: &str) -> Result<(), Error> {
         self.confirm_password(member, old).await?;
-        let hash = self.0.accounts.passwords.hash(new).await?;
+        let hash = self.0.accounts.passwords.hash(member.into(), new).await?;
         let mut transaction = self.0.store.begin_write().await?;
         store_password(&mut transaction, member.id, &hash).await?;
         let others = sqlx::query("DELETE FROM sessions WHERE user_id = $1 AND token_hash <> $2");
@@ -125,12 +96,12 @@ impl Club {
     }
 
     async fn confirm_password(&self, member: &Member, password: &str) -> Result<(), Error> {
-        self.0.limits.confirmations.spend(&member.id)?;
+        self.0.accounts.confirmations.spend(&member.id)?;
         let stored = sqlx::query_scalar("SELECT password_hash FROM users WHERE id = $1")
             .bind(member.id.0)
             .fetch_one(self.db())
             .await?;
-        let is_right = self.0.accounts.passwords.verify(password, stored).await?;
+        let is_right = self.0.accounts.passwords.verify(member.into(), password, stored).await?;
         if is_right { Ok(()) } else { Err(Error::invalid("That is not your current password.")) }
     }
 }
@@ -138,6 +109,7 @@ impl Club {
 /// Deletes an account. Its games stay, under no name, and the name becomes free.
 pub async fn erase(transaction: &mut Transaction, user: UserId) -> Result<(), Error> {
     keep_an_admin(transaction, user).await?;
+    super::lock(transaction, [user]).await?;
     if crate::games::count_unfinished(&mut **transaction, user).await? > 0 {
         return Err(Error::invalid("The account has a game in progress. It has to end first."));
     }
@@ -164,5 +136,5 @@ pub async fn erase(transaction: &mut Transaction, user: UserId) -> Result<(), Er
 }
 
 fn public_id(hash: &[u8]) -> String {
-    hash.iter().take(ID_BYTES).map(|byte| format!("{byte:02x}")).collect()
+    secret::hex(&hash[..ID_BYTES.min(hash.len())])
 }

@@ -28,8 +28,8 @@ impl Club {
         from: impl Into<Device>,
     ) -> Result<String, Error> {
         let device = from.into();
-        self.0.limits.sign_ups.spend(&device.address.into())?;
-        let user = self.new_user(name, password).await?;
+        self.0.accounts.sign_ups.spend(&device.address.into())?;
+        let user = self.new_user(device.address.into(), name, password).await?;
         let mut transaction = self.0.store.begin_write().await?;
         let used = sqlx::query(
             "DELETE FROM setup_links WHERE token_hash = $1 AND NOT EXISTS (SELECT 1 FROM users WHERE admin = 1)",

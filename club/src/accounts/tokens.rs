@@ -60,6 +60,8 @@ impl Club {
             )));
         }
         let token = secret::generate();
+        let mut transaction = self.0.store.begin_write().await?;
+        super::lock(&mut transaction, [user]).await?;
         let added = sqlx::query(
             "INSERT INTO api_tokens (token_hash, user_id, description, scopes, created_at)
              SELECT $1, $2, $3, $4, $5 WHERE (SELECT COUNT(*) FROM api_tokens WHERE user_id = $2) < $6",
@@ -70,8 +72,9 @@ impl Club {
         .bind(Scope::join(&read_scopes(&Scope::join(scopes))))
         .bind(time::wall().0)
         .bind(MAX_TOKENS)
-        .execute(&mut *self.writer().await?)
+        .execute(&mut *transaction)
         .await?;
+        transaction.commit().await?;
         if added.rows_affected() == 1 { Ok(token) } else { Err(Error::Full(MAX_TOKENS, "API tokens")) }
     }
 

@@ -10,9 +10,9 @@ use rand::{Rng, SeedableRng};
 use sqlx::AnyExecutor;
 
 use super::sender::Sender;
-use super::{Analysis, Caller, jobs, results, reviews};
+use super::{Analysis, jobs, results, reviews};
 use crate::store::Transaction;
-use crate::{Club, Error, Member, time};
+use crate::{Caller, Club, Error, Member, time};
 
 /// The share of results that the server recomputes. A worker that lies once in ten lasts a hundred jobs on average.
 const AUDITED_SHARE: f64 = 0.1;
@@ -35,10 +35,11 @@ impl Club {
             return Err(Error::invalid("The store does not take searches of that size."));
         }
         evaluation.check(&task).map_err(Error::invalid)?;
-        self.0.limits.contributions.spend(&caller.into())?;
+        analysis.contributions.spend(&caller.into())?;
 
         let sender = Sender::of(caller.member.as_ref());
         let mut transaction = analysis.store.begin_write().await?;
+        lock_sender(&mut transaction, sender).await?;
         if jobs::count_audits(&mut *transaction, sender).await? >= MAX_WAITING_AUDITS {
             return Ok(Receipt::NotNeeded);
         }
@@ -49,17 +50,12 @@ impl Club {
     pub async fn lease_job(&self, member: &Member, build: &Build) -> Result<Option<Lease>, Error> {
         let (analysis, holder) = (&self.0.analysis, Sender::of(Some(member)));
         require_our_build(build)?;
-        require_unbarred(analysis.db(), holder).await?;
-        if jobs::count_audits(analysis.db(), holder).await? >= MAX_WAITING_AUDITS
-            || jobs::count_leased(analysis.db(), holder).await? >= MAX_LEASES
-        {
-            return Ok(None);
+        let mut leased = analysis.lease(holder).await?;
+        if matches!(leased, Leased::NoJob) && self.queue_popular_positions().await? {
+            leased = analysis.lease(holder).await?;
         }
-        let mut job = jobs::lease(&analysis.store, holder).await?;
-        if job.is_none() && self.queue_popular_positions().await? {
-            job = jobs::lease(&analysis.store, holder).await?;
-        }
-        Ok(job.map(|job| Lease { seconds: job.lease_seconds(), token: job.token, task: job.task }))
+        let Leased::Job(job) = leased else { return Ok(None) };
+        Ok(Some(Lease { seconds: job.lease_seconds(), token: job.token, task: job.task }))
     }
 
     /// An answer that cannot be right puts its job back into the queue, and is not held against the worker.
@@ -70,6 +66,7 @@ impl Club {
             return Err(Error::invalid("That is not the token of a lease."));
         }
         let mut transaction = analysis.store.begin_write().await?;
+        lock_sender(&mut transaction, holder).await?;
         let Some(job) = jobs::take_back(&mut transaction, holder, &answer.token).await? else {
             return Ok(Receipt::NotNeeded);
         };
@@ -88,7 +85,29 @@ impl Club {
     }
 }
 
+enum Leased {
+    Job(jobs::Job),
+    NoJob,
+    /// The worker has as many jobs, or audits waiting, as it may.
+    AtLimit,
+}
+
 impl Analysis {
+    async fn lease(&self, holder: Sender) -> Result<Leased, Error> {
+        let mut transaction = self.store.begin_write().await?;
+        lock_sender(&mut transaction, holder).await?;
+        require_unbarred(&mut *transaction, holder).await?;
+        if jobs::count_audits(&mut *transaction, holder).await? >= MAX_WAITING_AUDITS
+            || jobs::count_leased(&mut *transaction, holder).await? >= MAX_LEASES
+        {
+            return Ok(Leased::AtLimit);
+        }
+        let Some(job) = jobs::lease(&self.store, &mut *transaction, holder).await? else { return Ok(Leased::NoJob) };
+        transaction.commit().await?;
+        Ok(Leased::Job(job))
+    }
+
+    /// The sender is locked already.
     async fn receive(
         &self,
         mut transaction: Transaction,
@@ -96,8 +115,6 @@ impl Analysis {
         evaluation: &Evaluation,
         sender: Sender,
     ) -> Result<Receipt, Error> {
-        // This locks the sender's row, so that no result slips in beside a withdrawal.
-        credit(&mut transaction, sender, 0, 0).await?;
         require_unbarred(&mut *transaction, sender).await?;
         let is_used = record(&mut transaction, task, evaluation, sender).await?;
         if is_used {
@@ -142,6 +159,11 @@ pub async fn withdraw(transaction: &mut Transaction, sender: Sender) -> sqlx::Re
         sqlx::query(statement).bind(sender.0).execute(&mut **transaction).await?;
     }
     jobs::add_for_reviews(&mut **transaction).await
+}
+
+/// So that the sender's limits hold, and no result slips in beside a withdrawal.
+async fn lock_sender(transaction: &mut Transaction, sender: Sender) -> sqlx::Result<()> {
+    credit(transaction, sender, 0, 0).await
 }
 
 async fn credit(transaction: &mut Transaction, sender: Sender, results: i64, nodes: u32) -> sqlx::Result<()> {

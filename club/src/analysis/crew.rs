@@ -6,6 +6,7 @@ use kempelen_analysis::{Evaluation, Task};
 
 use super::sender::Sender;
 use super::{Analysis, contributions, jobs};
+use crate::limits::Source;
 use crate::{Club, Error};
 
 /// How soon a job is noticed that another process has added, or whose lease has run out.
@@ -26,9 +27,10 @@ impl Analysis {
 
     /// Says whether there was one.
     async fn do_next_job(&self) -> Result<bool, Error> {
-        let Some(job) = jobs::lease(&self.store, Sender::SERVER).await? else { return Ok(false) };
+        let job = jobs::lease(&self.store, &mut *self.store.writer().await?, Sender::SERVER).await?;
+        let Some(job) = job else { return Ok(false) };
         let task = job.task.clone();
-        let evaluation = self.analysts.run(move |analyst| analyst.evaluate(&task)).await?;
+        let evaluation = self.analysts.run(Source::Site, move |analyst| analyst.evaluate(&task)).await?;
 
         let mut transaction = self.store.begin_write().await?;
         // An audit that is gone belongs to a sender who has been dealt with.

@@ -1,6 +1,6 @@
 //! The queue that the server's analysts and lent machines both take from.
 
-use kempelen_analysis::{Analyst, Effort, Evaluation, Task};
+use kempelen_analysis::{Analyst, Effort, Evaluation, Key, Task};
 use sqlx::any::AnyRow;
 use sqlx::{AnyExecutor, FromRow, Row};
 
@@ -76,11 +76,41 @@ async fn add(
     Ok(())
 }
 
-/// Gives a job to every position that a review waits for and that has none.
+/// The jobs that reviews wait for.
+#[derive(Clone, Copy)]
+pub struct Backlog {
+    pub jobs: i64,
+    pub first_turn: Option<i64>,
+}
+
+pub async fn review_backlog(db: impl AnyExecutor<'_>) -> sqlx::Result<Backlog> {
+    let query = sqlx::query_as("SELECT COUNT(*), MIN(turn) FROM analysis_jobs WHERE priority = $1");
+    let (jobs, first_turn) = query.bind(Urgency::Review as i64).fetch_one(db).await?;
+    Ok(Backlog { jobs, first_turn })
+}
+
+/// A position that another review waits for too is searched at the earlier of their turns.
+pub async fn add_for_review(db: impl AnyExecutor<'_>, position: &Key, turn: i64) -> sqlx::Result<()> {
+    sqlx::query(
+        "INSERT INTO analysis_jobs (priority, position, nodes, lines, turn) VALUES ($1, $2, $3, $4, $5)
+         ON CONFLICT (position, nodes, lines, sender) DO UPDATE SET turn = $5 WHERE analysis_jobs.turn > $5",
+    )
+    .bind(Urgency::Review as i64)
+    .bind(position.as_str())
+    .bind(i64::from(Effort::REVIEW.nodes))
+    .bind(i64::from(Effort::REVIEW.lines))
+    .bind(turn)
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// Gives a job to every position that a review waits for and that has none. They go first, having waited already.
 pub async fn add_for_reviews(db: impl AnyExecutor<'_>) -> sqlx::Result<()> {
     sqlx::query(
-        "INSERT INTO analysis_jobs (priority, position, nodes, lines)
-         SELECT $1, position, $2, $3 FROM review_positions waiting WHERE evaluation IS NULL
+        "INSERT INTO analysis_jobs (priority, position, nodes, lines, turn)
+         SELECT $1, position, $2, $3, (SELECT COALESCE(MIN(turn), 0) FROM analysis_jobs WHERE priority = $1)
+         FROM review_positions waiting WHERE evaluation IS NULL
          AND NOT EXISTS (SELECT 1 FROM analysis_jobs job WHERE job.position = waiting.position AND job.priority = $1)
          ON CONFLICT DO NOTHING",
     )
@@ -93,7 +123,7 @@ pub async fn add_for_reviews(db: impl AnyExecutor<'_>) -> sqlx::Result<()> {
 }
 
 /// The server takes over a worker's job once no free one is left, so that no review waits for a closed browser.
-pub async fn lease(store: &Store, holder: Sender) -> sqlx::Result<Option<Job>> {
+pub async fn lease(store: &Store, db: impl AnyExecutor<'_>, holder: Sender) -> sqlx::Result<Option<Job>> {
     let (last, open) = match holder {
         Sender::SERVER => (Urgency::LongAudit, "(leased_until < $3 OR holder <> $1)"),
         _ => (Urgency::Popular, "leased_until < $3 AND claim IS NULL"),
@@ -101,13 +131,13 @@ pub async fn lease(store: &Store, holder: Sender) -> sqlx::Result<Option<Job>> {
     let statement = format!(
         "UPDATE analysis_jobs SET holder = $1, token = $2, leased_until = $3 + {LEASE_MS} + nodes / {SLOWEST_NODES_PER_MS}
          WHERE id = (SELECT id FROM analysis_jobs WHERE priority <= $4 AND {open}
-                     ORDER BY priority, leased_until, id LIMIT 1 {})
+                     ORDER BY priority, leased_until, turn, id LIMIT 1 {})
          RETURNING *",
         store.skip_locked()
     );
     let query = sqlx::query_as(sqlx::AssertSqlSafe(statement)).bind(holder.0).bind(secret::generate());
     // Read to the end, as SQLite commits only then.
-    Ok(query.bind(time::wall().0).bind(last as i64).fetch_all(&mut *store.writer().await?).await?.pop())
+    Ok(query.bind(time::wall().0).bind(last as i64).fetch_all(db).await?.pop())
 }
 
 /// Removes the job, unless it is done or has been given to another.
@@ -131,11 +161,6 @@ pub async fn count_leased(db: impl AnyExecutor<'_>, holder: Sender) -> sqlx::Res
 
 pub async fn count_audits(db: impl AnyExecutor<'_>, sender: Sender) -> sqlx::Result<i64> {
     sqlx::query_scalar("SELECT COUNT(*) FROM analysis_jobs WHERE sender = $1").bind(sender.0).fetch_one(db).await
-}
-
-pub async fn count(db: impl AnyExecutor<'_>, priority: Urgency) -> sqlx::Result<i64> {
-    let query = sqlx::query_scalar("SELECT COUNT(*) FROM analysis_jobs WHERE priority = $1");
-    query.bind(priority as i64).fetch_one(db).await
 }
 
 /// After an upgrade an honest result could not be repeated, and its sender would be blamed.

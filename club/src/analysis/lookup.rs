@@ -37,7 +37,7 @@ impl Club {
     }
 
     pub(super) async fn may_evaluate(&self, position: &Key) -> Result<bool, Error> {
-        match self.rated_game_at(position).await? {
+        match self.rated_game_at(&position.position()).await? {
             Some(ply) if ply >= OPENING => Err(IN_RATED_GAME),
             found => Ok(found.is_none()),
         }

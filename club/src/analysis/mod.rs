@@ -8,11 +8,11 @@ mod lookup;
 mod popular;
 mod report;
 mod results;
+mod review_turns;
 mod reviews;
 mod sender;
 mod upkeep;
 
-use std::net::IpAddr;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -22,34 +22,36 @@ use rand::rngs::StdRng;
 use tokio::sync::watch;
 
 pub use self::reviews::Review;
+use crate::limits::{Rate, RateLimit, Source};
+use crate::pools::{self, Class, Pool, Priority};
 use crate::store::Store;
 use crate::store::schema::{Schema, step};
-use crate::workers::{Priority, Workers};
-use crate::{Club, Error, Member, OpenError, Storage};
+use crate::{Club, Error, OpenError, Storage};
 
 /// On SQLite it is a file of its own, so that a flood of results never holds the lock that a move needs.
 pub const SCHEMA: Schema = Schema {
     sqlite_file: "analysis.db",
     version_table: "analysis_migrations",
-    steps: &[step!(1, "analysis/0001_store_and_jobs"), step!(2, "analysis/0002_fair_play")],
+    steps: &[
+        step!(1, "analysis/0001_store_and_jobs"),
+        step!(2, "analysis/0002_fair_play"),
+        step!(3, "analysis/0003_turns"),
+    ],
 };
 
 pub const DEFAULT_STORE_LIMIT: u32 = 500_000;
 /// Each thread keeps its own hash table.
 const MAX_THREADS: usize = 4;
 
-/// Whoever asks for something that visitors may ask for too.
-#[derive(Clone, Debug)]
-pub struct Caller {
-    pub member: Option<Member>,
-    pub address: IpAddr,
-}
-
 pub(crate) struct Analysis {
     store: Store,
     limit: AtomicU32,
     threads: usize,
-    analysts: Workers<Analyst>,
+    /// Their queue is the table of jobs, which outlasts a restart.
+    analysts: Pool<Analyst>,
+    contributions: RateLimit<Source>,
+    reviews: RateLimit<Source>,
+    review_turns: review_turns::ReviewTurns,
     /// Wakes the server's own analysts.
     new_jobs: watch::Sender<()>,
     /// Decides which results are recomputed.
@@ -60,13 +62,17 @@ pub(crate) struct Analysis {
 }
 
 impl Analysis {
-    pub async fn open(storage: &Storage, threads: usize) -> Result<Analysis, OpenError> {
-        let threads = threads.min(MAX_THREADS);
+    pub async fn open(storage: &Storage) -> Result<Analysis, OpenError> {
+        let threads = pools::spare_cores().min(MAX_THREADS);
+        let class = Class { work: "positions", at_once: threads, waiting: threads, waiting_each: threads };
         Ok(Analysis {
             store: Store::open(storage, &SCHEMA).await?,
             limit: AtomicU32::new(DEFAULT_STORE_LIMIT),
             threads,
-            analysts: Workers::new(Priority::Background, threads, threads, Analyst::default),
+            analysts: Pool::new(Priority::Background, class),
+            contributions: RateLimit::new("results for the store", Rate::a_second(5, 200)),
+            reviews: RateLimit::new("reviews", Rate::one_in(15, 20)),
+            review_turns: review_turns::ReviewTurns::default(),
             new_jobs: watch::Sender::new(()),
             lots: Mutex::new(StdRng::from_os_rng()),
             usage: Mutex::default(),
@@ -98,11 +104,9 @@ impl Club {
     pub(crate) async fn start_analysis(&self) -> Result<(), Error> {
         jobs::drop_audits_of_other_builds(&mut *self.0.analysis.store.writer().await?).await?;
         for _ in 0..self.0.analysis.threads {
-            let club = self.clone();
-            self.0.tasks.spawn(async move { club.0.analysis.keep_working().await });
+            self.0.tasks.keep_running(self, async |club: Club| club.0.analysis.keep_working().await);
         }
-        let club = self.clone();
-        self.0.tasks.spawn(async move { club.0.analysis.keep_tidy().await });
+        self.0.tasks.keep_running(self, async |club: Club| club.0.analysis.keep_tidy().await);
         Ok(())
     }
 }

@@ -50,7 +50,7 @@ impl Club {
             }
             let search = Search { fen: position.to_string(), ..Search::default() };
             // As a visitor, so that no private game shows in the jobs.
-            let explored = self.explore_archive(&Actor::from(None), &search).await?;
+            let explored = self.explore_archive(&Actor::PUBLIC, &search).await?;
             let next = explored.moves.into_iter().filter(|next| next.tally.games >= LEAST_GAMES);
             walk.frontier.extend(next.filter_map(|next| Some((next.tally.games, Key::try_from(next.fen).ok()?))));
 

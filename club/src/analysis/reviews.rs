@@ -9,18 +9,15 @@ use kempelen_archive::Game;
 use sha2::{Digest, Sha256};
 use shakmaty::Position;
 
-use super::Caller;
 use super::annotation::{self, positions};
 use super::jobs::{self, Urgency};
 use super::results::{from_json, to_json};
 use super::sender::Sender;
-use crate::store::Transaction;
-use crate::{Club, Error, Member};
+use crate::store::{Dialect, Transaction};
+use crate::{Caller, Club, Error};
 
 /// Longer than any game that people have played.
 const MAX_PLIES: usize = 600;
-/// About half an hour of one core.
-const MAX_WAITING_POSITIONS: i64 = 20_000;
 /// An older review is dropped, and can be asked for again.
 const REVIEWS_KEPT: i64 = 20_000;
 /// A visitor's result could be anyone's, and nothing happens to them if it is wrong.
@@ -32,43 +29,42 @@ pub struct Review {
     pub state: ReviewState,
 }
 
-/// A game, and the positions of its main line that need a search.
-struct Subject {
-    game: Game,
-    positions: Vec<Key>,
-}
+/// The positions of a game's main line that need a search.
+struct Positions(Vec<Key>);
 
-impl Subject {
-    fn new(game: Game) -> Result<Subject, Error> {
+impl Positions {
+    fn of(game: &Game) -> Result<Positions, Error> {
         if !(1..=MAX_PLIES).contains(&game.plies().len()) {
             return Err(Error::Invalid(format!("Only a game of 1 to {} moves can be reviewed.", MAX_PLIES / 2)));
         }
         let (mut seen, mut keys) = (HashSet::new(), Vec::new());
-        for position in positions(&game).iter().filter(|position| !position.legal_moves().is_empty()) {
+        for position in positions(game).iter().filter(|position| !position.legal_moves().is_empty()) {
             let key = Key::of(position).map_err(Error::invalid)?;
             if seen.insert(key.clone()) {
                 keys.push(key);
             }
         }
-        Ok(Subject { game, positions: keys })
+        Ok(Positions(keys))
     }
 
     fn fingerprint(&self) -> Vec<u8> {
-        Sha256::digest(self.positions.iter().map(Key::as_str).collect::<Vec<_>>().join("\n")).to_vec()
+        Sha256::digest(self.0.iter().map(Key::as_str).collect::<Vec<_>>().join("\n")).to_vec()
     }
 }
 
 impl Club {
     /// `subject` is the id of a game of the site, or `archive-` and that of one in the archive.
-    pub async fn review(&self, viewer: Option<&Member>, subject: &str) -> Result<Review, Error> {
-        let subject = self.subject(viewer, subject).await?;
+    pub async fn review(&self, caller: &Caller, subject: &str) -> Result<Review, Error> {
+        let mut game = self.subject(caller, subject).await?;
+        // A game that cannot be reviewed can still be analysed.
+        let Ok(positions) = Positions::of(&game) else { return Ok(Review { game, state: ReviewState::NotAsked }) };
         let rows: Vec<(String, Option<String>)> = sqlx::query_as(
             "SELECT position, evaluation FROM review_positions JOIN reviews ON reviews.id = review WHERE fingerprint = $1",
         )
-        .bind(subject.fingerprint())
+        .bind(positions.fingerprint())
         .fetch_all(self.0.analysis.db())
         .await?;
-        let (mut game, positions) = (subject.game, rows.len());
+        let positions = rows.len();
         let done: Vec<(String, String)> = rows.into_iter().filter_map(|(key, json)| Some((key, json?))).collect();
         let state = match done.len() {
             _ if positions == 0 => ReviewState::NotAsked,
@@ -76,7 +72,11 @@ impl Club {
             _ => {
                 let read = |(key, json): (String, String)| Ok((key, from_json(&json)?));
                 let evaluations: HashMap<_, _> = done.into_iter().map(read).collect::<sqlx::Result<_>>()?;
-                ReviewState::Done(annotation::annotate(&mut game, &evaluations))
+                let annotate = move || {
+                    let state = ReviewState::Done(annotation::annotate(&mut game, &evaluations));
+                    Review { game, state }
+                };
+                return self.0.archive.read(caller.into(), annotate).await;
             }
         };
         Ok(Review { game, state })
@@ -84,22 +84,22 @@ impl Club {
 
     /// Queues a review, unless the game has one. Positions that the store knows need no job.
     pub async fn request_review(&self, caller: &Caller, subject: &str) -> Result<(), Error> {
-        let (analysis, subject) = (&self.0.analysis, self.subject(caller.member.as_ref(), subject).await?);
-        let existing = sqlx::query("SELECT 1 FROM reviews WHERE fingerprint = $1").bind(subject.fingerprint());
+        let (analysis, positions) = (&self.0.analysis, Positions::of(&self.subject(caller, subject).await?)?);
+        let existing = sqlx::query("SELECT 1 FROM reviews WHERE fingerprint = $1").bind(positions.fingerprint());
         if existing.fetch_optional(analysis.db()).await?.is_some() {
             return Ok(());
         }
-        if jobs::count(analysis.db(), Urgency::Review).await? >= MAX_WAITING_POSITIONS {
-            return Err(Error::Busy);
-        }
-        self.0.limits.reviews.spend(&caller.into())?;
+        analysis.reviews.spend(&caller.into())?;
 
         let mut transaction = analysis.store.begin_write().await?;
+        Dialect::of(&transaction).lock_name(&mut transaction, "reviews").await?;
         let add =
             sqlx::query_scalar("INSERT INTO reviews (fingerprint) VALUES ($1) ON CONFLICT DO NOTHING RETURNING id");
-        let added: Vec<i64> = add.bind(subject.fingerprint()).fetch_all(&mut *transaction).await?;
+        let added: Vec<i64> = add.bind(positions.fingerprint()).fetch_all(&mut *transaction).await?;
         let Some(&id) = added.first() else { return Ok(()) };
-        for position in &subject.positions {
+        let backlog = jobs::review_backlog(&mut *transaction).await?;
+        let turns = analysis.review_turns.take(caller.into(), positions.0.len() as i64, backlog)?;
+        for (position, turn) in positions.0.iter().zip(turns) {
             let known = analysis.find(&mut *transaction, position, Effort::REVIEW, LEAST_STANDING).await?;
             sqlx::query("INSERT INTO review_positions (review, position, evaluation, sender) VALUES ($1, $2, $3, $4)")
                 .bind(id)
@@ -108,28 +108,30 @@ impl Club {
                 .bind(known.as_ref().map(|entry| entry.sender.0))
                 .execute(&mut *transaction)
                 .await?;
+            if known.is_none() {
+                jobs::add_for_review(&mut *transaction, position, turn).await?;
+            }
         }
         sqlx::query("DELETE FROM reviews WHERE id <= $1").bind(id - REVIEWS_KEPT).execute(&mut *transaction).await?;
-        jobs::add_for_reviews(&mut *transaction).await?;
         transaction.commit().await?;
         analysis.new_jobs.send_replace(());
         Ok(())
     }
 
-    async fn subject(&self, viewer: Option<&Member>, name: &str) -> Result<Subject, Error> {
+    async fn subject(&self, caller: &Caller, name: &str) -> Result<Game, Error> {
         const NO_GAME: Error = Error::NotFound("game");
         let game = match name.strip_prefix("archive-") {
-            Some(id) => self.whole_archived_game(&viewer.cloned().into(), id.parse().map_err(|_| NO_GAME)?).await?,
+            Some(id) => self.whole_archived_game(&caller.into(), id.parse().map_err(|_| NO_GAME)?).await?,
             None => {
                 let game = self.finished_game(name.parse().map_err(|_| NO_GAME)?).await?;
                 game.ok_or_else(|| Error::invalid("Only a game that has ended with a result can be reviewed."))?
             }
         };
         // Or a player could import their game so far.
-        if !game.result.is_known() {
-            self.may_evaluate(&Key::of(game.end()).map_err(Error::invalid)?).await?;
+        if let (false, Ok(end)) = (game.result.is_known(), Key::of(game.end())) {
+            self.may_evaluate(&end).await?;
         }
-        Subject::new(game)
+        Ok(game)
     }
 }
 

@@ -4,7 +4,7 @@ use kempelen_archive::Game;
 use kempelen_archive::storage::{Block, Packed};
 use sqlx::{AnyConnection, AnyExecutor};
 
-use super::{Archive, blocking};
+use super::Archive;
 use crate::Error;
 use crate::store::{Transaction, damaged};
 
@@ -85,6 +85,7 @@ impl Change {
     /// The block keeps its weight, so that only its own segment of the index changes.
     pub async fn edit(
         &mut self,
+        archive: &Archive,
         place: Place,
         edit: impl FnOnce(Game) -> Result<Option<Game>, Error> + Send + 'static,
     ) -> Result<bool, Error> {
@@ -97,7 +98,7 @@ impl Change {
             block.replace(slot, edited.as_ref());
             Ok::<_, Error>(Some((block.pack(), edited.is_none())))
         };
-        let Some((block, is_deleted)) = blocking(repack).await?? else { return Ok(false) };
+        let Some((block, is_deleted)) = archive.pack(repack).await?? else { return Ok(false) };
         self.grow(collection, -i64::from(is_deleted), block.data.len() as i64 - old_bytes).await?;
         sqlx::query("UPDATE archive_blocks SET revision = $1, digest = $2, fingerprints = $3, data = $4 WHERE id = $5")
             .bind(self.revision)

@@ -2,7 +2,7 @@
 
 use kempelen_archive::index::opening_of;
 use kempelen_archive::view::StoredGame;
-use kempelen_archive::{Game, Reader, Tags};
+use kempelen_archive::{Cause, Game, MAX_TAGS, ReadError, Reader};
 
 use super::Actor;
 use super::blocks::Place;
@@ -13,7 +13,8 @@ impl Club {
     pub async fn archived_game(&self, actor: &Actor, id: i64) -> Result<StoredGame, Error> {
         let (place, collection) = self.visible_place(actor, id).await?;
         let collection = collection.view(actor);
-        let describe = move |game: Game| StoredGame {
+        let describe = move |mut game: Game| StoredGame {
+            is_abridged: game.abridge(),
             id,
             collection,
             opening: opening_of(&game),
@@ -21,18 +22,18 @@ impl Club {
             result: game.result.to_string(),
             steps: game.steps(),
         };
-        let game = self.0.archive.searchers.run(move |()| place.game().map(|game| game.map(describe))).await??;
+        let game = self.0.archive.read(actor.source, move || place.game().map(|game| game.map(describe))).await??;
         game.ok_or(Error::NotFound("game"))
     }
 
     pub async fn archived_game_pgn(&self, actor: &Actor, id: i64) -> Result<String, Error> {
         let game = self.whole_archived_game(actor, id).await?;
-        self.0.archive.searchers.run(move |()| game.to_pgn()).await
+        self.0.archive.read(actor.source, move || game.to_pgn()).await
     }
 
     pub(crate) async fn whole_archived_game(&self, actor: &Actor, id: i64) -> Result<Game, Error> {
         let (place, _) = self.visible_place(actor, id).await?;
-        self.0.archive.searchers.run(move |()| place.game()).await??.ok_or(Error::NotFound("game"))
+        self.0.archive.read(actor.source, move || place.game()).await??.ok_or(Error::NotFound("game"))
     }
 
     /// Replaces all of a game's tags, and its result. A tag with no value is dropped.
@@ -72,7 +73,7 @@ impl Club {
             Record::by_id(change.db(), place.collection).await?.filter(|record| record.is_searchable(actor));
         let collection = collection.ok_or(Error::NotFound("game"))?;
         collection.require_manager(actor, "game")?;
-        if !change.edit(place, edit).await? {
+        if !change.edit(&self.0.archive, place, edit).await? {
             return Err(Error::NotFound("game"));
         }
         // Longer tags must not be a way round the quota.
@@ -87,8 +88,17 @@ impl Club {
 }
 
 fn corrected(mut game: Game, tags: &[(String, String)], result: &str) -> Result<Game, Error> {
+    // Its page has shown only some of them, so the rest would be lost.
+    if !game.tags.is_within_limits() {
+        return Err(Error::invalid(
+            "This game has more tags than the site can edit. Correct its PGN, and import that.",
+        ));
+    }
     game.result = result.parse().map_err(|_| Error::invalid("The result is 1-0, 0-1, 1/2-1/2 or *."))?;
-    game.tags = Tags::default();
+    if tags.len() > 2 * MAX_TAGS {
+        return Err(Error::Invalid(format!("Nothing was saved: {}.", Cause::TooManyTags)));
+    }
+    let mut header = Game::new(game.start().clone(), game.result);
     for (name, value) in
         tags.iter().map(|(name, value)| (name.trim(), value.trim())).filter(|(_, value)| !value.is_empty())
     {
@@ -102,8 +112,15 @@ fn corrected(mut game: Game, tags: &[(String, String)], result: &str) -> Result<
         if ["FEN", "SetUp", "Result"].iter().any(|fixed| fixed.eq_ignore_ascii_case(name)) {
             return Err(Error::Invalid(format!("{name} follows from the game, and cannot be set as a tag.")));
         }
-        game.tags.set(name, value);
+        header.tags.set(name, value);
     }
-    // Reading it again puts dates into their standard form, as an import would.
-    Reader::new(game.to_pgn().as_bytes()).next().ok_or(Error::NotFound("game"))?.map_err(Error::invalid)
+    // Reading them again puts dates into their standard form and checks the limits, as an import would.
+    game.tags = match Reader::new(header.to_pgn().as_bytes()).next().ok_or(Error::NotFound("game"))? {
+        Ok(read) => read.tags,
+        Err(ReadError::Rejected(rejection)) => {
+            return Err(Error::Invalid(format!("Nothing was saved: {}.", rejection.cause)));
+        }
+        Err(error) => return Err(Error::invalid(error)),
+    };
+    Ok(game)
 }

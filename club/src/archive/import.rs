@@ -14,6 +14,7 @@ use sqlx::AnyExecutor;
 
 use super::collections::{Record, checked_name};
 use super::{Actor, blocking};
+use crate::pools::Priority;
 use crate::store::damaged;
 use crate::{Club, Error};
 
@@ -62,6 +63,8 @@ pub struct Import {
     known: HashSet<Fingerprint>,
     revision: i64,
     counts: ImportCounts,
+    /// For each stretch of a file. Those beyond it are only counted.
+    pub(super) most_rejections: usize,
 }
 
 impl Record {
@@ -108,6 +111,7 @@ impl Club {
             known: HashSet::new(),
             revision: 0,
             counts: ImportCounts::default(),
+            most_rejections: usize::MAX,
         })
     }
 }
@@ -129,14 +133,20 @@ impl Import {
         mut report: impl FnMut(Progress<'_>) -> ControlFlow<()>,
     ) -> Result<ControlFlow<()>, ImportError> {
         let club = self.club.clone();
-        let mut batches = Batches::new(file, Options { encoding, ..club.0.archive.indexer.thread_options() });
+        let options = Options {
+            encoding,
+            threads: club.0.archive.indexer.threads(),
+            most_rejections: self.most_rejections,
+            spawn: |work| Priority::Background.spawn("import", work),
+        };
+        let mut batches = Batches::new(file, options);
         // A large collection is learnt now, and not while holding the write lock.
         self.learn(club.0.archive.db()).await?;
         loop {
             let group;
             (group, batches) = blocking(move || (Group::gather(&mut batches), batches)).await?;
             let stored = self.store(group.blocks).await;
-            self.counts.rejected += group.rejections.len() as u64;
+            self.counts.rejected += group.rejected;
             let flow =
                 report(Progress { bytes_read: group.bytes_read, counts: self.counts, rejections: &group.rejections });
             stored?;
@@ -166,11 +176,11 @@ impl Import {
             blocks.iter().for_each(|(_, fingerprints)| known.extend(fingerprints.as_chunks().0));
             known
         };
-        (self.known, self.revision) = (blocking(extend).await?, revision);
+        (self.known, self.revision) = (self.club.0.archive.pack(extend).await?, revision);
         Ok(())
     }
 
-    async fn store(&mut self, blocks: Vec<Packed>) -> Result<(), Error> {
+    pub(super) async fn store(&mut self, blocks: Vec<Packed>) -> Result<(), Error> {
         if blocks.is_empty() {
             return Ok(());
         }
@@ -187,7 +197,7 @@ impl Import {
                 blocks.into_iter().filter_map(|block| sieve.sift(block).transpose()).collect();
             (fresh, sieve)
         };
-        let (fresh, sieve) = blocking(sift).await?;
+        let (fresh, sieve) = self.club.0.archive.pack(sift).await?;
         let fresh = fresh?;
         if fresh.is_empty() {
             self.revision = revision - 1;
@@ -245,6 +255,7 @@ impl Sieve {
 struct Group {
     blocks: Vec<Packed>,
     rejections: Vec<(Option<String>, Rejection)>,
+    rejected: u64,
     bytes_read: u64,
     /// How the file ended, if it has.
     end: Option<io::Result<()>>,
@@ -255,7 +266,8 @@ impl Group {
         let (mut group, mut text, began) = (Group::default(), 0, Instant::now());
         while group.end.is_none() && text < GROUP_TEXT_BYTES && (text == 0 || began.elapsed() < GROUP_WAIT) {
             match batches.next() {
-                Some(Ok(Batch { entry, blocks, rejections, bytes_read, text_bytes })) => {
+                Some(Ok(Batch { entry, blocks, rejections, rejected, bytes_read, text_bytes })) => {
+                    group.rejected += rejected;
                     text += text_bytes;
                     group.blocks.extend(blocks);
                     group.rejections.extend(rejections.into_iter().map(|rejection| (entry.clone(), rejection)));

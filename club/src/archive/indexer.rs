@@ -9,16 +9,17 @@ use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
-use kempelen_archive::import::{Options, Priority};
 use kempelen_archive::index::{BlockInfo, BuildError, Index, Segment, file_name, plan};
-use tokio::sync::{Mutex, oneshot};
+use tokio::sync::Mutex;
 
 use super::blocking;
 use crate::Error;
+use crate::limits::Source;
+use crate::pools::{self, Class, Pool, Priority};
 use crate::store::{Store, damaged};
 
 /// Each builder takes some 60 MB.
-const MAX_BUILDERS: usize = 4;
+const BUILDERS: Class = Class { work: "index", at_once: 4, waiting: 4, waiting_each: 4 };
 
 /// A server's search waits this long for the index to catch up, and then does without the latest games.
 const SEARCH_PATIENCE: Duration = Duration::from_secs(2);
@@ -29,8 +30,8 @@ const LOCK_RETRY: Duration = Duration::from_millis(20);
 pub struct Indexer {
     store: Store,
     folder: PathBuf,
-    cores: usize,
-    in_background: AtomicBool,
+    builders: Pool,
+    in_server: AtomicBool,
     /// The index and the revision that it has reached.
     current: RwLock<Option<(i64, Index)>>,
     known: Mutex<Known>,
@@ -46,19 +47,19 @@ struct Known {
 }
 
 impl Indexer {
-    pub fn new(store: Store, folder: PathBuf, cores: usize) -> Indexer {
-        Indexer { store, folder, cores, in_background: false.into(), current: None.into(), known: Mutex::default() }
+    pub fn new(store: Store, folder: PathBuf) -> Indexer {
+        let builders = Pool::new(Priority::Background, BUILDERS);
+        Indexer { store, folder, builders, in_server: false.into(), current: None.into(), known: Mutex::default() }
     }
 
-    /// From now on, importing and indexing leave a core free and run at a low priority.
+    /// From now on, importing and indexing leave a core free, and a search does not wait long for them.
     pub fn give_way_to_play(&self) {
-        self.in_background.store(true, Ordering::Relaxed);
+        self.in_server.store(true, Ordering::Relaxed);
     }
 
-    pub fn thread_options(&self) -> Options {
-        let in_background = self.in_background.load(Ordering::Relaxed);
-        let priority = if in_background { Priority::Background } else { Priority::Normal };
-        Options { encoding: None, threads: (self.cores - usize::from(in_background)).max(1), priority }
+    /// A command may have a server beside it, so its threads have a low priority too, but it uses every core.
+    pub fn threads(&self) -> usize {
+        if self.in_server.load(Ordering::Relaxed) { pools::spare_cores() } else { pools::cores() }
     }
 
     /// The index for a search.
@@ -66,7 +67,7 @@ impl Indexer {
         let revision = self.latest_revision().await?;
         match self.current() {
             Some((reached, index)) if reached >= revision => Ok(index),
-            Some((_, behind)) if self.in_background.load(Ordering::Relaxed) => {
+            Some((_, behind)) if self.in_server.load(Ordering::Relaxed) => {
                 let caught_up = tokio::time::timeout(SEARCH_PATIENCE, self.reach(revision)).await.ok();
                 Ok(caught_up.and_then(|index| index.inspect_err(log).ok()).unwrap_or(behind))
             }
@@ -103,7 +104,7 @@ impl Indexer {
                 }
             }
         };
-        tokio::spawn(work).await.map_err(|_| Error::Busy)?
+        tokio::spawn(work).await.map_err(|_| Error::Panicked)?
     }
 
     /// Publishes nothing if a block changes meanwhile, but keeps the segments that it has built.
@@ -120,7 +121,7 @@ impl Indexer {
         let missing = wanted.iter().filter(|(_, name, _)| !known.segments.contains_key(name)).cloned();
         let loads: Vec<_> =
             missing.map(|(collection, name, blocks)| self.clone().load(collection, name, blocks)).collect();
-        let mut loads = stream::iter(loads).buffer_unordered(self.thread_options().threads.min(MAX_BUILDERS));
+        let mut loads = stream::iter(loads).buffer_unordered(self.threads().min(BUILDERS.at_once));
         // Every builder is waited for, even after a failure, since none may outlast the folder's lock.
         let mut outcome = Ok(());
         while let Some(loaded) = loads.next().await {
@@ -185,7 +186,7 @@ impl Indexer {
         blocks: Vec<BlockInfo>,
     ) -> Result<Option<(String, Arc<Segment>)>, Error> {
         let (path, existing) = (self.folder.join(&name), self.folder.join(&name));
-        if let Ok(segment) = self.on_own_thread(move || Segment::open(&existing)).await? {
+        if let Ok(segment) = self.builders.run(Source::Site, move |()| Segment::open(&existing)).await? {
             return Ok(Some((name, Arc::new(segment))));
         }
         let rows: Vec<(i64, i64, Vec<u8>)> = sqlx::query_as(
@@ -200,18 +201,11 @@ impl Indexer {
             return Ok(None);
         }
         let blocks: Vec<_> = rows.into_iter().map(|(id, _, data)| (id, data)).collect();
-        let priority = self.thread_options().priority;
-        match self.on_own_thread(move || Segment::build(&blocks, &path, priority)).await? {
+        match self.builders.run(Source::Site, move |()| Segment::build(&blocks, &path)).await? {
             Ok(segment) => Ok(Some((name, Arc::new(segment)))),
             Err(BuildError::Write(error)) => Err(self.unwritable(error)),
             Err(BuildError::Unreadable(error)) => Err(damaged(error).into()),
         }
-    }
-
-    async fn on_own_thread<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T, Error> {
-        let (reply, result) = oneshot::channel();
-        self.thread_options().priority.spawn(move || drop(reply.send(work())));
-        result.await.map_err(|_| Error::Busy)
     }
 
     fn unwritable(&self, error: io::Error) -> Error {

@@ -12,12 +12,15 @@ use kempelen_archive::import::MAX_UNSYNCED_BYTES;
 use kempelen_archive::view::{ImportCounts, ImportJob, JobState};
 use kempelen_game::{Millis, Timestamp};
 use tokio::io::{AsyncSeekExt, AsyncWriteExt};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::{Destination, Import, ImportError, Progress};
+use crate::accounts::UserId;
+use crate::limits::Source;
+use crate::pools::{Class, Turns};
 use crate::store::damaged;
-use crate::{Club, Error, Member, time};
+use crate::{Club, Error, Member, contain, time};
 
 /// A member's whole quota as plain text. An admin's is some five million games; the command line has no limit.
 const MEMBER_UPLOAD_MIB: u64 = 128;
@@ -26,8 +29,8 @@ const ADMIN_UPLOAD_MIB: u64 = 4096;
 /// Bounds the disk that members' uploads take while they wait.
 const MAX_MEMBER_UPLOADS: usize = 8;
 
-/// So that a member's paste need not wait for an admin's millions.
-const RUNNING_JOBS: usize = 2;
+/// So that a member's paste need not wait for an admin's millions. Each account has one upload at a time.
+const IMPORTS: Class = Class { work: "imports", at_once: 2, waiting: 64, waiting_each: 1 };
 
 /// How often a job saves its progress and looks for a cancellation.
 const HEARTBEAT: Duration = Duration::from_millis(300);
@@ -43,12 +46,12 @@ pub(super) struct Jobs {
     folder: PathBuf,
     /// The users with an upload or a job under way.
     busy: Arc<Mutex<HashSet<i64>>>,
-    turns: Semaphore,
+    turns: Turns,
 }
 
 impl Jobs {
     pub fn new(folder: PathBuf) -> Jobs {
-        Jobs { folder, busy: Arc::default(), turns: Semaphore::new(RUNNING_JOBS) }
+        Jobs { folder, busy: Arc::default(), turns: Turns::new(IMPORTS) }
     }
 
     fn claim(&self, member: &Member) -> Result<Claim, Error> {
@@ -107,7 +110,8 @@ impl Club {
         check_size(declared_bytes, limit_mib)?;
         let jobs = &self.0.archive.jobs;
         let claim = jobs.claim(member)?;
-        let import = self.begin_import(&Some(member.clone()).into(), destination).await?;
+        let mut import = self.begin_import(&member.into(), destination).await?;
+        import.most_rejections = KEPT_REJECTIONS;
         let file = tempfile::tempfile_in(&jobs.folder).map_err(unwritable)?.into();
         Ok(Upload { club: self.clone(), claim, import, file, bytes: 0, limit_mib })
     }
@@ -192,7 +196,8 @@ impl Upload {
         let (job, cancelled, ended) = (watch::Sender::new(job), CancellationToken::new(), CancellationToken::new());
         let work = async {
             let _ends_heartbeat = ended.clone().drop_guard();
-            let Some(_turn) = cancelled.run_until_cancelled(club.0.archive.jobs.turns.acquire()).await else {
+            let turn = club.0.archive.jobs.turns.take(Source::Member(UserId(claim.user)));
+            let Some(_turn) = cancelled.run_until_cancelled(turn).await.transpose()? else {
                 return Ok(ControlFlow::Break(()));
             };
             let report = |progress: Progress<'_>| {
@@ -211,8 +216,8 @@ impl Upload {
                 }
             }
         };
-        let (outcome, ()) = tokio::join!(work, heartbeat);
-        let job = concluded(job.borrow().clone(), outcome);
+        let (outcome, ()) = tokio::join!(contain(work), heartbeat);
+        let job = concluded(job.borrow().clone(), outcome.unwrap_or_else(|panic| Err(panic.into())));
         drop(claim);
         if let Err(error) = club.save_job(&job).await {
             tracing::warn!(%error, "could not record the end of an import");

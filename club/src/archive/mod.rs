@@ -10,19 +10,17 @@ mod outbox;
 mod search;
 mod single;
 
-use std::num::NonZeroUsize;
 use std::sync::Arc;
-
-use tokio::sync::Semaphore;
 
 pub use self::import::{Destination, Import, ImportError, Progress};
 use self::indexer::Indexer;
 pub use self::jobs::Upload;
 pub use self::search::Export;
+use crate::limits::Source;
+use crate::pools::{self, Class, Pool, Priority};
 use crate::store::Store;
 use crate::store::schema::{Schema, step};
-use crate::workers::{Priority, Workers};
-use crate::{Club, Error, Member, OpenError, Storage};
+use crate::{Caller, Club, Error, Member, OpenError, Storage};
 
 /// On SQLite the archive is a file of its own, so that an import never holds the lock that a move needs.
 pub(crate) const SCHEMA: Schema = Schema {
@@ -34,18 +32,26 @@ pub(crate) const SCHEMA: Schema = Schema {
 pub(crate) const INDEX_FOLDER: &str = "archive-index";
 
 /// A search takes milliseconds, so the last in a full queue still has its answer within a second or two.
-const WAITING_SEARCHES: usize = 128;
+const WAITING_READS: usize = 128;
+const WAITING_READS_EACH: usize = 32;
+/// Each may hold a block of games, unpacked.
+const MAX_READERS: usize = 8;
+/// Changes take turns at the archive's lock, and imports before it, so no more than this ever wait.
+const CHANGES: Class = Class { work: "archive changes", at_once: 2, waiting: 128, waiting_each: 128 };
 
 /// On whose behalf the archive is read or changed.
 #[derive(Clone, Debug)]
 pub struct Actor {
     member: Option<Member>,
     admin: bool,
+    source: Source,
 }
 
 impl Actor {
     /// Whoever runs the command line: an admin without an account.
-    pub const OPERATOR: Actor = Actor { member: None, admin: true };
+    pub const OPERATOR: Actor = Actor { member: None, admin: true, source: Source::Site };
+    /// The site itself, seeing only what any visitor may.
+    pub const PUBLIC: Actor = Actor { member: None, admin: false, source: Source::Site };
 
     fn user(&self) -> Option<i64> {
         self.member.as_ref().map(|member| member.id.0)
@@ -56,30 +62,37 @@ impl Actor {
     }
 }
 
-impl From<Option<Member>> for Actor {
-    fn from(member: Option<Member>) -> Actor {
-        Actor { admin: member.as_ref().is_some_and(|member| member.admin), member }
+impl From<&Member> for Actor {
+    fn from(member: &Member) -> Actor {
+        Actor { member: Some(member.clone()), admin: member.admin, source: member.into() }
+    }
+}
+
+impl From<&Caller> for Actor {
+    fn from(caller: &Caller) -> Actor {
+        caller.member.as_ref().map_or(Actor { source: caller.into(), ..Actor::PUBLIC }, Actor::from)
     }
 }
 
 pub(crate) struct Archive {
     store: Store,
     indexer: Arc<Indexer>,
-    searchers: Workers<()>,
-    /// Turns at unpacking blocks. Unlike searches these wait, since a download cannot be refused halfway.
-    unpackers: Semaphore,
+    /// For searching, and for unpacking and parsing games.
+    readers: Pool,
+    /// Apart from them, since it works while the archive's lock is held.
+    packers: Pool,
     jobs: jobs::Jobs,
 }
 
 impl Archive {
     pub async fn open(storage: &Storage) -> Result<Archive, OpenError> {
         let store = Store::open(storage, &SCHEMA).await?;
-        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let spare_cores = (cores - 1).max(1);
+        let at_once = pools::shared_threads(MAX_READERS);
+        let reads = Class { work: "searches", at_once, waiting: WAITING_READS, waiting_each: WAITING_READS_EACH };
         Ok(Archive {
-            indexer: Arc::new(Indexer::new(store.clone(), storage.folder.join(INDEX_FOLDER), cores)),
-            searchers: Workers::new(Priority::Awaited, spare_cores, WAITING_SEARCHES, || ()),
-            unpackers: Semaphore::new(spare_cores),
+            indexer: Arc::new(Indexer::new(store.clone(), storage.folder.join(INDEX_FOLDER))),
+            readers: Pool::new(Priority::Awaited, reads),
+            packers: Pool::new(Priority::Awaited, CHANGES),
             jobs: jobs::Jobs::new(storage.folder.clone()),
             store,
         })
@@ -102,9 +115,16 @@ impl Archive {
         self.store.pool()
     }
 
-    async fn unpacking<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T, Error> {
-        let _turn = self.unpackers.acquire().await;
-        blocking(work).await
+    pub async fn read<T: Send + 'static>(
+        &self,
+        source: Source,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Error> {
+        self.readers.run(source, |()| work()).await
+    }
+
+    async fn pack<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T, Error> {
+        self.packers.run(Source::Site, |()| work()).await
     }
 }
 
@@ -119,14 +139,14 @@ impl Club {
 
     pub(crate) async fn start_archive(&self) -> Result<(), Error> {
         self.0.archive.indexer.give_way_to_play();
-        let club = self.clone();
-        self.0.tasks.spawn(async move { club.keep_draining_outbox().await });
+        self.0.tasks.keep_running(self, async |club: Club| club.keep_draining_outbox().await);
         let indexer = self.0.archive.indexer.clone();
         self.0.tasks.spawn(async move { indexer.catch_up_or_log().await });
         Ok(())
     }
 }
 
+/// For work that waits for a disk or another thread, and computes little.
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Error> {
-    tokio::task::spawn_blocking(work).await.map_err(|_| Error::Busy)
+    tokio::task::spawn_blocking(work).await.map_err(|_| Error::Panicked)
 }

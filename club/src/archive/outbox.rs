@@ -54,7 +54,7 @@ impl Club {
             match (copy.bind(id).fetch_optional(change.db()).await?, game) {
                 (Some(copy), game) => {
                     if let Some(place) = Place::of(change.db(), copy).await? {
-                        change.edit(place, |_| Ok(game)).await?;
+                        change.edit(&self.0.archive, place, |_| Ok(game)).await?;
                     }
                 }
                 (None, Some(game)) => {

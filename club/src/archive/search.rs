@@ -1,5 +1,7 @@
 //! Searching, exploring and exporting the games that an actor may see.
 
+use std::sync::Arc;
+use std::time::Duration;
 use std::vec;
 
 use kempelen_archive::index::{Index, Query};
@@ -8,8 +10,14 @@ use kempelen_archive::view::{Explored, Found, PlayerName, Search};
 
 use super::Actor;
 use super::collections::Record;
+use crate::limits::Source;
 use crate::store::damaged;
 use crate::{Club, Error};
+
+/// An export gives its text in parts of about this size, however large a block's games are.
+const PART_BYTES: usize = 256 << 10;
+/// A download cannot be refused halfway, so it tries again when there is no room among the searches.
+const RETRY_PAUSE: Duration = Duration::from_millis(200);
 
 impl Club {
     pub async fn search_archive(&self, actor: &Actor, search: &Search) -> Result<Found, Error> {
@@ -47,7 +55,8 @@ impl Club {
         let mut blocks: Vec<i64> =
             blocks.into_iter().filter(|(collection, _)| collections.contains(collection)).map(|(_, id)| id).collect();
         blocks.sort_unstable();
-        Ok(Export { club: self.clone(), blocks: blocks.into_iter(), games: games.map(Vec::into_iter) })
+        let games = games.map(Vec::into_iter);
+        Ok(Export { club: self.clone(), source: actor.source, blocks: blocks.into_iter(), games, open: None })
     }
 
     async fn ask_index<T: Send + 'static>(
@@ -58,7 +67,7 @@ impl Club {
     ) -> Result<T, Error> {
         let query = Query::new(search).map_err(Error::invalid)?;
         let index = self.archive_index(actor, &search.collection).await?;
-        self.0.archive.searchers.run(move |()| ask(&index, &query)).await
+        self.0.archive.read(actor.source, move || ask(&index, &query)).await
     }
 
     /// Read anew for every request, so that making a collection private takes effect at once.
@@ -76,13 +85,34 @@ impl Club {
 /// PGN, read a block at a time so that any number of games takes little memory.
 pub struct Export {
     club: Club,
+    source: Source,
     blocks: vec::IntoIter<i64>,
     /// The ids still to come, or `None` for every game of the blocks.
     games: Option<vec::IntoIter<i64>>,
+    open: Option<OpenBlock>,
+}
+
+/// A block, and its slots that are still to be written.
+#[derive(Clone)]
+struct OpenBlock {
+    block: Arc<Block>,
+    slots: vec::IntoIter<usize>,
 }
 
 impl Export {
+    /// Some whole games.
     pub async fn next(&mut self) -> Result<Option<String>, Error> {
+        let open = match self.open.take() {
+            Some(open) => Some(open),
+            None => self.open_next_block().await?,
+        };
+        let Some(open) = open else { return Ok(None) };
+        let (pgn, rest) = self.work(move || open.write_part()).await?;
+        self.open = Some(rest).filter(|rest| rest.slots.len() > 0);
+        Ok(Some(pgn))
+    }
+
+    async fn open_next_block(&mut self) -> Result<Option<OpenBlock>, Error> {
         while let Some(block) = self.blocks.next() {
             let next_block = self.blocks.as_slice().first().copied().unwrap_or(i64::MAX);
             let slots: Option<Vec<usize>> = self.games.as_mut().map(|games| {
@@ -92,22 +122,39 @@ impl Export {
             if slots.as_ref().is_some_and(Vec::is_empty) {
                 continue;
             }
-            let archive = &self.club.0.archive;
             let data = sqlx::query_scalar("SELECT data FROM archive_blocks WHERE id = $1").bind(block);
-            if let Some::<Vec<u8>>(data) = data.fetch_optional(archive.db()).await? {
-                return Ok(Some(archive.unpacking(move || write(&data, slots)).await?.map_err(damaged)?));
+            if let Some::<Vec<u8>>(data) = data.fetch_optional(self.club.0.archive.db()).await? {
+                let block = self.work(move || Block::unpack(&data)).await?;
+                let slots = slots.unwrap_or_else(|| (0..block.slots()).collect());
+                return Ok(Some(OpenBlock { block: Arc::new(block), slots: slots.into_iter() }));
             }
         }
         Ok(None)
     }
-}
 
-fn write(data: &[u8], slots: Option<Vec<usize>>) -> Result<String, Unreadable> {
-    let (block, mut pgn) = (Block::unpack(data)?, String::new());
-    for slot in slots.unwrap_or_else(|| (0..block.slots()).collect()) {
-        if let Some(game) = block.game(slot)? {
-            game.write_pgn(&mut pgn);
+    async fn work<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T, Unreadable> + Clone + Send + 'static,
+    ) -> Result<T, Error> {
+        loop {
+            match self.club.0.archive.read(self.source, work.clone()).await {
+                Err(Error::Busy | Error::TooMany { .. }) => tokio::time::sleep(RETRY_PAUSE).await,
+                outcome => return Ok(outcome?.map_err(damaged)?),
+            }
         }
     }
-    Ok(pgn)
+}
+
+impl OpenBlock {
+    fn write_part(mut self) -> Result<(String, OpenBlock), Unreadable> {
+        let mut pgn = String::new();
+        while pgn.len() < PART_BYTES
+            && let Some(slot) = self.slots.next()
+        {
+            if let Some(game) = self.block.game(slot)? {
+                game.write_pgn(&mut pgn);
+            }
+        }
+        Ok((pgn, self))
+    }
 }

@@ -1,33 +1,33 @@
 //! Importing one pasted game, for programs that need a link to it at once.
 
-use std::io::{Seek, Write};
-use std::ops::ControlFlow;
-
-use kempelen_archive::Reader;
+use kempelen_archive::storage::Block;
 use kempelen_archive::view::Search;
+use kempelen_archive::{Game, Reader};
 use shakmaty::EnPassantMode;
 use shakmaty::fen::Fen;
 
-use super::{Actor, Destination, ImportError};
+use super::{Actor, Destination};
+use crate::limits::Source;
 use crate::{Club, Error, Member};
 
 impl Club {
+    /// The first game of a text that someone has pasted or opened.
+    pub async fn read_game(&self, source: Source, pgn: impl AsRef<[u8]> + Send + 'static) -> Result<Game, Error> {
+        let first = self.0.archive.read(source, move || Reader::new(pgn.as_ref()).next()).await?;
+        first.ok_or_else(|| Error::invalid("The text holds no game."))?.map_err(Error::invalid)
+    }
+
     /// Puts the text's first game into the member's collection and returns its id. A duplicate gives the earlier one's.
     pub async fn import_game(&self, member: &Member, pgn: &str) -> Result<i64, Error> {
-        let game = Reader::new(pgn.as_bytes()).next().ok_or_else(|| Error::invalid("The text holds no game."))?;
-        let game = game.map_err(Error::invalid)?;
-        let spool = || -> std::io::Result<_> {
-            let mut file = tempfile::tempfile()?;
-            file.write_all(game.to_pgn().as_bytes())?;
-            file.rewind().map(|()| file)
+        let (actor, game) = (Actor::from(member), self.read_game(member.into(), pgn.to_owned()).await?);
+        let pack = move || {
+            let mut block = Block::default();
+            block.push(&game);
+            (block.pack(), game)
         };
-        let actor = Actor::from(Some(member.clone()));
+        let (block, game) = self.0.archive.read(member.into(), pack).await?;
         let mut import = self.begin_import(&actor, &Destination::default()).await?;
-        match import.add_file(spool().map_err(|_| Error::Busy)?, None, |_| ControlFlow::Continue(())).await {
-            Ok(_) => {}
-            Err(ImportError::Club(error)) => return Err(error),
-            Err(ImportError::File(_)) => return Err(Error::Busy),
-        }
+        import.store(vec![block]).await?;
         let search = Search {
             collection: import.collection().to_string(),
             fen: Fen::from_position(game.end(), EnPassantMode::Legal).to_string(),

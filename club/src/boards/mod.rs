@@ -26,18 +26,30 @@ use self::handle::{Board, Role};
 pub use self::handle::{BoardWatch, BridgeLink, BridgePass};
 use self::post::Post;
 use self::record::BoardRecord;
+use crate::accounts::UserId;
 use crate::cluster::{Parcel, Subject};
+use crate::limits::{Rate, RateLimit};
 use crate::{Club, Error, Member, secret, time};
 
 /// How soon a server notices a board that the command line has added or revoked.
 const REFRESH_INTERVAL: Duration = Duration::from_secs(2);
 const MAX_NAME_CHARS: usize = 40;
 
-#[derive(Default)]
 pub struct Boards {
     /// The boards in use, each with a post. Only a server has any.
     kept: watch::Sender<BTreeMap<BoardId, Arc<Board>>>,
     refreshing: Mutex<()>,
+    seat_codes: RateLimit<UserId>,
+}
+
+impl Boards {
+    pub fn new() -> Boards {
+        Boards {
+            kept: watch::Sender::default(),
+            refreshing: Mutex::default(),
+            seat_codes: RateLimit::new("attempts to sit down", Rate::one_in(60, 10)),
+        }
+    }
 }
 
 /// What the simulated board's bridge needs. The token works until `retired` is cancelled.
@@ -139,8 +151,7 @@ impl Club {
 
     pub(crate) async fn start_boards(&self) -> Result<(), Error> {
         self.release_stranded_games().await?;
-        let club = self.clone();
-        self.0.tasks.spawn(async move {
+        self.0.tasks.keep_running(self, async |club: Club| {
             loop {
                 tokio::time::sleep(REFRESH_INTERVAL).await;
                 if let Err(error) = club.refresh_boards().await {

@@ -14,7 +14,7 @@ use super::link::Link;
 use super::mirror;
 use super::record::BoardRecord;
 use crate::cluster::{Holder, RETRY_PAUSE, Subject};
-use crate::{Club, Error};
+use crate::{Club, Error, contain};
 
 const INBOX: usize = 64;
 
@@ -55,7 +55,7 @@ impl Post {
 
     async fn run(mut self, club: Club) {
         let mut is_logged = false;
-        while let Err(error) = self.attend(&club).await {
+        while let Err(error) = contain(self.attend(&club)).await.flatten() {
             let was_attended = !matches!(self.role.send_replace(Role::Stalled), Role::Stalled);
             if !std::mem::replace(&mut is_logged, true) || was_attended {
                 tracing::warn!(board = %self.id, ?error, "the board waits until its server and database can be reached");

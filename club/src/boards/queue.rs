@@ -131,7 +131,7 @@ impl Keeper {
         let (id, record) = (game.info.id, BoardRecord { game: Some(game.info.id), ..self.record.clone() });
 
         let mut transaction = self.begin_write().await?;
-        game.insert(&mut transaction).await?;
+        self.club.store_new_game(&mut transaction, &game).await?;
         record.update(&mut transaction).await?;
         entry.delete(&mut transaction).await?;
         transaction.commit().await?;

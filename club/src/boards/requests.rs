@@ -88,7 +88,7 @@ impl Keeper {
             BoardRequest::Join { wish, .. } if wish.opponent != Opponent::Across => return Ok(()),
             BoardRequest::Sit { .. } | BoardRequest::Join { .. } if is_seated => return Ok(()),
             BoardRequest::Sit { code, .. } | BoardRequest::Join { code, .. } => {
-                self.club.0.limits.seat_codes.spend(&member.id)?;
+                self.club.0.boards.seat_codes.spend(&member.id)?;
                 (code.trim() == self.record.seat_code, "That is not this board's code.")
             }
             // The person beside the pieces is the best placed to stop the robot and put things right.

@@ -9,7 +9,9 @@ use kempelen_game::view::GameId;
 use kempelen_game::{BySide, Millis};
 
 use self::record::{Pending, select_pending};
+use crate::accounts::{self, UserId};
 use crate::games::{Entrant, new_game_id, side_or_lot, terms};
+use crate::limits::{Rate, RateLimit};
 use crate::notices::Notice;
 use crate::{Club, Error, Member, time};
 
@@ -19,6 +21,17 @@ const LIFETIME: Millis = Millis::minutes(30);
 const EXPIRY_INTERVAL: Duration = Duration::from_secs(30);
 const MAX_OPEN: i64 = 10;
 const LISTED_SEEKS: usize = 50;
+
+pub struct Challenges {
+    seeking: tokio::sync::Mutex<()>,
+    posted: RateLimit<UserId>,
+}
+
+impl Challenges {
+    pub fn new() -> Challenges {
+        Challenges { seeking: tokio::sync::Mutex::default(), posted: RateLimit::new("challenges", Rate::one_in(5, 20)) }
+    }
+}
 
 impl Club {
     /// Challenges a member by name, or with no name makes a link that anyone can accept.
@@ -40,7 +53,7 @@ impl Club {
     pub async fn seek(&self, member: &Member, terms: Terms) -> Result<GameId, Error> {
         let terms = terms::settle(terms)?;
         // Two who seek at the same moment must find each other, not both wait.
-        let _alone = (self.0.seeking.lock().await, self.0.cluster.lock_seeks().await?);
+        let _alone = (self.0.challenges.seeking.lock().await, self.0.cluster.lock_seeks().await?);
         self.exchange_presence().await?;
         for seek in self.pending_seeks().await? {
             let theirs = &seek.challenge.terms;
@@ -109,14 +122,7 @@ impl Club {
         to: Option<Entrant>,
         terms: Terms,
     ) -> Result<Challenge, Error> {
-        self.0.limits.challenges.spend(&member.id)?;
-        let open: i64 = sqlx::query_scalar("SELECT COUNT(*) FROM challenges WHERE from_user = $1")
-            .bind(member.id.0)
-            .fetch_one(self.db())
-            .await?;
-        if open >= MAX_OPEN {
-            return Err(Error::Full(MAX_OPEN, "open challenges"));
-        }
+        self.0.challenges.posted.spend(&member.id)?;
         let addressee = match &to {
             Some(to) => Some(self.player(to, terms.time_control).await?),
             None => None,
@@ -126,7 +132,16 @@ impl Club {
             Challenge { id: new_game_id(), kind, from, to: addressee, side: side_or_lot(terms.side), terms };
         let pending = Pending { challenge, from: member.id, to: to.and_then(|to| to.user()) };
         let lifetime = if kind == ChallengeKind::Link { LINK_LIFETIME } else { LIFETIME };
-        pending.insert(&mut *self.writer().await?, time::wall() + lifetime).await?;
+
+        let mut transaction = self.0.store.begin_write().await?;
+        accounts::lock(&mut transaction, [member.id]).await?;
+        let open = sqlx::query_scalar("SELECT COUNT(*) FROM challenges WHERE from_user = $1").bind(member.id.0);
+        let open: i64 = open.fetch_one(&mut *transaction).await?;
+        if open >= MAX_OPEN {
+            return Err(Error::Full(MAX_OPEN, "open challenges"));
+        }
+        pending.insert(&mut *transaction, time::wall() + lifetime).await?;
+        transaction.commit().await?;
         self.notify(pending.parties(), Notice::Challenged(pending.challenge.clone()));
         Ok(pending.challenge)
     }
@@ -147,8 +162,9 @@ impl Club {
 
         // Whoever deletes the row has the game, so two who accept at once make one.
         let mut transaction = self.0.store.begin_write().await?;
+        accounts::lock(&mut transaction, game.members()).await?;
         pending.delete(&mut *transaction).await?;
-        game.insert(&mut transaction).await?;
+        self.store_new_game(&mut transaction, &game).await?;
         transaction.commit().await?;
         self.live_game(*id).await?;
 

@@ -4,11 +4,9 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use futures_util::future::try_join_all;
-use kempelen_analysis::Key;
+use kempelen_game::Refusal;
 use kempelen_game::boards::BoardId;
 use kempelen_game::view::GameId;
-use kempelen_game::{Ply, Refusal};
 use serde::{Deserialize, Serialize};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::oneshot;
@@ -25,7 +23,6 @@ pub enum Call {
     /// These two last for as long as the caller mirrors the game or board.
     Game(GameId),
     Board(BoardId),
-    RatedGameAt(Key),
     Parcel,
 }
 
@@ -99,15 +96,6 @@ impl Cluster {
         self.departure(link.peer)
     }
 
-    /// It fails unless every server answers.
-    pub async fn rated_game_elsewhere_at(&self, position: &Key) -> Result<Option<Ply>, Error> {
-        let others = self.joined.get().map(|joined| joined.roster.borrow().others.clone()).unwrap_or_default();
-        let answers = others.iter().map(|server| async move {
-            self.call(server, Call::RatedGameAt(position.clone())).await?.expect::<Option<Ply>>().await
-        });
-        Ok(try_join_all(answers).await?.into_iter().flatten().max())
-    }
-
     pub async fn deliver(&self, server: &Server, parcel: Parcel) -> Result<Parcel, Error> {
         let mut link = self.call(server, Call::Parcel).await?;
         link.send(&parcel.label).await?;
@@ -146,7 +134,6 @@ impl Club {
             match call {
                 Call::Game(id) => self.serve_game_mirror(id, &mut link).await,
                 Call::Board(id) => self.serve_board_mirror(id, &mut link).await,
-                Call::RatedGameAt(key) => link.send(&self.rated_game_here_at(&key.position())).await,
                 Call::Parcel => {
                     let parcel =
                         Parcel { label: link.expect().await?, contents: promptly(link.receive_bytes()).await? };

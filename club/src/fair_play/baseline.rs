@@ -7,6 +7,7 @@ use kempelen_fair_play::{Baseline, Census, Referee, Sample, Scoresheet};
 use super::Watcher;
 use crate::admin::audit;
 use crate::archive::Actor;
+use crate::limits::Source;
 use crate::{Club, Error};
 
 const MAX_PLAY_CHARACTERS: usize = 200;
@@ -43,13 +44,14 @@ impl Club {
         }
         let start =
             move |_: &mut Option<Referee>| Referee::new(program.as_deref(), nodes).map(|new| new.terms().clone());
-        let terms = self.0.fair_play.referees.run(start).await?.map_err(Error::invalid)?;
+        let terms = self.0.fair_play.referees.run(Source::Site, start).await?.map_err(Error::invalid)?;
 
         let players = self.sample(&search, games).await?;
         let counts: Vec<usize> = players.iter().map(Vec::len).collect();
         let mut judged = self.judge(&terms, players.into_iter().flatten().collect(), watcher).await?.into_iter();
         let players: Vec<Vec<_>> = counts.into_iter().map(|count| judged.by_ref().take(count).collect()).collect();
-        let fitted = self.0.fair_play.referees.run(move |_| Baseline::fit(&play, &terms, &players)).await?;
+        let fitted =
+            self.0.fair_play.referees.run(Source::Site, move |_| Baseline::fit(&play, &terms, &players)).await?;
         let baseline = fitted.map_err(Error::invalid)?;
         self.store_baseline(Some(baseline.to_json()), "fitted a fair-play baseline").await?;
         Ok(baseline)

@@ -8,6 +8,7 @@ use shakmaty::EnPassantMode;
 use shakmaty::fen::Fen;
 
 use super::Watcher;
+use crate::limits::Source;
 use crate::store::damaged;
 use crate::{Club, Error, time};
 
@@ -45,7 +46,7 @@ impl Club {
             *kept = Some(referee);
             Ok(outcome)
         };
-        self.0.fair_play.referees.run(job).await?.map_err(Error::invalid)
+        self.0.fair_play.referees.run(Source::Site, job).await?.map_err(Error::invalid)
     }
 
     pub(super) async fn forget_old_judgements(&self) -> Result<(), Error> {

@@ -15,7 +15,8 @@ use tokio::sync::{Notify, watch};
 pub use self::baseline::Refit;
 use self::cases::Request;
 use crate::cluster::{Bulletin, Subject};
-use crate::workers::{Priority, Workers};
+use crate::limits::Source;
+use crate::pools::{self, Class, Pool, Priority};
 use crate::{Club, Error, Member};
 
 /// Each report keeps one game waiting for every thread, and a server works on one report at a time.
@@ -29,17 +30,22 @@ type Watcher<'a> = &'a (dyn Fn(Progress) + Sync);
 
 pub(crate) struct FairPlay {
     threads: usize,
-    referees: Workers<Option<Referee>>,
+    referees: Pool<Option<Referee>>,
     new_case: Notify,
     /// The case that the referee is at.
     current: watch::Sender<Option<(i64, Progress)>>,
 }
 
 impl FairPlay {
-    pub fn new(threads: usize) -> FairPlay {
+    pub fn new() -> FairPlay {
+        let threads = pools::spare_cores();
+        let waiting = threads * WAITING_GAMES_PER_THREAD;
         FairPlay {
             threads,
-            referees: Workers::new(Priority::Background, threads, threads * WAITING_GAMES_PER_THREAD, || None),
+            referees: Pool::new(
+                Priority::Background,
+                Class { work: "games to judge", at_once: threads, waiting, waiting_each: waiting },
+            ),
             new_case: Notify::new(),
             current: watch::Sender::new(None),
         }
@@ -78,8 +84,7 @@ impl Club {
 
     pub(crate) async fn start_fair_play(&self) -> Result<(), Error> {
         self.forget_old_judgements().await?;
-        let club = self.clone();
-        self.0.tasks.spawn(async move {
+        self.0.tasks.keep_running(self, async |club: Club| {
             loop {
                 let lease = club.0.cluster.wait_for(Subject::FairPlay).await;
                 lease.ended.run_until_cancelled(club.keep_investigating()).await;
@@ -126,6 +131,6 @@ impl Club {
         let (player, sheets) = self.scoresheets(request).await?;
         let games = self.judge(&baseline.provenance().referee, sheets, watcher).await?;
         let rating = request.rating;
-        self.0.fair_play.referees.run(move |_| baseline.assess(&player, &games, rating)).await
+        self.0.fair_play.referees.run(Source::Site, move |_| baseline.assess(&player, &games, rating)).await
     }
 }

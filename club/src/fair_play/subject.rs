@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use kempelen_archive::Reader;
 use kempelen_archive::index::folded;
 use kempelen_archive::view::Search;
 use kempelen_fair_play::{Link, Origin, Report, Scoresheet};
@@ -110,9 +109,7 @@ impl Club {
             let search = Search { page: page.to_string(), ..whole_name(name) };
             let found = self.search_archive(&Actor::OPERATOR, &search).await?;
             for summary in found.games {
-                let pgn = self.archived_game_pgn(&Actor::OPERATOR, summary.id).await?;
-                let game =
-                    Reader::new(pgn.as_bytes()).next().ok_or(Error::NotFound("game"))?.map_err(Error::invalid)?;
+                let game = self.whole_archived_game(&Actor::OPERATOR, summary.id).await?;
                 let side = if folded(&summary.white) == folded(name) { Side::White } else { Side::Black };
                 // Two collections may hold the same game, which is no more evidence than one.
                 if seen.insert((side, game.start().clone(), game.moves())) {

@@ -65,7 +65,7 @@ impl Club {
         if !(1..=MAX_LINE_CHARS).contains(&text.chars().count()) {
             return Err(Error::invalid(format!("A chat line has 1 to {MAX_LINE_CHARS} characters.")));
         }
-        self.0.limits.chat.spend(&member.id)?;
+        self.0.games.chat_lines.spend(&member.id)?;
         let mut transaction = self.0.store.begin_write().await?;
         let id = sqlx::query_scalar(
             "INSERT INTO chat_lines (game_id, room, user_id, text, created_at)

@@ -1,22 +1,25 @@
 //! The engine as a player.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
+use cpu_time::ThreadTime;
 use kempelen_analysis::{Analyst, Outcome};
 use kempelen_engine::{Level, Player, Turn, TurnClock};
 use kempelen_game::elo::Rating;
-use kempelen_game::{Action, Game, Lag, Millis, Ply};
+use kempelen_game::{Action, Game, Lag, Millis, Ply, Timestamp};
 use shakmaty::uci::UciMove;
-use tokio::task::JoinHandle;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::recall::Recall;
-use crate::workers::{Priority, Workers};
+use crate::limits::Source;
+use crate::pools::{self, Class, Pool, Priority};
 use crate::{Club, Error, time};
 
 /// Room for one turn from every game that a small machine could keep going.
-const TURN_QUEUE: usize = 1024;
+const WAITING_TURNS: usize = 1024;
+/// A member has no more unfinished games than this.
+const WAITING_TURNS_EACH: usize = 8;
 /// Each thread keeps its own hash table.
 const MAX_THREADS: usize = 4;
 /// An instant reply is hard to follow, so the engine takes at least this long while it has time to spare.
@@ -37,8 +40,10 @@ pub struct Mind {
     analyst: Option<Analyst>,
 }
 
-pub fn pool(threads: usize) -> Workers<Mind> {
-    Workers::new(Priority::Awaited, threads.min(MAX_THREADS), TURN_QUEUE, Mind::default)
+pub fn pool() -> Pool<Mind> {
+    let at_once = pools::shared_threads(MAX_THREADS);
+    let class = Class { work: "engine moves", at_once, waiting: WAITING_TURNS, waiting_each: WAITING_TURNS_EACH };
+    Pool::new(Priority::Awaited, class)
 }
 
 pub fn level(number: u8) -> Result<Level, Error> {
@@ -51,13 +56,18 @@ pub fn ratings() -> Vec<Rating> {
 }
 
 /// A search for one position. Dropping it stops the search, so a reply never reaches a position it was not meant for.
+///
+/// The engine's clock is charged for the processor time that it uses. The rest is waiting, for a thread or for a core.
 pub struct Thought {
-    task: JoinHandle<Option<Action>>,
-    stop: Arc<AtomicBool>,
+    task: AbortOnDropHandle<(Option<Action>, Millis)>,
+    /// Up to here, [`Thought::take_wait`] has told of the waiting.
+    counted_to: Timestamp,
+    /// Known once the search is over.
+    thinking: Millis,
 }
 
 impl Thought {
-    pub fn begin(club: Club, game: &Game, level: u8) -> Thought {
+    pub fn begin(club: Club, source: Source, game: &Game, level: u8) -> Thought {
         let (began, line) = (time::steady(), game.line());
         let remaining = game.clock_reading(began).map(|reading| reading.remaining[line.turn()]);
         let question = Question {
@@ -66,64 +76,88 @@ impl Thought {
             moves: game.moves().iter().map(|played| played.uci.to_string()).collect(),
             level,
             clock: remaining.zip(game.rules().time_control.map(|control| control.increment())),
-            asked: Instant::now(),
         };
         let uses_store = level == TOP_LEVEL && remaining.is_none_or(|remaining| remaining >= TIME_FOR_THE_STORE);
         let (recall, rated, ply) = (uses_store.then(|| Recall::new(line)).flatten(), game.rules().rated, line.ply());
-        let stop = Arc::new(AtomicBool::new(false));
-        let flag = stop.clone();
         let task = tokio::spawn(async move {
+            let mut searches = Searches { club, source, used: Millis::ZERO };
             let shared = match recall {
-                Some(recall) => move_through_store(&club, recall, rated, flag.clone()).await,
+                Some(recall) => searches.move_through_store(recall, rated).await,
                 None => None,
             };
             let answer = match shared {
                 Some(uci) => Ok(uci),
-                None => club.0.games.engines.run(move |mind| question.answer(&mut mind.player, &flag)).await.flatten(),
+                None => searches.run(move |mind, stop| question.answer(&mut mind.player, stop)).await.flatten(),
             };
-            let pause = match &answer {
-                Ok(_) if remaining.is_some_and(|remaining| remaining < TIME_TO_SPARE) => Millis::ZERO,
-                Ok(_) => COURTESY_PAUSE,
+            let (pause, thinking) = match &answer {
+                Ok(_) if remaining.is_some_and(|remaining| remaining < TIME_TO_SPARE) => (Millis::ZERO, searches.used),
+                Ok(_) => (COURTESY_PAUSE, searches.used.max(COURTESY_PAUSE)),
+                Err(Error::Busy | Error::TooMany { .. }) => (RETRY_PAUSE, searches.used),
+                // An engine that cannot move loses on time in the end, like anyone else.
                 Err(error) => {
                     tracing::warn!(%error, "the engine found no move");
-                    RETRY_PAUSE
+                    (RETRY_PAUSE, RETRY_PAUSE)
                 }
             };
             time::sleep_until(Some(began + pause)).await;
-            answer.ok().map(|uci| Action::Move { ply, uci, lag: Lag::default() })
+            (answer.ok().map(|uci| Action::Move { ply, uci, lag: Lag::default() }), thinking)
         });
-        Thought { task, stop }
+        Thought { task: AbortOnDropHandle::new(task), counted_to: began, thinking: Millis::ZERO }
     }
 
     /// The engine's move, or nothing if it has to be asked again.
     pub async fn answer(&mut self) -> Option<Action> {
-        (&mut self.task).await.ok().flatten()
+        let (action, thinking) = (&mut self.task).await.ok()?;
+        self.thinking = thinking;
+        action
+    }
+
+    /// How much of the time since the last call was not the engine's own. Until the search is over, that is all of it.
+    pub fn take_wait(&mut self) -> Millis {
+        let now = time::steady();
+        let passed = now - std::mem::replace(&mut self.counted_to, now);
+        (passed - std::mem::take(&mut self.thinking)).max(Millis::ZERO)
     }
 }
 
-impl Drop for Thought {
-    fn drop(&mut self) {
-        self.stop.store(true, Ordering::Relaxed);
-        self.task.abort();
-    }
+/// The searches for one move, and the processor time that they have used.
+struct Searches {
+    club: Club,
+    source: Source,
+    used: Millis,
 }
 
-/// None if the move has to be found with the game's history after all.
-async fn move_through_store(club: &Club, recall: Recall, rated: bool, stop: Arc<AtomicBool>) -> Option<UciMove> {
-    if let Some(stored) = club.recall_for_play(&recall.task, rated).await.ok()? {
-        return recall.choice(&stored.evaluation);
+impl Searches {
+    async fn run<T: Send + 'static>(
+        &mut self,
+        search: impl FnOnce(&mut Mind, &AtomicBool) -> T + Send + 'static,
+    ) -> Result<T, Error> {
+        let timed = |mind: &mut Mind, stop: &AtomicBool| {
+            let began = ThreadTime::now();
+            (search(mind, stop), began.elapsed())
+        };
+        let (found, used) = self.club.0.games.engines.run_cancellable(self.source, timed).await?;
+        self.used += used.into();
+        Ok(found)
     }
-    let task = recall.task.clone();
-    let search = move |mind: &mut Mind| {
-        let (analyst, began) = (mind.analyst.get_or_insert_default(), Instant::now());
-        analyst.evaluate_within(&task, MAX_FIXED_SEARCH_MS, &|| unsigned(began.elapsed().into()), &stop)
-    };
-    match club.0.games.engines.run(search).await.ok()? {
-        Outcome::CutShort(evaluation) => recall.choice(&evaluation),
-        Outcome::Finished(evaluation) => {
-            let choice = recall.choice(&evaluation);
-            club.remember_from_play(recall.task, evaluation);
-            choice
+
+    /// None if the move has to be found with the game's history after all.
+    async fn move_through_store(&mut self, recall: Recall, rated: bool) -> Option<UciMove> {
+        if let Some(stored) = self.club.recall_for_play(&recall.task, rated).await.ok()? {
+            return recall.choice(&stored.evaluation);
+        }
+        let task = recall.task.clone();
+        let search = move |mind: &mut Mind, stop: &AtomicBool| {
+            let (analyst, began) = (mind.analyst.get_or_insert_default(), Instant::now());
+            analyst.evaluate_within(&task, MAX_FIXED_SEARCH_MS, &|| unsigned(began.elapsed().into()), stop)
+        };
+        match self.run(search).await.ok()? {
+            Outcome::CutShort(evaluation) => recall.choice(&evaluation),
+            Outcome::Finished(evaluation) => {
+                let choice = recall.choice(&evaluation);
+                self.club.remember_from_play(recall.task, evaluation);
+                choice
+            }
         }
     }
 }
@@ -139,7 +173,6 @@ struct Question {
     level: u8,
     /// Remaining time and increment.
     clock: Option<(Millis, Millis)>,
-    asked: Instant,
 }
 
 impl Question {
@@ -150,7 +183,7 @@ impl Question {
             moves: &self.moves,
             level: level(self.level)?,
             clock: self.clock.map(|(remaining, increment)| TurnClock {
-                remaining_ms: unsigned(remaining - self.asked.elapsed().into()),
+                remaining_ms: unsigned(remaining),
                 increment_ms: unsigned(increment),
             }),
             seed: rand::random(),

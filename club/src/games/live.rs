@@ -35,11 +35,15 @@ pub enum Directive {
     /// Whether the physical board is out of order.
     Fault(bool),
     LeaveBoard,
+    /// This side could not reach the game for so long, through no fault of their own.
+    Excuse(Side, Millis),
     /// Two people at one board have settled these between them.
     AgreeDraw,
     AgreeTakeback,
     CallOff,
     Void,
+    #[cfg(test)]
+    Panic,
 }
 
 pub struct Request {
@@ -52,6 +56,12 @@ pub struct Request {
 pub struct Presence {
     pub players: BySide<u32>,
     spectators: u32,
+}
+
+impl Presence {
+    pub fn has_a_player(&self) -> bool {
+        self.players != BySide::default()
+    }
 }
 
 /// Some of a game's connections, which count for as long as this is kept.

@@ -1,12 +1,20 @@
 //! A game that another server owns. One link carries it for all of this server's visitors.
 
+use std::time::Duration;
+
 use kempelen_game::view::{GameId, GameView};
+use kempelen_game::{Millis, Side};
 use serde::{Deserialize, Serialize};
 
-use super::live::{Attendance, Command, Presence, Request, Role};
+use super::live::{Attendance, Command, Directive, Presence, Request, Role};
 use super::post::Post;
 use crate::cluster::{Call, Link, Replies, Server, Verdict};
-use crate::{Club, Error};
+use crate::{Club, Error, time};
+
+/// While a player is connected through a mirror, it reports its connections at least this often.
+const PULSE: Duration = Duration::from_millis(200);
+/// A mirror that is silent for longer has stalled, and may be holding that player's move.
+const LONGEST_SILENCE: Millis = Millis(500);
 
 #[derive(Serialize, Deserialize)]
 enum ToOwner {
@@ -28,6 +36,8 @@ pub async fn run(club: &Club, owner: &Server, post: &mut Post) -> Result<(), Err
     let mut link = club.0.cluster.call(owner, Call::Game(post.id)).await?;
     let (mut news, mut replies) = (Some(link.expect().await?), Replies::new());
     let mut desertion = std::pin::pin!(club.0.cluster.desertion(&link));
+    let mut pulse = tokio::time::interval(PULSE);
+    pulse.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     post.presence.mark_changed();
     loop {
         match news.take() {
@@ -36,7 +46,9 @@ pub async fn run(club: &Club, owner: &Server, post: &mut Post) -> Result<(), Err
             Some(FromOwner::Verdict(verdict)) => replies.answer(verdict),
             None => {}
         }
+        let has_a_player = post.presence.borrow().has_a_player();
         tokio::select! {
+            _ = pulse.tick(), if has_a_player => post.presence.mark_changed(),
             message = link.receive() => news = Some(message?),
             request = post.requests.recv() => {
                 let Some(Request { command, reply }) = request else { return Ok(()) };
@@ -59,6 +71,7 @@ impl Club {
         let (mut editions, mut presence, mut role) =
             (live.editions.clone(), live.presence.subscribe(), live.role.clone());
         let (mut attendance, mut verdict) = (Attendance::new(live.clone()), None);
+        let (mut there, mut heard_at) = (Presence::default(), time::steady());
         editions.mark_changed();
         while *role.borrow_and_update() == Role::Owner {
             // An edition goes before the verdict, so that whoever asked finds the command's effect in the game.
@@ -72,7 +85,20 @@ impl Club {
                 message = link.receive() => {
                     match message? {
                         ToOwner::Command(command) => verdict = Some(live.send(command).await.into()),
-                        ToOwner::Presence(there) => attendance.set(there),
+                        ToOwner::Presence(now) if now != there => {
+                            there = now;
+                            attendance.set(there);
+                        }
+                        ToOwner::Presence(_) => {}
+                    }
+                    heard_at = time::steady();
+                    continue;
+                }
+                () = time::sleep_until(there.has_a_player().then_some(heard_at + LONGEST_SILENCE)) => {
+                    let now = time::steady();
+                    let silence = now - std::mem::replace(&mut heard_at, now);
+                    for side in Side::BOTH.into_iter().filter(|&side| there.players[side] > 0) {
+                        live.send(Command::Direct(Directive::Excuse(side, silence))).await?;
                     }
                     continue;
                 }

@@ -2,6 +2,7 @@
 
 mod chat;
 mod engine;
+mod guard;
 mod history;
 mod live;
 mod lobby;
@@ -13,16 +14,16 @@ mod post;
 mod recall;
 mod record;
 pub mod terms;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use kempelen_analysis::Key;
 use kempelen_game::view::{GameId, GameView};
-use kempelen_game::{Action, Line, Ply, Side};
-use shakmaty::{Chess, Position};
+use kempelen_game::{Action, Side};
 
 pub use self::engine::level as engine_level;
 pub use self::history::{GameCursor, GameFilter, StoredGame, count_unfinished};
@@ -31,8 +32,10 @@ pub use self::pairing::{Entrant, new_game_id, side_or_lot};
 use self::post::Post;
 use self::record::{Record, side_of};
 use self::writer::Writer;
+use crate::accounts::UserId;
+use crate::limits::{Rate, RateLimit};
+use crate::pools::Pool;
 use crate::store::Store;
-use crate::workers::Workers;
 use crate::{Club, Error, Member, Tasks};
 
 /// As many as the database has connections.
@@ -42,15 +45,19 @@ pub struct Games {
     /// The games that have a post here: the unfinished ones that this server owns, and any that someone looks at.
     loaded: Mutex<HashMap<GameId, Weak<LiveGame>>>,
     writer: Writer,
-    engines: Workers<engine::Mind>,
+    engines: Pool<engine::Mind>,
+    new_games: RateLimit<UserId>,
+    chat_lines: RateLimit<UserId>,
 }
 
 impl Games {
-    pub fn new(store: &Store, tasks: &Tasks, engine_threads: usize) -> Games {
+    pub fn new(store: &Store, tasks: &Tasks) -> Games {
         Games {
             loaded: Mutex::default(),
             writer: Writer::spawn(store.clone(), tasks),
-            engines: engine::pool(engine_threads),
+            engines: engine::pool(),
+            new_games: RateLimit::new("new games", Rate::one_in(5, 20)),
+            chat_lines: RateLimit::new("chat lines", Rate::one_in(3, 5)),
         }
     }
 
@@ -103,22 +110,6 @@ impl Club {
         live.send(Command::Act(side, action)).await
     }
 
-    /// The latest ply at which a rated game in progress stands in this position.
-    pub(crate) async fn rated_game_at(&self, position: &Key) -> Result<Option<Ply>, Error> {
-        let elsewhere = self.0.cluster.rated_game_elsewhere_at(position).await?;
-        Ok(self.rated_game_here_at(&position.position()).max(elsewhere))
-    }
-
-    pub(crate) fn rated_game_here_at(&self, position: &Chess) -> Option<Ply> {
-        let ply_if_there = |live: &Arc<LiveGame>| {
-            let edition = live.editions.borrow().clone();
-            let game = edition.as_published();
-            (game.info.rules.rated && game.status.ending.is_none() && stands_in(game, position))
-                .then_some(Ply(game.moves.len()))
-        };
-        self.0.games.all().iter().filter_map(ply_if_there).max()
-    }
-
     pub(crate) async fn resume_games(&self) -> Result<(), Error> {
         let unfinished = sqlx::query_scalar("SELECT id FROM games WHERE finished_at IS NULL");
         self.resume(unfinished.fetch_all(self.db()).await?).await
@@ -158,15 +149,4 @@ impl Club {
         loaded.insert(id, Arc::downgrade(&live));
         Ok(live)
     }
-}
-
-fn stands_in(game: &GameView, position: &Chess) -> bool {
-    let (start, board) = (&game.info.rules.start, position.board());
-    // The last move rules most games out with no need to replay them. In Chess960 it may name other squares.
-    let could_follow =
-        game.moves.last().and_then(|last| last.uci.from().zip(last.uci.to())).is_none_or(|(from, to)| {
-            start.chess960 || board.piece_at(from).is_none() && board.color_at(to) == Some(!position.turn())
-        });
-    could_follow
-        && Line::new(start, game.moves.iter().map(|played| played.uci)).is_ok_and(|line| line.position() == position)
 }

@@ -4,10 +4,12 @@ use kempelen_game::view::{GameStatus, GameView};
 use kempelen_game::{Action, BySide, Game, Hold, Millis, Refusal, Side, Timestamp};
 
 use super::engine::Thought;
+use super::guard::Guard;
 use super::live::{Command, Directive, Request, Role};
 use super::post::Post;
 use super::record::Record;
 use crate::cluster::Lease;
+use crate::limits::Source;
 use crate::ratings::{Contender, Settlement};
 use crate::store::damaged;
 use crate::{Club, Error, Notice, time};
@@ -61,6 +63,7 @@ impl<'a> Owner<'a> {
         }
         self.publish();
         self.post.presence.mark_changed();
+        let mut stalls = time::stalls();
         while !self.in_doubt {
             self.think();
             let deadline = self.outage_ends.or(self.game.deadline());
@@ -70,6 +73,7 @@ impl<'a> Owner<'a> {
                     reply.send(self.obey(command).await).ok();
                 }
                 Some((side, answer)) = engine_answer(&mut self.thought, &self.game) => {
+                    self.excuse_the_engines_wait();
                     self.thought = None;
                     if let Some(action) = answer {
                         self.obey(Command::Act(side, action)).await.or_else(unless_refused)?;
@@ -77,6 +81,8 @@ impl<'a> Owner<'a> {
                 }
                 Ok(()) = self.post.presence.changed() => self.on_presence().await?,
                 () = time::sleep_until(deadline) => self.on_deadline().await?,
+                // The clocks stood still, but those on the players' screens did not.
+                Ok(()) = stalls.changed(), if self.game.ending().is_none() => self.publish(),
             }
         }
         Err(Error::Busy)
@@ -108,10 +114,14 @@ impl<'a> Owner<'a> {
                 // A takeback or the move to the screen has overtaken it.
                 Directive::Shown(_) | Directive::Fault(_) => {}
                 Directive::LeaveBoard => game.leave_board(now),
+                Directive::Excuse(side, lost) if side == game.line().turn() => game.excuse(lost, now),
+                Directive::Excuse(..) => {}
                 Directive::AgreeDraw => game.agree_draw(now)?,
                 Directive::AgreeTakeback => game.agree_takeback(now)?,
                 Directive::CallOff => game.call_off(now),
                 Directive::Void => game.void(),
+                #[cfg(test)]
+                Directive::Panic => panic!("expected by the test"),
             }
             Ok(())
         })
@@ -162,17 +172,27 @@ impl<'a> Owner<'a> {
         let playable = self.game.ending().is_none() && self.game.hold().is_none();
         match self.record.engine_level(self.game.line().turn()).filter(|_| playable) {
             Some(level) => {
-                self.thought.get_or_insert_with(|| Thought::begin(self.club.clone(), &self.game, level));
+                // The search counts against the engine's opponent, so that many games slow only their own player's.
+                let source = self.record.users[!self.game.line().turn()].map_or(Source::Site, Source::Member);
+                self.thought.get_or_insert_with(|| Thought::begin(self.club.clone(), source, &self.game, level));
             }
             None => self.thought = None,
         }
     }
 
+    fn excuse_the_engines_wait(&mut self) {
+        if let Some(thought) = &mut self.thought {
+            self.game.excuse(thought.take_wait(), time::steady());
+        }
+    }
+
     /// Works on a copy, so that a refusal or a failed save leaves the game as it was.
     async fn change(&mut self, edit: impl FnOnce(&mut Game, Timestamp) -> Result<(), Error>) -> Result<(), Error> {
-        let mut game = self.game.clone();
-        edit(&mut game, time::steady())?;
-        let mut record = Record { progress: game.progress(), ..self.record.clone() };
+        self.excuse_the_engines_wait();
+        let (mut game, edited_at) = (self.game.clone(), time::steady());
+        edit(&mut game, edited_at)?;
+        let guard = Guard::of(game.rules(), game.line()).filter(|_| game.ending().is_none());
+        let mut record = Record { progress: game.progress(), guard, ..self.record.clone() };
         record.info.rules.clone_from(game.rules());
         // A hold alone is not stored: after an outage the clocks go back to the last move.
         let (old, new) = (&self.record.progress, &record.progress);
@@ -183,6 +203,9 @@ impl<'a> Owner<'a> {
             self.thought = None;
             let settlement = settlement(&record).filter(|_| ends_now);
             self.save(record, settlement).await?;
+            // Nobody has heard of the change yet, so the wait for the database is not the next player's time.
+            let now = time::steady();
+            game.excuse(now - edited_at, now);
         }
         self.game = game;
         self.publish();
@@ -225,6 +248,7 @@ impl<'a> Owner<'a> {
     }
 
     fn publish(&mut self) {
+        self.excuse_the_engines_wait();
         let mut view = view(&self.record, &self.game, time::steady());
         view.status.rematch_offer = self.rematch_offer;
         self.post.publish(view, Role::Owner);

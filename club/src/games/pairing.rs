@@ -4,12 +4,14 @@ use kempelen_game::boards::Venue;
 use kempelen_game::club::Terms;
 use kempelen_game::elo::{Rating, ShownRating};
 use kempelen_game::view::{GameId, GameInfo, Identity, PlayerView};
-use kempelen_game::{BySide, Odds, Progress, Rules, Side, TimeControl};
+use kempelen_game::{BySide, Line, Odds, Progress, Rules, Side, TimeControl};
 use rand::distr::{Alphanumeric, SampleString};
 
+use super::guard::Guard;
 use super::record::Record;
 use super::{count_unfinished, engine, terms};
-use crate::accounts::{Member, UserId};
+use crate::accounts::{self, Member, UserId};
+use crate::store::Transaction;
 use crate::{Club, Error, time};
 
 /// Keeps one member from tying up the engine for everyone.
@@ -70,7 +72,7 @@ impl Club {
     async fn start_game(&self, entrants: BySide<Entrant>, rules: Rules) -> Result<GameId, Error> {
         let record = self.new_game(entrants, rules, None).await?;
         let mut transaction = self.0.store.begin_write().await?;
-        record.insert(&mut transaction).await?;
+        self.store_new_game(&mut transaction, &record).await?;
         transaction.commit().await?;
         self.live_game(record.info.id).await?;
         Ok(record.info.id)
@@ -88,9 +90,6 @@ impl Club {
             black: self.player(&entrants.black, rules.time_control).await?,
         };
         let users = BySide::from_fn(|side| entrants[side].user());
-        for user in Side::BOTH.into_iter().filter_map(|side| users[side]) {
-            self.allow_another_game(user).await?;
-        }
         let rules = Rules {
             rated: rules.rated
                 && rules.time_control.is_some()
@@ -99,7 +98,9 @@ impl Club {
             on_board: venue.is_some(),
             ..rules
         };
+        let line = Line::new(&rules.start, []).map_err(Error::invalid)?;
         Ok(Record {
+            guard: Guard::of(&rules, &line),
             info: GameInfo { id: new_game_id(), players, rules, venue, created_at: time::wall() },
             users,
             progress: Progress::default(),
@@ -132,11 +133,16 @@ impl Club {
         Ok(PlayerView { identity: entrant.identity(), rating, bot })
     }
 
-    async fn allow_another_game(&self, user: UserId) -> Result<(), Error> {
-        if count_unfinished(self.db(), user).await? >= MAX_UNFINISHED_GAMES {
-            return Err(Error::Full(MAX_UNFINISHED_GAMES, "unfinished games for each player"));
+    /// Checks the players' limits, and stores the game. It locks them, so it comes before any other write of theirs.
+    pub(crate) async fn store_new_game(&self, transaction: &mut Transaction, game: &Record) -> Result<(), Error> {
+        accounts::lock(transaction, game.members()).await?;
+        for user in game.members() {
+            if count_unfinished(&mut **transaction, user).await? >= MAX_UNFINISHED_GAMES {
+                return Err(Error::Full(MAX_UNFINISHED_GAMES, "unfinished games for each player"));
+            }
         }
-        self.0.limits.new_games.spend(&user)
+        game.members().try_for_each(|user| self.0.games.new_games.spend(&user))?;
+        Ok(game.insert(transaction).await?)
     }
 }
 

@@ -13,7 +13,7 @@ use super::mirror;
 use super::owner::Owner;
 use super::record::Record;
 use crate::cluster::{Holder, RETRY_PAUSE, Subject};
-use crate::{Club, Error, time};
+use crate::{Club, Error, contain, time};
 
 /// Two players send one command at a time, so a longer queue would only hide a stall.
 const INBOX: usize = 16;
@@ -54,11 +54,12 @@ impl Post {
         let mut just_read = Some(record);
         while !self.requests.is_closed() {
             let waiting = self.requests.len();
-            let Err(error) = self.attend(&club, subject, just_read.take()).await else { break };
+            // After any failure, a panic too, the game starts afresh from what is stored.
+            let Err(error) = contain(self.attend(&club, subject, just_read.take())).await.flatten() else { break };
             if *self.role.borrow() == Role::Stalled {
                 (0..waiting).for_each(|_| drop(self.requests.try_recv()));
             } else {
-                tracing::warn!(game = %self.id, ?error, "the game is held until its server and database can be reached");
+                tracing::warn!(game = %self.id, ?error, "the game is held until it can be taken up again");
                 self.stall();
             }
             tokio::time::sleep(RETRY_PAUSE).await;

@@ -9,6 +9,7 @@ use kempelen_game::{
 use sqlx::any::AnyRow;
 use sqlx::{AnyPool, FromRow, Row};
 
+use super::guard::Guard;
 use crate::accounts::{Member, UserId};
 use crate::store::{Columns, Transaction, damaged, variant_name};
 use crate::time;
@@ -39,6 +40,7 @@ pub struct Record {
     pub info: GameInfo,
     pub users: BySide<Option<UserId>>,
     pub progress: Progress,
+    pub guard: Option<Guard>,
     pub rating_changes: BySide<Option<i32>>,
     pub rematch: Option<GameId>,
     pub revision: i64,
@@ -50,13 +52,14 @@ impl Record {
         sqlx::query_as(select_games!("WHERE games.id = $1")).bind(id.as_str()).fetch_optional(db).await
     }
 
-    pub async fn insert(&self, transaction: &mut Transaction) -> sqlx::Result<()> {
+    pub(super) async fn insert(&self, transaction: &mut Transaction) -> sqlx::Result<()> {
         let mut query = sqlx::query(
             "INSERT INTO games (white_user, white_level, white_rating, white_provisional,
                                 black_user, black_level, black_rating, black_provisional,
                                 id, start_fen, chess960, time_control, rated, created_at,
-                                board_id, on_board, seated_side, odds_side, odds_clock)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)",
+                                board_id, on_board, seated_side, odds_side, odds_clock, guarded_position, guarded_ply)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19,
+                     $20, $21)",
         );
         for side in Side::BOTH {
             let rating = self.info.players[side].rating;
@@ -79,27 +82,30 @@ impl Record {
             .bind(self.info.venue.and_then(|venue| seated_name(venue.seated)))
             .bind(rules.odds.and_then(|odds| variant_name(odds.side)))
             .bind(rules.odds.map(|odds| odds.clock.0))
+            .bind(self.guard.map(|guard| guard.position))
+            .bind(self.guard.map(|guard| guard.ply))
             .execute(&mut **transaction)
             .await?;
         Ok(())
     }
 
-    /// Stores the moves and clocks as each game's next revision, with one call to the database and touching no index.
-    /// Returns the ids of those that it has stored, which leaves out any whose stored revision has moved on.
-    pub async fn store_progress(games: &mut [Record], transaction: &mut Transaction) -> sqlx::Result<Vec<String>> {
-        const COLUMNS: usize = 7;
+    /// Stores the moves and clocks as each game's next revision, with one call to the database.
+    /// Returns how many it has stored, which leaves out any whose stored revision has moved on.
+    pub async fn store_progress(games: &mut [Record], transaction: &mut Transaction) -> sqlx::Result<u64> {
+        const COLUMNS: usize = 9;
         let row =
             |row| (0..COLUMNS).map(|column| format!("${}", 2 + row * COLUMNS + column)).collect::<Vec<_>>().join(", ");
         let rows: Vec<String> = (0..games.len()).map(row).collect();
         let statement = format!(
-            "WITH saved (game, follows, moves, white, black, on_board, paused) AS (VALUES ({}))
+            "WITH saved (game, follows, moves, white, black, on_board, paused, position, ply) AS (VALUES ({}))
              UPDATE games SET moves = saved.moves, white_clock = saved.white, black_clock = saved.black,
-                              on_board = saved.on_board, paused = saved.paused, saved_at = $1, revision = revision + 1
-             FROM saved WHERE id = game AND revision = follows RETURNING id",
+                              on_board = saved.on_board, paused = saved.paused, saved_at = $1, revision = revision + 1,
+                              guarded_position = saved.position, guarded_ply = saved.ply
+             FROM saved WHERE id = game AND revision = follows",
             rows.join("), (")
         );
         let now = time::wall();
-        let mut query = sqlx::query_scalar(sqlx::AssertSqlSafe(statement)).bind(now.0);
+        let mut query = sqlx::query(sqlx::AssertSqlSafe(statement)).bind(now.0);
         for game in games {
             query = query
                 .bind(String::from(game.info.id))
@@ -108,10 +114,12 @@ impl Record {
                 .bind(game.progress.clocks.map(|clocks| clocks.white.0))
                 .bind(game.progress.clocks.map(|clocks| clocks.black.0))
                 .bind(i64::from(game.info.rules.on_board))
-                .bind(i64::from(game.progress.paused));
+                .bind(i64::from(game.progress.paused))
+                .bind(game.guard.map(|guard| guard.position))
+                .bind(game.guard.map(|guard| guard.ply));
             (game.revision, game.saved_at) = (game.revision + 1, now);
         }
-        query.fetch_all(&mut **transaction).await
+        Ok(query.execute(&mut **transaction).await?.rows_affected())
     }
 
     /// Completes [`Record::store_progress`] for a game that is over, and tells the archive.
@@ -134,6 +142,10 @@ impl Record {
 
     fn moves_text(&self) -> String {
         self.progress.moves.iter().map(write_move).collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = UserId> + use<> {
+        [self.users.white, self.users.black].into_iter().flatten()
     }
 
     pub fn engine_level(&self, side: Side) -> Option<u8> {
@@ -199,6 +211,7 @@ impl FromRow<'_, AnyRow> for Record {
         let seated =
             BySide::from_fn(|side| seated.as_deref().is_some_and(|name| [side.key(), BOTH_SEATED].contains(&name)));
         let clocks = row.number("white_clock")?.zip(row.number("black_clock")?);
+        let guard = row.number("guarded_position")?.zip(row.number("guarded_ply")?);
         let ending = row.variant("result")?.zip(row.variant("reason")?);
         Ok(Record {
             info: GameInfo {
@@ -218,6 +231,7 @@ impl FromRow<'_, AnyRow> for Record {
                 paused: row.flag("paused")?,
                 ending: ending.map(|(result, reason)| Ending { result, reason }),
             },
+            guard: guard.map(|(position, ply)| Guard { position, ply }),
             rating_changes: BySide { white: row.number("white_change")?, black: row.number("black_change")? },
             rematch: row.parsed("rematch")?,
             revision: row.try_get("revision")?,

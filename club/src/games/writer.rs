@@ -1,15 +1,14 @@
 //! Saves games. All that queue up during one commit share the next, so syncing does not cap the moves a second.
 
-use std::collections::HashSet;
-
 use kempelen_game::{BySide, Reason};
 use tokio::sync::{mpsc, oneshot};
 
 use super::record::Record;
+use crate::accounts;
 use crate::cluster::{self, Lease};
 use crate::ratings::{self, Settlement};
-use crate::store::Store;
-use crate::{Error, Tasks};
+use crate::store::{Store, Transaction};
+use crate::{Error, Tasks, contain};
 
 /// Each game has at most one save waiting, so this only bounds the length of a transaction.
 const MAX_BATCH: usize = 512;
@@ -20,7 +19,7 @@ struct Save {
     record: Record,
     settlement: Option<Settlement>,
     lease: Lease,
-    reply: oneshot::Sender<sqlx::Result<Record>>,
+    reply: oneshot::Sender<Result<Record, Error>>,
 }
 
 pub struct Writer(mpsc::Sender<Save>);
@@ -41,56 +40,59 @@ impl Writer {
     pub async fn save(&self, record: Record, settlement: Option<Settlement>, lease: Lease) -> Result<Record, Error> {
         let (reply, saved) = oneshot::channel();
         self.0.send(Save { record, settlement, lease, reply }).await.map_err(|_| Error::Busy)?;
-        Ok(saved.await.map_err(|_| Error::Busy)??)
+        saved.await.map_err(|_| Error::Busy)?
     }
 }
 
-async fn write(store: &Store, mut batch: Vec<Save>) {
-    while !batch.is_empty() {
-        match commit(store, &batch).await {
-            Ok(records) => {
-                for (save, record) in batch.drain(..).zip(records) {
-                    save.reply.send(Ok(record)).ok();
+/// A batch that fails is halved until the save at fault stands alone, so that it fails no other game.
+async fn write(store: &Store, batch: Vec<Save>) {
+    let mut parts = vec![batch];
+    while let Some(mut part) = parts.pop() {
+        let transaction = match store.begin_urgent_write().await {
+            Ok(transaction) => transaction,
+            // The database is away, which is no game's fault.
+            Err(error) => {
+                for save in parts.into_iter().flatten().chain(part) {
+                    save.reply.send(Err(sqlx::Error::Protocol(error.to_string()).into())).ok();
                 }
+                return;
             }
-            // One game's fault must not fail the others.
-            Err((Some(culprit), error)) => drop(batch.remove(culprit).reply.send(Err(error))),
-            Err((None, error)) => {
-                for save in batch.drain(..) {
-                    save.reply.send(Err(sqlx::Error::Protocol(error.to_string()))).ok();
-                }
-            }
+        };
+        match contain(commit(transaction, &part)).await.flatten() {
+            Ok(records) => part.into_iter().zip(records).for_each(|(save, record)| _ = save.reply.send(Ok(record))),
+            Err(error) if part.len() == 1 => _ = part.remove(0).reply.send(Err(error)),
+            Err(_) => parts.extend([part.split_off(part.len() / 2), part]),
         }
     }
 }
 
-/// An error comes with the place of the save that caused it, if one did.
-async fn commit(store: &Store, batch: &[Save]) -> Result<Vec<Record>, (Option<usize>, sqlx::Error)> {
-    let mut transaction = store.begin_urgent_write().await.map_err(|error| (None, error))?;
+/// Trying it again is safe even if a failed commit went through, since each save names the revision that it follows.
+async fn commit(mut transaction: Transaction, batch: &[Save]) -> Result<Vec<Record>, Error> {
+    const OVERTAKEN: Error = Error::Database(sqlx::Error::RowNotFound);
     let leases: Vec<&Lease> = batch.iter().map(|save| &save.lease).collect();
-    if let Some(place) = cluster::find_lost(&mut transaction, &leases).await.map_err(|error| (None, error))? {
-        return Err((Some(place), sqlx::Error::RowNotFound));
+    if cluster::find_lost(&mut transaction, &leases).await?.is_some() {
+        return Err(OVERTAKEN);
     }
     let mut records: Vec<Record> = batch.iter().map(|save| save.record.clone()).collect();
-    let mut stored = HashSet::new();
+    let over = records.iter().filter(|record| record.progress.ending.is_some());
+    let rated_players: Vec<_> = over.filter(|record| record.info.rules.rated).flat_map(Record::members).collect();
+    accounts::lock(&mut transaction, rated_players).await?;
     for games in records.chunks_mut(GAMES_A_STATEMENT) {
-        stored.extend(Record::store_progress(games, &mut transaction).await.map_err(|error| (None, error))?);
-    }
-    for (place, record) in records.iter_mut().enumerate() {
-        let blame = |error| (Some(place), error);
-        if !stored.remove(record.info.id.as_str()) {
-            return Err(blame(sqlx::Error::RowNotFound));
+        if Record::store_progress(games, &mut transaction).await? < games.len() as u64 {
+            return Err(OVERTAKEN);
         }
+    }
+    for (record, save) in records.iter_mut().zip(batch) {
         let Some(ending) = record.progress.ending else { continue };
-        record.store_ending(ending, &mut transaction).await.map_err(blame)?;
-        if let Some(settlement) = &batch[place].settlement {
-            record.rating_changes = settlement.enter(&mut transaction).await.map_err(blame)?;
+        record.store_ending(ending, &mut transaction).await?;
+        if let Some(settlement) = &save.settlement {
+            record.rating_changes = settlement.enter(&mut transaction).await?;
         }
         if ending.reason == Reason::Voided {
-            ratings::refund(&mut transaction, record.info.id).await.map_err(blame)?;
+            ratings::refund(&mut transaction, record.info.id).await?;
             record.rating_changes = BySide::default();
         }
     }
-    transaction.commit().await.map_err(|error| (None, error))?;
+    transaction.commit().await?;
     Ok(records)
 }

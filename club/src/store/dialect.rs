@@ -1,7 +1,7 @@
 //! All that differs between SQLite and PostgreSQL. Every other query serves both.
 
 use sqlx::migrate::{Migration, MigrationType, Migrator};
-use sqlx::{AnyConnection, SqlStr};
+use sqlx::{AnyConnection, AssertSqlSafe, Database, Postgres, SqlStr};
 
 use super::schema::Schema;
 
@@ -12,6 +12,32 @@ pub enum Dialect {
 }
 
 impl Dialect {
+    pub fn of(connection: &AnyConnection) -> Dialect {
+        if connection.backend_name() == <Postgres as Database>::NAME { Dialect::Postgres } else { Dialect::Sqlite }
+    }
+
+    /// In order of id, and so that others may still add rows that refer to them. SQLite's writer has the whole file.
+    pub async fn lock_rows(self, connection: &mut AnyConnection, table: &'static str, ids: &[i64]) -> sqlx::Result<()> {
+        if self == Dialect::Postgres && !ids.is_empty() {
+            let statement = format!(
+                "SELECT id FROM {table} WHERE id = ANY (CAST(string_to_array($1, ',') AS BIGINT[]))
+                 ORDER BY id FOR NO KEY UPDATE"
+            );
+            let ids: Vec<String> = ids.iter().map(i64::to_string).collect();
+            sqlx::query(AssertSqlSafe(statement)).bind(ids.join(",")).execute(connection).await?;
+        }
+        Ok(())
+    }
+
+    /// Keeps other transactions that lock the same name waiting, where no row stands for what they count.
+    pub async fn lock_name(self, connection: &mut AnyConnection, name: &str) -> sqlx::Result<()> {
+        if self == Dialect::Postgres {
+            let lock = sqlx::query("SELECT 1 FROM pg_advisory_xact_lock(hashtext($1))");
+            lock.bind(name).execute(connection).await?;
+        }
+        Ok(())
+    }
+
     pub fn migrator(self, schema: &Schema) -> Migrator {
         let migrations = schema.steps.iter().map(|step| {
             let sql = SqlStr::from_static(if self == Dialect::Sqlite { step.sqlite } else { step.postgres });

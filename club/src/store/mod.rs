@@ -47,6 +47,8 @@ pub struct Store {
     pool: AnyPool,
     /// SQLite has one writer at a time, and makes the others poll for its lock. Sharing one connection queues them.
     writers: AnyPool,
+    /// On SQLite that same connection, and on PostgreSQL one that no request can take.
+    urgent_writer: AnyPool,
     /// Lets one writer at a time into that queue, so that a crowd of them never stands before the moves.
     turnstile: Arc<Semaphore>,
     dialect: Dialect,
@@ -74,17 +76,17 @@ impl Store {
                 .after_connect(move |connection, _| Box::pin(dialect.prepare(connection, only_reads)))
         };
         let pool = connect(MAX_CONNECTIONS, true).connect_lazy(&url).map_err(OpenError::Connect)?;
+        let single = connect(1, false).test_before_acquire(dialect == Dialect::Postgres);
+        let urgent_writer = single.connect_lazy(&url).map_err(OpenError::Connect)?;
         let (writers, places) = match dialect {
-            Dialect::Sqlite => {
-                (connect(1, false).test_before_acquire(false).connect_lazy(&url).map_err(OpenError::Connect)?, 1)
-            }
+            Dialect::Sqlite => (urgent_writer.clone(), 1),
             Dialect::Postgres => (pool.clone(), MAX_CONNECTIONS as usize),
         };
-        Ok(Store { pool, writers, turnstile: Arc::new(Semaphore::new(places)), dialect })
+        Ok(Store { pool, writers, urgent_writer, turnstile: Arc::new(Semaphore::new(places)), dialect })
     }
 
     pub async fn close(&self) {
-        self.writers.close().await;
+        self.urgent_writer.close().await;
         self.pool.close().await;
     }
 
@@ -103,12 +105,12 @@ impl Store {
     }
 
     pub async fn begin_write(&self) -> sqlx::Result<Transaction> {
-        self.in_turn(self.begin_urgent_write()).await
+        self.in_turn(self.writers.begin_with(self.dialect.begin_write())).await
     }
 
     /// Goes before all the waiting writers but one.
     pub async fn begin_urgent_write(&self) -> sqlx::Result<Transaction> {
-        self.writers.begin_with(self.dialect.begin_write()).await
+        self.urgent_writer.begin_with(self.dialect.begin_write()).await
     }
 
     async fn in_turn<T>(&self, enter: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {

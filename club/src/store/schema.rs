@@ -55,5 +55,6 @@ pub const MAIN: Schema = Schema {
         self::step!(3, "0003_club"),
         self::step!(4, "0004_fair_play"),
         self::step!(5, "0005_servers"),
+        self::step!(6, "0006_guarded_positions"),
     ],
 };

@@ -8,8 +8,8 @@ use crate::{OPERATOR, admin, count, export, import, import_into, named, player, 
 on_both_databases!(private_games_leave_no_trace_for_anyone_else, only_owners_and_admins_change_things);
 
 async fn private_games_leave_no_trace_for_anyone_else(site: &mut Site) {
-    let (club, visitor, admin) = (&site.club, Actor::from(None), Actor::from(Some(admin(site).await)));
-    let (vera, ben) = (Actor::from(Some(site.member("Vera").await)), Actor::from(Some(site.member("Ben").await)));
+    let (club, visitor, admin) = (&site.club, Actor::PUBLIC, Actor::from(&admin(site).await));
+    let (vera, ben) = (Actor::from(&site.member("Vera").await), Actor::from(&site.member("Ben").await));
     import(club, &admin, &rounds("Lind, Open", 0..20)).await;
     import_into(club, &admin, &named("Team", true), &rounds("Lind, Team", 0..30)).await.unwrap();
     import(club, &vera, &rounds("Lind, Secret", 0..40)).await;
@@ -44,7 +44,7 @@ async fn private_games_leave_no_trace_for_anyone_else(site: &mut Site) {
 }
 
 async fn only_owners_and_admins_change_things(site: &mut Site) {
-    let (club, visitor, ben) = (&site.club, Actor::from(None), Actor::from(Some(site.member("Ben").await)));
+    let (club, visitor, ben) = (&site.club, Actor::PUBLIC, Actor::from(&site.member("Ben").await));
     import(club, OPERATOR, &rounds("Open", 0..2)).await;
     import_into(club, OPERATOR, &named("Team", true), &rounds("Team", 0..2)).await.unwrap();
     let game = async |name| club.search_archive(OPERATOR, &player(name)).await.unwrap().games.remove(0);

@@ -65,7 +65,7 @@ async fn a_stopped_import_is_completed_by_running_it_again(site: &mut Site) {
 }
 
 async fn a_member_stops_at_the_quota(site: &mut Site) {
-    let (club, vera) = (&site.club, Actor::from(Some(site.member("Vera").await)));
+    let (club, vera) = (&site.club, Actor::from(&site.member("Vera").await));
     let pgn: String = (0..50_010).map(|round| format!("[Round \"{round}\"] *\n")).collect();
     let refusal = import_into(club, &vera, &Destination::default(), &pgn).await.unwrap_err();
     assert!(refusal.to_string().contains("50000 games"), "{refusal}");

@@ -77,8 +77,12 @@ async fn games_played_here_join_follow_changes_and_leave(site: &mut Site) {
         ids.push(screen.id());
     }
     until_count(&site.club, "Vera", 2).await;
-    let pgn =
-        export(&site.club, &None.into(), &Search { collection: "Played here".to_owned(), ..Search::default() }).await;
+    let pgn = export(
+        &site.club,
+        &kempelen_club::archive::Actor::PUBLIC,
+        &Search { collection: "Played here".to_owned(), ..Search::default() },
+    )
+    .await;
     assert!(ids.iter().all(|id| pgn.contains(&format!("[GameId \"{id}\"]"))));
 
     let announce_all = "INSERT INTO archive_outbox (game_id) SELECT id FROM games";

@@ -3,6 +3,7 @@ use kempelen_club::{Club, Error, OpenError};
 use crate::harness::{HOME, PASSWORD, Site, eventually};
 
 on_both_databases!(
+    a_browsers_mark_cannot_be_forged_and_ends_with_the_password,
     sessions_last_until_logout_or_expiry,
     bad_names_and_passwords_are_refused_with_their_rule,
     guessing_is_slowed_without_locking_the_member_out,
@@ -67,4 +68,18 @@ async fn only_the_latest_setup_link_works_and_only_once(site: &mut Site) {
 async fn a_database_from_a_newer_version_is_refused(site: &mut Site) {
     site.sql("UPDATE migrations SET version = 9999 WHERE version = 1").await;
     assert!(matches!(Club::open(&site.storage).await, Err(OpenError::Newer(9999))));
+}
+
+async fn a_browsers_mark_cannot_be_forged_and_ends_with_the_password(site: &mut Site) {
+    let (club, session) = (&site.club, site.club.sign_up("Vera", PASSWORD, HOME).await.unwrap());
+    site.member("Judit").await;
+    let mark = club.browser_mark(&session).await.unwrap().unwrap();
+    assert!(club.recognise_browser(&mark).await.unwrap().is_some());
+    for forged in [format!("{mark}0"), mark.replacen('1', "2", 1), "1.".to_owned(), String::new()] {
+        assert_eq!(club.recognise_browser(&forged).await.unwrap(), None, "{forged}");
+    }
+    let change =
+        kempelen_game::club::AccountRequest::ChangePassword { old: PASSWORD.into(), new: "a new password".into() };
+    club.change_account(&club.member(&session).await.unwrap().unwrap(), change).await.unwrap();
+    assert_eq!(club.recognise_browser(&mark).await.unwrap(), None);
 }

@@ -116,7 +116,7 @@ async fn a_deleted_members_games_stay_without_their_name(site: &mut Site) {
     order(site, &admin, AdminAction::RemoveChatLine { id: chat.rows[0].1.id }).await.unwrap();
     order(site, &admin, AdminAction::Mute { name: "Judit".into(), muted: true }).await.unwrap();
     assert!(matches!(site.club.say(&judit, white.id(), Room::Player, "hello").await, Err(Error::Forbidden(_))));
-    assert_eq!(site.club.personal_data(&vera).await.unwrap()["chat"][0]["text"], "hello");
+    assert_eq!(site.personal_data(&vera).await["chat"][0]["text"], "hello");
 
     let delete = || site.club.change_account(&vera, AccountRequest::Delete { password: PASSWORD.into() });
     assert!(delete().await.unwrap_err().to_string().contains("game in progress"));

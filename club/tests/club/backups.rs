@@ -3,9 +3,8 @@ use kempelen_club::backup::{BackupError, Unreadable, restore};
 use kempelen_game::Action;
 use kempelen_game::view::GameId;
 
-use crate::harness::{HOME, PASSWORD, Site, until};
+use crate::harness::{HOME, PASSWORD, Site, caller, until};
 use crate::play::Screen;
-use crate::store::caller;
 
 on_both_databases!(a_site_moves_whole_between_databases, a_damaged_backup_changes_nothing);
 
@@ -20,7 +19,7 @@ async fn restored(postgres: bool, file: &[u8]) -> Site {
 }
 
 async fn archived_games(site: &Site) -> u64 {
-    site.club.count_archive(&None.into(), &Default::default()).await.unwrap()
+    site.club.count_archive(&kempelen_club::archive::Actor::PUBLIC, &Default::default()).await.unwrap()
 }
 
 async fn pgn(site: &Site, id: GameId) -> String {
@@ -37,15 +36,16 @@ async fn a_site_moves_whole_between_databases(site: &mut Site) {
     screen.until(|game| game.status.rematch.is_some()).await;
     let (first, subject) = (screen.id(), screen.id().to_string());
     site.club.request_review(&caller(None), &subject).await.unwrap();
-    until(async || matches!(site.club.review(None, &subject).await.unwrap().state, ReviewState::Done(_))).await;
+    until(async || matches!(site.club.review(&caller(None), &subject).await.unwrap().state, ReviewState::Done(_)))
+        .await;
     until(async || archived_games(site).await == 1).await;
 
     let on_sqlite = restored(false, &back_up(site).await.0).await;
     let copy = restored(site.storage.postgres_url.is_some(), &back_up(&on_sqlite).await.0).await;
     assert_eq!(pgn(&copy, first).await, pgn(site, first).await);
     assert_eq!(
-        copy.club.review(None, &subject).await.unwrap().state,
-        site.club.review(None, &subject).await.unwrap().state
+        copy.club.review(&caller(None), &subject).await.unwrap().state,
+        site.club.review(&caller(None), &subject).await.unwrap().state
     );
     assert_eq!(
         copy.club.member_card("Vera").await.unwrap().standings,

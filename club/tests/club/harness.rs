@@ -3,7 +3,8 @@
 use std::net::{IpAddr, Ipv4Addr};
 use std::time::Duration;
 
-use kempelen_club::{Club, Member, Storage};
+use futures_util::TryStreamExt;
+use kempelen_club::{Caller, Club, Member, Storage};
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 use tempfile::TempDir;
 
@@ -74,14 +75,28 @@ impl Site {
         self.club.member(&token).await.unwrap().unwrap()
     }
 
+    pub async fn personal_data(&self, member: &Member) -> serde_json::Value {
+        let pieces = self.club.personal_data(member, "http://club".to_owned()).await.unwrap();
+        serde_json::from_str(&pieces.try_collect::<String>().await.unwrap()).unwrap()
+    }
+
     /// Changes the database behind the club's back.
     pub async fn sql(&self, statement: &str) {
         self.sql_in("kempelen.db", statement).await;
     }
 
     pub async fn sql_in(&self, sqlite_file: &str, statement: &str) {
+        execute(&self.url_of(sqlite_file), statement).await;
+    }
+
+    /// A connection beside the club's own.
+    pub async fn connect(&self) -> AnyConnection {
+        AnyConnection::connect(&self.url_of("kempelen.db")).await.unwrap()
+    }
+
+    fn url_of(&self, sqlite_file: &str) -> String {
         let file = url::Url::from_file_path(self.storage.folder.join(sqlite_file)).unwrap();
-        execute(self.storage.postgres_url.as_ref().unwrap_or(&format!("sqlite://{}", file.path())), statement).await;
+        self.storage.postgres_url.clone().unwrap_or_else(|| format!("sqlite://{}", file.path()))
     }
 
     pub async fn drop_database(self) {
@@ -90,6 +105,10 @@ impl Site {
         let name = url.rsplit('/').next().unwrap();
         execute(postgres_server().as_str(), &format!("DROP DATABASE {name} WITH (FORCE)")).await;
     }
+}
+
+pub fn caller(member: Option<&Member>) -> Caller {
+    Caller { member: member.cloned(), address: HOME }
 }
 
 /// Winds the clocks forward without waiting.

@@ -5,14 +5,16 @@ use kempelen_analysis::store::{Answer, Lease, Receipt};
 use kempelen_analysis::{Analyst, Effort, Score, Task};
 use kempelen_club::{Club, Error, Member};
 
-use crate::harness::{Site, until};
-use crate::store::{caller, draw_next_lot};
+use crate::harness::{Site, caller, until};
+use crate::store::draw_next_lot;
 
 on_both_databases!(
     a_review_survives_a_restart_and_annotates_the_game,
     a_careless_worker_costs_only_a_retry,
     a_review_is_redone_when_its_worker_is_caught,
     reviews_come_before_the_archives_most_played_positions,
+    a_review_does_not_wait_behind_another_members_many,
+    a_game_too_long_to_review_can_still_be_analysed,
 );
 
 const SCHOLARS_MATE: &str = "1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qxf7# 1-0";
@@ -25,13 +27,13 @@ async fn stop_analysts(site: &mut Site) {
 
 async fn request(site: &Site, member: &Member, pgn: &str) -> String {
     let subject = format!("archive-{}", site.club.import_game(member, pgn).await.unwrap());
-    assert_eq!(site.club.review(Some(member), &subject).await.unwrap().state, ReviewState::NotAsked);
+    assert_eq!(site.club.review(&caller(Some(member)), &subject).await.unwrap().state, ReviewState::NotAsked);
     site.club.request_review(&caller(Some(member)), &subject).await.unwrap();
     subject
 }
 
 async fn verdict(site: &Site, member: &Member, subject: &str) -> Verdict {
-    let state = async || site.club.review(Some(member), subject).await.unwrap().state;
+    let state = async || site.club.review(&caller(Some(member)), subject).await.unwrap().state;
     until(async || matches!(state().await, ReviewState::Done(_))).await;
     let ReviewState::Done(verdict) = state().await else { panic!("the review came undone") };
     verdict
@@ -54,9 +56,12 @@ async fn a_review_survives_a_restart_and_annotates_the_game(site: &mut Site) {
     stop_analysts(site).await;
     let vera = site.member("Vera").await;
     let subject = request(site, &vera, SCHOLARS_MATE).await;
-    let waiting = site.club.review(Some(&vera), &subject).await.unwrap().state;
+    let waiting = site.club.review(&caller(Some(&vera)), &subject).await.unwrap().state;
     assert_eq!(waiting, ReviewState::Waiting { done: 0, positions: 7 });
-    assert!(matches!(site.club.review(None, &subject).await, Err(Error::NotFound(_))), "her games are private");
+    assert!(
+        matches!(site.club.review(&caller(None), &subject).await, Err(Error::NotFound(_))),
+        "her games are private"
+    );
     // A worker that vanishes with a job does not hold the review up.
     lease(site, &vera).await.unwrap();
 
@@ -64,7 +69,7 @@ async fn a_review_survives_a_restart_and_annotates_the_game(site: &mut Site) {
     let verdict = verdict(site, &vera, &subject).await;
     assert_eq!((verdict.faults[5], &verdict.scores[6..]), (Some(Fault::Blunder), &[Score::Mate(1); 2][..]));
     assert!(verdict.white.unwrap().accuracy > verdict.black.unwrap().accuracy + 20.0, "{verdict:?}");
-    let pgn = site.club.review(Some(&vera), &subject).await.unwrap().game.to_pgn();
+    let pgn = site.club.review(&caller(Some(&vera)), &subject).await.unwrap().game.to_pgn();
     let game = kempelen_archive::Reader::new(pgn.as_bytes()).next().unwrap().unwrap();
     let blunder = &game.plies()[5];
     assert!(blunder.comment().starts_with("Blunder. ") && blunder.comment().ends_with(" was best."), "{pgn}");
@@ -73,7 +78,7 @@ async fn a_review_survives_a_restart_and_annotates_the_game(site: &mut Site) {
     // The store has all of a shorter game, so that needs no job.
     stop_analysts(site).await;
     let shorter = request(site, &vera, "1. e4 e5 2. Bc4 *").await;
-    assert!(matches!(site.club.review(Some(&vera), &shorter).await.unwrap().state, ReviewState::Done(_)));
+    assert!(matches!(site.club.review(&caller(Some(&vera)), &shorter).await.unwrap().state, ReviewState::Done(_)));
 }
 
 async fn a_careless_worker_costs_only_a_retry(site: &mut Site) {
@@ -125,7 +130,7 @@ async fn reviews_come_before_the_archives_most_played_positions(site: &mut Site)
     let mut file = tempfile::tempfile().unwrap();
     std::io::Write::write_all(&mut file, pgn.as_bytes()).and_then(|()| std::io::Seek::rewind(&mut file)).unwrap();
     let public = kempelen_club::archive::Destination { collection: Some("Club".to_owned()), private: false };
-    let mut import = site.club.begin_import(&Some(admin).into(), &public).await.unwrap();
+    let mut import = site.club.begin_import(&(&admin).into(), &public).await.unwrap();
     assert!(import.add_file(file, None, |_| std::ops::ControlFlow::Continue(())).await.unwrap().is_continue());
     import.finish().await.unwrap();
     site.club.import_game(&vera, "1. b3 e5 *").await.unwrap();
@@ -139,4 +144,28 @@ async fn reviews_come_before_the_archives_most_played_positions(site: &mut Site)
     let expected = [(Effort::REVIEW, "8"), (Effort::REVIEW, "8"), (Effort::POPULAR, "8")];
     let expected = expected.into_iter().chain([(Effort::POPULAR, "4P3"), (Effort::POPULAR, "3P4")]);
     assert_eq!(jobs, expected.map(|(effort, rank)| (effort, rank.to_owned())).collect::<Vec<_>>());
+}
+
+async fn a_review_does_not_wait_behind_another_members_many(site: &mut Site) {
+    stop_analysts(site).await;
+    let (greedy, vera) = (site.member("Greedy").await, site.member("Vera").await);
+    for file in ["a", "b", "c", "g", "h"] {
+        request(site, &greedy, &format!("1. {file}3 e5 2. {file}4 d5 3. Nf3 Nc6 4. Nc3 Nf6 *")).await;
+    }
+    let subject = request(site, &vera, "1. d4 f5 2. c4 *").await;
+    let mut searched = 0;
+    while matches!(site.club.review(&caller(Some(&vera)), &subject).await.unwrap().state, ReviewState::Waiting { .. }) {
+        draw_next_lot(site, false);
+        site.club.answer_job(&vera, answer(&lease(site, &vera).await.unwrap(), 500)).await.unwrap();
+        searched += 1;
+    }
+    assert_eq!(searched, 7, "the start, and then three of each member's");
+}
+
+async fn a_game_too_long_to_review_can_still_be_analysed(site: &mut Site) {
+    let vera = site.member("Vera").await;
+    let subject = format!("archive-{}", site.club.import_game(&vera, &"Nf3 Nf6 Ng1 Ng8 ".repeat(151)).await.unwrap());
+    assert_eq!(site.club.review(&caller(Some(&vera)), &subject).await.unwrap().game.plies().len(), 604);
+    let refusal = site.club.request_review(&caller(Some(&vera)), &subject).await.unwrap_err();
+    assert!(refusal.to_string().contains("1 to 300 moves"), "{refusal}");
 }

@@ -2,12 +2,12 @@
 
 use kempelen_analysis::store::{Receipt, Standing};
 use kempelen_analysis::{Analyst, Effort, Finding, Key, Score, Task};
-use kempelen_club::{Caller, Error, Member};
+use kempelen_club::{Error, Member};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use shakmaty::{Chess, Position};
 
-use crate::harness::{HOME, Site, until};
+use crate::harness::{Site, caller, until};
 use crate::play::{Screen, terms};
 
 on_both_databases!(
@@ -19,10 +19,6 @@ on_both_databases!(
     a_rated_game_in_progress_is_not_evaluated,
     the_top_level_plays_unchecked_results_only_in_casual_games,
 );
-
-pub fn caller(member: Option<&Member>) -> Caller {
-    Caller { member: member.cloned(), address: HOME }
-}
 
 fn after(moves: &str) -> Key {
     let play = |position: Chess, uci: &str| {
@@ -167,6 +163,12 @@ async fn a_rated_game_in_progress_is_not_evaluated(site: &mut Site) {
     assert!(site.club.look_up_trusted(&early, 1).await.unwrap().is_some());
     assert!(matches!(site.club.look_up(&late, 1).await, Err(Error::Forbidden(_))));
     assert!(site.club.request_review(&caller(None), &screen.id().to_string()).await.is_err());
+
+    // As the release before guards left a game in progress.
+    site.sql("UPDATE games SET guarded_position = NULL, guarded_ply = NULL").await;
+    site.restart().await;
+    assert!(matches!(site.club.look_up(&late, 1).await, Err(Error::Forbidden(_))));
+    let mut screen = Screen::open(site, screen.id(), Some(&vera)).await;
 
     screen.visit.act(kempelen_game::Action::Resign).await.unwrap();
     screen.until_over().await;

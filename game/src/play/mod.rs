@@ -245,6 +245,14 @@ impl Game {
         self.run_clock(now);
     }
 
+    /// Takes time out of the current turn that was not the player's own, for the clock and for every deadline.
+    pub fn excuse(&mut self, lost: Millis, now: Timestamp) {
+        self.turn_began = (self.turn_began + lost).min(now);
+        if let Some(clock) = &mut self.clock {
+            clock.excuse(lost, now);
+        }
+    }
+
     /// Carries the game on without its physical board.
     pub fn leave_board(&mut self, now: Timestamp) {
         self.rules.on_board = false;

@@ -2,31 +2,33 @@
 
 use std::time::Duration;
 
-use axum::body::{Body, HttpBody};
+use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use axum::routing::get;
-use axum::{Extension, Json, Router};
-use futures_util::{StreamExt, stream};
+use axum::{Json, Router};
+use futures_util::{Stream, StreamExt, stream};
 use kempelen_archive::view::{Collection, Explored, Found, ImportJob, PlayerName, Search};
 use kempelen_club::archive::Destination;
-use kempelen_club::{Club, Error, Member};
+use kempelen_club::{Club, Error};
 use serde::Deserialize;
+use tokio::time::{Instant, timeout_at};
 use tower_http::compression::CompressionLayer;
 
+use crate::web::caller::Asker;
 use crate::web::error::HttpError;
 
 /// An upload that sends nothing for this long has been abandoned.
 const UPLOAD_STALL: Duration = Duration::from_secs(60);
+/// After a minute's grace, an upload must keep up with this, or it would hold one of the few places for as long as it liked.
+const SLOWEST_UPLOAD_BYTES_A_SECOND: u32 = 16 << 10;
 
-type Viewer = Option<Extension<Member>>;
 type Fields<T> = Result<Query<T>, QueryRejection>;
 type Reply<T> = Result<Json<T>, HttpError>;
 
-/// These get the member and the origin check, but no limit on their bodies. Only an upload reads one.
 pub fn routes() -> Router<Club> {
     Router::new()
         .route("/api/archive/search", get(search))
@@ -39,36 +41,32 @@ pub fn routes() -> Router<Club> {
         .layer(CompressionLayer::new())
 }
 
-fn member(viewer: Viewer) -> Option<Member> {
-    viewer.map(|Extension(member)| member)
-}
-
 fn read<T>(fields: Fields<T>) -> Result<T, Error> {
     fields.map(|Query(fields)| fields).map_err(|rejection| Error::Invalid(rejection.body_text()))
 }
 
-async fn search(State(club): State<Club>, viewer: Viewer, search: Fields<Search>) -> Reply<Found> {
-    Ok(Json(club.search_archive(&member(viewer).into(), &read(search)?).await?))
+async fn search(State(club): State<Club>, Asker(caller): Asker, search: Fields<Search>) -> Reply<Found> {
+    Ok(Json(club.search_archive(&(&caller).into(), &read(search)?).await?))
 }
 
-async fn explore(State(club): State<Club>, viewer: Viewer, search: Fields<Search>) -> Reply<Explored> {
-    Ok(Json(club.explore_archive(&member(viewer).into(), &read(search)?).await?))
+async fn explore(State(club): State<Club>, Asker(caller): Asker, search: Fields<Search>) -> Reply<Explored> {
+    Ok(Json(club.explore_archive(&(&caller).into(), &read(search)?).await?))
 }
 
-async fn players(State(club): State<Club>, viewer: Viewer, search: Fields<Search>) -> Reply<Vec<PlayerName>> {
-    Ok(Json(club.archive_players(&member(viewer).into(), &read(search)?).await?))
+async fn players(State(club): State<Club>, Asker(caller): Asker, search: Fields<Search>) -> Reply<Vec<PlayerName>> {
+    Ok(Json(club.archive_players(&(&caller).into(), &read(search)?).await?))
 }
 
-async fn collections(State(club): State<Club>, viewer: Viewer) -> Reply<Vec<Collection>> {
-    Ok(Json(club.collections(&member(viewer).into()).await?))
+async fn collections(State(club): State<Club>, Asker(caller): Asker) -> Reply<Vec<Collection>> {
+    Ok(Json(club.collections(&(&caller).into()).await?))
 }
 
 async fn export(
     State(club): State<Club>,
-    viewer: Viewer,
+    Asker(caller): Asker,
     search: Fields<Search>,
 ) -> Result<impl IntoResponse, HttpError> {
-    let export = club.export_archive(&member(viewer).into(), &read(search)?).await?;
+    let export = club.export_archive(&(&caller).into(), &read(search)?).await?;
     // A failure breaks the response off, so that a part is not taken for the whole.
     let parts =
         stream::try_unfold(export, async |mut export| export.next().await.map(|pgn| pgn.map(|pgn| (pgn, export))));
@@ -77,11 +75,11 @@ async fn export(
 
 async fn game(
     State(club): State<Club>,
-    viewer: Viewer,
+    Asker(caller): Asker,
     Path(id): Path<String>,
 ) -> Result<impl IntoResponse, HttpError> {
     let id = id.parse().map_err(|_| Error::NotFound("game"))?;
-    Ok(download(&format!("game-{id}"), club.archived_game_pgn(&member(viewer).into(), id).await?.into()))
+    Ok(download(&format!("game-{id}"), club.archived_game_pgn(&(&caller).into(), id).await?.into()))
 }
 
 pub fn download(name: &str, pgn: Body) -> impl IntoResponse + use<> {
@@ -89,8 +87,8 @@ pub fn download(name: &str, pgn: Body) -> impl IntoResponse + use<> {
     ([(CONTENT_TYPE, "application/x-chess-pgn; charset=utf-8".to_owned()), (CONTENT_DISPOSITION, file_name)], pgn)
 }
 
-async fn imports(State(club): State<Club>, viewer: Viewer) -> Reply<Vec<ImportJob>> {
-    Ok(Json(club.import_jobs(&member(viewer).ok_or(Error::NotLoggedIn)?).await?))
+async fn imports(State(club): State<Club>, Asker(caller): Asker) -> Reply<Vec<ImportJob>> {
+    Ok(Json(club.import_jobs(&caller.member.ok_or(Error::NotLoggedIn)?).await?))
 }
 
 #[derive(Default, Deserialize)]
@@ -105,19 +103,48 @@ struct UploadFields {
 /// The body is the file itself.
 async fn upload(
     State(club): State<Club>,
-    viewer: Viewer,
+    Asker(caller): Asker,
     fields: Fields<UploadFields>,
     body: Body,
 ) -> Result<(StatusCode, Json<ImportJob>), HttpError> {
-    let member = member(viewer).ok_or(Error::NotLoggedIn)?;
+    let member = caller.member.ok_or(Error::NotLoggedIn)?;
     let UploadFields { file, collection, private, encoding } = read(fields)?;
     let encoding =
         (!encoding.is_empty()).then(|| super::encoding_named(&encoding)).transpose().map_err(Error::Invalid)?;
     let mut upload = club.begin_upload(&member, &Destination { collection, private }, body.size_hint().lower()).await?;
-    let broken = || HttpError(StatusCode::BAD_REQUEST, "The upload did not arrive whole.".to_owned());
-    let mut parts = body.into_data_stream();
-    while let Some(part) = tokio::time::timeout(UPLOAD_STALL, parts.next()).await.map_err(|_| broken())? {
-        upload.write(&part.map_err(|_| broken())?).await?;
+    let mut parts = std::pin::pin!(keeping_pace(body));
+    while let Some(part) = parts.next().await {
+        upload.write(&part?).await?;
     }
     Ok((StatusCode::ACCEPTED, Json(upload.start(&file, encoding).await?)))
+}
+
+/// The body's parts, for as long as they come fast enough.
+fn keeping_pace(body: Body) -> impl Stream<Item = Result<Bytes, HttpError>> {
+    stream::try_unfold((body.into_data_stream(), Instant::now() + UPLOAD_STALL), async |(mut parts, deadline)| {
+        let too_slow = |_| HttpError(StatusCode::REQUEST_TIMEOUT, "The upload was too slow, or stopped.".to_owned());
+        let Some(part) = timeout_at(deadline, parts.next()).await.map_err(too_slow)? else { return Ok(None) };
+        let part =
+            part.map_err(|_| HttpError(StatusCode::BAD_REQUEST, "The upload did not arrive whole.".to_owned()))?;
+        let earned = Duration::from_secs(part.len() as u64) / SLOWEST_UPLOAD_BYTES_A_SECOND;
+        Ok(Some((part, (parts, (deadline + earned).min(Instant::now() + UPLOAD_STALL)))))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::convert::Infallible;
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_slow_line_gets_its_upload_through_and_a_trickle_does_not() {
+        for (bytes_a_second, is_whole) in [(20_000, true), (100, false)] {
+            let parts = stream::repeat(vec![0_u8; bytes_a_second]).take(300).then(async |part| {
+                tokio::time::sleep(Duration::from_secs(1)).await;
+                Ok::<_, Infallible>(part)
+            });
+            assert_eq!(keeping_pace(Body::from_stream(parts)).all(async |part| part.is_ok()).await, is_whole);
+        }
+    }
 }

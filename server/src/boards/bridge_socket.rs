@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 
+use axum::Extension;
 use axum::extract::{State, WebSocketUpgrade};
 use axum::http::HeaderMap;
 use axum::response::Response;
@@ -9,6 +10,7 @@ use kempelen_club::{BridgePass, Club, Error};
 use kempelen_game::bridge::{BridgeMessage, PROTOCOL_VERSION, ServerMessage};
 use kempelen_game::protocol::Cause;
 
+use crate::web::admission::Admission;
 use crate::web::error::HttpError;
 use crate::web::guards::bearer_token;
 use crate::web::peer::{self, Event, Gone, Limits, Peer};
@@ -20,11 +22,12 @@ const LIMITS: Limits =
 pub async fn connect(
     State(club): State<Club>,
     headers: HeaderMap,
+    Extension(admission): Extension<Admission>,
     upgrade: WebSocketUpgrade,
 ) -> Result<Response, HttpError> {
     let pass = club.bridge_pass(bearer_token(&headers).ok_or(Error::BadToken)?).await?;
     Ok(peer::configure(upgrade).on_upgrade(async move |socket| {
-        let mut peer = Peer::new(socket, &LIMITS);
+        let mut peer = Peer::new(socket, &LIMITS, admission);
         converse(&mut peer, pass).await.ok();
         peer.close().await;
     }))

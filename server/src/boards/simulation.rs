@@ -3,14 +3,16 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use kempelen_club::{Club, Simulation};
+use kempelen_club::{Club, Simulation, contain};
 
 const RETRY_PAUSE: Duration = Duration::from_secs(5);
 
 /// Never returns.
 pub async fn run(club: &Club, server_url: &str, speed: f64) {
     loop {
-        if let Err(error) = until_retired(club, server_url, speed).await {
+        if let Err(error) =
+            contain(until_retired(club, server_url, speed)).await.unwrap_or_else(|panic| Err(panic.into()))
+        {
             tracing::warn!(%error, "the simulated board stopped");
             tokio::time::sleep(RETRY_PAUSE).await;
         }

@@ -1,21 +1,24 @@
 //! A page's connection to a board. Anyone may watch.
 
+use axum::Extension;
 use axum::extract::{Path, State, WebSocketUpgrade};
 use axum::response::Response;
 use kempelen_club::{BoardWatch, Club};
 use kempelen_game::boards::{BoardId, BoardNews};
 
+use crate::web::admission::Admission;
 use crate::web::error::HttpError;
 use crate::web::peer::{self, Gone, LISTENER_LIMITS, Peer};
 
 pub async fn connect(
     State(club): State<Club>,
     Path(id): Path<BoardId>,
+    Extension(admission): Extension<Admission>,
     upgrade: WebSocketUpgrade,
 ) -> Result<Response, HttpError> {
     let watch = club.watch_board(id)?;
     Ok(peer::configure(upgrade).on_upgrade(async move |socket| {
-        let mut peer = Peer::new(socket, &LISTENER_LIMITS);
+        let mut peer = Peer::new(socket, &LISTENER_LIMITS, admission);
         relay(&mut peer, watch).await.ok();
         peer.close().await;
     }))

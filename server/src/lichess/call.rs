@@ -5,17 +5,19 @@ use std::str::FromStr;
 
 use axum::extract::RawPathParams;
 use axum::http::header::{ACCEPT, CONTENT_TYPE};
-use axum::http::{HeaderMap, HeaderName, StatusCode};
+use axum::http::request::Parts;
+use axum::http::{HeaderName, StatusCode};
 use axum::response::IntoResponse;
+use kempelen_app::request::Arrival;
 use kempelen_club::{Club, Error, Member};
-use kempelen_game::Side;
 use kempelen_game::club::Scope;
 use kempelen_game::view::GameId;
+use kempelen_game::{Millis, Side};
 use serde_json::{Map, Value, json};
 
 use super::endpoints::{Access, Endpoint, Reply};
 use crate::web::error::HttpError;
-use crate::web::guards::bearer_token;
+use crate::web::guards::Bearer;
 
 /// As many as Lichess takes in one list.
 const MAX_LISTED: usize = 300;
@@ -26,28 +28,30 @@ pub struct Call {
     pub site: String,
     pub body: String,
     pub wants_json: bool,
+    /// How long the request has waited for the server.
+    pub waited: Millis,
     member: Option<Member>,
     /// From the path, the query, and a JSON or form body.
     parameters: HashMap<String, String>,
 }
 
 impl Call {
-    pub async fn read(
+    pub fn read(
         endpoint: &Endpoint,
         club: Club,
-        site: String,
         path: &RawPathParams,
-        query: Option<String>,
-        headers: HeaderMap,
+        mut head: Parts,
         body: &[u8],
     ) -> Result<Call, HttpError> {
+        let Arrival { site, .. } = head.extensions.remove().expect("every request has been traced");
+        let (Bearer { member, waited }, headers) = (head.extensions.remove().unwrap_or_default(), &head.headers);
         let member = match endpoint.access {
             Access::Anyone => None,
-            Access::Token(scopes) => Some(authorise(&club, &headers, scopes, endpoint.path).await?),
+            Access::Token(scopes) => Some(authorise(member.ok_or(Error::BadToken)?, scopes, endpoint.path)?),
         };
         let header = |name: HeaderName| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
         let mut parameters: HashMap<_, _> =
-            url::form_urlencoded::parse(query.unwrap_or_default().as_bytes()).into_owned().collect();
+            url::form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).into_owned().collect();
         if header(CONTENT_TYPE).contains("json") && !body.is_empty() {
             let fields: Map<String, Value> = serde_json::from_slice(body)
                 .map_err(|error| Error::Invalid(format!("The body is not a JSON object: {error}.")))?;
@@ -60,7 +64,15 @@ impl Call {
         }
         parameters.extend(path.iter().map(|(name, value)| (name.to_owned(), value.to_owned())));
         let wants_json = header(ACCEPT).contains("json");
-        Ok(Call { club, site, body: String::from_utf8_lossy(body).into_owned(), wants_json, member, parameters })
+        Ok(Call {
+            club,
+            site,
+            body: String::from_utf8_lossy(body).into_owned(),
+            wants_json,
+            waited,
+            member,
+            parameters,
+        })
     }
 
     pub fn member(&self) -> Result<&Member, Error> {
@@ -108,8 +120,7 @@ impl Call {
 }
 
 /// A session's cookie is never accepted here, so no page of another site can act through the API.
-async fn authorise(club: &Club, headers: &HeaderMap, scopes: &[Scope], path: &str) -> Result<Member, HttpError> {
-    let member = club.api_member(bearer_token(headers).ok_or(Error::BadToken)?).await?;
+fn authorise(member: Member, scopes: &[Scope], path: &str) -> Result<Member, HttpError> {
     if !scopes.is_empty() && !scopes.iter().any(|scope| member.scopes().contains(scope)) {
         return Err(HttpError(
             StatusCode::FORBIDDEN,

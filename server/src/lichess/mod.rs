@@ -13,11 +13,11 @@ mod users;
 mod watch;
 
 use axum::body::Bytes;
-use axum::extract::{RawPathParams, RawQuery, State};
-use axum::http::{HeaderMap, StatusCode};
+use axum::extract::{RawPathParams, State};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
 use axum::routing::{MethodFilter, any, get, on};
-use axum::{Extension, Json, Router};
-use kempelen_app::request::Arrival;
+use axum::{Json, Router};
 use kempelen_club::Club;
 
 use self::call::Call;
@@ -26,13 +26,8 @@ use crate::web::error::HttpError;
 
 pub fn routes() -> Router<Club> {
     let router = ENDPOINTS.iter().fold(Router::new(), |router, endpoint| {
-        let handle = async |State(club),
-                            Extension(Arrival { site, .. }),
-                            path: RawPathParams,
-                            RawQuery(query),
-                            headers: HeaderMap,
-                            body: Bytes| {
-            (endpoint.handler)(Call::read(endpoint, club, site, &path, query, headers, &body).await?).await
+        let handle = async |State(club), path: RawPathParams, head: Parts, body: Bytes| {
+            (endpoint.handler)(Call::read(endpoint, club, &path, head, &body)?).await
         };
         let filter = if endpoint.verb == Verb::Get { MethodFilter::GET } else { MethodFilter::POST };
         router.route(endpoint.path, on(filter, handle))

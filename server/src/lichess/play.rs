@@ -62,9 +62,8 @@ pub async fn make_move(call: Call) -> Reply {
     if accepts_draw {
         return act(&call, Action::Draw).await;
     }
-    let moved =
-        act(&call, Action::Move { ply: Ply(game.moves.len()), uci: call.required("uci")?, lag: Lag::default() })
-            .await?;
+    let lag = Lag { queued: call.waited, ..Lag::default() };
+    let moved = act(&call, Action::Move { ply: Ply(game.moves.len()), uci: call.required("uci")?, lag }).await?;
     if offers_draw {
         // The move stands even if the offer is not allowed.
         act(&call, Action::Draw).await.ok();

@@ -84,9 +84,13 @@ fn status(ending: Option<Ending>) -> Value {
         Some(Reason::Resignation) => (31, "resign"),
         Some(Reason::Stalemate) => (32, "stalemate"),
         Some(Reason::Abandoned) => (33, "timeout"),
-        Some(Reason::Repetition | Reason::FiftyMoves | Reason::InsufficientMaterial | Reason::Agreement) => {
-            (34, "draw")
-        }
+        Some(
+            Reason::Repetition
+            | Reason::FiftyMoves
+            | Reason::MoveLimit
+            | Reason::InsufficientMaterial
+            | Reason::Agreement,
+        ) => (34, "draw"),
         Some(Reason::OutOfTime | Reason::OutOfTimeAgainstInsufficientMaterial | Reason::OutOfTimeWithDrawOffered) => {
             (35, "outoftime")
         }

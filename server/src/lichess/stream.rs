@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::response::IntoResponse;
+use futures_util::{FutureExt, StreamExt, stream};
 use kempelen_club::Error;
 use serde_json::Value;
 use tokio::sync::mpsc;
@@ -43,23 +44,22 @@ where
     let (sender, chunks) = mpsc::channel(BUFFERED_CHUNKS);
     let (club, member) = (call.club.clone(), call.member().ok().cloned());
     let writing = write(call, Sink(sender.clone()));
-    tokio::spawn(async move {
+    let writer = async move {
         let revoked =
             futures_util::future::OptionFuture::from(member.as_ref().map(|member| club.session_ended(member)));
         tokio::select! {
             written = writing => if let Err(error) = written {
                 tracing::warn!(?error, "a stream ended early");
                 // This breaks the response off, so that a part of an export is not taken for the whole.
-                if matches!(error, Error::Database(_)) {
+                if matches!(error, Error::Database(_) | Error::Busy | Error::Panicked) {
                     sender.send(Err(error)).await.ok();
                 }
             },
-            () = sender.closed() => {}
             Some(()) = revoked => {}
         }
-    });
+    };
     let keep_alive = tokio::time::interval_at(tokio::time::Instant::now() + KEEP_ALIVE, KEEP_ALIVE);
-    let body = futures_util::stream::unfold((chunks, keep_alive), move |(mut chunks, mut keep_alive)| async move {
+    let chunks = stream::unfold((chunks, keep_alive), move |(mut chunks, mut keep_alive)| async move {
         let chunk = tokio::select! {
             biased;
             chunk = chunks.recv() => chunk?,
@@ -67,6 +67,8 @@ where
         };
         Some((chunk, (chunks, keep_alive)))
     });
+    // The body itself drives the writer, which so runs wherever the body is read, and ends with it.
+    let body = stream::select(chunks, writer.into_stream().filter_map(async |()| None));
     let content_type = if format == Format::Pgn { PGN } else { "application/x-ndjson" };
     Ok(([("content-type", content_type), ("x-accel-buffering", "no")], Body::from_stream(body)).into_response())
 }

@@ -11,6 +11,8 @@ use kempelen_game::protocol::{Cause, ClientMessage, MAX_CLIENT_MESSAGE_BYTES, Ro
 use kempelen_game::view::GameId;
 use kempelen_game::{Action, Lag};
 
+use super::admission::Admission;
+use super::costs::Cost;
 use super::error::HttpError;
 use super::peer::{self, Event, Gone, Limits, Peer};
 
@@ -22,6 +24,7 @@ pub async fn connect(
     State(club): State<Club>,
     Path(id): Path<String>,
     member: Option<Extension<Member>>,
+    Extension(admission): Extension<Admission>,
     upgrade: WebSocketUpgrade,
 ) -> Result<Response, HttpError> {
     let member = member.map(|Extension(member)| member);
@@ -29,7 +32,7 @@ pub async fn connect(
     let mut guest =
         Guest { visit: club.visit(id, member.as_ref()).await?, club: club.clone(), member: member.clone(), id };
     Ok(peer::configure(upgrade).on_upgrade(async move |socket| {
-        let mut peer = Peer::new(socket, &LIMITS);
+        let mut peer = Peer::new(socket, &LIMITS, admission);
         tokio::select! {
             _ = converse(&mut peer, &mut guest) => {}
             Some(()) = OptionFuture::from(member.as_ref().map(|member| club.session_ended(member))) => {}
@@ -69,6 +72,8 @@ async fn answer(message: ClientMessage, guest: &mut Guest, peer: &mut Peer) -> R
     let action = match message {
         ClientMessage::Ping => return Ok(Some(visit.pong())),
         ClientMessage::Sync => {
+            // A snapshot has the whole game.
+            peer.admission.spend(Cost::Read)?;
             visit.resync();
             return Ok(None);
         }
@@ -81,7 +86,7 @@ async fn answer(message: ClientMessage, guest: &mut Guest, peer: &mut Peer) -> R
                 .map(|()| None);
         }
         ClientMessage::Move { ply, uci, thinking, lost_focus } => {
-            let lag = Lag { reported_thinking: thinking, round_trip: peer.round_trip() };
+            let lag = Lag { reported_thinking: thinking, round_trip: peer.round_trip(), ..Lag::default() };
             visit.act(Action::Move { ply, uci, lag }).await?;
             // The move stands whatever becomes of this.
             if let Some(member) = member.as_ref().filter(|_| lost_focus)

@@ -1,10 +1,10 @@
 //! Checks that every request passes through.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::Extension;
 use axum::body::{Body, Bytes, to_bytes};
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::http::header::{
     AUTHORIZATION, CACHE_CONTROL, HOST, ORIGIN, REFERRER_POLICY, UPGRADE, X_CONTENT_TYPE_OPTIONS,
 };
@@ -12,15 +12,22 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::Response;
 use axum_extra::extract::CookieJar;
-use kempelen_app::request::{Arrival, SESSION_COOKIE};
-use kempelen_club::Club;
+use kempelen_app::request::{Arrival, BROWSER_COOKIE, SESSION_COOKIE};
+use kempelen_club::limits::Source;
+use kempelen_club::{Club, Error, Member};
+use kempelen_game::Millis;
 
 use super::error::HttpError;
 
-/// Several times the largest form.
-const MAX_BODY_KIB: usize = 16;
-/// A body this small arrives at once, or its sender is holding a connection for nothing.
+/// Time for a form on any line. A slower sender is holding a connection for nothing.
 const BODY_WAIT: Duration = Duration::from_secs(20);
+
+/// What a request's token proves, and how long the server took to find that out.
+#[derive(Clone, Default)]
+pub struct Bearer {
+    pub member: Option<Member>,
+    pub waited: Millis,
+}
 
 /// Refuses writes and sockets that a page of another site asks for. Browsers always name that page's origin, so a
 /// request without one comes from a program, which has no member's cookie to abuse.
@@ -41,26 +48,47 @@ pub async fn same_origin(
     Ok(next.run(request).await)
 }
 
-pub async fn limit_body(request: Request, next: Next) -> Result<Response, HttpError> {
-    let (parts, body) = request.into_parts();
-    Ok(next.run(Request::from_parts(parts, read_body(body, MAX_BODY_KIB).await?.into())).await)
-}
-
 pub async fn read_body(body: Body, max_kib: usize) -> Result<Bytes, HttpError> {
     tokio::time::timeout(BODY_WAIT, to_bytes(body, max_kib * 1024))
         .await
         .map_err(|_| HttpError(StatusCode::REQUEST_TIMEOUT, "The request did not arrive in time.".to_owned()))?
-        .map_err(|_| HttpError(StatusCode::PAYLOAD_TOO_LARGE, format!("A request may hold {max_kib} KiB.")))
+        .map_err(|_| too_large(max_kib))
 }
 
-/// Adds the session's member, if there is one, to the request's extensions.
-pub async fn identify(State(club): State<Club>, mut request: Request, next: Next) -> Result<Response, HttpError> {
-    if let Some(cookie) = CookieJar::from_headers(request.headers()).get(SESSION_COOKIE)
-        && let Some(member) = club.member(cookie.value()).await?
-    {
-        request.extensions_mut().insert(member);
+pub fn too_large(max_kib: usize) -> HttpError {
+    let size = if max_kib >= 1024 { format!("{} MiB", max_kib >> 10) } else { format!("{max_kib} KiB") };
+    HttpError(StatusCode::PAYLOAD_TOO_LARGE, format!("This request may hold {size}."))
+}
+
+/// Adds the session's member and the token's [`Bearer`] to the request's extensions. If it finds who is asking, they
+/// take the place of their address as the request's [`Source`].
+pub async fn identify(club: &Club, mut request: Request) -> Result<Request, Error> {
+    let (cookies, began) = (CookieJar::from_headers(request.headers()), Instant::now());
+    let by_token = match bearer_token(request.headers()).map(str::to_owned) {
+        Some(token) => match club.api_member(&token).await {
+            Err(Error::BadToken) => None,
+            member => Some(member?),
+        },
+        None => None,
+    };
+    let by_session = match cookies.get(SESSION_COOKIE) {
+        Some(session) => club.member(session.value()).await?,
+        None => None,
+    };
+    let source = match (by_token.as_ref().or(by_session.as_ref()), cookies.get(BROWSER_COOKIE)) {
+        (Some(member), _) => Some(Source::from(member)),
+        (None, Some(mark)) => club.recognise_browser(mark.value()).await?,
+        (None, None) => None,
+    };
+    let extensions = request.extensions_mut();
+    extensions.insert(Bearer { member: by_token, waited: began.elapsed().into() });
+    if let Some(source) = source {
+        extensions.insert(source);
     }
-    Ok(next.run(request).await)
+    if let Some(member) = by_session {
+        extensions.insert(member);
+    }
+    Ok(request)
 }
 
 pub fn bearer_token(headers: &HeaderMap) -> Option<&str> {

@@ -6,18 +6,20 @@ use axum::response::Response;
 use kempelen_club::{Club, Error, Listener, Member, Notice};
 use kempelen_game::club::MemberNews;
 
+use super::admission::Admission;
 use super::error::HttpError;
 use super::peer::{self, Gone, LISTENER_LIMITS, Peer};
 
 pub async fn connect(
     State(club): State<Club>,
     member: Option<Extension<Member>>,
+    Extension(admission): Extension<Admission>,
     upgrade: WebSocketUpgrade,
 ) -> Result<Response, HttpError> {
     let Extension(member) = member.ok_or(Error::NotLoggedIn)?;
     let listener = club.listen(&member);
     Ok(peer::configure(upgrade).on_upgrade(async move |socket| {
-        let mut peer = Peer::new(socket, &LISTENER_LIMITS);
+        let mut peer = Peer::new(socket, &LISTENER_LIMITS, admission);
         tokio::select! {
             _ = relay(&club, &member, listener, &mut peer) => {}
             () = club.session_ended(&member) => {}

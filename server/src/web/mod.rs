@@ -1,6 +1,10 @@
 //! The HTTP side of the site.
 
+pub mod admission;
 mod assets;
+pub mod caller;
+pub mod connections;
+mod costs;
 pub mod error;
 mod game_socket;
 pub mod guards;
@@ -21,6 +25,7 @@ use leptos::prelude::{LeptosOptions, provide_context};
 use leptos_axum::LeptosRoutes;
 use tower_http::compression::CompressionLayer;
 
+use self::costs::{Bound, Cost};
 use self::error::HttpError;
 
 #[derive(Clone)]
@@ -42,6 +47,10 @@ impl FromRef<Site> for LeptosOptions {
 }
 
 pub fn router(club: Club, video: Router, reach: reach::Options) -> Router {
+    router_with_bounds(club, video, reach, Cost::bound)
+}
+
+fn router_with_bounds(club: Club, video: Router, reach: reach::Options, bound_of: fn(Cost) -> Bound) -> Router {
     let pages = LeptosOptions::builder().output_name("app").site_pkg_dir(assets::FOLDER).build();
     let site = Site { club: club.clone(), pages: pages.clone() };
     let context = {
@@ -60,13 +69,12 @@ pub fn router(club: Club, video: Router, reach: reach::Options) -> Router {
         .route("/socket/member", get(member::connect))
         .merge(crate::lichess::routes().with_state(club.clone()))
         .merge(crate::boards::routes().with_state(club.clone()))
-        .layer(middleware::from_fn(guards::limit_body))
         .merge(video.with_state(()))
         .merge(crate::analysis::routes().with_state(club.clone()))
         .merge(crate::archive::routes().with_state(club.clone()))
-        .layer(middleware::from_fn_with_state(club, guards::identify))
         .route("/healthz", get(health))
         .route(&format!("/{}/{{*name}}", assets::FOLDER), get(assets::serve))
+        .layer(middleware::from_fn_with_state(admission::Gate::new(club, bound_of), admission::admit))
         .layer(middleware::from_fn(guards::same_origin))
         .layer(middleware::map_request_with_state(Arc::new(reach), reach::trace))
         .layer(middleware::map_response(guards::standard_headers))

@@ -12,6 +12,8 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use tokio::time::{Instant, Interval, MissedTickBehavior, timeout};
 use tokio_tungstenite::tungstenite;
 
+use super::admission::Admission;
+
 /// Anything larger is not even read, so the connection cannot go on after it.
 const MAX_FRAME_BYTES: usize = 32 * 1024;
 /// The library's default of 128 KiB would dwarf everything else that a spectator costs.
@@ -19,6 +21,10 @@ const READ_BUFFER_BYTES: usize = 1024;
 const PING_INTERVAL: Duration = Duration::from_secs(5);
 /// A peer that says or takes nothing for this long is gone.
 const SILENCE_LIMIT: Duration = Duration::from_secs(30);
+/// Silence is counted in pings, so that a stall of the server's own is not held against the peer.
+const MOST_UNANSWERED_PINGS: u64 = SILENCE_LIMIT.as_secs() / PING_INTERVAL.as_secs();
+/// Refusing costs something too, so a peer that sends this many times its rate is hung up on.
+const FLOOD: NonZeroU32 = NonZeroU32::new(10).expect("above zero");
 
 pub struct Limits {
     pub message_bytes: usize,
@@ -44,8 +50,10 @@ pub struct Peer {
     socket: WebSocket,
     message_bytes: usize,
     pace: DefaultDirectRateLimiter,
+    flood: DefaultDirectRateLimiter,
+    pub admission: Admission,
     heartbeat: Interval,
-    heard_at: Instant,
+    unanswered_pings: u64,
     pinged_at: Option<Instant>,
     round_trip: Option<Millis>,
     overflowed: bool,
@@ -56,15 +64,17 @@ pub fn configure(upgrade: WebSocketUpgrade) -> WebSocketUpgrade {
 }
 
 impl Peer {
-    pub fn new(socket: WebSocket, limits: &Limits) -> Peer {
+    pub fn new(socket: WebSocket, limits: &Limits, admission: Admission) -> Peer {
         let mut heartbeat = tokio::time::interval(PING_INTERVAL);
         heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
         Peer {
             socket,
             message_bytes: limits.message_bytes,
             pace: RateLimiter::direct(Quota::per_second(limits.messages_per_second)),
+            flood: RateLimiter::direct(Quota::per_second(limits.messages_per_second.saturating_mul(FLOOD))),
+            admission,
             heartbeat,
-            heard_at: Instant::now(),
+            unanswered_pings: 0,
             pinged_at: None,
             round_trip: None,
             overflowed: false,
@@ -83,7 +93,8 @@ impl Peer {
                 frame = self.socket.recv() => frame.ok_or(Gone)?,
                 _ = self.heartbeat.tick() => return Ok(Event::Quiet),
             };
-            self.heard_at = Instant::now();
+            self.unanswered_pings = 0;
+            self.flood.check().map_err(|_| Gone)?;
             match frame {
                 Ok(Message::Text(text)) => return Ok(self.read(text.as_bytes())),
                 Ok(Message::Binary(bytes)) => return Ok(self.read(&bytes)),
@@ -108,7 +119,8 @@ impl Peer {
     }
 
     pub async fn ping(&mut self) -> Result<(), Gone> {
-        if self.heard_at.elapsed() > SILENCE_LIMIT {
+        self.unanswered_pings += 1;
+        if self.unanswered_pings > MOST_UNANSWERED_PINGS {
             return Err(Gone);
         }
         self.pinged_at.get_or_insert_with(Instant::now);
@@ -129,7 +141,7 @@ impl Peer {
     }
 
     fn read<M: DeserializeOwned>(&self, json: &[u8]) -> Event<M> {
-        if self.pace.check().is_err() {
+        if self.pace.check().is_err() || self.admission.spend_message().is_err() {
             Event::Refused(Cause::TooFast, "Too many messages a second. Slow down.".to_owned())
         } else if json.len() > self.message_bytes {
             self.too_large()

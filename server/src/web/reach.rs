@@ -1,13 +1,15 @@
 //! Who sent a request and by which address, when a proxy may stand between.
 
 use std::net::{IpAddr, SocketAddr};
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use axum::extract::{ConnectInfo, Request, State};
 use axum::http::HeaderMap;
 use axum::http::header::{HOST, ORIGIN};
 use ipnet::IpNet;
 use kempelen_app::request::Arrival;
+use kempelen_club::Peer;
+use kempelen_club::limits::Source;
 use url::Url;
 
 #[derive(Clone, Default, clap::Args)]
@@ -21,17 +23,37 @@ pub struct Options {
     trusted_proxy: Vec<IpNet>,
 }
 
-/// Puts the client's address in place of a trusted proxy's, and adds the [`Arrival`].
+/// Puts the client's address in place of a trusted proxy's, and adds the [`Arrival`], the [`Peer`] and the [`Source`].
 pub async fn trace(State(options): State<Arc<Options>>, mut request: Request) -> Request {
-    let peer = request.extensions().get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip());
-    let proxy = peer.filter(|&peer| options.trusts(peer));
-    if let Some(proxy) = proxy {
-        let client = options.client_behind(proxy, request.headers());
-        request.extensions_mut().insert(ConnectInfo(SocketAddr::new(client, 0)));
+    let peer = request.extensions().get::<ConnectInfo<SocketAddr>>().expect("every connection has a peer").ip();
+    let (is_proxied, headers) = (options.trusts(peer), request.headers());
+    let (arrival, client) = (options.arrival(headers, is_proxied), options.client_behind(peer, headers));
+    let forwarded_for = Some(client).filter(|&client| client != peer);
+    let extensions = request.extensions_mut();
+    extensions.insert(arrival);
+    if is_proxied {
+        extensions.insert(ConnectInfo(SocketAddr::new(client, 0)));
     }
-    let arrival = options.arrival(request.headers(), proxy.is_some());
-    request.extensions_mut().insert(arrival);
+    extensions.insert(if is_proxied && forwarded_for.is_some() {
+        Peer::Client
+    } else {
+        Peer::MaybeProxy { forwarded_for }
+    });
+    // An unlisted proxy nearby is believed for shares of the server only, so that one visitor cannot use up everyone's.
+    let is_unlisted_proxy = !is_proxied && forwarded_for.is_some() && is_local(peer);
+    if is_unlisted_proxy {
+        static WARNING: Once = Once::new();
+        WARNING.call_once(|| tracing::warn!("{peer} forwards requests; if it is your proxy, list it in trusted_proxy"));
+    }
+    extensions.insert(Source::from(if is_proxied || is_unlisted_proxy { client } else { peer }));
     request
+}
+
+fn is_local(address: IpAddr) -> bool {
+    match address.to_canonical() {
+        IpAddr::V4(address) => address.is_loopback() || address.is_private(),
+        IpAddr::V6(address) => address.is_loopback() || address.is_unique_local(),
+    }
 }
 
 impl Options {
@@ -39,7 +61,7 @@ impl Options {
         self.public_url.as_deref()
     }
 
-    fn trusts(&self, address: IpAddr) -> bool {
+    pub fn trusts(&self, address: IpAddr) -> bool {
         self.trusted_proxy.iter().any(|network| network.contains(&address.to_canonical()))
     }
 

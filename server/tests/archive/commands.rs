@@ -111,3 +111,22 @@ fn an_import_that_runs_out_of_room_is_completed_by_running_it_again() {
         assert!(String::from_utf8_lossy(&output.stderr).contains("running it again completes it"), "{output:?}");
     });
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_import_from_the_command_line_gives_way_to_play() {
+    let data = tempfile::tempdir().unwrap();
+    let mut import =
+        kempelen(&["import", "-"], data.path()).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    let niceness = |name: &str| -> Vec<i32> {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", import.id())).unwrap();
+        let stats = threads.filter_map(|thread| std::fs::read_to_string(thread.ok()?.path().join("stat")).ok());
+        stats.filter(|stat| stat.contains(name)).map(|stat| stat.split(' ').nth(18).unwrap().parse().unwrap()).collect()
+    };
+    until(|| {
+        let (usual, importing) = (niceness("(kempelen)")[0], niceness("(import)"));
+        importing.len() >= 2 && importing.iter().all(|&own| own == (usual + 15).min(19))
+    });
+    drop(import.stdin.take());
+    import.wait().unwrap();
+}

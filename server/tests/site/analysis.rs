@@ -82,8 +82,7 @@ fn pasted_pgn_is_read_or_refused_with_its_cause() {
     for (pgn, status, cause) in [
         (String::new(), 400, "no game"),
         ("1. e4 e4 *".to_owned(), 400, "e4"),
-        (format!("1. e4 {} *", "(1. d4) ".repeat(5_000)), 400, "5000 moves"),
-        (" ".repeat(256 * 1024 + 1), 413, "256 KiB"),
+        (format!("1. e4 {} *", "(1. d4) ".repeat(10_000)), 400, "10000 moves"),
     ] {
         let reply = read(&pgn);
         assert!(reply.status == status && reply.body.contains(cause), "{}", reply.body);

@@ -30,6 +30,12 @@ impl Reply {
         self.headers.get(name).map_or("", |value| value.to_str().unwrap())
     }
 
+    /// As a browser would send it back.
+    pub fn cookie(&self, name: &str) -> &str {
+        let mut cookies = self.headers.get_all("set-cookie").iter().map(|cookie| cookie.to_str().unwrap());
+        cookies.find(|cookie| cookie.starts_with(name)).unwrap().split(';').next().unwrap()
+    }
+
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.body).unwrap_or_else(|_| panic!("{} is not JSON: {}", self.status, self.body))
     }
@@ -42,7 +48,7 @@ impl Client {
 
     pub fn sign_up(&self, name: &str) -> Client {
         let reply = self.post("/form/sign-up", &format!("name={name}&password={PASSWORD}"));
-        self.with("cookie", reply.header("set-cookie").split(';').next().unwrap())
+        self.with("cookie", reply.cookie("kempelen_session"))
     }
 
     pub fn post_json(&self, path: &str, body: &Value) -> Reply {
@@ -135,7 +141,11 @@ pub struct Socket(WebSocket<TcpStream>);
 
 impl Socket {
     pub fn send(&mut self, message: impl ToString) {
-        self.0.send(Message::text(message.to_string())).unwrap();
+        self.try_send(message).unwrap();
+    }
+
+    pub fn try_send(&mut self, message: impl ToString) -> Result<(), Box<tungstenite::Error>> {
+        self.0.send(Message::text(message.to_string())).map_err(Box::new)
     }
 
     /// Nothing, once the server has closed the socket.

@@ -50,8 +50,6 @@ fn refusals_have_a_fitting_status_and_a_reason() {
     ] {
         assert_eq!((reply.status, reply.body.contains(reason)), (status, true), "{reason}: {}", reply.body);
     }
-    let guesses: Vec<u16> = (0..9).map(|_| visitor.post("/form/log-in", "name=Vera&password=guess").status).collect();
-    assert_eq!(guesses[7..], [401, 429]);
 }
 
 #[test]

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::database::Database;
 use crate::harness::{ALL_SCOPES, Client, Server, Socket, kempelen};
+use crate::stalls::{charged_to_white, freeze};
 
 /// The servers stop before their database is dropped.
 struct Site {
@@ -110,7 +111,7 @@ fn members_meet_play_and_talk_across_servers() {
 
 #[test]
 #[ignore = "needs KEMPELEN_TEST_POSTGRES"]
-fn no_server_evaluates_a_rated_game_that_another_owns() {
+fn no_server_evaluates_a_rated_game_that_another_owns_even_while_that_is_down() {
     let site = Site::start();
     let (id, mut players) = site.game();
     for (ply, uci) in (2..).zip("g1f3 b8c6 f1b5 a7a6 b5a4 g8f6 d2d3 d7d6".split(' ')) {
@@ -118,8 +119,23 @@ fn no_server_evaluates_a_rated_game_that_another_owns() {
     }
     let position = "r1bqkb1r/1pp2ppp/p1np1n2/4p3/B3P3/3P1N2/PPP2PPP/RNBQK2R w KQkq - 0 6";
     let stranger = Server::on(&site.database);
-    let look_up = || stranger.visitor().post_json("/form/look-up", &json!({"position": position, "lines": 1}));
-    assert!(look_up().body.contains("rated game"), "{}", look_up().body);
+    let look_up = |fen| stranger.visitor().post_json("/form/look-up", &json!({"position": fen, "lines": 1})).body;
+    assert!(look_up(position).contains("rated game"), "{}", look_up(position));
+    site.servers[0].signal("STOP");
+    assert!(look_up(position).contains("rated game"), "{}", look_up(position));
+    assert_eq!(look_up("4k3/8/8/8/8/8/4P3/4K3 w - - 0 1"), r#""Nothing""#);
+}
+
+#[test]
+#[ignore = "needs KEMPELEN_TEST_POSTGRES"]
+fn a_stall_of_the_server_that_a_player_is_connected_to_is_not_charged() {
+    let site = Site::start();
+    let (id, _players) = site.game();
+    let (began, before) = (Instant::now(), charged_to_white(&site.servers[0], &id, 600_000));
+    let frozen = freeze(&site.servers[1], Duration::from_secs(3));
+    let charged = charged_to_white(&site.servers[0], &id, 600_000).saturating_sub(before);
+    // The silence is noticed in steps of half a second.
+    assert!(charged + frozen < began.elapsed() + Duration::from_secs(1), "{charged:?} were charged");
 }
 
 #[test]
@@ -213,7 +229,8 @@ fn a_server_answers_no_call_without_its_key() {
     let database = Database::create();
     let free = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
     let _server = Server::with(&["--database-url", &database.url, "--internal-listen", &free]);
-    let call = json!({"RatedGameAt": "4k3/8/8/8/8/8/4P3/4K3 w - - 0 1"});
+    eventually(|| (database.sql("SELECT 1 FROM leases WHERE subject = 'board 1'") == 1).then_some(()));
+    let call = json!({"Board": 1});
     let greeting = json!({"key": "guess", "from": 1, "call": call}).to_string();
     let (mut link, mut answer) = (TcpStream::connect(free).unwrap(), Vec::new());
     link.write_all(&[&(greeting.len() as u32).to_be_bytes(), greeting.as_bytes()].concat()).unwrap();

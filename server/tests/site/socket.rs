@@ -70,8 +70,9 @@ fn an_acknowledged_move_survives_a_crash() {
 fn a_flood_of_messages_is_refused() {
     let server = Server::start();
     let (mut socket, _) = server.visitor().join(&server.member("Vera").play_engine("60+0"));
-    (0..1000).for_each(|_| socket.send(r#"{"type":"ping"}"#));
-    assert!((0..1000).any(|_| socket.receive().unwrap()["cause"] == "too_fast"));
+    (0..400).for_each(|_| socket.send(r#"{"type":"ping"}"#));
+    assert!((0..400).any(|_| socket.receive().unwrap()["cause"] == "too_fast"));
+    assert!((0..1_000_000).any(|_| socket.try_send(r#"{"type":"ping"}"#).is_err()), "it is hung up on in the end");
 }
 
 #[test]

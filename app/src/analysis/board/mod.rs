@@ -19,6 +19,7 @@ use self::study::{Draft, Study};
 use super::calls::{Opened, open_board};
 use super::review::Review;
 use crate::account;
+use crate::archive::ABRIDGED;
 use crate::archive::cursor::Cursor;
 use crate::archive::editor::editor;
 use crate::pages::query;
@@ -52,7 +53,7 @@ fn page(opened: Opened, asks_for_review: bool) -> AnyView {
             study.cursor.orientation.set(study.cursor.position.read_untracked().turn().into());
             layout(study, fen.is_none(), explored.filter(|_| problem.is_none()), None, problem)
         }
-        Opened::Game { subject, heading, steps, review } => {
+        Opened::Game { subject, heading, steps, review, is_abridged } => {
             let moves: Vec<_> = tree::main_line(&steps).cloned().collect();
             let ply = query().read_untracked().get("ply").and_then(|ply| ply.parse::<usize>().ok());
             let ply = ply.map(|ply| ply.min(moves.len()));
@@ -63,7 +64,7 @@ fn page(opened: Opened, asks_for_review: bool) -> AnyView {
             let review = Review::open(study, subject, steps, review, asks_for_review);
             // A link's move counts for more than where a draft was left.
             Effect::new(move || ply.into_iter().for_each(|ply| review.go_to(ply)));
-            layout(study, false, None, Some(review), None)
+            layout(study, false, None, Some(review), is_abridged.then(|| Problem { error: ABRIDGED.to_owned() }))
         }
     }
 }

@@ -3,14 +3,14 @@
 use icondata_lu as icons;
 use kempelen_archive::read_position;
 use kempelen_archive::view::Step;
-use leptos::ev::{Event, FocusEvent, SubmitEvent};
+use leptos::ev::{Event, FocusEvent, MouseEvent, SubmitEvent};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_router::location::Url;
 use serde::Deserialize;
 use shakmaty::Chess;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{HtmlInputElement, RequestInit, Response};
+use web_sys::{Element, HtmlInputElement, RequestInit, Response};
 
 use super::study::{Draft, Study};
 use crate::archive::heading::Heading;
@@ -96,7 +96,11 @@ fn pgn_form(study: Study, load: Callback<Draft>) -> AnyView {
         }
         chooser.set_value("");
     };
-    let as_file = move || format!("data:application/x-chess-pgn;charset=utf-8,{}", Url::escape(&pgn.read()));
+    // Made only when it is wanted, since it is several times the size of the game.
+    let fill_in_file = move |event: MouseEvent| {
+        let file = format!("data:application/x-chess-pgn;charset=utf-8,{}", Url::escape(&pgn.read_untracked()));
+        event.current_target().map(|link| link.unchecked_into::<Element>().set_attribute("href", &file));
+    };
     view! {
         <form on:submit=submit>
             <label class="field">
@@ -110,7 +114,7 @@ fn pgn_form(study: Study, load: Callback<Draft>) -> AnyView {
                     {icon(icons::LuFolderOpen)} "Open a file"
                     <input type="file" class="visually-hidden" accept=".pgn,text/plain" on:change=open_file />
                 </label>
-                <a class="button" href=as_file download="analysis.pgn">{icon(icons::LuDownload)} "Download"</a>
+                <a class="button" href="#" download="analysis.pgn" on:click=fill_in_file on:contextmenu=fill_in_file>{icon(icons::LuDownload)} "Download"</a>
             </div>
         </form>
     }

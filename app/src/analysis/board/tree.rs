@@ -1,5 +1,7 @@
 //! Editing a tree of moves. Its steps keep their numbers until it is laid out again.
 
+use std::collections::HashSet;
+
 use kempelen_archive::read_position;
 use kempelen_archive::view::Step;
 use shakmaty::uci::UciMove;
@@ -37,14 +39,15 @@ impl Tree {
 
     /// Takes in the moves and annotations of another tree with the same start.
     pub fn merge(&mut self, other: &[Step]) {
-        let mut places = vec![0];
+        let (mut places, mut taken) = (vec![0], HashSet::new());
         for step in other.iter().skip(1) {
             let parent = places[step.parent];
             // A variation may repeat the move that it is an alternative to.
-            let known = self.matches(parent, step).find(|child| !places.contains(child));
+            let known = self.matches(parent, step).find(|child| !taken.contains(child));
             let place = known.unwrap_or_else(|| self.add(parent, step));
             self.steps[place] = Step { parent, ..step.clone() };
             places.push(place);
+            taken.insert(place);
         }
     }
 

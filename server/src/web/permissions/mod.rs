@@ -4,6 +4,8 @@
 #[path = "../../../tests/site/client.rs"]
 mod client;
 
+mod bounds;
+
 use std::collections::BTreeSet;
 use std::net::SocketAddr;
 
@@ -15,6 +17,7 @@ use serde_json::{Value, json};
 
 use self::client::{ALL_SCOPES, Client};
 use super::assets;
+use super::costs::{Bound, Cost};
 use crate::video;
 
 struct Row {
@@ -51,14 +54,14 @@ struct World {
 }
 
 impl World {
-    async fn new(folder: &std::path::Path) -> World {
+    async fn new(folder: &std::path::Path, bound_of: fn(Cost) -> Bound) -> World {
         let club = Club::open(&Storage { folder: folder.to_owned(), postgres_url: None }).await.unwrap();
         club.add_board("Hall").await.unwrap();
         club.start().await.unwrap();
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
         let video = video::start(&club, Defaults::parse_from([""]).video, address).await.unwrap();
-        let router = super::router(club.clone(), video, super::reach::Options::default());
+        let router = super::router_with_bounds(club.clone(), video, super::reach::Options::default(), bound_of);
         // A router shows its paths only in its debug form.
         let described = format!("{router:?}");
         let paths = described.split("): \"").skip(1).filter_map(|rest| rest.split('"').next());
@@ -93,16 +96,17 @@ impl World {
         &self.callers.iter().find(|(own, _)| *own == letter).unwrap().1
     }
 
+    fn fill(&self, text: &str, challenge: &str) -> String {
+        text.replace("$GAME", &self.game)
+            .replace("$BOARD", &self.board)
+            .replace("$CHALLENGE", challenge)
+            .replace("$COLLECTION", &self.collection)
+            .replace("$ASSETS", assets::FOLDER)
+    }
+
     /// Returns the status, which for a socket's command is 403 if it was not allowed and otherwise 200.
     fn call(&self, row: &Row, caller: &Client, challenge: &str) -> u16 {
-        let fill = |text: &str| {
-            text.replace("$GAME", &self.game)
-                .replace("$BOARD", &self.board)
-                .replace("$CHALLENGE", challenge)
-                .replace("$COLLECTION", &self.collection)
-                .replace("$ASSETS", assets::FOLDER)
-        };
-        let (path, body) = (fill(row.path), fill(row.body));
+        let (path, body) = (self.fill(row.path, challenge), self.fill(row.body, challenge));
         if row.verb != "SOCKET" {
             let kind = if body.starts_with('{') { "application/json" } else { "application/x-www-form-urlencoded" };
             return caller.with("content-type", kind).begin(row.verb, &path, &body).status().as_u16();
@@ -129,8 +133,9 @@ impl World {
         callers.sort_by_key(|(letter, _)| row.allowed.contains(*letter));
         let fault = |(letter, caller): &(char, Client)| {
             let status = self.call(row, caller, challenge.as_str().unwrap_or_default());
-            let is_right =
-                status < 500 && status != 405 && row.allowed.contains(*letter) != [401, 403].contains(&status);
+            let is_right = status < 500
+                && ![405, 429].contains(&status)
+                && row.allowed.contains(*letter) != [401, 403].contains(&status);
             (!is_right).then(|| format!("{} {} {} gave {letter} {status}", row.verb, row.route, row.body))
         };
         callers.into_iter().filter_map(fault).collect()
@@ -173,7 +178,7 @@ fn message_type(row: &Row) -> Option<&'static str> {
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn everything_has_a_row_and_admits_only_its_callers() {
     let folder = tempfile::tempdir().unwrap();
-    let (world, rows) = (World::new(folder.path()).await, rows());
+    let (world, rows) = (World::new(folder.path(), Cost::bound).await, rows());
     let names = |row: &Row| {
         [
             Some(format!("{} {}", row.verb.replace("SOCKET", "GET"), row.route)),

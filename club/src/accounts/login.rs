@@ -1,0 +1,113 @@
+//! Logging in, with limits that slow a guesser down and do not let one lock a member out.
+
+use std::time::Duration;
+
+use super::UserId;
+use super::credentials::Name;
+use super::sessions::{self, Device, Peer};
+use crate::limits::{Network, Pace, Rate, RateLimit, Source};
+use crate::{Club, Error, secret};
+
+/// With room for a whole club behind one router.
+const LOGINS: Rate = Rate::a_second(1, 120);
+const GUESSES: Rate = Rate::one_in(30, 8);
+/// Where strangers may share an address, a member may have to wait behind them, so the line moves faster.
+const SHARED_GUESSES: Rate = Rate::one_in(5, 8);
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+
+const LOGINS_IN_WORDS: &str = "logins from this address";
+const GUESSES_IN_WORDS: &str = "attempts to log in under this name";
+
+pub struct LoginLimits {
+    /// By the address of the client itself.
+    logins: RateLimit<Network>,
+    guesses: RateLimit<(Network, String)>,
+    /// By an address that may be a proxy's, with everyone behind it.
+    shared_logins: Pace<Network>,
+    shared_guesses: Pace<(Network, String)>,
+    from_known_browsers: RateLimit<UserId>,
+}
+
+impl LoginLimits {
+    pub fn new() -> LoginLimits {
+        LoginLimits {
+            logins: RateLimit::new(LOGINS_IN_WORDS, LOGINS),
+            guesses: RateLimit::new(GUESSES_IN_WORDS, GUESSES),
+            shared_logins: Pace::new(LOGINS_IN_WORDS, LOGINS, LONGEST_WAIT),
+            shared_guesses: Pace::new(GUESSES_IN_WORDS, SHARED_GUESSES, LONGEST_WAIT),
+            from_known_browsers: RateLimit::new(GUESSES_IN_WORDS, GUESSES),
+        }
+    }
+
+    /// An address that an unlisted proxy names may be forged. So it only ever adds a limit: one that stops a guesser
+    /// behind a real proxy before they crowd the line that everyone there shares.
+    async fn admit(&self, device: &Device, name_key: &str) -> Result<Source, Error> {
+        let (client, shared) = match device.peer {
+            Peer::Client => (Some(device.address), None),
+            Peer::MaybeProxy { forwarded_for } => (forwarded_for, Some(device.address)),
+        };
+        if let Some(client) = client.map(Network::from) {
+            self.logins.spend(&client)?;
+            self.guesses.spend(&(client, name_key.to_owned()))?;
+        }
+        if let Some(shared) = shared.map(Network::from) {
+            self.shared_logins.wait(shared).await?;
+            self.shared_guesses.wait((shared, name_key.to_owned())).await?;
+        }
+        Ok(client.unwrap_or(device.address).into())
+    }
+}
+
+impl Club {
+    /// Returns the token of a new session.
+    pub async fn log_in(&self, name: &str, password: &str, from: impl Into<Device>) -> Result<String, Error> {
+        let (device, limits) = (from.into(), &self.0.accounts.logins);
+        let key = Name::new(name).map_err(|_| Error::WrongCredentials)?.key();
+        let source = match (device.source, self.user_named(name).await) {
+            (Source::KnownBrowser(owner), Ok(user))
+                if owner == user && limits.from_known_browsers.spend(&user).is_ok() =>
+            {
+                device.source
+            }
+            _ => limits.admit(&device, &key).await?,
+        };
+        // Names are public, so a quick answer for an unknown one gives nothing away.
+        let (id, stored, suspended): (i64, String, i64) =
+            sqlx::query_as("SELECT id, password_hash, suspended FROM users WHERE name_key = $1")
+                .bind(key)
+                .fetch_optional(self.db())
+                .await?
+                .ok_or(Error::WrongCredentials)?;
+        if !self.0.accounts.passwords.verify(source, password, stored).await? {
+            return Err(Error::WrongCredentials);
+        }
+        if suspended != 0 {
+            return Err(Error::Forbidden("This account is suspended."));
+        }
+        sessions::begin(self.0.store.begin_write().await?, UserId(id), &device).await
+    }
+
+    /// What a browser keeps after a login, to show later that the member has used it. It opens nothing, and only gives
+    /// that browser limits of its own. A new password ends it.
+    pub async fn browser_mark(&self, session_token: &str) -> Result<Option<String>, Error> {
+        match self.member(session_token).await? {
+            Some(member) => self.mark_of(member.id).await,
+            None => Ok(None),
+        }
+    }
+
+    /// Nothing if the mark is forged or out of date.
+    pub async fn recognise_browser(&self, mark: &str) -> Result<Option<Source>, Error> {
+        let Some(user) = mark.split('.').next().and_then(|id| id.parse().ok()).map(UserId) else { return Ok(None) };
+        // Comparing hashes tells a guesser nothing by the time it takes.
+        let is_true = self.mark_of(user).await?.is_some_and(|true_mark| secret::hash(&true_mark) == secret::hash(mark));
+        Ok(is_true.then_some(Source::KnownBrowser(user)))
+    }
+
+    /// The stored hash has a random salt, so the mark can be neither made up nor used to test guesses at the password.
+    async fn mark_of(&self, user: UserId) -> Result<Option<String>, Error> {
+        let stored = sqlx::query_scalar("SELECT password_hash FROM users WHERE id = $1 AND deleted = 0").bind(user.0);
+        let stored: Option<String> = stored.fetch_optional(self.db()).await?;
+        Ok(stored.map(|stored| format!("{}.{}", user.0, secret::hex(&secret::hash(&stored)))))
+    }
+}

@@ -1,0 +1,173 @@
+//! What each route may cost: its size, its rate and how many run at once. `docs/limits.md` has the same table.
+
+use axum::http::Method;
+use kempelen_club::limits::Rate;
+use kempelen_club::pools::Class;
+use kempelen_game::bridge;
+
+use self::Cost::*;
+use super::assets;
+
+/// The visitors at one address may be a whole hall, so they get this many times a member's rates.
+pub const HALL: u32 = 10;
+/// Several times the largest form.
+pub const FORM_KIB: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cost {
+    Asset,
+    /// A page, or a small answer to a program.
+    Read,
+    Search,
+    /// Showing or parsing one game, which may be as large as the archive allows.
+    Game,
+    Download,
+    /// Something done in a game, which never waits behind other requests.
+    Move,
+    Action,
+    Login,
+    Import,
+    Upload,
+    Feed,
+    Socket,
+    Video,
+    Bridge,
+}
+
+pub struct Bound {
+    pub body: BodyLimit,
+    /// For one member.
+    pub rate: Rate,
+    pub places: Places,
+    pub handling: Handling,
+}
+
+#[derive(Clone, Copy)]
+pub enum BodyLimit {
+    /// In KiB. The body is read before the request takes its place, so a slow sender holds none.
+    Read(usize),
+    /// The route reads the body itself, under this limit or a closer one.
+    Streamed(usize),
+}
+
+pub enum Places {
+    /// Requests wait for a fair turn.
+    Queue(Class),
+    /// Requests are refused when there is no room. A member, and the visitors at one address, each have a share.
+    Quota { what: &'static str, total: usize, member: usize, visitors: usize },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Handling {
+    /// It computes little, and runs on the async threads.
+    Inline,
+    /// The same, and it keeps its place for as long as its response or socket is open.
+    Open,
+    /// The whole response is made and compressed on a pool's threads.
+    Rendered,
+    /// The response is made there a part at a time, and keeps its place until the last.
+    Streamed,
+}
+
+impl Cost {
+    pub const ALL: [Cost; 14] =
+        [Asset, Read, Search, Game, Download, Move, Action, Login, Import, Upload, Feed, Socket, Video, Bridge];
+
+    pub fn bound(self) -> Bound {
+        use self::Handling::*;
+        let queue =
+            |work, at_once, waiting, waiting_each| Places::Queue(Class { work, at_once, waiting, waiting_each });
+        let quota = |what, total, member, visitors| Places::Quota { what, total, member, visitors };
+        let (form, pgn, per_second) = (BodyLimit::Read(FORM_KIB), BodyLimit::Read(1024), Rate::a_second);
+        let (body, rate, places, handling) = match self {
+            Asset => (form, per_second(50, 300), quota("requests", 1_000, 200, 200), Inline),
+            Read => (form, per_second(20, 200), queue("requests", 64, 2_000, 500), Rendered),
+            Search => (form, per_second(10, 100), queue("searches", 32, 500, 100), Rendered),
+            Game => (pgn, per_second(5, 60), queue("requests for games", 4, 250, 50), Rendered),
+            Download => (form, per_second(1, 30), quota("downloads", 24, 3, 6), Streamed),
+            Move => (form, per_second(100, 400), quota("moves", 10_000, 50, 50), Inline),
+            Action => (form, per_second(50, 200), queue("requests", 128, 2_000, 200), Inline),
+            Login => (form, per_second(5, 100), quota("logins", 1_000, 20, 200), Inline),
+            Import => (pgn, per_second(2, 60), queue("imports", 4, 100, 10), Inline),
+            Upload => (BodyLimit::Streamed(4 << 20), per_second(1, 30), quota("uploads", 100, 4, 4), Inline),
+            Feed => (form, per_second(2, 60), quota("open streams", 2_000, 40, 200), Open),
+            Socket => (form, per_second(10, 200), quota("open sockets", 1_000_000, 200, 2_000), Open),
+            Video => (BodyLimit::Streamed(32), per_second(5, 50), quota("requests for video", 500, 20, 100), Inline),
+            Bridge => (BodyLimit::Streamed(1024), per_second(10, 50), quota("bridge connections", 200, 50, 50), Open),
+        };
+        Bound { body, rate, places, handling }
+    }
+
+    /// `route` is a pattern, as the router has it. Every route is listed, which the permissions test checks.
+    pub fn of(method: &Method, route: &str) -> Option<Cost> {
+        let is_post = method == Method::POST;
+        if let Some(rest) = route.strip_prefix("/api/board/game/").or_else(|| route.strip_prefix("/api/bot/game/")) {
+            return match rest {
+                "stream/{id}" => Some(Feed),
+                "{id}/chat" => Some(if is_post { Action } else { Read }),
+                _ => is_post.then_some(Move),
+            };
+        }
+        if route.strip_prefix('/').is_some_and(|route| route.starts_with(assets::FOLDER)) {
+            return Some(Asset);
+        }
+        Some(match route {
+            "/healthz" => Asset,
+
+            "/" | "/{id}" | "/@/{name}" | "/players" | "/live" | "/challenge/{id}" | "/settings" => Read,
+            "/login" | "/signup" | "/setup" | "/reset" => Read,
+            "/board/{board}" | "/board/{board}/tablet" | "/board/{board}/operate" => Read,
+            "/admin" | "/admin/{section}" | "/admin/fair-play" | "/admin/fair-play/{id}" => Read,
+            "/archive/collections" | "/form/archive-collections" | "/form/archive-imports" | "/form/look-up" => Read,
+            "/data/lobby" | "/data/game" | "/data/game-page" | "/data/board" | "/data/challenge" => Read,
+            "/data/players" | "/data/profile" | "/data/account" | "/data/admin" => Read,
+            "/data/fair-play-queue" | "/data/fair-play-case" => Read,
+            "/api/openapi.json" | "/api/{*unknown}" | "/api/account" | "/api/account/playing" | "/api/challenge" => {
+                Read
+            }
+            "/api/user/{name}" | "/api/user/{name}/rating-history" | "/api/tv/channels" | "/api/cloud-eval" => Read,
+            "/game/export/{id}" | "/api/archive/collections" => Read,
+            "/api/archive/imports" if !is_post => Read,
+
+            "/archive" | "/form/archive-search" | "/form/archive-explore" | "/form/archive-players" => Search,
+            "/api/archive/search" | "/api/archive/explorer" | "/api/archive/players" => Search,
+            "/api/users" | "/api/users/status" | "/api/token/test" | "/analysis/store" | "/data/store" => Search,
+
+            "/archive/games/{id}" | "/form/archive-game" | "/api/archive/games/{id}" | "/api/analysis/pgn" => Game,
+            "/analysis" | "/review/{subject}" | "/review/{subject}/pgn" | "/data/analysis" | "/data/review" => Game,
+
+            "/account/export" | "/api/archive/export" | "/api/games/user/{name}" | "/api/games/export/_ids" => Download,
+            "/api/bot/online" | "/api/broadcast/round/{file}" => Download,
+
+            "/form/new-game" | "/form/challenge" | "/form/board" | "/form/account" | "/form/admin" => Action,
+            "/form/log-out" | "/form/fair-play-ask" | "/form/fair-play-settle" | "/form/archive-cancel-import" => {
+                Action
+            }
+            "/form/contribute" | "/form/lease-job" | "/form/answer-job" => Action,
+            "/api/analysis/lease" | "/api/analysis/answer" | "/api/bot/account/upgrade" => Action,
+            "/api/challenge/ai" | "/api/challenge/{name}" | "/api/challenge/{id}/accept" => Action,
+            "/api/challenge/{id}/decline" | "/api/challenge/{id}/cancel" => Action,
+
+            "/form/log-in" | "/form/sign-up" | "/form/create-admin" | "/form/reset-password" => Login,
+
+            "/api/import" | "/form/review" | "/form/archive-correct-game" | "/form/archive-delete-game" => Import,
+            "/form/archive-update-collection" | "/form/archive-delete-collection" => Import,
+            "/api/archive/imports" => Upload,
+
+            "/api/stream/event" | "/api/board/seek" | "/api/stream/game/{id}" | "/api/tv/feed" => Feed,
+            "/api/stream/broadcast/round/{file}" => Feed,
+            "/socket/game/{id}" | "/socket/member" | "/socket/board/{id}" => Socket,
+
+            "/video/{board}/whep" | "/video/{board}/still" | "/video/connection/{name}" => Video,
+            bridge::PATH | bridge::WHIP_PATH | bridge::STILL_PATH => Bridge,
+            _ => return None,
+        })
+    }
+}
+
+impl BodyLimit {
+    pub fn kib(self) -> usize {
+        let (BodyLimit::Read(kib) | BodyLimit::Streamed(kib)) = self;
+        kib
+    }
+}
