@@ -27,14 +27,17 @@ pub struct Options {
     games: usize,
     #[arg(long, default_value_t = 10)]
     spectators_a_game: usize,
-    #[arg(long, default_value_t = 1, value_parser = 1..=60)]
+    #[arg(long, default_value_t = 1, value_parser = 0..=60)]
     minutes: i64,
     /// Adds a minute under each of these floods
     #[arg(long, value_delimiter = ',')]
     flood: Vec<Flood>,
-    /// The PGN that a flood of imports uploads
+    /// The PGN that fills the archive, and that a flood of imports uploads
     #[arg(long, value_name = "FILE")]
     pgn: Option<PathBuf>,
+    /// The run fails if the server ever holds more
+    #[arg(long, value_name = "MB", default_value_t = 700)]
+    memory_cap: u64,
 }
 
 struct Hall {
@@ -48,7 +51,7 @@ struct Hall {
 pub async fn run(program: &Path, options: Options) -> Result<()> {
     let server = Server::kempelen(program).await?;
     let visitor = server.visitor();
-    let crowd = flood::Crowd::gather(&visitor, &options.flood, options.pgn.as_deref()).await?;
+    let crowd = flood::Crowd::gather(program, &server, &options.flood, options.pgn.as_deref()).await?;
     let mut pairs = Vec::new();
     for pair in 0..options.games.div_ceil(GAMES_A_PAIR) {
         pairs.push([visitor.sign_up(format!("White{pair}")).await?, visitor.sign_up(format!("Black{pair}")).await?]);
@@ -83,6 +86,7 @@ pub async fn run(program: &Path, options: Options) -> Result<()> {
     };
     tokio::select! {
         measured = measure => measured,
+        exceeded = server.keep_within(options.memory_cap) => exceeded,
         Some(failure) = tables.join_next() => failure?.context("a game could not go on"),
     }
 }

@@ -6,19 +6,34 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use futures_util::{StreamExt, stream};
+use kempelen_archive::{MAX_NOTE_BYTES, MAX_PLIES};
+use rand::random_range;
+use rand::seq::IndexedRandom;
 use tokio_tungstenite::tungstenite::Bytes;
 
-use crate::site::{Client, FORM, PASSWORD};
+use crate::site::{Client, FORM, PASSWORD, Server};
 
 const MEMBERS: usize = 200;
 /// Each member asks again this soon after an answer.
 const PAUSE: Duration = Duration::from_millis(500);
+/// Reviews are of the first so many games of the archive.
+const REVIEWED_GAMES: u32 = 5_000;
+const SEARCHES: [&str; 4] = [
+    "/archive?fen=rnbqkbnr/pp1ppppp/8/2p5/4P3/8/PPPP1PPP/RNBQKBNR_w_KQkq_-_0_2&sort=rating",
+    "/archive?material=KR*vKR*&sort=longest",
+    "/archive?player=a&page=20",
+    "/api/archive/explorer?event=open",
+];
+const LARGEST_GAME: [&str; 2] = ["/archive/games/1", "/analysis?game=archive-1"];
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Flood {
     Logins,
     Imports,
     EngineGames,
+    Reviews,
+    Searches,
+    LargestGames,
 }
 
 pub struct Crowd {
@@ -27,10 +42,17 @@ pub struct Crowd {
 }
 
 impl Crowd {
-    pub async fn gather(visitor: &Client, floods: &[Flood], pgn: Option<&Path>) -> Result<Crowd> {
-        let mut crowd = Crowd { members: Vec::new(), pgn: Bytes::new() };
-        if floods.contains(&Flood::Imports) {
-            crowd.pgn = std::fs::read(pgn.context("a flood of imports needs --pgn")?)?.into();
+    /// The archive's first game is then the largest allowed, and those of `pgn` follow.
+    pub async fn gather(program: &Path, server: &Server, floods: &[Flood], pgn: Option<&Path>) -> Result<Crowd> {
+        let (mut crowd, visitor) = (Crowd { members: Vec::new(), pgn: Bytes::new() }, server.visitor());
+        let largest = tempfile::NamedTempFile::new()?;
+        let (comment, moves) = ("a note ".repeat(MAX_NOTE_BYTES / 7), "Nf3 Nf6 Ng1 Ng8 ".repeat(MAX_PLIES / 4));
+        std::fs::write(&largest, format!("{{ {comment} }} {moves} 1/2-1/2"))?;
+        server.import(program, largest.path()).await?;
+        if floods.iter().any(|flood| matches!(flood, Flood::Imports | Flood::Reviews | Flood::Searches)) {
+            let pgn = pgn.context("a flood of imports, reviews or searches needs --pgn")?;
+            server.import(program, pgn).await?;
+            crowd.pgn = std::fs::read(pgn)?.into();
         }
         for number in (0..MEMBERS).filter(|_| !floods.is_empty()) {
             crowd.members.push(visitor.sign_up(format!("Crowd{number}")).await?);
@@ -49,7 +71,13 @@ impl Crowd {
 
     async fn request(&self, flood: Flood, member: &Client) -> u16 {
         tokio::time::sleep(PAUSE.mul_f32(2.0 * rand::random::<f32>())).await;
+        let any_of = |paths: &'static [&str]| member.fetch(paths.choose(&mut rand::rng()).expect("there are some"));
         let reply = match flood {
+            Flood::Searches => return any_of(&SEARCHES).await.unwrap_or(0),
+            Flood::LargestGames => return any_of(&LARGEST_GAME).await.unwrap_or(0),
+            Flood::Reviews => {
+                member.post("/form/review", FORM, format!("subject=archive-{}", random_range(2..REVIEWED_GAMES))).await
+            }
             Flood::Logins => {
                 member.post("/form/log-in", FORM, format!("name={}&password={PASSWORD}", member.name)).await
             }

@@ -4,6 +4,7 @@ use std::net::Ipv4Addr;
 use std::path::Path;
 use std::process::Stdio;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use kempelen_game::view::GameId;
@@ -25,7 +26,7 @@ pub type Socket = WebSocketStream<TcpStream>;
 pub struct Server {
     pub address: String,
     process: Child,
-    _data: TempDir,
+    data: TempDir,
 }
 
 impl Server {
@@ -44,8 +45,24 @@ impl Server {
         loop {
             let line = lines.next_line().await?.context("the server stopped")?;
             if let Some((_, address)) = line.split_once("running at http://") {
-                return Ok(Server { address: address.to_owned(), process, _data: data });
+                return Ok(Server { address: address.to_owned(), process, data });
             }
+        }
+    }
+
+    /// Puts a file's games into a public collection, with ids that follow those already there.
+    pub async fn import(&self, program: &Path, pgn: &Path) -> Result<()> {
+        let output = Command::new(program).arg("import").arg(pgn).arg("--data").arg(self.data.path()).output().await?;
+        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        Ok(())
+    }
+
+    /// Returns only with an error, once the server has held more than this.
+    pub async fn keep_within(&self, megabytes: u64) -> Result<()> {
+        loop {
+            let [_, peak] = self.memory()?;
+            ensure!(peak <= megabytes, "the server reached {peak} MB, and the cap is {megabytes}");
+            tokio::time::sleep(Duration::from_millis(100)).await;
         }
     }
 
@@ -118,11 +135,9 @@ impl Client {
         kind: &str,
         body: impl AsRef<[u8]> + Send + 'static,
     ) -> Result<Response<String>> {
-        static REQUESTS: AtomicU32 = AtomicU32::new(0);
-        let from = Ipv4Addr::from_bits(10 << 24 | REQUESTS.fetch_add(1, Ordering::Relaxed) & 0xff_ffff);
         let request = Request::post(format!("http://{}{path}", self.address))
             .header("content-type", kind)
-            .header("x-forwarded-for", from.to_string());
+            .header("x-forwarded-for", new_address());
         // As curl does. Otherwise refused uploads would keep this machine's kernel copying, faster than any network.
         let request = if body.as_ref().len() > 1 << 20 { request.header("expect", "100-continue") } else { request };
         let request = self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
@@ -134,8 +149,22 @@ impl Client {
         tokio::task::spawn_blocking(exchange).await?
     }
 
+    /// Takes the answer compressed, as a browser does, and returns its status.
+    pub async fn fetch(&self, path: &str) -> Result<u16> {
+        let request = Request::get(format!("http://{}{path}", self.address)).header("accept-encoding", "gzip");
+        let request = self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
+        let agent = self.agent.clone();
+        let exchange = move || {
+            let (head, body) = agent.run(request.body(())?)?.into_parts();
+            std::io::copy(&mut body.into_reader(), &mut std::io::sink())?;
+            Ok(head.status.as_u16())
+        };
+        tokio::task::spawn_blocking(exchange).await?
+    }
+
     pub async fn socket(&self, path: &str) -> Result<Socket> {
         let mut request = format!("ws://{}{path}", self.address).into_client_request()?;
+        request.headers_mut().insert("x-forwarded-for", new_address().parse()?);
         for (name, value) in &self.headers {
             request.headers_mut().insert(*name, value.parse()?);
         }
@@ -143,6 +172,11 @@ impl Client {
         stream.set_nodelay(true)?;
         Ok(tokio_tungstenite::client_async_with_config(request, stream, Some(small_buffers())).await?.0)
     }
+}
+
+fn new_address() -> String {
+    static ADDRESSES: AtomicU32 = AtomicU32::new(0);
+    Ipv4Addr::from_bits(10 << 24 | ADDRESSES.fetch_add(1, Ordering::Relaxed) & 0xff_ffff).to_string()
 }
 
 pub fn small_buffers() -> WebSocketConfig {
