@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result, ensure};
 use brotli::enc::BrotliEncoderParams;
@@ -22,6 +22,14 @@ const ENGINE: Bundle = Bundle {
     flags: "-Ctarget-feature=+simd128",
 };
 
+/// How much build time is spent on making the files small, by the Cargo profile.
+#[derive(Clone, Copy, PartialEq)]
+enum Effort {
+    Dev,
+    Quick,
+    Release,
+}
+
 /// A wasm module with its JavaScript.
 struct Bundle {
     name: &'static str,
@@ -33,7 +41,12 @@ struct Bundle {
 fn main() -> Result<()> {
     let workspace = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let is_release = env::var("PROFILE")? == "release";
+    // Cargo calls every profile that inherits from `release` by that name.
+    let effort = match (env::var("PROFILE")?.as_str(), env::var("OPT_LEVEL")?.as_str()) {
+        ("release", "3") => Effort::Release,
+        ("release", _) => Effort::Quick,
+        _ => Effort::Dev,
+    };
     for input in ["analysis", "app", "archive/src", "engine/src", "engine/networks", "game/src", "style", "Cargo.lock"]
     {
         println!("cargo::rerun-if-changed=../{input}");
@@ -41,17 +54,20 @@ fn main() -> Result<()> {
 
     // The host's flags mean nothing to wasm, but hydration fails unless both halves agree on this one.
     let flags = if env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some() { "--cfg=erase_components" } else { "" };
-    let pages = Bundle { name: "app", package: "kempelen-web", profile: if is_release { "web" } else { "dev" }, flags };
-    let mut assets = Vec::new();
-    for bundle in [pages, ENGINE] {
-        assets.extend(bundle.build(&workspace, &out)?);
-    }
+    let profile = if effort == Effort::Dev { "dev" } else { "web" };
+    let pages = Bundle { name: "app", package: "kempelen-web", profile, flags };
+    let mut assets = thread::scope(|scope| {
+        let engine = scope.spawn(|| ENGINE.build(&workspace, &out));
+        anyhow::Ok(
+            [pages.build(&workspace, &out)?, engine.join().expect("a failed build is an error, not a panic")?].concat(),
+        )
+    })?;
     assets.extend(read_files(&workspace.join("analysis/worker"), "js")?);
     let sheets = read_files(&workspace.join("style"), "css")?;
     assets.push(("site.css".to_owned(), sheets.into_iter().flat_map(|(_, sheet)| sheet).collect()));
     let pieces = read_files(&workspace.join("style/pieces"), "svg")?;
     assets.extend(pieces.into_iter().map(|(name, art)| (format!("pieces/{name}"), art)));
-    write_table(&assets, &out, is_release)
+    write_table(&assets, &out, effort)
 }
 
 impl Bundle {
@@ -115,8 +131,12 @@ fn read_files(folder: &Path, extension: &str) -> Result<Vec<(String, Vec<u8>)>> 
     Ok(files)
 }
 
-fn write_table(assets: &[(String, Vec<u8>)], out: &Path, is_release: bool) -> Result<()> {
-    let (gzip_effort, quality) = if is_release { (Compression::best(), 11) } else { (Compression::fast(), 0) };
+fn write_table(assets: &[(String, Vec<u8>)], out: &Path, effort: Effort) -> Result<()> {
+    let (gzip_effort, quality) = match effort {
+        Effort::Dev => (Compression::fast(), 0),
+        Effort::Quick => (Compression::best(), 7),
+        Effort::Release => (Compression::best(), 11),
+    };
     let mut hasher = DefaultHasher::new();
     assets.hash(&mut hasher);
     let mut table = format!("pub const FOLDER: &str = \"assets/{:016x}\";\n", hasher.finish());
