@@ -9,6 +9,7 @@ pub mod error;
 mod game_socket;
 pub mod guards;
 mod member;
+mod page_state;
 pub mod peer;
 #[cfg(test)]
 mod permissions;
@@ -63,6 +64,7 @@ fn router_with_bounds(club: Club, video: Router, reach: reach::Options, bound_of
     Router::new()
         .leptos_routes_with_context(&site, page_routes, context.clone(), document.clone())
         .fallback(leptos_axum::render_app_async_with_context(context, document))
+        .layer(middleware::from_fn(page_state::keep_arena))
         .route("/account/export", get(personal_data::export))
         .layer(CompressionLayer::new())
         .route("/socket/game/{id}", get(game_socket::connect))

@@ -99,3 +99,23 @@ fn no_nesting_overflows_a_stack() {
         assert_eq!(vera.join(&game).0.ask(&text[..2_000])["cause"], "malformed");
     }
 }
+
+#[test]
+fn pages_that_are_drawn_side_by_side_each_keep_their_own_title() {
+    let server = Server::start();
+    let names = ["Menchik", "Polgar", "Gaprindashvili"];
+    let pgn = names.map(|name| format!("[White \"{name}\"]\n\n{} *\n\n", "Nf3 Nf6 Ng1 Ng8 ".repeat(50))).concat();
+    let file = server.data.path().join("games.pgn");
+    std::fs::write(&file, pgn).unwrap();
+    assert!(kempelen(&["import"], server.data.path()).arg(file).output().unwrap().status.success());
+    let open_often = |(id, name): (usize, &str)| {
+        for _ in 0..12 {
+            let page = server.visitor().get(&format!("/analysis?game=archive-{id}"));
+            let title = page.body.split("<title>").nth(1).and_then(|rest| rest.split("</title>").next());
+            assert!(title.is_some_and(|title| title.contains(name)), "{}: {title:?}", page.status);
+        }
+    };
+    std::thread::scope(|scope| {
+        (1..).zip(names).cycle().take(12).for_each(|game| _ = scope.spawn(move || open_often(game)));
+    });
+}
