@@ -107,11 +107,12 @@ pub async fn add_for_review(db: impl AnyExecutor<'_>, position: &Key, turn: i64)
 
 /// Gives a job to every position that a review waits for and that has none. They go first, having waited already.
 pub async fn add_for_reviews(db: impl AnyExecutor<'_>) -> sqlx::Result<()> {
+    // Without the `+ 0`, SQLite goes through every job of that priority for each position.
     sqlx::query(
         "INSERT INTO analysis_jobs (priority, position, nodes, lines, turn)
          SELECT $1, position, $2, $3, (SELECT COALESCE(MIN(turn), 0) FROM analysis_jobs WHERE priority = $1)
          FROM review_positions waiting WHERE evaluation IS NULL
-         AND NOT EXISTS (SELECT 1 FROM analysis_jobs job WHERE job.position = waiting.position AND job.priority = $1)
+         AND NOT EXISTS (SELECT 1 FROM analysis_jobs job WHERE job.position = waiting.position AND job.priority + 0 = $1)
          ON CONFLICT DO NOTHING",
     )
     .bind(Urgency::Review as i64)

@@ -145,7 +145,8 @@ pub async fn supply(
     if sender.standing() < LEAST_STANDING || !task.effort.covers(Effort::REVIEW) {
         return Ok(false);
     }
-    let job = sqlx::query("DELETE FROM analysis_jobs WHERE position = $1 AND priority = $2");
+    // The `+ 0` has SQLite look the job up by its position.
+    let job = sqlx::query("DELETE FROM analysis_jobs WHERE position = $1 AND priority + 0 = $2");
     job.bind(task.position.as_str()).bind(Urgency::Review as i64).execute(&mut **transaction).await?;
     let waiting = sqlx::query(
         "UPDATE review_positions SET evaluation = $1, sender = $2 WHERE position = $3 AND evaluation IS NULL",
