@@ -148,7 +148,9 @@ def member_with_games(site: Site, games: int) -> str:
 
 def chatty_game(site: Site, lines: int) -> str:
     member_with_games(site, 1)
-    insert = "INSERT INTO chat_lines (game_id, room, user_id, text, created_at) VALUES ('G0000001', 'spectator', 1, ?, 0)"
+    insert = (
+        "INSERT INTO chat_lines (game_id, room, user_id, text, created_at) VALUES ('G0000001', 'spectator', 1, ?, 0)"
+    )
     database(site).executemany(insert, [("x" * 140,)] * lines)
     return "/socket/game/G0000001"
 

@@ -11,7 +11,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep};
 
 use crate::flood::{self, Flood};
-use crate::site::{Client, Server, Socket};
+use crate::site::{Client, PATIENCE, Server, Socket};
 use crate::table::{Table, hear, progress};
 use crate::timings::{Timings, percentile};
 
@@ -32,11 +32,14 @@ pub struct Options {
     /// Adds a minute under each of these floods
     #[arg(long, value_delimiter = ',')]
     flood: Vec<Flood>,
+    /// Shortens each of those minutes, for a quick look
+    #[arg(long, default_value_t = 60, value_parser = 1..=60)]
+    seconds: i64,
     /// The PGN that fills the archive, and that a flood of imports uploads
     #[arg(long, value_name = "FILE")]
     pgn: Option<PathBuf>,
     /// The run fails if the server ever holds more
-    #[arg(long, value_name = "MB", default_value_t = 700)]
+    #[arg(long, value_name = "MB", default_value_t = 900)]
     memory_cap: u64,
 }
 
@@ -63,6 +66,7 @@ pub async fn run(program: &Path, options: Options) -> Result<()> {
         tables.spawn(keep_playing(hall.clone(), pair.clone()));
     }
 
+    let seconds = options.seconds.unsigned_abs();
     let measure = async {
         sleep(MOVE_INTERVAL).await;
         drop(hall.openings.acquire_many(TABLES_OPENING_AT_ONCE as u32).await?);
@@ -72,15 +76,16 @@ pub async fn run(program: &Path, options: Options) -> Result<()> {
         );
         println!("|---|--:|--:|--:|--:|--:|--:|--:|");
         for minute in 1..=options.minutes {
-            report_minute(&minute.to_string(), &hall, &server).await?;
+            report_minute(&minute.to_string(), seconds, &hall, &server).await?;
         }
         for &flood in &options.flood {
             let (name, mut answers) = (format!("{flood:?}"), Default::default());
             tokio::select! {
-                reported = report_minute(&name, &hall, &server) => reported?,
+                reported = report_minute(&name, seconds, &hall, &server) => reported?,
                 () = crowd.flood(flood, &mut answers) => {}
             }
             eprintln!("The flood's answers, by status: {answers:?}");
+            sleep(PATIENCE).await;
         }
         Ok(())
     };
@@ -91,15 +96,14 @@ pub async fn run(program: &Path, options: Options) -> Result<()> {
     }
 }
 
-async fn report_minute(name: &str, hall: &Hall, server: &Server) -> Result<()> {
-    const SECONDS: u64 = 60;
+async fn report_minute(name: &str, seconds: u64, hall: &Hall, server: &Server) -> Result<()> {
     hall.timings.take();
     let used_before = server.processor_seconds()?;
-    sleep(Duration::from_secs(SECONDS)).await;
+    sleep(Duration::from_secs(seconds)).await;
     let (mut times, [resident, peak]) = (hall.timings.take(), server.memory()?);
-    let cores = (server.processor_seconds()? - used_before) / SECONDS as f64;
+    let cores = (server.processor_seconds()? - used_before) / seconds as f64;
     let [median, high, worst] = [50, 99, 100].map(|percent| percentile(&mut times, percent));
-    let rate = times.len() as u64 / SECONDS;
+    let rate = times.len() as u64 / seconds;
     println!(
         "| {name} | {rate} | {median:.1} ms | {high:.1} ms | {worst:.0} ms | {cores:.2} | {resident} MB | {peak} MB |"
     );

@@ -9,11 +9,14 @@ use futures_util::{StreamExt, stream};
 use kempelen_archive::{MAX_NOTE_BYTES, MAX_PLIES};
 use rand::random_range;
 use rand::seq::IndexedRandom;
+use tokio::runtime::Handle;
 use tokio_tungstenite::tungstenite::Bytes;
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::site::{Client, FORM, PASSWORD, Server};
 
 const MEMBERS: usize = 200;
+const LOWEST_PRIORITY: i32 = 19;
 /// Each member asks again this soon after an answer.
 const PAUSE: Duration = Duration::from_millis(500);
 /// Reviews are of the first so many games of the archive.
@@ -39,12 +42,22 @@ pub enum Flood {
 pub struct Crowd {
     members: Vec<Client>,
     pgn: Bytes,
+    machines: Handle,
+}
+
+/// A real crowd has machines of its own. These threads share the server's, so they take only the time that it leaves.
+fn other_machines() -> Result<Handle> {
+    let give_way = || _ = rustix::process::setpriority_process(None, LOWEST_PRIORITY);
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    let runtime = runtime.worker_threads(1).on_thread_start(give_way).enable_all().build()?;
+    Ok(Box::leak(Box::new(runtime)).handle().clone())
 }
 
 impl Crowd {
     /// The archive's first game is then the largest allowed, and those of `pgn` follow.
     pub async fn gather(program: &Path, server: &Server, floods: &[Flood], pgn: Option<&Path>) -> Result<Crowd> {
-        let (mut crowd, visitor) = (Crowd { members: Vec::new(), pgn: Bytes::new() }, server.visitor());
+        let (mut crowd, visitor) =
+            (Crowd { members: Vec::new(), pgn: Bytes::new(), machines: other_machines()? }, server.visitor());
         let largest = tempfile::NamedTempFile::new()?;
         let (comment, moves) = ("a note ".repeat(MAX_NOTE_BYTES / 7), "Nf3 Nf6 Ng1 Ng8 ".repeat(MAX_PLIES / 4));
         std::fs::write(&largest, format!("{{ {comment} }} {moves} 1/2-1/2"))?;
@@ -60,16 +73,19 @@ impl Crowd {
         Ok(crowd)
     }
 
-    /// Goes on until it is dropped. Status 0 is a connection closed in mid-request.
+    /// Goes on until it is dropped. Status 0 is a request that was given up, or whose connection was closed.
     pub async fn flood(&self, flood: Flood, answers: &mut BTreeMap<u16, u32>) {
-        let requests = stream::iter(self.members.iter().cycle()).map(|member| self.request(flood, member));
+        let requests = stream::iter(self.members.iter().cycle()).map(|member| {
+            let asking = self.machines.spawn(Crowd::request(flood, member.clone(), self.pgn.clone()));
+            AbortOnDropHandle::new(asking)
+        });
         let mut statuses = requests.buffer_unordered(MEMBERS);
         while let Some(status) = statuses.next().await {
-            *answers.entry(status).or_default() += 1;
+            *answers.entry(status.unwrap_or(0)).or_default() += 1;
         }
     }
 
-    async fn request(&self, flood: Flood, member: &Client) -> u16 {
+    async fn request(flood: Flood, member: Client, pgn: Bytes) -> u16 {
         tokio::time::sleep(PAUSE.mul_f32(2.0 * rand::random::<f32>())).await;
         let any_of = |paths: &'static [&str]| member.fetch(paths.choose(&mut rand::rng()).expect("there are some"));
         let reply = match flood {
@@ -81,7 +97,7 @@ impl Crowd {
             Flood::Logins => {
                 member.post("/form/log-in", FORM, format!("name={}&password={PASSWORD}", member.name)).await
             }
-            Flood::Imports => member.post("/api/archive/imports", "text/plain", self.pgn.clone()).await,
+            Flood::Imports => member.post("/api/archive/imports", "text/plain", pgn).await,
             Flood::EngineGames => member.post("/api/challenge/ai", FORM, "level=8&color=black").await,
         };
         reply.map_or(0, |reply| reply.status().as_u16())

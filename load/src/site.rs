@@ -21,6 +21,10 @@ use ureq::http::{Request, Response};
 pub const PASSWORD: &str = "correct horse";
 pub const FORM: &str = "application/x-www-form-urlencoded";
 
+/// How long a client waits for an answer.
+pub const PATIENCE: Duration = Duration::from_secs(10);
+const BUFFER_BYTES: usize = 16 << 10;
+
 pub type Socket = WebSocketStream<TcpStream>;
 
 pub struct Server {
@@ -67,7 +71,10 @@ impl Server {
     }
 
     pub fn visitor(&self) -> Client {
-        let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
+        let settings = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
+        // The usual buffers cost the generator more than a refusal costs the server.
+        let settings = settings.input_buffer_size(BUFFER_BYTES).output_buffer_size(BUFFER_BYTES);
+        let agent = settings.timeout_recv_response(Some(PATIENCE)).build().new_agent();
         Client { address: self.address.clone(), agent, name: String::new(), headers: Vec::new() }
     }
 

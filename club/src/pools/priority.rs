@@ -25,9 +25,9 @@ impl Priority {
         use rustix::process::{getpid, getpriority_process, setpriority_process};
 
         let niceness = match self {
-            Priority::Interactive => 5,
-            Priority::Awaited => 10,
-            Priority::Background => 15,
+            Priority::Interactive => 10,
+            Priority::Awaited => 14,
+            Priority::Background => 19,
         };
         let usual = getpriority_process(Some(getpid())).unwrap_or(0);
         setpriority_process(Some(rustix::thread::gettid()), usual + niceness).ok();
