@@ -18,6 +18,11 @@ pub enum Error {
     BadToken,
     #[error("{0}")]
     Forbidden(&'static str),
+    /// Of someone whom the request is about.
+    #[error("That account is suspended.")]
+    Suspended,
+    #[error("That account has been deleted.")]
+    Deleted,
     #[error("There is no such {0}.")]
     NotFound(&'static str),
     #[error("Too many {what}. Try again in {wait_seconds} s.")]
@@ -54,7 +59,7 @@ pub enum ErrorKind {
 impl Error {
     pub fn kind(&self) -> ErrorKind {
         match self {
-            Error::Invalid(_) | Error::Refused(_) => ErrorKind::Invalid,
+            Error::Invalid(_) | Error::Refused(_) | Error::Suspended | Error::Deleted => ErrorKind::Invalid,
             Error::WrongCredentials | Error::NotLoggedIn | Error::BadToken => ErrorKind::Unidentified,
             Error::Forbidden(_) => ErrorKind::Forbidden,
             Error::NotFound(_) => ErrorKind::NotFound,

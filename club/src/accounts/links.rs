@@ -12,8 +12,12 @@ use crate::{Club, Error, secret, time};
 const INVITATION_LIFETIME: Millis = Millis::days(14);
 const RESET_LIFETIME: Millis = Millis::days(2);
 
-/// Returns the path of a link that resets the user's password, or with no user invites someone to sign up.
+/// Returns the path of a link that resets the user's password, in place of any earlier one. With no user, it invites
+/// someone to sign up.
 pub async fn issue(transaction: &mut Transaction, user: Option<UserId>) -> sqlx::Result<String> {
+    if let Some(user) = user {
+        withdraw(transaction, user).await?;
+    }
     let token = secret::generate();
     let (lifetime, page) =
         if user.is_some() { (RESET_LIFETIME, "/reset?token") } else { (INVITATION_LIFETIME, "/signup?invitation") };
@@ -24,6 +28,13 @@ pub async fn issue(transaction: &mut Transaction, user: Option<UserId>) -> sqlx:
         .execute(&mut **transaction)
         .await?;
     Ok(format!("{page}={token}"))
+}
+
+/// Ends the user's reset link.
+pub(super) async fn withdraw(transaction: &mut Transaction, user: UserId) -> sqlx::Result<()> {
+    super::lock(transaction, [user]).await?;
+    sqlx::query("DELETE FROM account_links WHERE user_id = $1").bind(user.0).execute(&mut **transaction).await?;
+    Ok(())
 }
 
 /// Uses a link up, unless the transaction is rolled back, and returns the user that it is for.

@@ -72,19 +72,24 @@ impl Club {
             _ => limits.admit(&device, &key).await?,
         };
         // Names are public, so a quick answer for an unknown one gives nothing away.
-        let (id, stored, suspended): (i64, String, i64) =
-            sqlx::query_as("SELECT id, password_hash, suspended FROM users WHERE name_key = $1")
-                .bind(key)
-                .fetch_optional(self.db())
-                .await?
-                .ok_or(Error::WrongCredentials)?;
-        if !self.0.accounts.passwords.verify(source, password, stored).await? {
+        let (id, stored): (i64, String) = sqlx::query_as("SELECT id, password_hash FROM users WHERE name_key = $1")
+            .bind(key)
+            .fetch_optional(self.db())
+            .await?
+            .ok_or(Error::WrongCredentials)?;
+        if !self.0.accounts.passwords.verify(source, password, stored.clone()).await? {
             return Err(Error::WrongCredentials);
         }
-        if suspended != 0 {
-            return Err(Error::Forbidden("This account is suspended."));
+
+        // The check takes a while, in which the password may have been reset or the account suspended.
+        let mut transaction = self.0.store.begin_write().await?;
+        super::lock(&mut transaction, [UserId(id)]).await?;
+        let account = sqlx::query_scalar("SELECT suspended FROM users WHERE id = $1 AND password_hash = $2");
+        match account.bind(id).bind(stored).fetch_optional(&mut *transaction).await? {
+            None => Err(Error::WrongCredentials),
+            Some(0_i64) => sessions::begin(transaction, UserId(id), &device).await,
+            Some(_) => Err(Error::Forbidden("This account is suspended.")),
         }
-        sessions::begin(self.0.store.begin_write().await?, UserId(id), &device).await
     }
 
     /// What a browser keeps after a login, to show later that the member has used it. It opens nothing, and only gives

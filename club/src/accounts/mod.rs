@@ -15,7 +15,7 @@ use kempelen_game::club::{Preferences, Registration, Scope};
 use kempelen_game::view::Viewer;
 use serde::{Deserialize, Serialize};
 use sqlx::any::AnyRow;
-use sqlx::{FromRow, Row};
+use sqlx::{AnyExecutor, FromRow, Row};
 use tokio::sync::broadcast;
 
 use self::credentials::{Name, Passwords};
@@ -129,6 +129,10 @@ impl Accounts {
         }
     }
 
+    pub fn changes(&self) -> broadcast::Receiver<Option<UserId>> {
+        self.access_changes.subscribe()
+    }
+
     /// Without a user, everyone's connections check.
     pub fn recheck(&self, user: Option<UserId>) {
         self.access_changes.send(user).ok();
@@ -223,6 +227,16 @@ pub async fn lock(transaction: &mut Transaction, users: impl IntoIterator<Item =
     Dialect::of(transaction).lock_rows(transaction, "users", &ids).await
 }
 
+/// Fails if the account has been suspended or deleted.
+pub async fn require_active(db: impl AnyExecutor<'_>, user: UserId) -> Result<(), Error> {
+    let state = sqlx::query_as("SELECT suspended, deleted FROM users WHERE id = $1").bind(user.0);
+    match state.fetch_one(db).await? {
+        (0_i64, 0_i64) => Ok(()),
+        (_, 0) => Err(Error::Suspended),
+        _ => Err(Error::Deleted),
+    }
+}
+
 /// Fails if the site would have no admin who can log in without this user.
 pub async fn keep_an_admin(transaction: &mut Transaction, leaving: UserId) -> Result<(), Error> {
     // Locking the site's row keeps two admins from removing each other at once.
@@ -236,7 +250,9 @@ pub async fn keep_an_admin(transaction: &mut Transaction, leaving: UserId) -> Re
     }
 }
 
+/// A link that would reset the old password ends with it.
 async fn store_password(transaction: &mut Transaction, user: UserId, hash: &str) -> sqlx::Result<()> {
+    links::withdraw(transaction, user).await?;
     sqlx::query("UPDATE users SET password_hash = $1 WHERE id = $2")
         .bind(hash)
         .bind(user.0)

@@ -6,7 +6,7 @@ use std::time::Duration;
 use kempelen_game::Millis;
 use tokio::sync::broadcast::error::RecvError;
 
-use super::{Credential, Member, UserId};
+use super::{Credential, Member, UserId, links};
 use crate::cluster::Bulletin;
 use crate::limits::Source;
 use crate::store::Transaction;
@@ -84,13 +84,21 @@ pub(super) async fn begin(mut transaction: Transaction, user: UserId, device: &D
     Ok(token)
 }
 
+/// Locks the member, and fails if their session has ended since the request began. A change to what opens the account
+/// begins with this, so that it cannot slip in behind the reset or suspension that was meant to shut its sender out.
+pub(super) async fn require_current(transaction: &mut Transaction, member: &Member) -> Result<(), Error> {
+    super::lock(transaction, [member.id]).await?;
+    let session = sqlx::query("SELECT 1 FROM sessions WHERE token_hash = $1").bind(&member.credential_hash);
+    session.fetch_optional(&mut **transaction).await?.map(drop).ok_or(Error::NotLoggedIn)
+}
+
 /// Ends all of a user's sessions, tokens and reset links, and tells the server, whichever process this is.
 pub async fn end_all(transaction: &mut Transaction, user: UserId) -> sqlx::Result<()> {
     super::lock(transaction, [user]).await?;
+    links::withdraw(transaction, user).await?;
     for statement in [
         "DELETE FROM sessions WHERE user_id = $1",
         "DELETE FROM api_tokens WHERE user_id = $1",
-        "DELETE FROM account_links WHERE user_id = $1",
         "INSERT INTO access_changes (user_id) VALUES ($1)",
     ] {
         sqlx::query(statement).bind(user.0).execute(&mut **transaction).await?;
@@ -115,7 +123,7 @@ impl Club {
 
     /// Waits until the member's session or token is ended, so that a connection made with it can be closed.
     pub async fn session_ended(&self, member: &Member) {
-        let mut changes = self.0.accounts.access_changes.subscribe();
+        let mut changes = self.0.accounts.changes();
         while !matches!(self.holder(member.credential()).await, Ok(None)) {
             loop {
                 match changes.recv().await {

@@ -3,7 +3,7 @@
 use kempelen_game::Timestamp;
 use kempelen_game::club::{ANONYMOUS, AccessView, AccountRequest, AccountView};
 
-use super::tokens::read_scopes;
+use super::tokens::{self, read_scopes};
 use super::{Member, UserId, keep_an_admin, sessions, store_password};
 use crate::store::{Transaction, damaged};
 use crate::{Club, Error, secret, time};
@@ -42,7 +42,11 @@ impl Club {
             }
             AccountRequest::ChangePassword { old, new } => self.change_password(member, &old, &new).await?,
             AccountRequest::CreateToken { description, scopes } => {
-                return self.create_token(member.id, &description, &scopes).await.map(Some);
+                let mut transaction = self.0.store.begin_write().await?;
+                sessions::require_current(&mut transaction, member).await?;
+                let token = tokens::create(&mut transaction, member.id, &description, &scopes).await?;
+                transaction.commit().await?;
+                return Ok(Some(token));
             }
             AccountRequest::Revoke { id } => self.revoke(member, &id).await?,
             AccountRequest::Delete { password } => {
@@ -89,6 +93,7 @@ impl Club {
         self.confirm_password(member, old).await?;
         let hash = self.0.accounts.passwords.hash(member.into(), new).await?;
         let mut transaction = self.0.store.begin_write().await?;
+        sessions::require_current(&mut transaction, member).await?;
         store_password(&mut transaction, member.id, &hash).await?;
         let others = sqlx::query("DELETE FROM sessions WHERE user_id = $1 AND token_hash <> $2");
         others.bind(member.id.0).bind(&member.credential_hash).execute(&mut *transaction).await?;

@@ -4,6 +4,7 @@ use kempelen_game::club::Scope;
 
 use super::{Member, UserId};
 use crate::admin::audit;
+use crate::store::Transaction;
 use crate::{Club, Error, secret, time};
 
 const MAX_TOKENS: i64 = 20;
@@ -29,8 +30,10 @@ impl Club {
     /// Makes a token with every scope, on the authority of whoever runs the command line.
     pub async fn create_token_for(&self, name: &str) -> Result<String, Error> {
         let user = self.user_named(name).await?;
-        let token = self.create_token(user, "Made on the command line", &Scope::ALL).await?;
-        audit::record_about(&mut *self.writer().await?, None, "made an API token for", Some(user)).await?;
+        let mut transaction = self.0.store.begin_write().await?;
+        let token = create(&mut transaction, user, "Made on the command line", &Scope::ALL).await?;
+        audit::record_about(&mut *transaction, None, "made an API token for", Some(user)).await?;
+        transaction.commit().await?;
         Ok(token)
     }
 
@@ -46,38 +49,6 @@ impl Club {
         }
     }
 
-    pub(super) async fn create_token(
-        &self,
-        user: UserId,
-        description: &str,
-        scopes: &[Scope],
-    ) -> Result<String, Error> {
-        let description = description.trim();
-        if !(1..=MAX_DESCRIPTION_CHARS).contains(&description.chars().count()) || description.contains(char::is_control)
-        {
-            return Err(Error::invalid(format!(
-                "Describe the token in one line of up to {MAX_DESCRIPTION_CHARS} characters."
-            )));
-        }
-        let token = secret::generate();
-        let mut transaction = self.0.store.begin_write().await?;
-        super::lock(&mut transaction, [user]).await?;
-        let added = sqlx::query(
-            "INSERT INTO api_tokens (token_hash, user_id, description, scopes, created_at)
-             SELECT $1, $2, $3, $4, $5 WHERE (SELECT COUNT(*) FROM api_tokens WHERE user_id = $2) < $6",
-        )
-        .bind(secret::hash(&token))
-        .bind(user.0)
-        .bind(description)
-        .bind(Scope::join(&read_scopes(&Scope::join(scopes))))
-        .bind(time::wall().0)
-        .bind(MAX_TOKENS)
-        .execute(&mut *transaction)
-        .await?;
-        transaction.commit().await?;
-        if added.rows_affected() == 1 { Ok(token) } else { Err(Error::Full(MAX_TOKENS, "API tokens")) }
-    }
-
     pub(super) async fn token_holder(&self, hash: Vec<u8>) -> Result<Option<Member>, Error> {
         let query = sqlx::query_as(
             "SELECT users.id, name, 0 AS admin, bot, preferences, token_hash, scopes, 1 AS is_token
@@ -85,4 +56,33 @@ impl Club {
         );
         Ok(query.bind(hash).fetch_optional(self.db()).await?)
     }
+}
+
+pub(super) async fn create(
+    transaction: &mut Transaction,
+    user: UserId,
+    description: &str,
+    scopes: &[Scope],
+) -> Result<String, Error> {
+    let description = description.trim();
+    if !(1..=MAX_DESCRIPTION_CHARS).contains(&description.chars().count()) || description.contains(char::is_control) {
+        return Err(Error::invalid(format!(
+            "Describe the token in one line of up to {MAX_DESCRIPTION_CHARS} characters."
+        )));
+    }
+    let token = secret::generate();
+    super::lock(transaction, [user]).await?;
+    let added = sqlx::query(
+        "INSERT INTO api_tokens (token_hash, user_id, description, scopes, created_at)
+         SELECT $1, $2, $3, $4, $5 WHERE (SELECT COUNT(*) FROM api_tokens WHERE user_id = $2) < $6",
+    )
+    .bind(secret::hash(&token))
+    .bind(user.0)
+    .bind(description)
+    .bind(Scope::join(&read_scopes(&Scope::join(scopes))))
+    .bind(time::wall().0)
+    .bind(MAX_TOKENS)
+    .execute(&mut **transaction)
+    .await?;
+    if added.rows_affected() == 1 { Ok(token) } else { Err(Error::Full(MAX_TOKENS, "API tokens")) }
 }

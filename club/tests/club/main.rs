@@ -14,5 +14,6 @@ mod limits;
 mod play;
 mod reviews;
 mod saves;
+mod secrets;
 mod senses;
 mod store;
