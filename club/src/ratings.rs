@@ -39,14 +39,25 @@ pub async fn standings(db: &AnyPool, user: UserId) -> sqlx::Result<Vec<(Speed, S
     Speed::ALL.into_iter().map(standing).collect()
 }
 
-/// Takes a game out of the ledger and out of its players' ratings. Doing it twice changes nothing more.
+/// Takes a game out of the ledger, and out of its players' ratings and peaks. Doing it twice changes nothing more.
 pub async fn refund(transaction: &mut Transaction, game: GameId) -> sqlx::Result<()> {
-    for statement in [
-        "UPDATE ratings SET rating = rating - entry.change, games = games - 1 FROM rating_changes entry
-         WHERE entry.game_id = $1 AND entry.user_id = ratings.user_id AND entry.speed = ratings.speed",
-        "DELETE FROM rating_changes WHERE game_id = $1",
-    ] {
-        sqlx::query(statement).bind(game.as_str()).execute(&mut **transaction).await?;
+    let entries = sqlx::query_as("DELETE FROM rating_changes WHERE game_id = $1 RETURNING user_id, speed, change");
+    let entries: Vec<(i64, String, i64)> = entries.bind(game.as_str()).fetch_all(&mut **transaction).await?;
+    for (user, speed, change) in entries {
+        sqlx::query(
+            "UPDATE ratings SET rating = rating - $3, games = games - 1, peak = $4 + (
+                 SELECT COALESCE(MAX(gain), 0) FROM (
+                     SELECT SUM(change) OVER (ORDER BY created_at) AS gain FROM rating_changes
+                     WHERE user_id = $1 AND speed = $2
+                 ) gains WHERE gain > 0
+             ) WHERE user_id = $1 AND speed = $2",
+        )
+        .bind(user)
+        .bind(speed)
+        .bind(change)
+        .bind(i64::from(Standing::default().rating.0))
+        .execute(&mut **transaction)
+        .await?;
     }
     Ok(())
 }

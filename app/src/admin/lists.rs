@@ -35,11 +35,17 @@ pub fn members(desk: Desk, page: Page<MemberRow>) -> AnyView {
 
 pub fn games(desk: Desk, page: Page<GameSummary>) -> AnyView {
     paged(page, "No games.", |game| {
-        let action = AdminAction::VoidGame { id: game.info.id };
+        let id = game.info.id;
         let button = match game.ending.map(|ending| ending.result) {
-            None => desk.grave_button("Abort", "End this game with no result?".to_owned(), action),
+            None => {
+                desk.grave_button("Abort", "End this game with no result?".to_owned(), AdminAction::AbortGame { id })
+            }
             Some(GameResult::Void) => ().into_any(),
-            Some(_) => desk.grave_button("Void", "Strike out this result, and refund its rating?".to_owned(), action),
+            Some(_) => desk.grave_button(
+                "Void",
+                "Strike out this result, and refund its rating?".to_owned(),
+                AdminAction::VoidGame { id },
+            ),
         };
         game_row(game, button)
     })

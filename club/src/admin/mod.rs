@@ -3,7 +3,9 @@
 pub mod audit;
 mod reports;
 
+use kempelen_game::GameResult;
 use kempelen_game::club::AdminAction;
+use kempelen_game::view::GameId;
 
 use crate::accounts::{UserId, keep_an_admin, links, sessions, settings};
 use crate::games::{Command, Directive};
@@ -66,13 +68,13 @@ impl Club {
 
     async fn act_through_owner(&self, action: &AdminAction) -> Result<Option<Deed>, Error> {
         Ok(Some(match action {
-            AdminAction::VoidGame { id } => {
-                let was_over = self.game(*id, None).await?.0.status.ending.is_some();
-                self.live_game(*id)
-                    .await?
-                    .send(Command::Direct(if was_over { Directive::Void } else { Directive::CallOff }))
-                    .await?;
-                (format!("{} the game {id}", if was_over { "voided" } else { "aborted" }), None)
+            &AdminAction::AbortGame { id } => {
+                self.strike_out(id, Directive::CallOff, "That game has ended meanwhile, and keeps its result.").await?;
+                (format!("aborted the game {id}"), None)
+            }
+            &AdminAction::VoidGame { id } => {
+                self.strike_out(id, Directive::Void, "That game is still being played.").await?;
+                (format!("voided the game {id}"), None)
             }
             AdminAction::AddBoard { name } => {
                 (format!("registered the board {name}"), Some(self.add_board(name).await?))
@@ -86,6 +88,14 @@ impl Club {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// Each directive does nothing to a game in the other's state, and the admin then gets the `refusal`.
+    async fn strike_out(&self, id: GameId, directive: Directive, refusal: &str) -> Result<(), Error> {
+        self.live_game(id).await?.send(Command::Direct(directive)).await?;
+        let ending = self.stored_game(id).await?.view().status.ending;
+        let is_void = ending.is_some_and(|ending| ending.result == GameResult::Void);
+        if is_void { Ok(()) } else { Err(Error::invalid(refusal)) }
     }
 }
 

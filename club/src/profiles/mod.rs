@@ -1,23 +1,26 @@
 //! What anyone can see of members: their ratings, results and games.
 
+mod history;
 mod results;
 
 use kempelen_game::club::{Directory, MemberCard, Profile, RatingHistory};
 use kempelen_game::elo::{PROVISIONAL_GAMES, Rating};
 use kempelen_game::{Millis, Speed, Timestamp};
 
+use crate::accounts::UserId;
 use crate::games::GameFilter;
 use crate::paging::{Paging, name_pattern};
 use crate::{Club, Error, Member, ratings};
 
-/// More would not show on a chart.
-const CHART_POINTS: i64 = 120;
 const LEADERS: i64 = 10;
 const LISTED_MEMBERS: usize = 60;
 
 impl Club {
     pub async fn member_card(&self, name: &str) -> Result<MemberCard, Error> {
-        let user = self.user_named(name).await?;
+        self.card_of(self.user_named(name).await?).await
+    }
+
+    pub(crate) async fn card_of(&self, user: UserId) -> Result<MemberCard, Error> {
         let (name, bot, suspended, created_at): (String, i64, i64, i64) =
             sqlx::query_as("SELECT name, bot, suspended, created_at FROM users WHERE id = $1")
                 .bind(user.0)
@@ -44,41 +47,17 @@ impl Club {
         let user = self.user_named(name).await?;
         let games = self.games_of(name, GameFilter { opponent, ..GameFilter::default() }).await?;
         let (card, history, results, games) = tokio::try_join!(
-            self.member_card(name),
-            self.rating_history(name, None),
+            self.card_of(user),
+            history::for_a_chart(self.db(), user),
             results::count(self.db(), user, viewer.map(|viewer| viewer.id)),
             games.page(Paging::new(page)),
         )?;
         Ok(Profile { card, history, results, games })
     }
 
-    /// The last rating in each `step` of time, or with no step in as many steps as suit a chart.
-    pub async fn rating_history(&self, name: &str, step: Option<Millis>) -> Result<Vec<RatingHistory>, Error> {
-        let user = self.user_named(name).await?;
-        let (first, last): (Option<i64>, Option<i64>) =
-            sqlx::query_as("SELECT MIN(created_at), MAX(created_at) FROM rating_changes WHERE user_id = $1")
-                .bind(user.0)
-                .fetch_one(self.db())
-                .await?;
-        let span = last.zip(first).map_or(0, |(last, first)| last - first);
-        let rows: Vec<(String, i64, i64)> = sqlx::query_as(
-            "SELECT entry.speed, created_at, rating_before + change
-             FROM (SELECT speed, MAX(created_at) AS latest FROM rating_changes WHERE user_id = $1 GROUP BY speed, created_at / $2) steps
-             CROSS JOIN rating_changes entry
-             WHERE user_id = $1 AND entry.speed = steps.speed AND created_at = latest ORDER BY created_at",
-        )
-        .bind(user.0)
-        .bind(step.map_or(span / CHART_POINTS, |step| step.0).max(1))
-        .fetch_all(self.db())
-        .await?;
-        let history = |speed: Speed| {
-            let own = rows.iter().filter(|(key, ..)| key == speed.key());
-            RatingHistory {
-                speed,
-                points: own.map(|&(_, at, rating)| (Timestamp(at), Rating(rating as i32))).collect(),
-            }
-        };
-        Ok(Speed::ALL.map(history).into())
+    /// The last rating on each day that the member played.
+    pub async fn rating_history(&self, name: &str) -> Result<Vec<RatingHistory>, Error> {
+        history::in_steps(self.db(), self.user_named(name).await?, Millis::days(1)).await
     }
 
     /// Leaderboards leave out provisional ratings, bots and suspended accounts.

@@ -56,5 +56,6 @@ pub const MAIN: Schema = Schema {
         self::step!(4, "0004_fair_play"),
         self::step!(5, "0005_servers"),
         self::step!(6, "0006_guarded_positions"),
+        self::step!(7, "0007_peaks_after_voids"),
     ],
 };

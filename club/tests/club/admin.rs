@@ -13,6 +13,7 @@ on_both_databases!(
     the_last_admin_cannot_be_removed,
     invitations_and_reset_links_work_once,
     voiding_refunds_the_rating_once_and_is_logged,
+    a_voided_game_leaves_no_trace_in_the_peak_or_the_chart,
     a_deleted_members_games_stay_without_their_name,
     members_manage_their_own_access,
 );
@@ -85,6 +86,8 @@ async fn voiding_refunds_the_rating_once_and_is_logged(site: &mut Site) {
     let [mut white, _] = pair(site, [&vera, &judit], terms("180+0", true)).await;
     let blitz = async || site.club.member_card("Vera").await.unwrap().standings[1].1;
     white.visit.act(Action::Resign).await.unwrap();
+    let too_late = order(site, &admin, AdminAction::AbortGame { id: white.id() }).await;
+    assert!(too_late.unwrap_err().to_string().contains("keeps its result"));
     assert_eq!(blitz().await.rating.0, 1480);
     for _ in 0..2 {
         order(site, &admin, AdminAction::VoidGame { id: white.id() }).await.unwrap();
@@ -96,7 +99,8 @@ async fn voiding_refunds_the_rating_once_and_is_logged(site: &mut Site) {
     let [live, _] = pair(site, [&vera, &judit], terms("180+0", true)).await;
     let AdminSection::Games(games) = site.club.admin_section(&admin, "games", "", 1).await.unwrap() else { panic!() };
     assert_eq!(games.rows.iter().map(|game| game.info.id).collect::<Vec<_>>(), [live.id(), white.id()]);
-    order(site, &admin, AdminAction::VoidGame { id: live.id() }).await.unwrap();
+    assert!(order(site, &admin, AdminAction::VoidGame { id: live.id() }).await.is_err());
+    order(site, &admin, AdminAction::AbortGame { id: live.id() }).await.unwrap();
     let AdminSection::Audit(log) = site.club.admin_section(&admin, "audit", "", 1).await.unwrap() else { panic!() };
     assert_eq!(
         (log.rows[0].admin.as_deref(), &log.rows[0].action),
@@ -104,6 +108,30 @@ async fn voiding_refunds_the_rating_once_and_is_logged(site: &mut Site) {
     );
     let AdminSection::Overview(overview) = site.club.admin_section(&admin, "", "", 1).await.unwrap() else { panic!() };
     assert_eq!((overview.members, overview.live_games, overview.games_today), (3, 0, 2));
+}
+
+async fn a_voided_game_leaves_no_trace_in_the_peak_or_the_chart(site: &mut Site) {
+    let (admin, vera, judit) = (site.admin().await, site.member("Vera").await, site.member("Judit").await);
+    let mut wins = Vec::new();
+    for _ in 0..2 {
+        let [_, black] = pair(site, [&vera, &judit], terms("180+0", true)).await;
+        black.visit.act(Action::Resign).await.unwrap();
+        wins.push(black.id());
+    }
+    let peak_and_chart = async |site: &Site| {
+        let profile = site.club.profile("Vera", None, 1, None).await.unwrap();
+        let chart: Vec<i32> = profile.history[1].points.iter().map(|(_, rating)| rating.0).collect();
+        (profile.card.standings[1].1.peak.0, chart)
+    };
+    assert_eq!(peak_and_chart(site).await, (1538, vec![1500, 1520, 1538]));
+    order(site, &admin, AdminAction::VoidGame { id: wins[0] }).await.unwrap();
+    assert_eq!(peak_and_chart(site).await, (1518, vec![1500, 1518]));
+
+    // As the first release left it.
+    site.sql("UPDATE ratings SET peak = 1538 WHERE peak = 1518; DELETE FROM migrations WHERE version = 7").await;
+    site.restart().await;
+    assert_eq!(peak_and_chart(site).await.0, 1518);
+    assert_eq!(site.club.member_card("Judit").await.unwrap().standings[1].1.peak.0, 1500);
 }
 
 async fn a_deleted_members_games_stay_without_their_name(site: &mut Site) {

@@ -41,7 +41,11 @@ pub enum AdminAction {
     },
     /// Answers with the path of a link that works once.
     Invite,
-    /// Aborts a live game, or voids a finished one and refunds its rating.
+    /// Ends a game with no result, unless it has ended by itself.
+    AbortGame {
+        id: GameId,
+    },
+    /// Strikes out a finished game's result, and refunds its rating.
     VoidGame {
         id: GameId,
     },

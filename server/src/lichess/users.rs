@@ -1,4 +1,3 @@
-use kempelen_game::Millis;
 use kempelen_game::club::{MemberCard, RatingHistory, Scope};
 use serde_json::{Map, Value, json};
 
@@ -73,7 +72,7 @@ pub async fn rating_history(call: Call) -> Reply {
         });
         json!({"name": speed.name(), "points": points.collect::<Value>()})
     };
-    let history = call.club.rating_history(&call.required::<String>("name")?, Some(Millis::days(1))).await?;
+    let history = call.club.rating_history(&call.required::<String>("name")?).await?;
     reply(history.into_iter().map(series).collect::<Value>())
 }
 
