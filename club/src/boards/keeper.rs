@@ -45,6 +45,8 @@ pub(super) struct Keeper {
     /// The seated person has allowed the next reset.
     pub go_ahead: bool,
     pub seat_used_at: Timestamp,
+    /// Someone in the seat or the queue may have been suspended or deleted.
+    pub members_in_doubt: bool,
     pub camera_users: watch::Receiver<CameraUsers>,
     go_ahead_wanted: bool,
     lease: Lease,
@@ -73,6 +75,7 @@ impl Keeper {
             call: None,
             go_ahead: false,
             seat_used_at: time::steady(),
+            members_in_doubt: true,
             camera_users: post.camera_users.clone(),
             go_ahead_wanted: false,
             lease,
@@ -85,6 +88,7 @@ impl Keeper {
     pub async fn run(mut self, post: &mut Post) {
         post.publish(self.view());
         post.role.send_replace(Role::Keeper);
+        let mut access_changes = self.club.0.accounts.changes();
         let mut tick = tokio::time::interval(TICK);
         tick.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
@@ -92,6 +96,10 @@ impl Keeper {
                 Some(order) = post.orders.recv() => self.obey(order).await,
                 () = self.activity.changed() => None,
                 Ok(()) = self.camera_users.changed() => None,
+                change = access_changes.recv() => {
+                    self.note_access_change(change.ok().flatten());
+                    None
+                }
                 _ = tick.tick() => None,
                 () = post.retired.cancelled() => break,
             };
@@ -171,6 +179,7 @@ impl Keeper {
             Activity::Replay(replay) => replay.keep_up(&mut self.link, now),
         };
         self.free_forgotten_seat(now).await?;
+        self.dismiss_former_members().await?;
 
         let is_seated = self.record.seat.is_some();
         let wanted = is_done && is_seated && !self.go_ahead;

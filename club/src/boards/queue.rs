@@ -7,6 +7,7 @@ use kempelen_game::{BySide, Millis, Rules, Timestamp};
 use super::following::Following;
 use super::keeper::{Activity, Keeper};
 use super::record::{BoardRecord, QueueEntry};
+use crate::accounts::{self, UserId};
 use crate::games::{Entrant, engine_level, side_or_lot};
 use crate::{Error, time};
 
@@ -65,6 +66,36 @@ impl Keeper {
             self.queue.remove(place);
         }
         Ok(())
+    }
+
+    /// Without a user, it may have been anyone's.
+    pub fn note_access_change(&mut self, user: Option<UserId>) {
+        self.members_in_doubt |= user.is_none_or(|user| self.present_members().contains(&user));
+    }
+
+    /// Takes suspended and deleted members out of the queue and the seat. A game of theirs goes on, on screen.
+    pub async fn dismiss_former_members(&mut self) -> Result<(), Error> {
+        if !self.members_in_doubt {
+            return Ok(());
+        }
+        for user in self.present_members() {
+            match accounts::require_active(self.club.db(), user).await {
+                Ok(()) => continue,
+                Err(Error::Suspended | Error::Deleted) => {}
+                Err(failure) => return Err(failure),
+            }
+            self.drop_entries(|entry| entry.person.user() == Some(user)).await?;
+            if self.record.seat.as_ref().is_some_and(|seat| seat.person.user() == Some(user)) {
+                self.stand().await?;
+            }
+        }
+        self.members_in_doubt = false;
+        Ok(())
+    }
+
+    fn present_members(&self) -> Vec<UserId> {
+        let seated = self.record.seat.iter().map(|seat| &seat.person);
+        seated.chain(self.queue.iter().map(|entry| &entry.person)).filter_map(Entrant::user).collect()
     }
 
     /// Prompts the first in the queue once the pieces are set up, and passes over them if they do not answer.
@@ -131,7 +162,7 @@ impl Keeper {
         let (id, record) = (game.info.id, BoardRecord { game: Some(game.info.id), ..self.record.clone() });
 
         let mut transaction = self.begin_write().await?;
-        self.club.store_new_game(&mut transaction, &game).await?;
+        self.club.store_new_game(&mut transaction, &game, entry.person.user()).await?;
         record.update(&mut transaction).await?;
         entry.delete(&mut transaction).await?;
         transaction.commit().await?;

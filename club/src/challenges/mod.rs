@@ -10,7 +10,7 @@ use kempelen_game::{BySide, Millis};
 
 use self::record::{Pending, select_pending};
 use crate::accounts::{self, UserId};
-use crate::games::{Entrant, new_game_id, side_or_lot, terms};
+use crate::games::{Entrant, new_game_id, require_room_for_a_game, side_or_lot, terms};
 use crate::limits::{Rate, RateLimit};
 use crate::notices::Notice;
 use crate::{Club, Error, Member, time};
@@ -38,20 +38,18 @@ impl Club {
     pub async fn challenge(&self, member: &Member, opponent: Option<&str>, terms: Terms) -> Result<Challenge, Error> {
         let terms = terms::settle(terms)?;
         let Some(name) = opponent else { return self.post(member, ChallengeKind::Link, None, terms).await };
-        let (id, card) = (self.user_named(name).await?, self.member_card(name).await?);
-        if id == member.id || card.suspended {
-            return Err(Error::invalid(if card.suspended {
-                "That account is suspended."
-            } else {
-                "You cannot play yourself."
-            }));
+        let id = self.user_named(name).await?;
+        if id == member.id {
+            return Err(Error::invalid("You cannot play yourself."));
         }
-        self.post(member, ChallengeKind::Direct, Some(Entrant::Member { id, name: card.name }), terms).await
+        let opponent = Entrant::Member { id, name: self.card_of(id).await?.name };
+        self.post(member, ChallengeKind::Direct, Some(opponent), terms).await
     }
 
     /// Accepts the oldest seek that fits, or else posts one. Either way the id is that of the game to be.
     pub async fn seek(&self, member: &Member, terms: Terms) -> Result<GameId, Error> {
         let terms = terms::settle(terms)?;
+        require_room_for_a_game(self.db(), member.id).await?;
         // Two who seek at the same moment must find each other, not both wait.
         let _alone = (self.0.challenges.seeking.lock().await, self.0.cluster.lock_seeks().await?);
         self.exchange_presence().await?;
@@ -67,7 +65,8 @@ impl Club {
             if seek.from != member.id && fits && self.0.notices.is_online(seek.from) {
                 let side = terms.side.map_or(seek.challenge.side, |own| !own);
                 match self.accept(member, Pending { challenge: Challenge { side, ..seek.challenge }, ..seek }).await {
-                    Err(Error::NotFound(_)) => {}
+                    // Its maker has left, or cannot take another game.
+                    Err(Error::NotFound(_) | Error::Full(..) | Error::Suspended | Error::Deleted) => {}
                     paired => return paired,
                 }
             }
@@ -134,7 +133,10 @@ impl Club {
         let lifetime = if kind == ChallengeKind::Link { LINK_LIFETIME } else { LIFETIME };
 
         let mut transaction = self.0.store.begin_write().await?;
-        accounts::lock(&mut transaction, [member.id]).await?;
+        accounts::lock(&mut transaction, pending.parties().into_iter().flatten()).await?;
+        for user in pending.parties().into_iter().flatten() {
+            accounts::require_active(&mut *transaction, user).await?;
+        }
         let open = sqlx::query_scalar("SELECT COUNT(*) FROM challenges WHERE from_user = $1").bind(member.id.0);
         let open: i64 = open.fetch_one(&mut *transaction).await?;
         if open >= MAX_OPEN {
@@ -164,7 +166,7 @@ impl Club {
         let mut transaction = self.0.store.begin_write().await?;
         accounts::lock(&mut transaction, game.members()).await?;
         pending.delete(&mut *transaction).await?;
-        self.store_new_game(&mut transaction, &game).await?;
+        self.store_new_game(&mut transaction, &game, Some(member.id)).await?;
         transaction.commit().await?;
         self.live_game(*id).await?;
 

@@ -28,7 +28,7 @@ use kempelen_game::{Action, Side};
 pub use self::engine::level as engine_level;
 pub use self::history::{GameCursor, GameFilter, StoredGame, count_unfinished};
 pub use self::live::{Command, Directive, Edition, LiveGame, Role, Visit};
-pub use self::pairing::{Entrant, new_game_id, side_or_lot};
+pub use self::pairing::{Entrant, new_game_id, require_room_for_a_game, side_or_lot};
 use self::post::Post;
 use self::record::{Record, side_of};
 use self::writer::Writer;

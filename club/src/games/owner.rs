@@ -229,7 +229,7 @@ impl<'a> Owner<'a> {
         } else if self.record.rematch.is_some() {
             return Ok(());
         } else if self.rematch_offer == Some(!side) || self.game.rules().engines[!side] {
-            let rematch = Some(self.club.start_rematch(&self.record).await?);
+            let rematch = Some(self.club.start_rematch(&self.record, side).await?);
             self.save(Record { rematch, ..self.record.clone() }, None).await?;
             self.rematch_offer = None;
         } else if now < self.next_rematch_offer[side] {

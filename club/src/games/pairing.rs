@@ -6,6 +6,7 @@ use kempelen_game::elo::{Rating, ShownRating};
 use kempelen_game::view::{GameId, GameInfo, Identity, PlayerView};
 use kempelen_game::{BySide, Line, Odds, Progress, Rules, Side, TimeControl};
 use rand::distr::{Alphanumeric, SampleString};
+use sqlx::AnyExecutor;
 
 use super::guard::Guard;
 use super::record::Record;
@@ -56,23 +57,28 @@ impl Club {
     pub async fn play_engine(&self, member: &Member, level: u8, terms: Terms) -> Result<GameId, Error> {
         let side = side_or_lot(terms.side);
         let rules = terms::rules(&terms::settle(terms)?, side);
-        self.start_game(BySide::seated(side, member.into(), Entrant::Engine { level }), rules).await
+        self.start_game(BySide::seated(side, member.into(), Entrant::Engine { level }), rules, Some(member.id)).await
     }
 
-    pub(super) async fn start_rematch(&self, first: &Record) -> Result<GameId, Error> {
+    pub(super) async fn start_rematch(&self, first: &Record, accepter: Side) -> Result<GameId, Error> {
         let swapped = BySide::from_fn(|side| match (first.info.players[!side].identity.clone(), first.users[!side]) {
             (Identity::Member { name }, Some(id)) => Entrant::Member { id, name },
             (Identity::Engine { level }, _) => Entrant::Engine { level },
             _ => Entrant::Guest,
         });
         let odds = first.info.rules.odds.map(|odds| Odds { side: !odds.side, ..odds });
-        self.start_game(swapped, Rules { odds, ..first.info.rules.clone() }).await
+        self.start_game(swapped, Rules { odds, ..first.info.rules.clone() }, first.users[accepter]).await
     }
 
-    async fn start_game(&self, entrants: BySide<Entrant>, rules: Rules) -> Result<GameId, Error> {
+    async fn start_game(
+        &self,
+        entrants: BySide<Entrant>,
+        rules: Rules,
+        asker: Option<UserId>,
+    ) -> Result<GameId, Error> {
         let record = self.new_game(entrants, rules, None).await?;
         let mut transaction = self.0.store.begin_write().await?;
-        self.store_new_game(&mut transaction, &record).await?;
+        self.store_new_game(&mut transaction, &record, asker).await?;
         transaction.commit().await?;
         self.live_game(record.info.id).await?;
         Ok(record.info.id)
@@ -117,8 +123,8 @@ impl Club {
         time_control: Option<TimeControl>,
     ) -> Result<PlayerView, Error> {
         let (rating, bot) = match entrant {
-            Entrant::Member { name, .. } => {
-                let card = self.member_card(name).await?;
+            &Entrant::Member { id, .. } => {
+                let card = self.card_of(id).await?;
                 let speed = time_control.map(TimeControl::speed);
                 (
                     card.standings.iter().find(|(own, _)| Some(*own) == speed).map(|(_, standing)| standing.shown()),
@@ -133,16 +139,30 @@ impl Club {
         Ok(PlayerView { identity: entrant.identity(), rating, bot })
     }
 
-    /// Checks the players' limits, and stores the game. It locks them, so it comes before any other write of theirs.
-    pub(crate) async fn store_new_game(&self, transaction: &mut Transaction, game: &Record) -> Result<(), Error> {
+    /// Checks that both may play, and stores the game. It locks them, so it comes before any other write of theirs.
+    ///
+    /// Only the `asker` spends of their rate, so that nobody can use up another's.
+    pub(crate) async fn store_new_game(
+        &self,
+        transaction: &mut Transaction,
+        game: &Record,
+        asker: Option<UserId>,
+    ) -> Result<(), Error> {
         accounts::lock(transaction, game.members()).await?;
         for user in game.members() {
-            if count_unfinished(&mut **transaction, user).await? >= MAX_UNFINISHED_GAMES {
-                return Err(Error::Full(MAX_UNFINISHED_GAMES, "unfinished games for each player"));
-            }
+            accounts::require_active(&mut **transaction, user).await?;
+            require_room_for_a_game(&mut **transaction, user).await?;
         }
-        game.members().try_for_each(|user| self.0.games.new_games.spend(&user))?;
+        asker.iter().try_for_each(|asker| self.0.games.new_games.spend(asker))?;
         Ok(game.insert(transaction).await?)
+    }
+}
+
+pub async fn require_room_for_a_game(db: impl AnyExecutor<'_>, user: UserId) -> Result<(), Error> {
+    if count_unfinished(db, user).await? < MAX_UNFINISHED_GAMES {
+        Ok(())
+    } else {
+        Err(Error::Full(MAX_UNFINISHED_GAMES, "unfinished games for each player"))
     }
 }
 

@@ -1,6 +1,7 @@
-use kempelen_club::Error;
+use kempelen_club::{Authority, Error};
 use kempelen_game::boards::*;
 use kempelen_game::bridge::{BoardState, BridgeMessage, OperatorCommand};
+use kempelen_game::club::AdminAction;
 use kempelen_game::view::Identity;
 use kempelen_game::{Action, Hold, Millis, Reason, Refusal};
 
@@ -11,6 +12,7 @@ use crate::play::Screen;
 on_both_databases!(
     the_game_waits_for_the_robot_and_for_faults_to_be_mended,
     the_queue_is_first_come_and_a_prompt_lapses,
+    suspended_and_deleted_members_lose_their_seat_and_their_place,
     a_game_and_its_queue_survive_a_restart,
     an_absent_player_loses_the_board,
     a_guest_plays_from_the_terminal_and_the_reset_waits_for_them,
@@ -73,6 +75,21 @@ async fn the_queue_is_first_come_and_a_prompt_lapses(site: &mut Site) {
     bridge.ask(site, &vera, join()).await.unwrap();
     bridge.ask(site, &admin, BoardRequest::ClearQueue).await.unwrap();
     assert!(site.club.boards()[0].queue.is_empty());
+}
+
+async fn suspended_and_deleted_members_lose_their_seat_and_their_place(site: &mut Site) {
+    let (bridge, admin) = (Bridge::install(site).await, site.admin().await);
+    let [vera, judit, nona] = [site.member("Vera").await, site.member("Judit").await, site.member("Nona").await];
+    bridge.ask(site, &admin, BoardRequest::Sit { code: String::new(), handling: Handling::ByHand }).await.unwrap();
+    site.club.add_user("Johann", "correct horse", true).await.unwrap();
+    for member in [&vera, &judit, &nona] {
+        bridge.ask(site, member, join()).await.unwrap();
+    }
+    let suspend = |name: &str| AdminAction::Suspend { name: name.into(), suspended: true };
+    for removal in [suspend("Wolfgang"), suspend("Vera"), AdminAction::Delete { name: "Nona".into() }] {
+        site.club.administer(Authority::CommandLine, removal).await.unwrap();
+    }
+    bridge.until(site, |view| names(view) == ["Judit"] && view.seat.is_none()).await;
 }
 
 async fn a_game_and_its_queue_survive_a_restart(site: &mut Site) {

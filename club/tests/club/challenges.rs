@@ -1,5 +1,5 @@
-use kempelen_club::{Error, Member, Notice};
-use kempelen_game::club::{ChallengeAnswer, Tally, Terms};
+use kempelen_club::{Authority, Error, Member, Notice};
+use kempelen_game::club::{AdminAction, ChallengeAnswer, Tally, Terms};
 use kempelen_game::protocol::{Room, ServerMessage};
 use kempelen_game::{Action, Hold, Millis, Reason, Side};
 
@@ -9,6 +9,8 @@ use crate::play::{Screen, terms};
 on_both_databases!(
     two_who_accept_one_seek_make_one_game,
     two_who_seek_the_same_game_are_paired,
+    a_seeker_at_the_limit_of_games_holds_nobody_up,
+    a_suspended_or_deleted_member_gets_no_rematch,
     odds_and_variants_carry_into_the_game_and_its_rematch,
     a_game_can_be_claimed_from_an_opponent_who_has_left,
     an_agreed_pause_outlasts_a_restart,
@@ -53,6 +55,35 @@ async fn two_who_seek_the_same_game_are_paired(site: &mut Site) {
     let (one, other) = tokio::try_join!(site.club.seek(&judit, white), site.club.seek(&vera, either)).unwrap();
     assert_eq!(site.club.game(one, Some(&judit)).await.unwrap().1, Some(Side::White));
     assert!(one == other && site.club.find_challenge(unmatched).await.is_err());
+}
+
+async fn a_seeker_at_the_limit_of_games_holds_nobody_up(site: &mut Site) {
+    let [vera, judit, nona] = [site.member("Vera").await, site.member("Judit").await, site.member("Nona").await];
+    let _online = [&vera, &judit, &nona].map(|member| site.club.listen(member));
+    let seek = |member| site.club.seek(member, Terms { side: None, ..terms("180+2", true) });
+    let veras = seek(&vera).await.unwrap();
+    for _ in 0..8 {
+        site.club.play_engine(&vera, 1, Terms::default()).await.unwrap();
+    }
+    let game = seek(&judit).await.unwrap();
+    assert_ne!(game, veras);
+    assert!(matches!(seek(&vera).await, Err(Error::Full(8, _))));
+    assert_eq!(seek(&nona).await.unwrap(), game);
+}
+
+async fn a_suspended_or_deleted_member_gets_no_rematch(site: &mut Site) {
+    let judit = site.member("Judit").await;
+    for (name, removal, refusal) in [
+        ("Vera", AdminAction::Suspend { name: "Vera".into(), suspended: true }, "That account is suspended."),
+        ("Nona", AdminAction::Delete { name: "Nona".into() }, "That account has been deleted."),
+    ] {
+        let [white, black] = pair(site, [&site.member(name).await, &judit], terms("180+0", true)).await;
+        white.visit.act(Action::Resign).await.unwrap();
+        white.visit.rematch(true).await.unwrap();
+        site.club.administer(Authority::CommandLine, removal).await.unwrap();
+        assert_eq!(black.visit.rematch(true).await.unwrap_err().to_string(), refusal);
+    }
+    assert!(site.club.unfinished_games(&judit).await.unwrap().is_empty());
 }
 
 async fn odds_and_variants_carry_into_the_game_and_its_rematch(site: &mut Site) {
