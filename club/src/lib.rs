@@ -1,6 +1,6 @@
 //! The application: accounts, live games, ratings, boards, the archive and analysis.
 //!
-//! All SQL is here, and so are all permission checks, so that pages, API and command line share them.
+//! All SQL is here, and so are the checks of who may do what, so that pages, API and command line share them.
 
 mod accounts;
 mod admin;
@@ -36,7 +36,7 @@ pub use crate::error::{Error, ErrorKind, OpenError};
 pub use crate::fair_play::Refit;
 pub use crate::games::{GameCursor, GameFilter, StoredGame, Visit};
 pub use crate::notices::{Listener, Notice};
-pub use crate::store::Storage;
+pub use crate::store::{Contents, Storage};
 use crate::store::{Store, schema};
 use crate::tasks::Tasks;
 pub use crate::tasks::contain;
@@ -64,6 +64,11 @@ struct Parts {
 }
 
 impl Club {
+    /// What [`Club::open`] would find.
+    pub async fn inspect(storage: &Storage) -> Result<Contents, OpenError> {
+        storage.contents(&backup::SCHEMAS).await
+    }
+
     /// Opens the database, creating or migrating it as needed. Commands may do so beside a running server.
     pub async fn open(storage: &Storage) -> Result<Club, OpenError> {
         let store = Store::open(storage, &schema::MAIN).await?;

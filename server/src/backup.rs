@@ -4,13 +4,13 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use kempelen_club::{Club, Storage, backup};
+use kempelen_club::{Storage, backup};
 use tempfile::NamedTempFile;
+
+use crate::site::{self, IfMissing};
 
 /// The file appears whole or not at all, and only its owner can read it, since it holds the password hashes.
 pub async fn save(storage: &Storage, path: &Path) -> Result<()> {
-    // A nightly job with the wrong folder must not go on saving an empty site.
-    ensure!(storage.may_hold_a_site(), "there is no site in {}; name its folder with --data", storage.folder.display());
     let cannot_write = || format!("cannot write {}", path.display());
     if path.metadata().is_ok_and(|existing| existing.len() > 0 || !existing.is_file()) {
         let is_backup = path.is_file() && File::open(path).and_then(backup::is_backup).with_context(cannot_write)?;
@@ -19,7 +19,7 @@ pub async fn save(storage: &Storage, path: &Path) -> Result<()> {
     let folder = std::path::absolute(path)?.parent().with_context(cannot_write)?.to_owned();
     let mut file = NamedTempFile::new_in(folder).with_context(cannot_write)?;
 
-    let club = Club::open(storage).await?;
+    let club = site::open(storage, IfMissing::Refuse).await?;
     let rows = club.back_up(&mut file).await;
     club.close().await;
     let rows = rows.with_context(cannot_write)?;
@@ -31,7 +31,7 @@ pub async fn save(storage: &Storage, path: &Path) -> Result<()> {
 
 pub async fn restore(storage: &Storage, path: &Path) -> Result<()> {
     let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let _lock = crate::serve::lock(&storage.folder)?;
+    let _lock = site::lock(&storage.folder)?;
     let replaced =
         backup::restore(storage, file).await.with_context(|| format!("cannot restore {}", path.display()))?;
     eprintln!("Restored {}", path.display());

@@ -12,6 +12,7 @@ mod metrics;
 mod panics;
 mod serve;
 mod settings;
+mod site;
 mod video;
 mod web;
 
@@ -21,8 +22,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-use kempelen_club::{Club, Storage};
+use kempelen_club::Storage;
 use tracing_subscriber::EnvFilter;
+
+use crate::accounts::UserCommand;
+use crate::site::IfMissing;
 
 /// The C library's allocator keeps what each import's threads have freed, which doubles a busy server's memory.
 #[global_allocator]
@@ -83,7 +87,7 @@ enum DataCommand {
     Serve(serve::Options),
     /// Manage accounts
     #[command(subcommand)]
-    User(accounts::UserCommand),
+    User(UserCommand),
     /// Manage API tokens
     #[command(subcommand)]
     Token(accounts::TokenCommand),
@@ -94,6 +98,19 @@ enum DataCommand {
     Archive(archive::Command),
     #[command(flatten)]
     FairPlay(fair_play::Command),
+}
+
+impl DataCommand {
+    /// Only what can begin a site creates one.
+    fn if_missing(&self) -> IfMissing {
+        match self {
+            DataCommand::Serve(_)
+            | DataCommand::User(UserCommand::Add { .. } | UserCommand::Invite | UserCommand::Registration { .. })
+            | DataCommand::Board(boards::Command::Add { .. })
+            | DataCommand::Archive(archive::Command::Import(_)) => IfMissing::Create,
+            _ => IfMissing::Refuse,
+        }
+    }
 }
 
 #[tokio::main]
@@ -141,7 +158,7 @@ async fn run() -> Result<()> {
 }
 
 async fn run_on_data(storage: &Storage, command: DataCommand) -> Result<()> {
-    let club = Club::open(storage).await?;
+    let club = site::open(storage, command.if_missing()).await?;
     let outcome = match command {
         DataCommand::Serve(options) => serve::run(&club, storage, options).await,
         DataCommand::Board(command) => boards::run(&club, command).await,

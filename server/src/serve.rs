@@ -1,17 +1,15 @@
 //! The `serve` command.
 
-use std::fs::{self, File, TryLockError};
 use std::net::{Ipv4Addr, SocketAddr};
-use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use kempelen_club::{Club, Storage};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::web::connections;
-use crate::{boards, metrics, panics, video, web};
+use crate::{boards, metrics, panics, site, video, web};
 
 /// How long requests under way get to finish when the server is told to stop.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
@@ -46,7 +44,7 @@ pub struct Options {
 pub async fn run(club: &Club, storage: &Storage, options: Options) -> Result<()> {
     let listener =
         TcpListener::bind(&options.listen).await.with_context(|| format!("cannot listen on {}", options.listen))?;
-    let _lock = lock(&storage.folder)?;
+    let _lock = site::lock(&storage.folder)?;
     panics::log_and_count();
     let limits = connections::Limits::new(options.max_connections as usize, options.reach.clone());
     club.limit_store(options.store_limit);
@@ -80,19 +78,6 @@ pub async fn run(club: &Club, storage: &Storage, options: Options) -> Result<()>
         served = tokio::spawn(connections::serve(listener, site, limits, stop.clone())) => Ok(served?),
         () = overdue => Ok(()),
         () = boards::simulation::run(club, &url, options.simulator_speed as f64) => Ok(()),
-    }
-}
-
-/// Two servers on one folder would both think that they own its games and files.
-pub fn lock(folder: &Path) -> Result<File> {
-    let path = folder.join("server.lock");
-    let file = fs::create_dir_all(folder)
-        .and_then(|()| File::create(&path))
-        .with_context(|| format!("cannot write to {}", path.display()))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => bail!("another server is using {}", folder.display()),
-        Err(TryLockError::Error(cause)) => Err(cause).with_context(|| format!("cannot lock {}", path.display())),
     }
 }
 

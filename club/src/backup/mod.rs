@@ -12,7 +12,7 @@ use crate::OpenError;
 use crate::store::schema::{self, Schema};
 
 /// The main one is last, so that its snapshot has every member whom the others name.
-const SCHEMAS: [&Schema; 3] = [&crate::archive::SCHEMA, &crate::analysis::SCHEMA, &schema::MAIN];
+pub(crate) const SCHEMAS: [&Schema; 3] = [&crate::archive::SCHEMA, &crate::analysis::SCHEMA, &schema::MAIN];
 
 #[derive(Debug, thiserror::Error)]
 pub enum BackupError {

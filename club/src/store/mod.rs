@@ -1,6 +1,7 @@
 //! The connection to SQLite or PostgreSQL.
 
 mod columns;
+mod contents;
 mod dialect;
 pub mod schema;
 
@@ -16,6 +17,7 @@ use sqlx::{Any, AnyConnection, AnyPool, Connection};
 use tokio::sync::Semaphore;
 
 pub use self::columns::{Columns, damaged, variant_name};
+pub use self::contents::Contents;
 pub use self::dialect::Dialect;
 use self::schema::Schema;
 use crate::OpenError;
@@ -33,13 +35,6 @@ pub struct Storage {
     pub folder: PathBuf,
     /// Without one, the database is SQLite in the folder.
     pub postgres_url: Option<String>,
-}
-
-impl Storage {
-    /// False if opening it is sure to make a new one.
-    pub fn may_hold_a_site(&self) -> bool {
-        self.postgres_url.is_some() || self.folder.join(schema::MAIN.sqlite_file).exists()
-    }
 }
 
 #[derive(Clone)]
@@ -77,7 +72,12 @@ impl Store {
         };
         let pool = connect(MAX_CONNECTIONS, true).connect_lazy(&url).map_err(OpenError::Connect)?;
         let single = connect(1, false).test_before_acquire(dialect == Dialect::Postgres);
-        let urgent_writer = single.connect_lazy(&url).map_err(OpenError::Connect)?;
+        let urgent_writer = match dialect {
+            // Its thread has the priority of the one that opens it, so it is opened now, and kept.
+            Dialect::Sqlite => single.min_connections(1).idle_timeout(None).max_lifetime(None).connect(&url).await,
+            Dialect::Postgres => single.connect_lazy(&url),
+        };
+        let urgent_writer = urgent_writer.map_err(OpenError::Connect)?;
         let (writers, places) = match dialect {
             Dialect::Sqlite => (urgent_writer.clone(), 1),
             Dialect::Postgres => (pool.clone(), MAX_CONNECTIONS as usize),

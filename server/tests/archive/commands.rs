@@ -73,7 +73,7 @@ fn survives(interrupt: impl FnOnce(&std::path::Path, &std::path::Path)) {
     let folder = TempDir::new().unwrap();
     let (data, file) = (&folder.path().join("data"), folder.path().join("games.pgn"));
     fs::write(&file, bulky(1000)).unwrap();
-    printed(&["search", "--count"], data, b"");
+    printed(&["user", "invite"], data, b"");
     interrupt(data, &file);
 
     let stored = rounds_in(&printed(&["export"], data, b""));
@@ -125,7 +125,7 @@ fn an_import_from_the_command_line_gives_way_to_play() {
     };
     until(|| {
         let (usual, importing) = (niceness("(kempelen)")[0], niceness("(import)"));
-        importing.len() >= 2 && importing.iter().all(|&own| own == (usual + 15).min(19))
+        importing.len() >= 2 && importing.iter().all(|&own| own == (usual + 19).min(19))
     });
     drop(import.stdin.take());
     import.wait().unwrap();

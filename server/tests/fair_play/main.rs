@@ -42,6 +42,7 @@ fn a_report_is_made_beside_a_running_server() {
 fn a_baseline_is_fitted_shown_and_reset() {
     let folder = tempfile::tempdir().unwrap();
     let data = folder.path();
+    run(&["user", "invite"], data).unwrap();
     assert!(run(&["baseline", "fit"], data).unwrap_err().contains("These games have 0."));
     assert!(run(&["baseline", "fit", "--engine", "./absent"], data).unwrap_err().contains("cannot be started"));
     run(&["import", GAMES], data).unwrap();

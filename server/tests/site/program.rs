@@ -17,6 +17,7 @@ fn a_server_that_cannot_start_says_why_in_one_line() {
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let taken = taken.local_addr().unwrap().to_string();
     std::fs::write(spare.path().join("file"), "").unwrap();
+    kempelen(&["user", "invite"], spare.path()).output().unwrap();
     let anywhere = ["serve", "--listen", "127.0.0.1:0"];
     for (command, cause) in [
         (
@@ -61,4 +62,18 @@ fn metrics_are_served_apart_and_name_nobody() {
         assert!(report.contains(line), "{report}");
     }
     assert_eq!((report.contains("Vera"), public), (false, 404));
+}
+
+#[test]
+fn only_a_command_that_adds_something_makes_a_site_and_it_says_so() {
+    let spare = tempfile::tempdir().unwrap();
+    let mistyped = spare.path().join("mistyped");
+    for command in [&["user", "list"][..], &["export"], &["search"], &["board", "revoke", "Hall"]] {
+        let output = kempelen(command, &mistyped).output().unwrap();
+        assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("there is no site"));
+        assert!(!mistyped.exists());
+    }
+    let add = |name| kempelen(&["board", "add", name], &mistyped).output().unwrap().stderr;
+    assert!(String::from_utf8_lossy(&add("Hall")).starts_with("Made a new site in"));
+    assert!(add("Library").is_empty());
 }

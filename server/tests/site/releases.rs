@@ -64,3 +64,36 @@ fn its_backup_opens_on_postgres() {
         find_everything(&restored(release, &["--database-url", &database.url]), release);
     });
 }
+
+fn list_users(data: &Path, flags: &[&str]) -> (bool, String) {
+    let output = kempelen(&["user", "list"], data).args(flags).output().unwrap();
+    (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+#[test]
+fn a_command_does_not_migrate_the_data_under_an_earlier_server() {
+    each_release(|release| {
+        let data = release.join("data");
+        let servers_lock = fs::File::create(data.join("server.lock")).unwrap();
+        servers_lock.lock().unwrap();
+        let (succeeded, message) = list_users(&data, &[]);
+        assert!(!succeeded && message.contains("earlier version; stop that"), "{message}");
+        assert!(!data.join("kempelen.db.version-5").exists());
+        servers_lock.unlock().unwrap();
+        assert!(list_users(&data, &[]).1.contains("Wolfgang"));
+        assert!(data.join("kempelen.db.version-5").exists());
+    });
+}
+
+#[test]
+#[ignore = "needs KEMPELEN_TEST_POSTGRES"]
+fn a_command_does_not_migrate_postgres_under_an_earlier_server() {
+    let (database, elsewhere) = (Database::create(), tempfile::tempdir().unwrap());
+    let flags = ["--database-url", &database.url];
+    assert!(list_users(elsewhere.path(), &flags).1.contains("there is no site in the PostgreSQL database"));
+    let _server = Server::with(&flags);
+    database.sql("DELETE FROM migrations WHERE version >= 7");
+    let (succeeded, message) = list_users(elsewhere.path(), &flags);
+    assert!(!succeeded && message.contains("earlier version; stop that"), "{message}");
+    assert_eq!(database.sql("SELECT 1 FROM migrations WHERE version = 7"), 0);
+}
