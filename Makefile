@@ -5,7 +5,10 @@ TEST_ARGS ?=
 
 .PHONY: run test lint bench dist wasm-target browser
 
+# The server's build script would begin the pages' wasm last of all, and leave a core idle. Here it finds that done.
 run: wasm-target
+	CARGO_ENCODED_RUSTFLAGS=--cfg=erase_components cargo build --locked --quiet --package kempelen-web \
+		--target wasm32-unknown-unknown --profile web --target-dir target/front & trap "kill $$! 2>/dev/null" INT; \
 	cargo run --locked --profile quick --package kempelen -- serve $(ARGS)
 
 test: wasm-target browser e2e/.venv
