@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inspect, open, PHONE, press, test } from "../support/fixtures.ts";
 
-const shuffle = (plies: number) => "Nf3 Nf6 Ng1 Ng8\n".repeat(plies / 4);
+const shuffle = (plies: number) => "Nf3 Nf6 Ng1 Ng8 ".repeat(plies / 4);
 
 test("a game at the limit opens, steps and downloads, and a larger one is refused with its text kept", async ({
   site,
