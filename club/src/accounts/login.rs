@@ -63,9 +63,10 @@ impl Club {
     pub async fn log_in(&self, name: &str, password: &str, from: impl Into<Device>) -> Result<String, Error> {
         let (device, limits) = (from.into(), &self.0.accounts.logins);
         let key = Name::new(name).map_err(|_| Error::WrongCredentials)?.key();
-        let source = match (device.source, self.user_named(name).await) {
-            (Source::KnownBrowser(owner), Ok(user))
-                if owner == user && limits.from_known_browsers.spend(&user).is_ok() =>
+        let source = match device.source {
+            Source::KnownBrowser(owner)
+                if self.user_named(name).await.is_ok_and(|user| user == owner)
+                    && limits.from_known_browsers.spend(&owner).is_ok() =>
             {
                 device.source
             }
