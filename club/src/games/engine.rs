@@ -11,6 +11,7 @@ use kempelen_game::{Action, Game, Lag, Millis, Ply, Timestamp};
 use shakmaty::uci::UciMove;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::pairing::MAX_UNFINISHED_GAMES;
 use super::recall::Recall;
 use crate::limits::Source;
 use crate::pools::{self, Class, Pool, Priority};
@@ -18,8 +19,8 @@ use crate::{Club, Error, time};
 
 /// Room for one turn from every game that a small machine could keep going.
 const WAITING_TURNS: usize = 1024;
-/// A member has no more unfinished games than this.
-const WAITING_TURNS_EACH: usize = 8;
+/// One from each of a member's games.
+const WAITING_TURNS_EACH: usize = MAX_UNFINISHED_GAMES as usize;
 /// Each thread keeps its own hash table.
 const MAX_THREADS: usize = 4;
 /// An instant reply is hard to follow, so the engine takes at least this long while it has time to spare.

@@ -16,7 +16,7 @@ use crate::store::Transaction;
 use crate::{Club, Error, time};
 
 /// Keeps one member from tying up the engine for everyone.
-const MAX_UNFINISHED_GAMES: i64 = 8;
+pub(super) const MAX_UNFINISHED_GAMES: i64 = 8;
 
 /// Who is to sit on one side of a new game.
 #[derive(Clone, Debug, PartialEq, Eq)]
