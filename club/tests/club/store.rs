@@ -7,6 +7,7 @@ use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use shakmaty::{Chess, Position};
 
+use crate::challenges::pair;
 use crate::harness::{Site, caller, until};
 use crate::play::{Screen, terms};
 
@@ -139,27 +140,19 @@ async fn the_store_forgets_what_is_not_asked_for(site: &mut Site) {
     }
 }
 
-/// Makes the member's first legal moves until the game has so many plies, and returns the position then.
-async fn play_until(screen: &mut Screen, plies: usize) -> Chess {
-    loop {
-        let moves = screen.game.moves.iter().map(|played| played.uci);
-        let line = kempelen_game::Line::new(&screen.game.info.rules.start, moves).unwrap();
-        if line.ply().0 == plies {
-            return line.position().clone();
-        }
-        screen.play(&line.uci(line.position().legal_moves()[0]).to_string()).await.unwrap();
-        screen.until(|game| game.moves.len() == line.ply().0 + 2).await;
-    }
-}
-
 async fn a_rated_game_in_progress_is_not_evaluated(site: &mut Site) {
-    let vera = site.member("Vera").await;
-    let mut screen = Screen::under_way(site, &vera, "20+0", true).await;
-    let early = Key::of(&play_until(&mut screen, 2).await).unwrap();
+    const LATER_MOVES: &str = "g1f3 b8c6 f1c4 f8c5 d2d3 d7d6 c2c3 g8f6";
+    let (vera, judit) = (site.member("Vera").await, site.member("Judit").await);
+    let mut screens = pair(site, [&vera, &judit], terms("600+0", true)).await;
+    let (early, late) = (after("e2e4 e7e5"), after(&format!("e2e4 e7e5 {LATER_MOVES}")));
     send(site, Some(&vera), false_claim(early.clone(), Effort::REVIEW)).await.unwrap();
     assert_eq!(site.club.look_up_trusted(&early, 1).await.unwrap(), None);
 
-    let late = Key::of(&play_until(&mut screen, 10).await).unwrap();
+    for (ply, uci) in (2..).zip(LATER_MOVES.split(' ')) {
+        screens[ply % 2].until(|game| game.moves.len() == ply).await;
+        screens[ply % 2].play(uci).await.unwrap();
+    }
+    let [screen, _] = screens;
     assert!(site.club.look_up_trusted(&early, 1).await.unwrap().is_some());
     assert!(matches!(site.club.look_up(&late, 1).await, Err(Error::Forbidden(_))));
     assert!(site.club.request_review(&caller(None), &screen.id().to_string()).await.is_err());
