@@ -19,6 +19,7 @@ test: wasm-target browser e2e/.venv
 
 lint: wasm-target e2e/node_modules e2e/.venv
 	cargo fmt --all --check
+	cargo deny --locked check bans licenses sources
 	cargo clippy --locked --workspace --all-targets --features kempelen-fuzz/targets -- -D warnings
 	cargo clippy --locked --package kempelen-web --package kempelen-analysis-worker --lib \
 		--target wasm32-unknown-unknown --target-dir target/front -- -D warnings

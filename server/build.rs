@@ -140,7 +140,7 @@ fn write_table(assets: &[(String, Vec<u8>)], out: &Path, effort: Effort) -> Resu
     let mut hasher = DefaultHasher::new();
     assets.hash(&mut hasher);
     let mut table = format!("pub const FOLDER: &str = \"assets/{:016x}\";\n", hasher.finish());
-    table += "static ASSETS: &[Asset] = &[\n";
+    table += "static FILES: &[(&str, &[u8])] = &[\n";
     for (index, (name, bytes)) in assets.iter().enumerate() {
         let mut encoder = GzEncoder::new(Vec::new(), gzip_effort);
         encoder.write_all(bytes)?;
@@ -149,8 +149,9 @@ fn write_table(assets: &[(String, Vec<u8>)], out: &Path, effort: Effort) -> Resu
         let mut packed = Vec::new();
         brotli::BrotliCompress(&mut &bytes[..], &mut packed, &BrotliEncoderParams { quality, ..Default::default() })?;
         fs::write(out.join(format!("{index}.br")), packed)?;
-        let [plain, gzip, brotli] = ["plain", "gz", "br"].map(|kind| format!("include_bytes!(\"{index}.{kind}\")"));
-        writeln!(table, "Asset {{ name: {name:?}, plain: {plain}, gzip: {gzip}, brotli: {brotli} }},")?;
+        for (suffix, kind) in [("", "plain"), (".gz", "gz"), (".br", "br")] {
+            writeln!(table, "(\"{name}{suffix}\", include_bytes!(\"{index}.{kind}\")),")?;
+        }
     }
     Ok(fs::write(out.join("assets.rs"), table + "];\n")?)
 }

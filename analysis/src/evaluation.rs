@@ -6,7 +6,7 @@ use shakmaty::{Color, Position};
 
 use crate::Task;
 
-/// How fast winning chances grow with this engine's centipawns. `docs/store.md` tells how it was fitted.
+/// How fast winning chances grow with this engine's centipawns. `docs/benchmarks.md` tells how it was fitted.
 const CHANCES_PER_CENTIPAWN: f64 = 0.004_21;
 /// A greater lead, or a mate, counts as this many centipawns.
 const DECISIVE_CENTIPAWNS: i32 = 1_000;

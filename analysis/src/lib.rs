@@ -4,10 +4,10 @@
 
 #[cfg(feature = "engine")]
 mod analyst;
+pub mod cache;
 mod evaluation;
 mod key;
 pub mod review;
-pub mod store;
 mod task;
 
 #[cfg(feature = "engine")]

@@ -55,7 +55,7 @@ pub struct Played {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Verdict {
+pub struct Assessment {
     /// One for the start, and one after each move. A checkmate counts as a mate in one.
     pub scores: Vec<Score>,
     /// One for each move.
@@ -80,7 +80,7 @@ pub struct Performance {
 pub enum ReviewState {
     NotAsked,
     Waiting { done: usize, positions: usize },
-    Done(Verdict),
+    Done(Assessment),
 }
 
 struct Judged {
@@ -91,8 +91,8 @@ struct Judged {
     weight: f64,
 }
 
-impl Verdict {
-    pub fn new(start: Score, moves: &[Played]) -> Verdict {
+impl Assessment {
+    pub fn new(start: Score, moves: &[Played]) -> Assessment {
         let scores: Vec<Score> = std::iter::once(start).chain(moves.iter().map(|played| played.score)).collect();
         let percents: Vec<f64> = scores.iter().map(|score| score.win_percent()).collect();
         let window = (moves.len() / 10).clamp(2, 8).min(percents.len());
@@ -111,7 +111,7 @@ impl Verdict {
         let judged: Vec<Judged> = moves.iter().enumerate().map(judge).collect();
         let [white, black] = [Color::White, Color::Black]
             .map(|side| performance(&judged.iter().filter(|judged| judged.mover == side).collect::<Vec<_>>()));
-        Verdict { scores, faults: judged.iter().map(|judged| judged.fault).collect(), white, black }
+        Assessment { scores, faults: judged.iter().map(|judged| judged.fault).collect(), white, black }
     }
 }
 
@@ -141,9 +141,9 @@ mod tests {
 
     use super::*;
 
-    fn verdict(scores: &[(Score, bool)]) -> Verdict {
+    fn assessment(scores: &[(Score, bool)]) -> Assessment {
         let played = |(index, &(score, was_best))| Played { mover: Color::from_white(index % 2 == 0), was_best, score };
-        Verdict::new(Centipawns(0), &scores.iter().enumerate().map(played).collect::<Vec<_>>())
+        Assessment::new(Centipawns(0), &scores.iter().enumerate().map(played).collect::<Vec<_>>())
     }
 
     #[test]
@@ -176,18 +176,18 @@ mod tests {
 
     #[test]
     fn each_side_answers_for_its_own_moves() {
-        let verdict = verdict(&[(Centipawns(0), false), (Centipawns(600), false), (Centipawns(100), true)]);
-        assert_eq!(verdict.faults, [None, Some(Fault::Blunder), None]);
-        assert_eq!(verdict.white, Some(Performance { accuracy: 100.0, mean_centipawn_loss: 0, faults: [0; 3] }));
-        let black = verdict.black.unwrap();
+        let assessment = assessment(&[(Centipawns(0), false), (Centipawns(600), false), (Centipawns(100), true)]);
+        assert_eq!(assessment.faults, [None, Some(Fault::Blunder), None]);
+        assert_eq!(assessment.white, Some(Performance { accuracy: 100.0, mean_centipawn_loss: 0, faults: [0; 3] }));
+        let black = assessment.black.unwrap();
         assert_eq!((black.mean_centipawn_loss, black.faults), (600, [0, 0, 1]));
         assert!(black.accuracy < 25.0);
     }
 
     #[test]
     fn a_side_that_never_moved_has_no_figures() {
-        assert_eq!(verdict(&[(Centipawns(20), true)]).black, None);
-        assert_eq!(verdict(&[]).white, None);
+        assert_eq!(assessment(&[(Centipawns(20), true)]).black, None);
+        assert_eq!(assessment(&[]).white, None);
     }
 
     #[test]

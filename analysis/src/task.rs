@@ -31,7 +31,7 @@ impl Effort {
         Effort::STAGES.into_iter().map(move |nodes| Effort { nodes: nodes * u32::from(lines), lines })
     }
 
-    /// Whether the store takes results of this size.
+    /// Whether the cache takes results of this size.
     pub fn is_storable(self) -> bool {
         (1..=Effort::MAX_LINES).contains(&self.lines)
             && (Effort::STAGES[0]..=Effort::STAGES[2]).contains(&self.nodes_per_line())

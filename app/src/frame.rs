@@ -5,8 +5,9 @@ use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 use leptos_router::components::A;
 
-use crate::account::{self, LogOut};
+use crate::account::LogOut;
 use crate::browser::{self, sound};
+use crate::viewer;
 use crate::widgets::icon;
 
 const THEME_KEY: &str = "theme";
@@ -30,6 +31,7 @@ pub fn document(options: LeptosOptions) -> impl IntoView {
     // Set before the first paint, so that a chosen theme does not flash.
     let restore_theme = format!("document.documentElement.dataset.theme = localStorage.getItem('{THEME_KEY}') ?? ''");
     let assets = options.site_pkg_dir.clone();
+    let viewer = crate::request::member().map(|member| member.id().to_string());
     let public_url = crate::request::arrival().filter(|arrival| arrival.is_public).map(|arrival| arrival.site);
     view! {
         <!DOCTYPE html>
@@ -38,6 +40,7 @@ pub fn document(options: LeptosOptions) -> impl IntoView {
                 <meta charset="utf-8" />
                 <meta name="viewport" content="width=device-width, initial-scale=1" />
                 <meta name="public-url" content=public_url />
+                <meta name="viewer" content=viewer />
                 <link rel="stylesheet" href=format!("/{assets}/site.css") />
                 <link rel="icon" href=format!("/{assets}/pieces/white-knight.svg") />
                 <script nonce=nonce inner_html=restore_theme></script>
@@ -71,7 +74,7 @@ pub fn Header() -> impl IntoView {
             menu.remove_attribute("open").ok();
         }
     });
-    let viewer = account::viewer();
+    let viewer = viewer::member();
     let entry = |path: String, shape, label: &'static str| view! { <a href=path>{icon(shape)} {label}</a> };
     let own_pages = viewer.as_ref().map(|viewer| {
         let admin = viewer.admin.then(|| entry("/admin".to_owned(), icons::LuShield, "Admin"));

@@ -4,13 +4,16 @@
 mod account;
 mod admin;
 mod analysis;
+mod analysis_links;
 mod archive;
 mod board;
 mod browser;
 mod challenge;
+mod client;
 mod fair_play;
 mod frame;
 mod game;
+mod game_page;
 mod home;
 mod pages;
 mod problem;
@@ -18,6 +21,7 @@ mod profile;
 #[cfg(feature = "ssr")]
 pub mod request;
 mod robot;
+mod viewer;
 mod widgets;
 
 use leptos::prelude::*;
@@ -25,16 +29,17 @@ use leptos_meta::Title;
 use leptos_router::components::{FlatRoutes, Route, Router};
 use leptos_router::{SsrMode, path};
 
+pub use crate::client::VIEWER_HEADER;
 #[cfg(feature = "ssr")]
 pub use crate::frame::document;
 
 #[component]
 pub fn App() -> impl IntoView {
     leptos_meta::provide_meta_context();
-    account::provide_viewer();
+    viewer::provide();
     browser::sound::provide();
     analysis::provide();
-    let preferences = account::preferences();
+    let preferences = viewer::preferences();
     // Async rendering waits for a page's data, so that its first HTML is complete.
     view! {
         <Title formatter=frame::title />
@@ -56,11 +61,11 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/board/:board/operate") view=robot::OperatorPage ssr=SsrMode::Async />
                     <archive::Routes />
                     <analysis::Routes />
-                    <Route path=path!("/:id") view=game::GamePage ssr=SsrMode::Async />
+                    <Route path=path!("/:id") view=game_page::GamePage ssr=SsrMode::Async />
                 </FlatRoutes>
             </main>
             <analysis::Lending />
-            {account::viewer().map(|_| view! { <challenge::Tray /> })}
+            {viewer::member().map(|viewer| view! { <challenge::Tray viewer=viewer.id /> })}
         </Router>
     }
 }

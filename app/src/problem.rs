@@ -1,5 +1,6 @@
 //! What a page shows when a server function fails.
 
+use kempelen_game::club::ErrorKind;
 use leptos::prelude::*;
 use leptos::server_fn::codec::JsonEncoding;
 use leptos_meta::Title;
@@ -11,6 +12,14 @@ use serde::{Deserialize, Serialize};
 #[error("{error}")]
 pub struct Problem {
     pub error: String,
+    /// Of a failure that the club has reported.
+    pub kind: Option<ErrorKind>,
+}
+
+impl Problem {
+    pub fn new(error: String) -> Problem {
+        Problem { error, kind: None }
+    }
 }
 
 impl FromServerFnError for Problem {
@@ -25,7 +34,7 @@ impl FromServerFnError for Problem {
                 error.to_string()
             }
         };
-        Problem { error }
+        Problem::new(error)
     }
 }
 
@@ -34,7 +43,7 @@ impl From<kempelen_club::Error> for Problem {
     /// Also gives the response the error's status.
     fn from(error: kempelen_club::Error) -> Problem {
         crate::request::set_status(crate::request::status_of(&error));
-        Problem { error: error.to_string() }
+        Problem { error: error.to_string(), kind: Some(error.kind()) }
     }
 }
 
@@ -43,7 +52,7 @@ pub fn when_loaded<T>(data: Resource<Result<T, Problem>>, page: fn(T) -> AnyView
 where
     T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static,
 {
-    let content = move || Suspend::new(async move { data.await.map_or_else(|problem| dead_end(problem.error), page) });
+    let content = move || Suspend::new(async move { data.await.map_or_else(dead_end, page) });
     view! { <Suspense>{content}</Suspense> }.into_any()
 }
 
@@ -51,13 +60,12 @@ where
 pub fn NoSuchPage() -> impl IntoView {
     #[cfg(feature = "ssr")]
     crate::request::set_status(axum::http::StatusCode::NOT_FOUND);
-    dead_end("There is no such page.".to_owned())
+    dead_end(Problem::new("There is no such page.".to_owned()))
 }
 
-pub fn dead_end(message: String) -> AnyView {
+pub fn dead_end(Problem { error: message, kind }: Problem) -> AnyView {
     let here = leptos_router::hooks::use_location().pathname.get_untracked();
-    let login = message
-        .starts_with("Log in")
+    let login = (kind == Some(ErrorKind::Unidentified))
         .then(|| view! { <a class="button primary" href=format!("/login?next={here}")>"Log in"</a> });
     view! {
         <Title text=message.trim_end_matches('.').to_owned() />

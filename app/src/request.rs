@@ -7,8 +7,10 @@ use axum::http::header::SET_COOKIE;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use axum_extra::extract::cookie::{Cookie, SameSite};
-use kempelen_club::{Caller, Club, Device, Error, ErrorKind, Member, Peer, SESSION_LIFETIME};
+use kempelen_club::accounts::{Device, Peer, SESSION_LIFETIME};
+use kempelen_club::{Club, Error, Member, Principal};
 use kempelen_game::Millis;
+use kempelen_game::club::ErrorKind;
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 
@@ -63,17 +65,20 @@ pub(crate) fn require_member() -> Result<Member, Error> {
     member().ok_or(Error::NotLoggedIn)
 }
 
-pub fn caller_of(request: &Parts) -> Caller {
-    let peer = request.extensions.get::<ConnectInfo<SocketAddr>>();
-    Caller { member: request.extensions.get().cloned(), address: peer.map_or(NOWHERE, |peer| peer.ip()) }
+fn address_of(request: &Parts) -> IpAddr {
+    request.extensions.get::<ConnectInfo<SocketAddr>>().map_or(NOWHERE, |peer| peer.ip())
 }
 
-pub(crate) fn caller() -> Caller {
-    with_context(caller_of).unwrap_or(Caller { member: None, address: NOWHERE })
+pub fn principal_of(request: &Parts) -> Principal {
+    request.extensions.get::<Member>().map_or(Principal::Visitor(address_of(request)), Principal::from)
+}
+
+pub(crate) fn principal() -> Principal {
+    with_context(principal_of).unwrap_or(Principal::Visitor(NOWHERE))
 }
 
 pub(crate) fn device() -> Device {
-    let address = caller().address;
+    let address = with_context(address_of).unwrap_or(NOWHERE);
     Device {
         address,
         peer: extension().unwrap_or(Peer::Client),

@@ -3,9 +3,6 @@
 
 #![allow(clippy::unwrap_used, reason = "like a test, a benchmark just stops when its set-up fails")]
 
-#[path = "../tests/bridge/site.rs"]
-mod site;
-
 use std::{
     process::Stdio,
     time::{Duration, Instant},
@@ -45,12 +42,20 @@ fn request(position: &Chess) -> ShowRequest {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    let (site, folder) = (site::Site::new().await, tempfile::tempdir().unwrap());
+    let (site, folder) = (kempelen_testing::mock_site::Site::new().await, tempfile::tempdir().unwrap());
     let (port, far_end) = SerialStream::pair().unwrap();
     let (sender, mut arrivals) = mpsc::unbounded_channel();
     tokio::spawn(serve(port, sender));
     let bridge = Command::new(env!("CARGO_BIN_EXE_kempelen-bridge"))
-        .args(["run", "--server", &site.url, "--token", site::TOKEN, "--port", &far_end.name().unwrap()])
+        .args([
+            "run",
+            "--server",
+            &site.url,
+            "--token",
+            kempelen_testing::mock_site::TOKEN,
+            "--port",
+            &far_end.name().unwrap(),
+        ])
         .current_dir(&folder)
         .stdin(Stdio::null())
         .kill_on_drop(true)

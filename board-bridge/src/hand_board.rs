@@ -5,7 +5,7 @@ use kempelen_game::bridge::{BoardState, BridgeMessage, Layout, PlacedPiece, Poin
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Event, Order, Table};
+use crate::{ControllerCommand, Event, Table};
 
 /// The squares, and nothing beside them.
 pub fn layout(table: &Table) -> Layout {
@@ -13,16 +13,16 @@ pub fn layout(table: &Table) -> Layout {
     Layout { far_corner: h8, a1: Point::default(), h8, slots: Vec::new(), ..table.layout() }
 }
 
-/// Works until `stop` is cancelled or nobody can send orders any more.
+/// Works until `stop` is cancelled or nobody can send commands any more.
 pub async fn run(
     layout: Layout,
-    mut orders: mpsc::Receiver<Order>,
+    mut commands: mpsc::Receiver<ControllerCommand>,
     stop: CancellationToken,
     mut listener: impl FnMut(Event),
 ) {
     listener(Event::Message(BridgeMessage::State { state: BoardState::Ready }));
-    while let Some(order) = stop.run_until_cancelled(orders.recv()).await.flatten() {
-        let Order::Show(request) = order else { continue };
+    while let Some(command) = stop.run_until_cancelled(commands.recv()).await.flatten() {
+        let ControllerCommand::Show(request) = command else { continue };
         let board = request.fen.into_setup().board;
         let pieces =
             board.into_iter().map(|(square, piece)| PlacedPiece { piece, at: layout.centre(square) }).collect();

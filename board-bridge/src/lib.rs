@@ -10,7 +10,7 @@ mod controller;
 pub mod hand_board;
 mod journal;
 mod planner;
-mod robot;
+pub mod robot;
 #[cfg(feature = "program")]
 pub mod senses;
 mod settings;
@@ -20,7 +20,7 @@ mod table;
 mod uplink;
 
 pub use self::{
-    controller::{Controller, Event, ORDER_BACKLOG, Order},
+    controller::{COMMAND_BACKLOG, Controller, ControllerCommand, Event},
     journal::{Journal, JournalError},
     robot::{GrblSettings, Knightr0Settings, Port, Robot, RobotError, RobotKind},
     settings::{KeySource, SenseSettings, Settings, SettingsError},

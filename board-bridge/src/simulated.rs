@@ -5,7 +5,7 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Controller, Event, ORDER_BACKLOG, Order, Outbox, Port, Robot, Settings, Uplink, UplinkError,
+    COMMAND_BACKLOG, Controller, ControllerCommand, Event, Outbox, Port, Robot, Settings, Uplink, UplinkError,
     camera::{Frames, SimulatedCamera, broadcast},
     simulator::Simulator,
 };
@@ -52,18 +52,18 @@ pub async fn run_simulated(
             Event::Button => {}
         }
     });
-    let (orders, mut received) = mpsc::channel(ORDER_BACKLOG);
-    let (passed_on, inbox) = mpsc::channel(ORDER_BACKLOG);
+    let (commands, mut received) = mpsc::channel(COMMAND_BACKLOG);
+    let (passed_on, inbox) = mpsc::channel(COMMAND_BACKLOG);
     let pass_on = async {
         let mut is_first = true;
-        while let Some(mut order) = received.recv().await {
+        while let Some(mut command) = received.recv().await {
             // After a server's restart this board is new, and no hand has been at it whatever the game says.
-            if let Order::Show(request) = &mut order
+            if let ControllerCommand::Show(request) = &mut command
                 && std::mem::take(&mut is_first)
             {
                 request.last_move = None;
             }
-            if passed_on.send(order).await.is_err() {
+            if passed_on.send(command).await.is_err() {
                 return;
             }
         }
@@ -71,7 +71,7 @@ pub async fn run_simulated(
     let frames = Frames::default();
     let notify = |notice| tracing::debug!("simulated board: {notice:?}");
     tokio::select! {
-        error = uplink.run(&outbox, orders, notify) => Err(error.into()),
+        error = uplink.run(&outbox, commands, notify) => Err(error.into()),
         () = controller.run(inbox, stop.clone()) => Ok(()),
         () = pass_on => Ok(()),
         () = camera.run(layout, &frames, uplink.demand()) => Ok(()),

@@ -1,139 +1,229 @@
-//! The application: accounts, live games, ratings, boards, the archive and analysis.
-//!
-//! All SQL is here, and so are the checks of who may do what, so that pages, API and command line share them.
+//! The application, as services. Each has one subject's tables, state and rules, and decides who may do what with it,
+//! so that pages, API and command line share them. `docs/architecture.md` gives their order, which a test enforces.
 
-mod accounts;
-mod admin;
-mod analysis;
+pub mod accounts;
+mod actors;
+pub mod admin;
+pub mod analysis;
 pub mod archive;
+mod audit;
 pub mod backup;
-mod boards;
-mod challenges;
-mod cluster;
+pub mod boards;
+pub mod challenges;
+pub mod chat;
+pub mod cluster;
 mod error;
-mod fair_play;
-mod games;
+pub mod fair_play;
+pub mod games;
 pub mod limits;
-mod notices;
+pub mod lobby;
+pub mod notices;
+pub mod outbox;
 mod paging;
+pub mod personal_data;
+mod platform;
 pub mod pools;
-mod profiles;
+pub mod profiles;
 mod ratings;
 mod secret;
 mod store;
 mod tasks;
 mod time;
+mod timers;
 
 use std::sync::Arc;
-use std::time::Duration;
 
-pub use crate::accounts::{Caller, Device, Member, Peer, SESSION_LIFETIME};
-pub use crate::admin::Authority;
-pub use crate::analysis::{DEFAULT_STORE_LIMIT, Review};
-pub use crate::boards::{BoardWatch, BridgeLink, BridgePass, Simulation};
-pub use crate::cluster::Parcel;
-pub use crate::error::{Error, ErrorKind, OpenError};
-pub use crate::fair_play::Refit;
-pub use crate::games::{GameCursor, GameFilter, StoredGame, Visit};
-pub use crate::notices::{Listener, Notice};
-pub use crate::store::{Contents, Storage};
+pub use crate::accounts::{Member, Principal};
+pub use crate::error::{Error, Forbidden, Invalid, Missing, OpenError, Resource};
+use crate::platform::Platform;
+pub use crate::store::{Contents, Download, MemberColumn, OnDeletion, Storage};
 use crate::store::{Store, schema};
-use crate::tasks::Tasks;
 pub use crate::tasks::contain;
 
-/// How often expired sessions are cleared away.
-const HOUSEKEEPING_INTERVAL: Duration = Duration::from_secs(600);
-
-/// A handle to the running application. Clones share it.
+/// Wires the services together, and hands them out. Clones share them.
+///
+/// ```
+/// use kempelen_club::{Club, Storage};
+///
+/// # #[tokio::main]
+/// # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// let folder = tempfile::tempdir()?;
+/// let club = Club::open(&Storage { folder: folder.path().to_owned(), postgres_url: None }).await?;
+/// club.accounts().add_user("Vera", "correct horse", false).await?;
+/// assert_eq!(club.profiles().card("vera").await?.name, "Vera");
+/// club.close().await;
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone)]
-pub struct Club(Arc<Parts>);
+pub struct Club(Arc<Services>);
 
-struct Parts {
-    store: Store,
-    accounts: accounts::Accounts,
-    analysis: analysis::Analysis,
-    archive: archive::Archive,
-    boards: boards::Boards,
-    challenges: challenges::Challenges,
-    cluster: cluster::Cluster,
-    fair_play: fair_play::FairPlay,
-    games: games::Games,
-    notices: notices::Notices,
-    opened_at: kempelen_game::Timestamp,
-    tasks: Tasks,
+struct Services {
+    platform: Platform,
+    other_stores: [Store; 2],
+    accounts: Arc<accounts::Accounts>,
+    admin: Arc<admin::Admin>,
+    analysis: Arc<analysis::Analysis>,
+    archive: Arc<archive::Archive>,
+    backup: Arc<backup::Backup>,
+    boards: Arc<boards::Boards>,
+    challenges: Arc<challenges::Challenges>,
+    chat: Arc<chat::Chat>,
+    fair_play: Arc<fair_play::FairPlay>,
+    games: Arc<games::Games>,
+    lobby: Arc<lobby::Lobby>,
+    notices: Arc<notices::Notices>,
+    personal_data: Arc<personal_data::PersonalData>,
+    profiles: Arc<profiles::Profiles>,
 }
 
 impl Club {
-    /// What [`Club::open`] would find.
-    pub async fn inspect(storage: &Storage) -> Result<Contents, OpenError> {
-        storage.contents(&backup::SCHEMAS).await
-    }
-
-    /// Opens the database, creating or migrating it as needed. Commands may do so beside a running server.
+    /// Opens the databases, creating or migrating them as needed. Commands may do so beside a running server.
     pub async fn open(storage: &Storage) -> Result<Club, OpenError> {
-        let store = Store::open(storage, &schema::MAIN).await?;
-        let tasks = Tasks::default();
-        Ok(Club(Arc::new(Parts {
-            accounts: accounts::Accounts::new(),
-            analysis: analysis::Analysis::open(storage).await?,
-            archive: archive::Archive::open(storage).await?,
-            boards: boards::Boards::new(),
-            challenges: challenges::Challenges::new(),
-            cluster: cluster::Cluster::default(),
-            fair_play: fair_play::FairPlay::new(),
-            games: games::Games::new(&store, &tasks),
-            notices: notices::Notices::default(),
-            opened_at: time::steady(),
-            store,
-            tasks,
+        let platform = Platform::new(Store::open(storage, &schema::MAIN).await?);
+        let analysis_store = Store::open(storage, &schema::ANALYSIS).await?;
+        let archive_store = Store::open(storage, &schema::ARCHIVE).await?;
+
+        let accounts = accounts::Accounts::new(&platform);
+        let notices = notices::Notices::new(&platform);
+        let games = games::Games::new(&platform, &accounts, &notices);
+        let archive = archive::Archive::new(&platform, &archive_store, &storage.folder, &games);
+        let analysis = analysis::Analysis::new(&platform, &analysis_store, &games, &archive);
+        let boards = boards::Boards::new(&platform, &accounts, &games);
+        let challenges = challenges::Challenges::new(&platform, &accounts, &notices, &games);
+        let chat = chat::Chat::new(&platform, &games);
+        let profiles = profiles::Profiles::new(&platform, &accounts, &notices, &games);
+        let backup = backup::Backup::new([&archive_store, &analysis_store, &platform.store], &archive);
+        let fair_play = fair_play::FairPlay::new(&platform, &analysis_store, &accounts, &games, &archive);
+        let lobby = lobby::Lobby::new(&platform, &games, &boards, &challenges);
+        let personal_data = Arc::new(personal_data::PersonalData {
+            store: platform.store.clone(),
+            outbox: platform.outbox.clone(),
+            accounts: accounts.clone(),
+            games: games.clone(),
+            archive: archive.clone(),
+            analysis: analysis.clone(),
+            boards: boards.clone(),
+            challenges: challenges.clone(),
+            chat: chat.clone(),
+            profiles: profiles.clone(),
+        });
+        let admin = admin::Admin::new(&platform, &accounts, &notices, &games, &boards, &chat, &personal_data);
+        Ok(Club(Arc::new(Services {
+            platform,
+            other_stores: [archive_store, analysis_store],
+            accounts,
+            admin,
+            analysis,
+            archive,
+            backup,
+            boards,
+            challenges,
+            chat,
+            fair_play,
+            games,
+            lobby,
+            notices,
+            personal_data,
+            profiles,
         })))
     }
 
-    /// Takes up the unfinished games and the periodic work. Only a server does this.
+    /// Takes up the unfinished games and the background work. Only a server does this.
     pub async fn start(&self) -> Result<(), Error> {
-        self.0.tasks.spawn(time::keep_pulse());
-        self.guard_unguarded_games().await?;
-        // One of several servers takes up those that have no owner, whenever it finds any.
-        if !self.is_one_of_several() {
-            self.resume_games().await?;
-        }
-        self.start_boards().await?;
-        self.start_archive().await?;
-        self.start_analysis().await?;
-        self.start_fair_play().await?;
-        self.0.tasks.keep_running(self, Club::relay_access_changes);
-        self.0.tasks.keep_running(self, Club::expire_challenges);
-        self.0.tasks.keep_running(self, async |club: Club| {
-            loop {
-                tokio::time::sleep(HOUSEKEEPING_INTERVAL).await;
-                if let Err(error) = club.delete_expired_sessions().await {
-                    tracing::warn!(?error, "could not delete expired sessions");
-                }
-            }
-        });
+        let Services { platform, accounts, analysis, archive, boards, challenges, fair_play, games, notices, .. } =
+            &*self.0;
+        platform.tasks.spawn(time::keep_pulse());
+        platform.timers.start(&platform.tasks).await?;
+        accounts.start();
+        notices.start();
+        games.start().await?;
+        archive.start();
+        analysis.start().await?;
+        boards.start().await?;
+        challenges.start();
+        fair_play.start().await?;
+        platform.outbox.start(&platform.tasks);
         Ok(())
     }
 
     /// Succeeds if the database answers.
     pub async fn check_health(&self) -> Result<(), Error> {
-        sqlx::query("SELECT 1").execute(self.db()).await?;
+        sqlx::query("SELECT 1").execute(self.0.platform.store.pool()).await?;
         Ok(())
     }
 
     /// Stops all background work. Whatever was acknowledged is already on disk.
     pub async fn close(&self) {
-        self.0.tasks.stop().await;
-        self.0.cluster.leave().await;
-        self.0.analysis.close().await;
-        self.0.archive.close().await;
-        self.0.store.close().await;
+        let Services { platform, other_stores, .. } = &*self.0;
+        platform.tasks.stop().await;
+        platform.cluster.leave().await;
+        for store in other_stores.iter().chain([&platform.store]) {
+            store.close().await;
+        }
     }
 
-    fn db(&self) -> &sqlx::AnyPool {
-        self.0.store.pool()
+    pub fn cluster(&self) -> &Arc<cluster::Cluster> {
+        &self.0.platform.cluster
     }
 
-    async fn writer(&self) -> sqlx::Result<sqlx::pool::PoolConnection<sqlx::Any>> {
-        self.0.store.writer().await
+    pub fn outbox(&self) -> &Arc<outbox::Outbox> {
+        &self.0.platform.outbox
+    }
+
+    pub fn accounts(&self) -> &Arc<accounts::Accounts> {
+        &self.0.accounts
+    }
+
+    pub fn admin(&self) -> &Arc<admin::Admin> {
+        &self.0.admin
+    }
+
+    pub fn analysis(&self) -> &Arc<analysis::Analysis> {
+        &self.0.analysis
+    }
+
+    pub fn archive(&self) -> &Arc<archive::Archive> {
+        &self.0.archive
+    }
+
+    pub fn backup(&self) -> &Arc<backup::Backup> {
+        &self.0.backup
+    }
+
+    pub fn boards(&self) -> &Arc<boards::Boards> {
+        &self.0.boards
+    }
+
+    pub fn challenges(&self) -> &Arc<challenges::Challenges> {
+        &self.0.challenges
+    }
+
+    pub fn chat(&self) -> &Arc<chat::Chat> {
+        &self.0.chat
+    }
+
+    pub fn fair_play(&self) -> &Arc<fair_play::FairPlay> {
+        &self.0.fair_play
+    }
+
+    pub fn games(&self) -> &Arc<games::Games> {
+        &self.0.games
+    }
+
+    pub fn lobby(&self) -> &Arc<lobby::Lobby> {
+        &self.0.lobby
+    }
+
+    pub fn notices(&self) -> &Arc<notices::Notices> {
+        &self.0.notices
+    }
+
+    pub fn personal_data(&self) -> &Arc<personal_data::PersonalData> {
+        &self.0.personal_data
+    }
+
+    pub fn profiles(&self) -> &Arc<profiles::Profiles> {
+        &self.0.profiles
     }
 }

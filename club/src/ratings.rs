@@ -1,14 +1,34 @@
 //! Members' ratings at each speed, and the ledger of their changes. Whoever changes them locks the members first.
 
 use kempelen_game::elo::{Rating, Standing};
-use kempelen_game::view::GameId;
-use kempelen_game::{BySide, GameResult, Side, Speed};
+use kempelen_game::{BySide, GameId, GameResult, Side, Speed, UserId};
 use sqlx::any::AnyRow;
-use sqlx::{AnyPool, Row};
+use sqlx::{AnyExecutor, AnyPool, Row};
 
-use crate::accounts::UserId;
-use crate::store::{Transaction, damaged};
+use crate::store::{Download, MemberColumn, OnDeletion, Transaction, damaged, from_row};
 use crate::time;
+
+pub const MEMBER_COLUMNS: &[MemberColumn] = &[
+    MemberColumn::new("ratings", "user_id", OnDeletion::DeleteRows, Download::Key("profile")),
+    MemberColumn::new(
+        "rating_changes",
+        "user_id",
+        OnDeletion::Keep("it is part of a game, which the opponent keeps"),
+        Download::Key("rating_changes"),
+    ),
+];
+
+/// One line of the ledger.
+#[derive(serde::Serialize)]
+pub struct LedgerEntry {
+    game: String,
+    speed: String,
+    before: i64,
+    change: i64,
+    at: i64,
+}
+
+from_row!(LedgerEntry { game, speed, before, change, at });
 
 /// One side of a rated game.
 #[derive(Clone, Copy, Debug)]
@@ -20,14 +40,14 @@ pub enum Contender {
 
 /// A rated game's result, to be entered in the transaction that ends the game.
 #[derive(Clone, Copy, Debug)]
-pub struct Settlement {
+pub struct RatingUpdate {
     pub game: GameId,
     pub speed: Speed,
     pub contenders: BySide<Contender>,
     pub result: GameResult,
 }
 
-pub async fn standings(db: &AnyPool, user: UserId) -> sqlx::Result<Vec<(Speed, Standing)>> {
+pub async fn standings(db: impl AnyExecutor<'_>, user: UserId) -> sqlx::Result<Vec<(Speed, Standing)>> {
     let rows = sqlx::query("SELECT speed, rating, peak, games FROM ratings WHERE user_id = $1")
         .bind(user.0)
         .fetch_all(db)
@@ -37,6 +57,22 @@ pub async fn standings(db: &AnyPool, user: UserId) -> sqlx::Result<Vec<(Speed, S
         Ok((speed, row.map_or(Ok(Standing::default()), read_standing)?))
     };
     Speed::ALL.into_iter().map(standing).collect()
+}
+
+/// The member's next entries, by speed and then by time.
+pub async fn ledger(
+    db: &AnyPool,
+    user: UserId,
+    after: Option<&LedgerEntry>,
+    most: i64,
+) -> sqlx::Result<Vec<LedgerEntry>> {
+    let (speed, at, game) = after.map_or(("", 0, ""), |entry| (&entry.speed, entry.at, &entry.game));
+    let entries = sqlx::query_as(
+        "SELECT game_id AS game, speed, rating_before AS before, change, created_at AS at FROM rating_changes
+         WHERE user_id = $1 AND (speed, created_at, game_id) > ($2, $3, $4)
+         ORDER BY speed, created_at, game_id LIMIT $5",
+    );
+    entries.bind(user.0).bind(speed).bind(at).bind(game).bind(most).fetch_all(db).await
 }
 
 /// Takes a game out of the ledger, and out of its players' ratings and peaks. Doing it twice changes nothing more.
@@ -62,7 +98,7 @@ pub async fn refund(transaction: &mut Transaction, game: GameId) -> sqlx::Result
     Ok(())
 }
 
-impl Settlement {
+impl RatingUpdate {
     /// Returns each member's change. Ratings count as they are now: another game may have ended since this began.
     pub async fn enter(&self, transaction: &mut Transaction) -> sqlx::Result<BySide<Option<i32>>> {
         let mut before = BySide::<Standing>::default();
@@ -112,9 +148,11 @@ impl Settlement {
             .bind(self.speed.key())
             .execute(&mut **transaction)
             .await?;
+        // Its time is after the member's last entry, whatever the clock says, since that is the ledger's order.
         sqlx::query(
             "INSERT INTO rating_changes (game_id, user_id, speed, rating_before, change, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6)",
+             SELECT $1, $2, $3, $4, $5, COALESCE(MAX(created_at) + 1, $6) FROM rating_changes
+             WHERE user_id = $2 AND speed = $3 AND created_at >= $6",
         )
         .bind(self.game.as_str())
         .bind(user.0)

@@ -1,9 +1,11 @@
 //! Background work, which ends when the club closes and outlives its own panics.
 
 use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -12,7 +14,8 @@ use crate::Error;
 /// Keeps a panic that comes again at once from filling the log.
 const PAUSE_AFTER_PANIC: Duration = Duration::from_secs(5);
 
-#[derive(Default)]
+/// Clones share the work.
+#[derive(Clone, Default)]
 pub struct Tasks {
     tracker: TaskTracker,
     stop: CancellationToken,
@@ -37,10 +40,56 @@ impl Tasks {
         });
     }
 
+    /// For upkeep, which can wait for the next time if it fails. `job` completes "could not …" in the log.
+    pub fn every<Service, Work>(
+        &self,
+        interval: Duration,
+        job: &'static str,
+        service: &Arc<Service>,
+        work: fn(Arc<Service>) -> Work,
+    ) where
+        Service: Send + Sync + 'static,
+        Work: Future<Output = Result<(), Error>> + Send + 'static,
+    {
+        let service = service.clone();
+        self.spawn(async move {
+            loop {
+                tokio::time::sleep(interval).await;
+                if let Err(error) = contain(work(service.clone())).await.flatten() {
+                    tracing::warn!(?error, "could not {job}");
+                }
+            }
+        });
+    }
+
     pub async fn stop(&self) {
         self.stop.cancel();
         self.tracker.close();
         self.tracker.wait().await;
+    }
+}
+
+/// How a lower layer calls back into a service. It does not keep the service alive, since the service holds that layer.
+pub struct Callback<Input>(Box<dyn Fn(Input) -> BoxFuture<'static, Result<(), Error>> + Send + Sync>);
+
+impl<Input> Callback<Input> {
+    pub fn new<Service, Work>(
+        service: &Arc<Service>,
+        work: impl Fn(Arc<Service>, Input) -> Work + Send + Sync + 'static,
+    ) -> Callback<Input>
+    where
+        Service: Send + Sync + 'static,
+        Work: Future<Output = Result<(), Error>> + Send + 'static,
+    {
+        let service = Arc::downgrade(service);
+        Callback(Box::new(move |input| {
+            let work = service.upgrade().map(|service| work(service, input));
+            async { contain(work.ok_or(Error::Busy)?).await.flatten() }.boxed()
+        }))
+    }
+
+    pub fn call(&self, input: Input) -> BoxFuture<'static, Result<(), Error>> {
+        self.0(input)
     }
 }
 

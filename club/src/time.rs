@@ -26,9 +26,10 @@ struct SteadyClock {
     stalled: Duration,
 }
 
-/// The date and time, for storing.
+/// The date and time, for storing. It runs ahead with the runtime's clock, which a simulation winds forward.
 pub fn wall() -> Timestamp {
-    Timestamp(0) + Millis::from(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())
+    let ahead = tokio::time::Instant::now().into_std().saturating_duration_since(std::time::Instant::now());
+    Timestamp(0) + Millis::from(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default() + ahead)
 }
 
 /// The time for game clocks. It does not jump when the system's is set, and it stands still while the process is

@@ -166,7 +166,7 @@ def measure_robot(site: Site, cookies: list[str]) -> None:
         cookies[0],
         {
             "type": "join",
-            "wish": {"opponent": {"kind": "seated"}, "side": "white", "time_control": "900+10", "rated": False},
+            "game_request": {"opponent": {"kind": "seated"}, "side": "white", "time_control": "900+10", "rated": False},
         },
     )
     game = ask(cookies[0], {"type": "take_turn"})

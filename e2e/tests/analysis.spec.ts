@@ -64,7 +64,7 @@ test("one browser computes a position, and a second gets it from the store", asy
   await press(first, "More lines");
   await expect(first.locator(".lines li:has(button)")).toHaveCount(3);
   await inspect(first, "analysis-engine");
-  await first.getByRole("link", { name: "shared store" }).click();
+  await first.getByRole("link", { name: "evaluation cache" }).click();
   await expect(first.locator(".contributors")).toContainText("Visitors");
   await expect.poll(() => first.workers()).toEqual([]);
 });

@@ -26,6 +26,8 @@ pub mod nnue;
 mod random;
 pub mod search;
 mod simd;
+#[cfg(all(feature = "uci", not(target_arch = "wasm32")))]
+pub mod uci;
 
 pub use levels::{Level, Player, Turn, TurnClock, TurnError};
 pub use simd::InstructionSet;

@@ -1,25 +1,16 @@
 //! Each function feeds one parser, panics if a promise is broken, and says whether the bytes were accepted.
 //!
-//! A checksum would turn nearly every input away at the door, so the stored formats get theirs added here. Private
-//! parsers are included as files, which keeps them out of their crates' public surface.
-
-#[expect(dead_code)]
-#[path = "../../club/src/backup/format.rs"]
-mod backup_format;
-#[expect(dead_code)]
-#[path = "../../board-bridge/src/robot/grbl/reply.rs"]
-mod grbl;
-#[path = "../../board-bridge/src/robot/knightr0/reply.rs"]
-mod knightr0;
-#[expect(dead_code)]
-#[path = "../../engine/src/bin/kempelen-engine/commands.rs"]
-mod uci_commands;
+//! A checksum would turn nearly every input away at the door, so the stored formats get theirs added here.
 
 use std::fmt::Debug;
 
 use kempelen_archive::index::Segment;
 use kempelen_archive::storage::Block;
 use kempelen_archive::{Game, Reader};
+use kempelen_bridge::robot::grbl::reply as grbl;
+use kempelen_bridge::robot::knightr0::reply as knightr0;
+use kempelen_club::backup::format as backup_format;
+use kempelen_engine::uci;
 use kempelen_game::bridge::BridgeMessage;
 use kempelen_game::notation::read_move;
 use kempelen_game::protocol::ClientMessage;
@@ -64,9 +55,9 @@ pub fn uci(bytes: &[u8]) -> bool {
     let words: Vec<&str> = text.split_whitespace().collect();
     let (position, limits) = words.split_at(words.iter().position(|&word| word == "go").unwrap_or(words.len()));
     let has_go = |game: kempelen_engine::board::Game| {
-        uci_commands::Go::parse(limits.get(1..).unwrap_or_default(), game.position()).is_ok()
+        uci::Go::parse(limits.get(1..).unwrap_or_default(), game.position()).is_ok()
     };
-    uci_commands::parse_option(&words).is_ok() | uci_commands::parse_position(position).is_ok_and(has_go)
+    uci::parse_option(&words).is_ok() | uci::parse_position(position).is_ok_and(has_go)
 }
 
 pub fn pgn(bytes: &[u8]) -> bool {
@@ -118,5 +109,5 @@ pub fn index(bytes: &[u8]) -> bool {
 pub fn backup(bytes: &[u8]) -> bool {
     let file = [&b"Kempelen backup 1\n"[..], &zstd::bulk::compress(bytes, 1).expect("it is in memory")].concat();
     let mut reader = backup_format::Reader::new(&file[..]).expect("the first line is right");
-    std::iter::from_fn(|| reader.read().ok()).any(|record| record == backup_format::Record::End)
+    std::iter::from_fn(|| reader.read().ok()).any(|record| record == backup_format::BackupRecord::End)
 }

@@ -19,9 +19,12 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use shakmaty::{CastlingMode, Chess, Piece, Square, fen::Fen, uci::UciMove};
+use shakmaty::fen::Fen;
+use shakmaty::uci::UciMove;
+use shakmaty::{CastlingMode, Chess, Piece, Square};
 
 use crate::senses::{Equipment, Grid, Sensed};
+use crate::square_names;
 
 /// Changes when an existing message changes its meaning. The server answers another version with
 /// [`ServerMessage::Refused`].
@@ -69,13 +72,7 @@ pub enum ServerMessage {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum BridgeMessage {
     /// Always the first message on a socket.
-    Hello {
-        version: u32,
-        simulated: bool,
-        layout: Layout,
-        #[serde(default)]
-        equipment: Equipment,
-    },
+    Hello { version: u32, simulated: bool, layout: Layout, equipment: Equipment },
     /// Sent after the hello and on every change.
     State { state: BoardState },
     /// Sent after the hello, when the pieces come to rest, and whenever they change other than by a leg.
@@ -121,12 +118,10 @@ pub struct ShowRequest {
     pub id: u64,
     pub fen: Fen,
     /// How to read the castling rights of [`LastMove::before`].
-    #[serde(default)]
     pub chess960: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub last_move: Option<LastMove>,
     /// The next move is to be made by hand, so the senses look for it.
-    #[serde(default)]
     pub hand_to_move: bool,
 }
 
@@ -145,7 +140,6 @@ pub struct LastMove {
     pub uci: UciMove,
     /// The person at the board has already moved the pieces. They put a victim, and a pawn that promoted, on the
     /// capture square for its colour, and took the new piece from the promotion area. The robot only tidies up.
-    #[serde(default)]
     pub by_hand: bool,
 }
 
@@ -285,7 +279,7 @@ pub struct Leg {
     /// Can be on with no piece: some firmware steers the head only by dragging.
     pub magnet: bool,
     /// The piece that is dragged along.
-    #[serde(default, with = "optional_piece_letter")]
+    #[serde(with = "optional_piece_letter")]
     pub piece: Option<Piece>,
     /// The expected duration.
     pub millis: u32,
@@ -293,7 +287,8 @@ pub struct Leg {
 
 /// A piece as its FEN letter.
 mod piece_letter {
-    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
     use shakmaty::Piece;
 
     pub fn serialize<S: Serializer>(piece: &Piece, serializer: S) -> Result<S::Ok, S::Error> {
@@ -319,19 +314,6 @@ mod optional_piece_letter {
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Piece>, D::Error> {
         Option::<char>::deserialize(deserializer)?.map(super::piece_letter::read).transpose()
-    }
-}
-
-pub(crate) mod square_names {
-    use serde::{Deserialize, Deserializer, Serializer, de::Error};
-    use shakmaty::Square;
-
-    pub fn serialize<S: Serializer>(squares: &[Square], serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(squares.iter().map(Square::to_string))
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Square>, D::Error> {
-        Vec::<String>::deserialize(deserializer)?.iter().map(|name| name.parse().map_err(D::Error::custom)).collect()
     }
 }
 

@@ -31,7 +31,7 @@ impl Start {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum LineError {
     #[error("the start position is not legal: {0}")]
     Start(String),

@@ -1,16 +1,16 @@
-//! The JSON messages on a game's WebSocket. `docs/protocol.md` describes the conversation.
+//! The JSON messages on a game's WebSocket. `docs/api.md` describes the conversation.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use shakmaty::uci::UciMove;
 
 use crate::view::{GameUpdate, GameView};
-use crate::{BySide, Millis, Ply, Refusal, Side};
+use crate::{Action, BySide, Millis, Ply, Refusal, Side, UserId};
 
 /// Room for the longest chat line, even with every character escaped.
 pub const MAX_CLIENT_MESSAGE_BYTES: usize = 2048;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
+#[serde(remote = "Self", tag = "type", rename_all = "snake_case")]
 pub enum ClientMessage {
     Ping,
     /// Asks for a fresh snapshot.
@@ -25,23 +25,43 @@ pub enum ClientMessage {
         #[serde(default)]
         lost_focus: bool,
     },
-    Abort,
-    Resign,
-    Draw,
-    DeclineDraw,
-    Takeback,
-    DeclineTakeback,
-    Pause,
-    DeclinePause,
-    ClaimWin,
-    ClaimDraw,
-    Flag,
     /// Offers a rematch, or accepts one. The engine accepts at once.
     Rematch,
     DeclineRematch,
     Chat {
         text: String,
     },
+    /// Any action but a move, whose lag is for the server to measure.
+    #[serde(skip)]
+    Action(Action),
+}
+
+impl Serialize for ClientMessage {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            ClientMessage::Action(action) => action.serialize(serializer),
+            message => ClientMessage::serialize(message, serializer),
+        }
+    }
+}
+
+/// An untagged variant would do the same, but would answer every mistake with "no variant matched".
+impl<'de> Deserialize<'de> for ClientMessage {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<ClientMessage, D::Error> {
+        let message = serde_json::Value::deserialize(deserializer)?;
+        let fault = match ClientMessage::deserialize(&message) {
+            Ok(message) => return Ok(message),
+            Err(fault) => fault.to_string(),
+        };
+        match Action::deserialize(&message).map_err(|fault| fault.to_string()) {
+            Ok(Action::Move { .. }) => Err(de::Error::custom(fault)),
+            Ok(action) => Ok(ClientMessage::Action(action)),
+            Err(as_action) => Err(de::Error::custom(match as_action.split_once("expected one of") {
+                Some((_, actions)) if fault.contains("expected one of") => format!("{fault}, or the actions{actions}"),
+                _ => fault,
+            })),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,6 +109,7 @@ impl Room {
 pub struct ChatLine {
     pub id: i64,
     pub room: Room,
+    pub author: UserId,
     pub name: String,
     pub text: String,
 }

@@ -1,77 +1,16 @@
-//! What pages are told about members and games.
+//! What pages are told about games and their players.
 
 use std::fmt;
-use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
 
-use crate::boards::{BoardView, Venue};
-use crate::club::{Challenge, Preferences, Terms};
-use crate::elo::{Rating, ShownRating, Standing};
+use crate::elo::ShownRating;
 use crate::{
-    BySide, Claim, ClockReading, Ending, Hold, Line, LineError, Offers, PlayedMove, Ply, Rules, Side, Speed, Timestamp,
+    BoardId, BySide, Claim, ClockReading, Ending, GameId, Hold, Line, LineError, Offers, PlayedMove, Ply, Rules, Side,
+    Terms, Timestamp,
 };
-
-/// Eight letters and digits, not all of them lower-case letters, so that no id is ever the name of a page.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct GameId([u8; GameId::LENGTH]);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("That is not a game's id.")]
-pub struct InvalidGameId;
-
-impl GameId {
-    pub const LENGTH: usize = 8;
-
-    pub fn as_str(&self) -> &str {
-        str::from_utf8(&self.0).expect("ids are checked to be ASCII")
-    }
-}
-
-impl FromStr for GameId {
-    type Err = InvalidGameId;
-    fn from_str(text: &str) -> Result<GameId, InvalidGameId> {
-        let bytes: [u8; GameId::LENGTH] = text.as_bytes().try_into().map_err(|_| InvalidGameId)?;
-        let valid = bytes.iter().all(u8::is_ascii_alphanumeric) && !bytes.iter().all(u8::is_ascii_lowercase);
-        valid.then_some(GameId(bytes)).ok_or(InvalidGameId)
-    }
-}
-
-impl TryFrom<String> for GameId {
-    type Error = InvalidGameId;
-    fn try_from(text: String) -> Result<GameId, InvalidGameId> {
-        text.parse()
-    }
-}
-
-impl From<GameId> for String {
-    fn from(id: GameId) -> String {
-        id.as_str().to_owned()
-    }
-}
-
-impl fmt::Display for GameId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
-    }
-}
-
-impl fmt::Debug for GameId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-/// The member whom a page is drawn for.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Viewer {
-    pub name: String,
-    pub admin: bool,
-    pub preferences: Preferences,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -102,6 +41,14 @@ pub struct PlayerView {
     /// As the game began. Members have none in an untimed game.
     pub rating: Option<ShownRating>,
     pub bot: bool,
+}
+
+/// Where a game is, or was, played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Venue {
+    pub board: BoardId,
+    /// The sides whose players sit at the board.
+    pub seated: BySide<bool>,
 }
 
 /// What is settled when a game is made.
@@ -193,31 +140,4 @@ pub struct GameSummary {
     pub rating_changes: BySide<Option<i32>>,
     /// The side of the member who is looking, if they play.
     pub you: Option<Side>,
-}
-
-/// The home page.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Lobby {
-    /// Empty for a visitor.
-    pub standings: Vec<(Speed, Standing)>,
-    pub boards: Vec<BoardView>,
-    pub seeks: Vec<Challenge>,
-    pub yours: Vec<GameSummary>,
-    pub live: Vec<GameSummary>,
-    pub finished: Vec<GameSummary>,
-    /// The ratings of the engine's levels, from the first.
-    pub engine_ratings: Vec<Rating>,
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_page_name_is_a_game_id() {
-        for text in ["analysis", "settings", "abc", "abcdEFG/", "ábcdEFG"] {
-            assert_eq!(text.parse::<GameId>(), Err(InvalidGameId), "{text}");
-        }
-        assert_eq!("abcdEFG1".parse::<GameId>().unwrap().as_str(), "abcdEFG1");
-    }
 }

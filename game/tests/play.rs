@@ -63,7 +63,8 @@ impl Table {
 
 #[test]
 fn moves_end_games_with_their_true_reason() {
-    use {GameResult::*, Reason::*};
+    use GameResult::*;
+    use Reason::*;
     for (rules, moves, ending) in [
         (Rules::default(), "f3 e5 g4 Qh4", Some((BlackWins, Checkmate))),
         (from_fen("7k/8/6K1/8/8/8/8/5Q2 w - - 0 1"), "Qf7", Some((Draw, Stalemate))),

@@ -1,4 +1,4 @@
-//! Puts a server of its own under load, on loopback and for a set time. `docs/scale.md` has the figures.
+//! Puts a server of its own under load, on loopback and for a set time. `docs/benchmarks.md` has the figures.
 
 mod event;
 mod fan_out;

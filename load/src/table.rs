@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result, bail};
 use futures_util::{SinkExt, StreamExt};
+use kempelen_game::GameId;
 use kempelen_game::Ply;
 use kempelen_game::protocol::{ClientMessage, ServerMessage};
-use kempelen_game::view::GameId;
 use rand::seq::IndexedRandom;
 use shakmaty::uci::UciMove;
 use shakmaty::{Chess, Position};
@@ -54,7 +54,9 @@ impl Table {
     }
 
     pub async fn resign(mut self) -> Result<()> {
-        self.sockets[0].send(Message::text(serde_json::to_string(&ClientMessage::Resign)?)).await?;
+        self.sockets[0]
+            .send(Message::text(serde_json::to_string(&ClientMessage::Action(kempelen_game::Action::Resign))?))
+            .await?;
         while progress(&hear(&mut self.sockets[0]).await?).is_none_or(|(_, is_over)| !is_over) {}
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::io::stdin;
 
 use anyhow::{Context, Result};
 use clap::{Subcommand, ValueEnum};
-use kempelen_club::{Authority, Club};
+use kempelen_club::{Club, Principal};
 use kempelen_game::club::{AdminAction, Registration};
 
 #[derive(Subcommand)]
@@ -22,7 +22,7 @@ pub enum UserCommand {
     /// List the accounts, or those whose name holds some text
     List { search: Option<String> },
     /// Change an account's role
-    Role { name: String, role: Role },
+    Role { name: String, role: SiteRole },
     /// Lock an account, ending its sessions, sockets and tokens
     Suspend { name: String },
     /// Lift a suspension
@@ -38,7 +38,7 @@ pub enum UserCommand {
 }
 
 #[derive(Clone, PartialEq, ValueEnum)]
-pub enum Role {
+pub enum SiteRole {
     Member,
     Admin,
 }
@@ -57,17 +57,20 @@ pub enum TokenCommand {
 }
 
 pub async fn run(club: &Club, command: UserCommand) -> Result<()> {
+    let named = async |name: String| club.accounts().user_named(&name).await;
     let action = match command {
         UserCommand::Add { name, admin, .. } => {
             let password = stdin().lines().next().context("there is no password on standard input")??;
-            return Ok(club.add_user(&name, &password, admin).await?);
+            return Ok(club.accounts().add_user(&name, &password, admin).await?);
         }
         UserCommand::List { search } => return list(club, &search.unwrap_or_default()).await,
-        UserCommand::Role { name, role } => AdminAction::SetAdmin { name, admin: role == Role::Admin },
-        UserCommand::Suspend { name } => AdminAction::Suspend { name, suspended: true },
-        UserCommand::Reinstate { name } => AdminAction::Suspend { name, suspended: false },
-        UserCommand::ResetLink { name } => AdminAction::ResetPassword { name },
-        UserCommand::Delete { name } => AdminAction::Delete { name },
+        UserCommand::Role { name, role } => {
+            AdminAction::SetAdmin { member: named(name).await?, admin: role == SiteRole::Admin }
+        }
+        UserCommand::Suspend { name } => AdminAction::Suspend { member: named(name).await?, suspended: true },
+        UserCommand::Reinstate { name } => AdminAction::Suspend { member: named(name).await?, suspended: false },
+        UserCommand::ResetLink { name } => AdminAction::ResetPassword { member: named(name).await? },
+        UserCommand::Delete { name } => AdminAction::Delete { member: named(name).await? },
         UserCommand::Registration { mode } => AdminAction::SetRegistration {
             registration: match mode {
                 Mode::Open => Registration::Open,
@@ -77,20 +80,24 @@ pub async fn run(club: &Club, command: UserCommand) -> Result<()> {
         },
         UserCommand::Invite => AdminAction::Invite,
     };
-    if let Some(link) = club.administer(Authority::CommandLine, action).await? {
+    let is_deletion = matches!(action, AdminAction::Delete { .. });
+    if let Some(link) = club.admin().act(&Principal::CommandLine, action).await? {
         println!("{link}");
+    }
+    if is_deletion && let Err(error) = club.outbox().deliver_without_server().await {
+        eprintln!("The account is deleted. The server will remove the rest of its data, which failed here: {error}");
     }
     Ok(())
 }
 
 pub async fn run_token(club: &Club, TokenCommand::Create { name }: TokenCommand) -> Result<()> {
-    println!("{}", club.create_token_for(&name).await?);
+    println!("{}", club.accounts().create_token_for(&name).await?);
     Ok(())
 }
 
 async fn list(club: &Club, search: &str) -> Result<()> {
     for number in 1.. {
-        let page = club.find_members(Authority::CommandLine, search, number).await?;
+        let page = club.admin().find_members(&Principal::CommandLine, search, number).await?;
         for member in page.rows {
             let marks = [
                 (member.admin, "admin"),

@@ -20,7 +20,7 @@ pub async fn save(storage: &Storage, path: &Path) -> Result<()> {
     let mut file = NamedTempFile::new_in(folder).with_context(cannot_write)?;
 
     let club = site::open(storage, IfMissing::Refuse).await?;
-    let rows = club.back_up(&mut file).await;
+    let rows = club.backup().save(&mut file).await;
     club.close().await;
     let rows = rows.with_context(cannot_write)?;
     file.as_file().sync_all().with_context(cannot_write)?;

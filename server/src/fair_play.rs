@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use kempelen_archive::view::Search;
-use kempelen_club::{Club, Refit};
+use kempelen_club::Club;
+use kempelen_club::fair_play::Refit;
 use kempelen_fair_play::{CAVEATS, DEFAULT_GAMES, DEFAULT_NODES, GameReport, Inquiry, Progress, Report, Split};
 use kempelen_game::elo::Rating;
 
@@ -79,10 +80,10 @@ pub async fn run(club: &Club, command: Command) -> Result<()> {
     let text = match command {
         Command::FairPlay(options) => report(club, options).await?,
         Command::Baseline(BaselineCommand::Fit(options)) => fit(club, options).await?,
-        Command::Baseline(BaselineCommand::Show { json: true }) => club.fair_play_baseline().await?.to_json(),
+        Command::Baseline(BaselineCommand::Show { json: true }) => club.fair_play().baseline().await?.to_json(),
         Command::Baseline(BaselineCommand::Show { json: false }) => provenance(club).await?,
         Command::Baseline(BaselineCommand::Reset) => {
-            club.reset_baseline().await?;
+            club.fair_play().reset_baseline().await?;
             provenance(club).await?
         }
     };
@@ -93,11 +94,14 @@ pub async fn run(club: &Club, command: Command) -> Result<()> {
 }
 
 async fn provenance(club: &Club) -> Result<String> {
-    Ok(club.fair_play_baseline().await?.provenance().to_string())
+    Ok(club.fair_play().baseline().await?.provenance().to_string())
 }
 
 async fn report(club: &Club, ReportOptions { player, rating, games, json }: ReportOptions) -> Result<String> {
-    let report = club.report_now(&Inquiry { player, rating: rating.map(Rating), games }, &progress()?).await?;
+    let report = club
+        .fair_play()
+        .report_now(&Inquiry { player, member: None, rating: rating.map(Rating), games }, &progress()?)
+        .await?;
     Ok(if json { serde_json::to_string(&report)? } else { describe(&report)? })
 }
 
@@ -105,7 +109,7 @@ async fn fit(club: &Club, FitOptions { play, collection, event, games, engine, n
     let search =
         Search { collection: collection.unwrap_or_default(), event: event.unwrap_or_default(), ..Search::default() };
     let refit = Refit { play, search, games, program: engine.map(program_path).transpose()?, nodes };
-    Ok(club.refit_baseline(refit, &progress()?).await?.provenance().to_string())
+    Ok(club.fair_play().refit_baseline(refit, &progress()?).await?.provenance().to_string())
 }
 
 /// The server may run in another folder. A bare name is left to the `PATH`.

@@ -10,6 +10,7 @@ mod fair_play;
 mod lichess;
 mod metrics;
 mod panics;
+mod router;
 mod serve;
 mod settings;
 mod site;

@@ -59,7 +59,7 @@ async fn report(State((club, durations)): State<(Club, Durations)>) -> impl Into
         ConstCounter::new(panics::count()),
     );
     let mut gauge = |name: &str, help: &str, value: f64| registry.register(name, help, ConstGauge::new(value));
-    let overview = club.overview().await;
+    let overview = club.admin().overview().await;
     gauge("database_up", "Whether the database answers", f64::from(u8::from(overview.is_ok())));
     if let Ok(overview) = overview {
         gauge("database_query_seconds", "Time of one small query", overview.database_microseconds as f64 / 1e6);

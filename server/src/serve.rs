@@ -34,8 +34,8 @@ pub struct Options {
     /// How many times faster than a real robot the simulated board moves
     #[arg(long, value_name = "FACTOR", env = "KEMPELEN_SIMULATOR_SPEED", default_value_t = 2, value_parser = 1..=200)]
     simulator_speed: i64,
-    /// How many evaluations the shared store keeps
-    #[arg(long, value_name = "N", env = "KEMPELEN_STORE_LIMIT", default_value_t = kempelen_club::DEFAULT_STORE_LIMIT)]
+    /// How many evaluations the evaluation cache keeps
+    #[arg(long, value_name = "N", env = "KEMPELEN_STORE_LIMIT", default_value_t = kempelen_club::analysis::DEFAULT_CACHE_LIMIT)]
     store_limit: u32,
     #[command(flatten)]
     video: video::Options,
@@ -47,22 +47,22 @@ pub async fn run(club: &Club, storage: &Storage, options: Options) -> Result<()>
     let _lock = site::lock(&storage.folder)?;
     panics::log_and_count();
     let limits = connections::Limits::new(options.max_connections as usize, options.reach.clone());
-    club.limit_store(options.store_limit);
+    club.analysis().limit_cache(options.store_limit);
     if let Some(url) = &storage.postgres_url {
         let address = options.internal_listen;
         ensure!(!address.ip().is_unspecified(), "--internal-listen needs the address that other servers can dial");
         let internal = TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
-        club.join(url, internal).await?;
+        club.cluster().join(url, internal).await?;
     }
     club.start().await?;
     tokio::spawn(return_freed_memory());
 
     let video = video::start(club, options.video, listener.local_addr()?).await?;
     let url = local_url(listener.local_addr()?);
-    if let Some(token) = club.new_setup_link().await? {
+    if let Some(token) = club.accounts().new_setup_link().await? {
         println!("Create the admin at {}/setup?token={token}", options.reach.public_url().unwrap_or(&url));
     }
-    let mut site = web::router(club.clone(), video, options.reach);
+    let mut site = crate::router::build(club.clone(), video, options.reach);
     if let Some(address) = options.metrics_listen {
         site = metrics::start(club, address, site).await?;
     }

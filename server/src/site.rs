@@ -17,7 +17,7 @@ pub enum IfMissing {
 }
 
 pub async fn open(storage: &Storage, if_missing: IfMissing) -> Result<Club> {
-    match Club::inspect(storage).await? {
+    match storage.contents().await? {
         Contents::Site => Ok(Club::open(storage).await?),
         Contents::Nothing => {
             let (place, flag) = match storage.postgres_url {

@@ -1,6 +1,7 @@
 //! The review queue, as pages are told of it.
 
 use kempelen_game::Timestamp;
+use kempelen_game::UserId;
 use kempelen_game::elo::Rating;
 use serde::{Deserialize, Serialize};
 
@@ -12,11 +13,20 @@ pub const MAX_GAMES: u32 = 200;
 /// A member is screened once for this many rated games, and on those alone, so no game raises two alarms.
 pub const SCREENED_GAMES: u32 = 20;
 
+/// A change to a case's note. It is refused if another admin has changed the note since it was `seen`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NoteEdit {
+    pub seen: String,
+    pub typed: String,
+}
+
 /// A request for a report.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Inquiry {
     /// An account, or else a name in the archive.
     pub player: String,
+    /// Given when the admin chose a member from a list. The name then counts for nothing.
+    pub member: Option<UserId>,
     /// Replaces the ratings of the games.
     pub rating: Option<Rating>,
     /// How many of the latest games to look at.

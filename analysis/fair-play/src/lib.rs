@@ -16,10 +16,12 @@ mod sample;
 mod scoresheet;
 mod words;
 
-pub use self::case::{Case, CaseState, DEFAULT_GAMES, Inquiry, MAX_GAMES, Origin, Outcome, Progress, SCREENED_GAMES};
+pub use self::case::{
+    Case, CaseState, DEFAULT_GAMES, Inquiry, MAX_GAMES, NoteEdit, Origin, Outcome, Progress, SCREENED_GAMES,
+};
 pub use self::provenance::{EngineName, Provenance, RefereeTerms};
 pub use self::report::{
-    FLAG_Z, GameReport, Heading, LeftOut, Link, MIN_MOVES, MoveReport, RatingSource, Report, Situation, Split,
+    FLAG_Z, GameLink, GameReport, Heading, LeftOut, MIN_MOVES, MoveReport, RatingSource, Report, Situation, Split,
     Statistic, Tally, Verdict,
 };
 pub use self::words::CAVEATS;

@@ -1,8 +1,8 @@
 //! A player's report. This is the JSON that the command prints and that a case keeps.
 
+use kempelen_game::GameId;
 use kempelen_game::Side;
 use kempelen_game::elo::Rating;
-use kempelen_game::view::GameId;
 use serde::{Deserialize, Serialize};
 
 use crate::Provenance;
@@ -104,7 +104,7 @@ pub struct LeftOut {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Link {
+pub enum GameLink {
     Site(GameId),
     Archive(i64),
 }
@@ -112,7 +112,7 @@ pub enum Link {
 /// Which game it is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Heading {
-    pub link: Option<Link>,
+    pub link: Option<GameLink>,
     pub side: Side,
     pub opponent: String,
     pub event: String,

@@ -42,7 +42,7 @@ fn automaton_with(change: impl Fn(usize, &mut Scoresheet), given: Option<i32>) -
 #[test]
 fn the_shipped_baseline_was_fitted_with_this_build_of_the_engine() {
     let terms = Baseline::shipped().provenance().referee.clone();
-    assert_eq!(terms, *Referee::new(None, DEFAULT_NODES).unwrap().terms(), "refit it as docs/fair-play.md says");
+    assert_eq!(terms, *Referee::new(None, DEFAULT_NODES).unwrap().terms(), "refit it as docs/benchmarks.md says");
     let older = RefereeTerms { engine: EngineName::BuiltIn { signature: 1 }, ..terms };
     assert!(older.check_build().is_err());
     assert!(matches!(Referee::on_terms(&older), Err(RefereeError::Changed { .. })));

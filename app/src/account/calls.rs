@@ -14,28 +14,29 @@ pub async fn sign_up(
     invitation: Option<String>,
 ) -> Result<String, Problem> {
     let invitation = invitation.as_deref().filter(|token| !token.is_empty());
-    Ok(enter(request::club().sign_up_with(invitation, &name, &password, request::device()).await?, next).await)
+    Ok(enter(request::club().accounts().sign_up(invitation, &name, &password, request::device()).await?, next).await)
 }
 
 #[server(prefix = "/form", endpoint = "log-in")]
 pub async fn log_in(name: String, password: String, next: Option<String>) -> Result<String, Problem> {
-    Ok(enter(request::club().log_in(&name, &password, request::device()).await?, next).await)
+    Ok(enter(request::club().accounts().log_in(&name, &password, request::device()).await?, next).await)
 }
 
 #[server(prefix = "/form", endpoint = "create-admin")]
 pub async fn create_admin(name: String, password: String, token: String) -> Result<String, Problem> {
-    Ok(enter(request::club().create_first_admin(&token, &name, &password, request::device()).await?, None).await)
+    Ok(enter(request::club().accounts().create_first_admin(&token, &name, &password, request::device()).await?, None)
+        .await)
 }
 
 #[server(prefix = "/form", endpoint = "reset-password")]
 pub async fn reset_password(password: String, token: String) -> Result<String, Problem> {
-    Ok(enter(request::club().reset_password(&token, &password, request::device()).await?, None).await)
+    Ok(enter(request::club().accounts().reset_password(&token, &password, request::device()).await?, None).await)
 }
 
 #[server(prefix = "/form", endpoint = "log-out")]
 pub async fn log_out() -> Result<(), Problem> {
     if let Some(member) = request::member() {
-        request::club().log_out(&member).await?;
+        request::club().accounts().log_out(&member).await?;
     }
     request::set_session(None);
     request::redirect_plain_form("/");
@@ -46,7 +47,7 @@ pub async fn log_out() -> Result<(), Problem> {
 async fn enter(session_token: String, next: Option<String>) -> String {
     request::set_session(Some(session_token.clone()));
     // The login stands without it.
-    if let Ok(Some(mark)) = request::club().browser_mark(&session_token).await {
+    if let Ok(Some(mark)) = request::club().accounts().browser_mark(&session_token).await {
         request::mark_browser(mark);
     }
     let next = next.filter(|path| is_own_page(path)).unwrap_or_else(|| "/".to_owned());

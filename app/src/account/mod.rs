@@ -1,10 +1,8 @@
-//! Signing up, logging in, and who is looking at the page.
+//! Signing up, logging in, and settings.
 
 mod calls;
 mod settings;
 
-use kempelen_game::club::Preferences;
-use kempelen_game::view::Viewer;
 use leptos::prelude::*;
 use leptos_meta::Title;
 use leptos_router::any_nested_route::IntoAnyNestedRoute;
@@ -15,29 +13,6 @@ use leptos_router::{SsrMode, path};
 pub use self::calls::LogOut;
 use self::calls::{CreateAdmin, LogIn, ResetPassword, SignUp};
 use crate::problem::{Problem, problem_of};
-
-/// Logging in or out reloads the page, so the viewer never changes while it is shown.
-pub fn provide_viewer() {
-    let viewer = SharedValue::new(|| -> Option<Viewer> {
-        #[cfg(feature = "ssr")]
-        return crate::request::member().map(|member| member.viewer());
-        #[cfg(not(feature = "ssr"))]
-        None
-    });
-    let viewer = viewer.into_inner();
-    provide_context(RwSignal::new(viewer.as_ref().map(|viewer| viewer.preferences).unwrap_or_default()));
-    if let Some(viewer) = viewer {
-        provide_context(viewer);
-    }
-}
-
-pub fn viewer() -> Option<Viewer> {
-    use_context()
-}
-
-pub fn preferences() -> RwSignal<Preferences> {
-    expect_context()
-}
 
 #[component(transparent)]
 pub fn Routes() -> impl leptos_router::MatchNestedRoutes + Clone {

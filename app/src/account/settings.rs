@@ -1,6 +1,6 @@
 //! A member's own settings.
 
-use kempelen_game::club::{AccessView, AccountRequest, AccountView, BoardColours, Preferences, Scope};
+use kempelen_game::club::{AccessView, AccountRequest, AccountView, BoardColours, Preference, Scope};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use leptos::server_fn::codec::{GetUrl, Json};
@@ -15,23 +15,29 @@ use crate::widgets::{choice, icon, switch};
 
 #[server(prefix = "/data", endpoint = "account", input = GetUrl)]
 async fn load_account() -> Result<AccountView, Problem> {
-    Ok(request::club().account(&request::require_member()?).await?)
+    Ok(request::club().accounts().account(&request::require_member()?).await?)
 }
 
-#[server(prefix = "/form", endpoint = "account", input = Json)]
+#[server(prefix = "/form", endpoint = "account", input = Json, client = crate::client::PageClient)]
 async fn change_account(request: AccountRequest) -> Result<Option<String>, Problem> {
-    Ok(request::club().change_account(&request::require_member()?, request).await?)
+    Ok(request::club().accounts().change_account(&request::require_member()?, request).await?)
+}
+
+#[server(prefix = "/form", endpoint = "delete-account", client = crate::client::PageClient)]
+async fn delete_account(password: String) -> Result<(), Problem> {
+    Ok(request::club().personal_data().delete_own_account(&request::require_member()?, &password).await?)
 }
 
 #[component]
 pub fn SettingsPage() -> impl IntoView {
     when_loaded(Resource::new(|| (), |()| load_account()), |first| {
-        let (name, account) = (super::viewer().map(|viewer| viewer.name).unwrap_or_default(), RwSignal::new(first));
+        let (name, account) =
+            (crate::viewer::member().map(|viewer| viewer.name).unwrap_or_default(), RwSignal::new(first));
         view! {
             <Title text="Settings" />
             <div class="page narrow">
                 <h1>"Settings"</h1>
-                {board(account)} {password(account)} {sessions(account)} {tokens(account)} {data(&name, account)}
+                {board(account)} {password(account)} {sessions(account)} {tokens(account)} {data(&name)}
             </div>
         }
         .into_any()
@@ -66,9 +72,12 @@ impl Changer {
     }
 
     fn card(self, title: &'static str, content: AnyView) -> AnyView {
-        view! { <section class="card stack"><h2>{title}</h2> {content} {problem_of(self.0.value().into())}</section> }
-            .into_any()
+        card(title, content, problem_of(self.0.value().into()))
     }
+}
+
+fn card(title: &'static str, content: AnyView, problem: AnyView) -> AnyView {
+    view! { <section class="card stack"><h2>{title}</h2> {content} {problem}</section> }.into_any()
 }
 
 fn password_field(label: &'static str, autocomplete: &'static str, value: RwSignal<String>) -> AnyView {
@@ -76,23 +85,21 @@ fn password_field(label: &'static str, autocomplete: &'static str, value: RwSign
 }
 
 fn board(account: RwSignal<AccountView>) -> AnyView {
-    let (changer, current, first) = (Changer::new(account), super::preferences(), account.read_untracked().preferences);
+    let (changer, current, first) =
+        (Changer::new(account), crate::viewer::preferences(), account.read_untracked().preferences);
     let colours = RwSignal::new(first.colours.key().to_owned());
-    let [move_hints, coordinates, animation, premoves, always_queen] =
-        [first.move_hints, first.coordinates, first.animation, first.premoves, first.always_queen].map(RwSignal::new);
-    let chosen = move || Preferences {
-        colours: BoardColours::ALL.into_iter().find(|known| known.key() == colours.get()).unwrap_or_default(),
-        move_hints: move_hints.get(),
-        coordinates: coordinates.get(),
-        animation: animation.get(),
-        premoves: premoves.get(),
-        always_queen: always_queen.get(),
+    let save = move |preference: Preference| {
+        current.update(|preferences| preferences.set(preference));
+        changer.send(AccountRequest::SetPreference { preference });
     };
-    let save = move |&preferences: &Preferences, _: Option<&Preferences>, _| {
-        current.set(preferences);
-        changer.send(AccountRequest::SetPreferences { preferences });
+    let chosen_colours =
+        move || BoardColours::ALL.into_iter().find(|known| known.key() == colours.get()).unwrap_or_default();
+    Effect::watch(chosen_colours, move |&colours, _, _| save(Preference::Colours(colours)), false);
+    let option = move |label, is_on: bool, preference: fn(bool) -> Preference| {
+        let is_on = RwSignal::new(is_on);
+        Effect::watch(move || is_on.get(), move |&is_on, _, _| save(preference(is_on)), false);
+        switch(label, is_on)
     };
-    Effect::watch(chosen, save, false);
     let swatch = |known: BoardColours| {
         let face =
             view! { <span class=format!("board swatch colours-{}", known.key())></span> <small>{known.key()}</small> };
@@ -100,11 +107,11 @@ fn board(account: RwSignal<AccountView>) -> AnyView {
     };
     let content = view! {
         <fieldset><legend>"Colours"</legend><div class="choices">{BoardColours::ALL.map(swatch)}</div></fieldset>
-        {switch("Show where a piece can go", move_hints)}
-        {switch("Show coordinates", coordinates)}
-        {switch("Slide the pieces", animation)}
-        {switch("Allow premoves", premoves)}
-        {switch("Always promote to a queen", always_queen)}
+        {option("Show where a piece can go", first.move_hints, Preference::MoveHints)}
+        {option("Show coordinates", first.coordinates, Preference::Coordinates)}
+        {option("Slide the pieces", first.animation, Preference::Animation)}
+        {option("Allow premoves", first.premoves, Preference::Premoves)}
+        {option("Always promote to a queen", first.always_queen, Preference::AlwaysQueen)}
     };
     changer.card("Board", content.into_any())
 }
@@ -164,24 +171,28 @@ fn tokens(account: RwSignal<AccountView>) -> AnyView {
     changer.card("API tokens", content.into_any())
 }
 
-fn data(name: &str, account: RwSignal<AccountView>) -> AnyView {
-    let (changer, password) = (Changer::new(account), RwSignal::new(String::new()));
+fn data(name: &str) -> AnyView {
+    let (deletion, password) = (ServerAction::<DeleteAccount>::new(), RwSignal::new(String::new()));
     Effect::new(move || {
-        if changer.succeeded() {
+        if matches!(*deletion.value().read(), Some(Ok(()))) {
             window().location().set_href("/").ok();
         }
     });
-    let request =
-        move || confirm("Delete your account for good?").then(|| AccountRequest::Delete { password: password.get() });
+    let delete = move |event: SubmitEvent| {
+        event.prevent_default();
+        if confirm("Delete your account for good?") {
+            deletion.dispatch(DeleteAccount { password: password.get_untracked() });
+        }
+    };
     let content = view! {
         <div class="buttons">
             <a class="button" href="/account/export" download=format!("{name}.json")>{icon(icondata_lu::LuDownload)} "Download my data"</a>
         </div>
         <p class="muted">"Deleting your account cannot be undone. Your games stay, with no name on them. Games that you imported are deleted."</p>
-        <form on:submit=changer.on_submit(request)>
+        <form on:submit=delete>
             {password_field("Your password, to confirm", "current-password", password)}
             <button class="button danger">"Delete my account"</button>
         </form>
     };
-    changer.card("Your data", content.into_any())
+    card("Your data", content.into_any(), problem_of(deletion.value().into()))
 }

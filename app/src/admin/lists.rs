@@ -1,7 +1,7 @@
-use kempelen_game::GameResult;
-use kempelen_game::club::{AdminAction, AuditEntry, MemberRow, Page};
+use kempelen_game::club::{AdminAction, AuditEntry, LoggedMember, MemberRow, Page};
 use kempelen_game::protocol::{ChatLine, Room};
-use kempelen_game::view::{GameId, GameSummary};
+use kempelen_game::view::GameSummary;
+use kempelen_game::{GameId, GameResult};
 use leptos::prelude::*;
 
 use super::Desk;
@@ -9,8 +9,10 @@ use crate::pages::{date, date_and_time, game_row, member_link, paged};
 
 pub fn members(desk: Desk, page: Page<MemberRow>) -> AnyView {
     paged(page, "No member has that in their name.", |member| {
-        let MemberRow { admin, suspended, muted, bot, online, .. } = member;
-        let name = || member.name.clone();
+        let MemberRow { id, admin, suspended, muted, bot, online, .. } = member;
+        let set_admin = |admin| AdminAction::SetAdmin { member: id, admin };
+        let mute = |muted| AdminAction::Mute { member: id, muted };
+        let suspend = |suspended| AdminAction::Suspend { member: id, suspended };
         let marks = [(admin, "admin"), (bot, "bot"), (online, "online"), (muted, "muted"), (suspended, "suspended")];
         let question = format!("Delete {} for good? Their games stay, with no name on them.", member.name);
         view! {
@@ -20,12 +22,15 @@ pub fn members(desk: Desk, page: Page<MemberRow>) -> AnyView {
                     <small>{format!("Joined {}", date(member.created_at))}</small>
                 </span>
                 <div class="buttons">
-                    {desk.button(if admin { "Remove admin" } else { "Make admin" }, AdminAction::SetAdmin { name: name(), admin: !admin })}
-                    {desk.button(if muted { "Unmute" } else { "Mute" }, AdminAction::Mute { name: name(), muted: !muted })}
-                    {desk.button(if suspended { "Reinstate" } else { "Suspend" }, AdminAction::Suspend { name: name(), suspended: !suspended })}
-                    <a class="button" href=format!("/admin/fair-play?player={}", member.name)>"Fair play"</a>
-                    {desk.button("Reset link", AdminAction::ResetPassword { name: name() })}
-                    {desk.grave_button("Delete", question, AdminAction::Delete { name: name() })}
+                    {desk.state_button("Make admin", "Is admin", admin, set_admin(true))}
+                    {desk.state_button("Mute", "Muted", muted, mute(true))}
+                    {desk.state_button("Suspend", "Suspended", suspended, suspend(true))}
+                    <a class="button" href=format!("/admin/fair-play?player={}&member={id}", member.name)>"Fair play"</a>
+                    {desk.button("Reset link", AdminAction::ResetPassword { member: id })}
+                    {desk.grave_button("Delete", question, AdminAction::Delete { member: id })}
+                    {admin.then(|| desk.button("Remove admin", set_admin(false)))}
+                    {muted.then(|| desk.button("Unmute", mute(false)))}
+                    {suspended.then(|| desk.button("Reinstate", suspend(false)))}
                 </div>
             </li>
         }
@@ -52,7 +57,7 @@ pub fn games(desk: Desk, page: Page<GameSummary>) -> AnyView {
 }
 
 pub fn chat(desk: Desk, page: Page<(GameId, ChatLine)>) -> AnyView {
-    paged(page, "Nothing has been said.", |(game, ChatLine { id, room, name, text })| {
+    paged(page, "Nothing has been said.", |(game, ChatLine { id, room, author, name, text })| {
         let room = if room == Room::Player { "players' room" } else { "spectators' room" };
         view! {
             <li>
@@ -62,7 +67,7 @@ pub fn chat(desk: Desk, page: Page<(GameId, ChatLine)>) -> AnyView {
                 </span>
                 <div class="buttons">
                     {desk.button("Remove", AdminAction::RemoveChatLine { id })}
-                    {desk.button("Mute", AdminAction::Mute { name: name.clone(), muted: true })}
+                    {desk.button("Mute", AdminAction::Mute { member: author, muted: true })}
                 </div>
             </li>
         }
@@ -72,8 +77,16 @@ pub fn chat(desk: Desk, page: Page<(GameId, ChatLine)>) -> AnyView {
 
 pub fn audit(page: Page<AuditEntry>) -> AnyView {
     paged(page, "No admin has done anything yet.", |AuditEntry { admin, action, subject, at }| {
-        let deed = format!("{action} {}", subject.unwrap_or_default());
-        let by = format!("{} · {}", admin.unwrap_or_else(|| "The command line".to_owned()), date_and_time(at));
+        let deed = format!("{action} {}", subject.map(logged).unwrap_or_default());
+        let by = format!("{} · {}", admin.map_or_else(|| "The command line".to_owned(), logged), date_and_time(at));
         view! { <li><span><bdi>{deed}</bdi> <small>{by}</small></span></li> }.into_any()
     })
+}
+
+fn logged(member: LoggedMember) -> String {
+    match member {
+        LoggedMember::Current(name) => name,
+        LoggedMember::Deleted { id, name: Some(name) } => format!("{name} (deleted account {id})"),
+        LoggedMember::Deleted { id, name: None } => format!("deleted account {id}"),
+    }
 }

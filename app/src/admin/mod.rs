@@ -15,29 +15,48 @@ use crate::pages::{absolute, confirm, copy_field, page_number, query, search_box
 use crate::problem::{Problem, problem_of, when_loaded};
 #[cfg(feature = "ssr")]
 use crate::request;
+use crate::widgets::PressGuard;
 
 #[server(prefix = "/data", endpoint = "admin", input = GetUrl)]
 async fn load_admin(section: Option<String>, search: Option<String>, page: u32) -> Result<AdminSection, Problem> {
     let (section, search) = (section.unwrap_or_default(), search.unwrap_or_default());
-    Ok(request::club().admin_section(&request::require_member()?, &section, &search, page).await?)
+    Ok(request::club().admin().section(&request::require_member()?, &section, &search, page).await?)
 }
 
-#[server(prefix = "/form", endpoint = "admin", input = Json)]
+#[server(prefix = "/form", endpoint = "admin", input = Json, client = crate::client::PageClient)]
 async fn administer(action: AdminAction) -> Result<Option<String>, Problem> {
-    Ok(request::club().administer(kempelen_club::Authority::Member(&request::require_member()?), action).await?)
+    Ok(request::club().admin().act(&request::principal(), action).await?)
 }
 
 #[derive(Clone, Copy)]
-struct Desk(ServerAction<Administer>);
+struct Desk {
+    action: ServerAction<Administer>,
+    pause: PressGuard,
+}
 
 impl Desk {
     fn send(self, action: AdminAction) {
-        self.0.dispatch(Administer { action });
+        self.pause.begin();
+        self.action.dispatch(Administer { action });
     }
 
     fn button(self, label: &'static str, action: AdminAction) -> AnyView {
-        view! { <button type="button" class="button" on:click=move |_| self.send(action.clone())>{label}</button> }
-            .into_any()
+        let press = move |_| self.send(action.clone());
+        view! { <button type="button" class="button" disabled=move || self.pause.is_on() on:click=press>{label}</button> }.into_any()
+    }
+
+    /// Once a state is set, its button stays in place and does nothing, so that a second tap cannot undo the first.
+    fn state_button(
+        self,
+        label: &'static str,
+        done_label: &'static str,
+        is_done: bool,
+        action: AdminAction,
+    ) -> AnyView {
+        match is_done {
+            true => view! { <button type="button" class="button" disabled>{done_label}</button> }.into_any(),
+            false => self.button(label, action),
+        }
     }
 
     /// For what cannot be undone.
@@ -47,7 +66,7 @@ impl Desk {
                 self.send(action.clone());
             }
         };
-        view! { <button type="button" class="button danger" on:click=press>{label}</button> }.into_any()
+        view! { <button type="button" class="button danger" disabled=move || self.pause.is_on() on:click=press>{label}</button> }.into_any()
     }
 }
 
@@ -88,14 +107,18 @@ fn page(first: AdminSection) -> AnyView {
         AdminSection::Chat(_) => Some("Lines by a member"),
         AdminSection::Overview(_) | AdminSection::Audit(_) => None,
     };
-    let (desk, section, address) = (Desk(ServerAction::new()), RwSignal::new(first), address());
+    let (desk, section, address) =
+        (Desk { action: ServerAction::new(), pause: PressGuard::new() }, RwSignal::new(first), address());
     let reload = move || {
         let (name, search, page) = address.get_untracked();
-        spawn_local(async move { drop(load_admin(name, search, page).await.map(|fresh| section.try_set(fresh))) });
+        spawn_local(async move {
+            load_admin(name, search, page).await.map(|fresh| section.try_set(fresh)).ok();
+            desk.pause.end_soon();
+        });
     };
-    Effect::watch(move || desk.0.version().get(), move |_, _, _| reload(), false);
+    Effect::watch(move || desk.action.version().get(), move |_, _, _| reload(), false);
     let secret = move || {
-        let secret = desk.0.value().get()?.ok()??;
+        let secret = desk.action.value().get()?.ok()??;
         let (label, text) = match secret.starts_with('/') {
             true => ("Pass this link on. It works once, and is not shown again.", absolute(&secret)),
             false => ("The token for the board's bridge. It is not shown again.", secret),
@@ -107,7 +130,7 @@ fn page(first: AdminSection) -> AnyView {
         <div class="page">
             {heading()}
             {search.map(search_box)}
-            <div class="outcome">{problem_of(desk.0.value().into())} {secret}</div>
+            <div class="outcome">{problem_of(desk.action.value().into())} {secret}</div>
             {move || match section.get() {
                 AdminSection::Overview(overview) => overview::cards(desk, overview),
                 AdminSection::Members(page) => lists::members(desk, page),

@@ -64,11 +64,7 @@ fn boards(desk: Desk, boards: Vec<BoardView>) -> AnyView {
             _ => "Working".to_owned(),
         };
         let revoke = (!simulated).then(|| {
-            desk.grave_button(
-                "Revoke",
-                format!("Take {name} out of use?"),
-                AdminAction::RevokeBoard { name: name.clone() },
-            )
+            desk.grave_button("Revoke", format!("Take {name} out of use?"), AdminAction::RevokeBoard { board: id })
         });
         view! {
             <li>

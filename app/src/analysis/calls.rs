@@ -1,7 +1,7 @@
-//! The server functions behind analysis, review and the store.
+//! The server functions behind analysis, review and the cache.
 
+use kempelen_analysis::cache::{Answer, CacheReport, Cached, Lease};
 use kempelen_analysis::review::ReviewState;
-use kempelen_analysis::store::{Answer, Lease, StoreReport, Stored};
 use kempelen_analysis::{Build, Finding, Key};
 use kempelen_archive::view::{Explored, Step};
 #[cfg(feature = "ssr")]
@@ -40,7 +40,7 @@ fn reply<T>(answer: Result<Option<T>, Error>) -> Result<Reply<T>, Problem> {
 
 #[server(prefix = "/data", endpoint = "analysis", input = GetUrl)]
 pub async fn open_board(fen: Option<String>, game: Option<String>) -> Result<Opened, Problem> {
-    let (club, caller) = (request::club(), request::caller());
+    let (club, principal) = (request::club(), request::principal());
     let Some(subject) = game else {
         let fen = fen.map(|fen| fen.replace('_', " "));
         let search = kempelen_archive::view::Search {
@@ -48,10 +48,10 @@ pub async fn open_board(fen: Option<String>, game: Option<String>) -> Result<Ope
             ..Default::default()
         };
         // The board works without the archive, and says itself what is wrong with a FEN.
-        let explored = club.explore_archive(&(&caller).into(), &search).await.ok();
+        let explored = club.archive().explore(&principal, &search).await.ok();
         return Ok(Opened::Position { fen, explored });
     };
-    let kempelen_club::Review { mut game, state } = club.review(&caller, &subject).await?;
+    let kempelen_club::analysis::Review { mut game, state } = club.analysis().review(&principal, &subject).await?;
     let is_abridged = game.abridge();
     let tags = game.tags.iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
     let heading = Heading { tags, result: game.result.to_string() };
@@ -61,40 +61,40 @@ pub async fn open_board(fen: Option<String>, game: Option<String>) -> Result<Ope
 /// The annotated moves come only once the review is done.
 #[server(prefix = "/data", endpoint = "review", input = GetUrl)]
 pub async fn review_progress(subject: String) -> Result<(ReviewState, Vec<Step>), Problem> {
-    let mut review = request::club().review(&request::caller(), &subject).await?;
+    let mut review = request::club().analysis().review(&request::principal(), &subject).await?;
     review.game.abridge();
     let steps = if matches!(review.state, ReviewState::Done(_)) { review.game.steps() } else { Vec::new() };
     Ok((review.state, steps))
 }
 
-#[server(prefix = "/form", endpoint = "review")]
+#[server(prefix = "/form", endpoint = "review", client = crate::client::PageClient)]
 pub async fn request_review(subject: String) -> Result<(), Problem> {
-    Ok(request::club().request_review(&request::caller(), &subject).await?)
+    Ok(request::club().analysis().request_review(&request::principal(), &subject).await?)
 }
 
-#[server(prefix = "/form", endpoint = "look-up", input = Json)]
-pub async fn look_up(position: Key, lines: u8) -> Result<Reply<Stored>, Problem> {
-    reply(request::club().look_up(&position, lines).await)
+#[server(prefix = "/form", endpoint = "look-up", input = Json, client = crate::client::PageClient)]
+pub async fn look_up(position: Key, lines: u8) -> Result<Reply<Cached>, Problem> {
+    reply(request::club().analysis().look_up(&position, lines).await)
 }
 
-#[server(prefix = "/form", endpoint = "contribute", input = Json)]
+#[server(prefix = "/form", endpoint = "contribute", input = Json, client = crate::client::PageClient)]
 pub async fn contribute(finding: Finding) -> Result<(), Problem> {
-    request::club().contribute(&request::caller(), finding).await?;
+    request::club().analysis().contribute(&request::principal(), finding).await?;
     Ok(())
 }
 
-#[server(prefix = "/form", endpoint = "lease-job", input = Json)]
+#[server(prefix = "/form", endpoint = "lease-job", input = Json, client = crate::client::PageClient)]
 pub async fn lease_job(build: Build) -> Result<Reply<Lease>, Problem> {
-    reply(request::club().lease_job(&request::require_member()?, &build).await)
+    reply(request::club().analysis().lease_job(&request::require_member()?, &build).await)
 }
 
-#[server(prefix = "/form", endpoint = "answer-job", input = Json)]
+#[server(prefix = "/form", endpoint = "answer-job", input = Json, client = crate::client::PageClient)]
 pub async fn answer_job(answer: Answer) -> Result<(), Problem> {
-    request::club().answer_job(&request::require_member()?, answer).await?;
+    request::club().analysis().answer_job(&request::require_member()?, answer).await?;
     Ok(())
 }
 
 #[server(prefix = "/data", endpoint = "store", input = GetUrl)]
-pub async fn load_store_report() -> Result<StoreReport, Problem> {
-    Ok(request::club().store_report().await?)
+pub async fn load_cache_report() -> Result<CacheReport, Problem> {
+    Ok(request::club().analysis().cache_report().await?)
 }

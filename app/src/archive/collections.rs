@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_meta::Title;
 
-use super::calls::{delete_collection, list_collections, update_collection};
+use super::calls::{delete_collection, list_collections, rename_collection, share_collection};
 use super::{address, counted, delete_button, import, search_address, switch, text_field};
 use crate::problem::{FormProblem, Problem};
 use crate::widgets::icon;
@@ -79,9 +79,21 @@ fn settings(collection: &Collection, reload: Callback<()>) -> AnyView {
         Ok(()) => _ = reload.try_run(()),
         Err(failure) => _ = problem.try_set(Some(failure)),
     };
+    let (seen_name, seen_public) = (collection.name.clone(), collection.public);
+    // Only what was changed here is sent, so that an old form cannot undo a change made elsewhere.
     let save = move |event: SubmitEvent| {
         event.prevent_default();
-        let saving = update_collection(id, name.get_untracked(), public.get_untracked());
+        let new_name = Some(name.get_untracked()).filter(|name| *name != seen_name);
+        let new_public = Some(public.get_untracked()).filter(|&public| public != seen_public);
+        let saving = async move {
+            if let Some(public) = new_public {
+                share_collection(id, public).await?;
+            }
+            if let Some(name) = new_name {
+                rename_collection(id, name).await?;
+            }
+            Ok(())
+        };
         spawn_local(async move { conclude(saving.await) });
     };
     let delete = move || spawn_local(async move { conclude(delete_collection(id).await) });

@@ -69,7 +69,7 @@ pub fn editor(
                 done.run(position);
                 is_open.set(false);
             }
-            Err(reason) => problem.set(Some(Problem { error: format!("No game can reach this: {reason}.") })),
+            Err(reason) => problem.set(Some(Problem::new(format!("No game can reach this: {reason}.")))),
         }
     };
     view! {

@@ -8,7 +8,7 @@ use shakmaty::fen::Fen;
 use shakmaty::{Chess, EnPassantMode, Move, Position};
 
 use super::calls::Answer;
-use super::search::Page;
+use super::search_state::Page;
 use super::{editor, grouped, results, search_address};
 use crate::board::{ChessBoard, Control};
 use crate::problem::Problem;

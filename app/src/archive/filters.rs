@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::calls::complete_player;
-use super::search::Page;
+use super::search_state::Page;
 use super::{counted, search_address};
 use crate::widgets::icon;
 

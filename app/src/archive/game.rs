@@ -10,20 +10,16 @@ use super::calls::archived_game;
 use super::cursor::Cursor;
 use super::heading::Heading;
 use super::{ABRIDGED, notation, result_text, search_address, tags};
-use crate::analysis;
+use crate::analysis_links;
 use crate::board::{ChessBoard, Control};
 use crate::problem::when_loaded;
 use crate::widgets::icon;
-
-/// Loads the game again, after it was corrected.
-#[derive(Clone, Copy)]
-pub struct Reload(pub Callback<()>);
 
 #[component]
 pub fn GamePage() -> impl IntoView {
     let params = use_params_map();
     let game = Resource::new(move || params.read().get("id").unwrap_or_default(), archived_game);
-    provide_context(Reload(Callback::new(move |()| game.refetch())));
+    provide_context(tags::Reload(Callback::new(move |()| game.refetch())));
     when_loaded(game, page)
 }
 
@@ -43,8 +39,8 @@ fn page(mut game: StoredGame) -> AnyView {
     let same_position = move || search_address(&Search { fen: cursor.step.get().fen, ..Search::default() });
     let ply = move || cursor.steps.read()[1..=cursor.at.get()].iter().filter(|step| step.depth == 0).count();
     let analysis_links = match cursor.steps.read_untracked().len() {
-        1 => analysis::position_link(Signal::derive(move || cursor.step.get().fen)),
-        _ => analysis::game_links(format!("archive-{}", game.id), Signal::derive(ply)),
+        1 => analysis_links::position_link(Signal::derive(move || cursor.step.get().fen)),
+        _ => analysis_links::game_links(format!("archive-{}", game.id), Signal::derive(ply)),
     };
     view! {
         <Title text=heading.title() />

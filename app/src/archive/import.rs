@@ -40,7 +40,7 @@ struct Imports {
 }
 
 pub fn panel(reload_collections: Callback<()>) -> AnyView {
-    let Some(viewer) = crate::account::viewer() else {
+    let Some(viewer) = crate::viewer::member() else {
         return view! {
             <p class="empty">
                 <a class="link" href="/login?next=/archive/collections">"Log in"</a>
@@ -94,7 +94,7 @@ fn form(imports: Imports, is_admin: bool) -> AnyView {
         event.prevent_default();
         let file = chooser.get_untracked().and_then(|chooser| chooser.files()?.get(0));
         let text = pasted.get_untracked();
-        let refuse = |error: &str| imports.problem.set(Some(Problem { error: error.to_owned() }));
+        let refuse = |error: &str| imports.problem.set(Some(Problem::new(error.to_owned())));
         if file.is_none() && text.trim().is_empty() {
             return refuse("Choose a file, or paste some PGN.");
         }
@@ -170,6 +170,9 @@ fn send(
 ) -> Result<(), JsValue> {
     let request = XmlHttpRequest::new()?;
     request.open("POST", url)?;
+    if let Some(id) = crate::client::viewer_id() {
+        request.set_request_header(crate::VIEWER_HEADER, &id)?;
+    }
     let on_progress = Closure::<dyn Fn(ProgressEvent)>::new(move |event: ProgressEvent| {
         let percent = (100.0 * event.loaded() / event.total()) as u8;
         imports.upload.try_update(|upload| upload.iter_mut().for_each(|(_, sent)| *sent = percent));
@@ -182,7 +185,7 @@ fn send(
             imports.jobs.update(|jobs| jobs.insert(0, job));
             return accepted();
         }
-        let broken = Problem { error: "The upload did not finish, so nothing was imported.".to_owned() };
+        let broken = Problem::new("The upload did not finish, so nothing was imported.".to_owned());
         imports.problem.set(Some(serde_json::from_str(&reply).unwrap_or(broken)));
     });
     request.set_onloadend(Some(&on_end.into()));
@@ -230,7 +233,7 @@ fn job_card(imports: Imports, first: ImportJob) -> AnyView {
                 <span class="muted grow">{counts}</span>
                 <a class="link" href=games hidden=move || is_running() || job.read().counts.imported == 0>"See the games"</a>
             </div>
-            <FormProblem problem=Signal::derive(move || job.get().failure.map(|error| Problem { error })) />
+            <FormProblem problem=Signal::derive(move || job.get().failure.map(Problem::new)) />
             <details hidden=move || job.read().rejections.is_empty()>
                 <summary>{why}</summary>
                 <ul>{rejections}</ul>

@@ -12,6 +12,7 @@ mod import;
 pub mod notation;
 mod results;
 mod search;
+mod search_state;
 mod tags;
 
 use kempelen_archive::view::Search;

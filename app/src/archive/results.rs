@@ -4,7 +4,7 @@ use kempelen_archive::view::{GameSummary, Search};
 use leptos::prelude::*;
 
 use super::calls::Answer;
-use super::search::Page;
+use super::search_state::Page;
 use super::{address, counted, grouped, or_unknown, result_text, search_address};
 use crate::problem::Problem;
 use crate::widgets::icon;

@@ -6,32 +6,11 @@ use leptos_meta::Title;
 use leptos_router::NavigateOptions;
 use leptos_router::hooks::{use_navigate, use_query_map};
 
-use super::calls::{Answer, list_collections, search_archive};
+use super::calls::{list_collections, search_archive};
+use super::search_state::Page;
 use super::{counted, explorer, filters, results, search_address};
-use crate::problem::{Problem, when_loaded};
+use crate::problem::when_loaded;
 use crate::widgets::icon;
-
-#[derive(Clone, Copy)]
-pub struct Page {
-    pub search: Memo<Search>,
-    answer: Resource<Result<Answer, Problem>>,
-    navigate: Callback<Search>,
-}
-
-impl Page {
-    /// Goes to the first page of a changed search.
-    pub fn change(self, edit: impl FnOnce(&mut Search)) {
-        let mut search = Search { page: String::new(), ..self.search.get_untracked() };
-        edit(&mut search);
-        self.navigate.run(search);
-    }
-
-    /// Draws a part of the page from the answer, and keeps it until the next has come.
-    pub fn answered(self, draw: fn(Page, Result<Answer, Problem>) -> AnyView) -> AnyView {
-        view! { <Transition>{move || Suspend::new(async move { draw(self, self.answer.await) })}</Transition> }
-            .into_any()
-    }
-}
 
 #[component]
 pub fn SearchPage() -> impl IntoView {
@@ -78,7 +57,7 @@ fn layout(mut collections: Vec<Collection>) -> AnyView {
 }
 
 fn empty_archive() -> AnyView {
-    let (target, label) = match crate::account::viewer() {
+    let (target, label) = match crate::viewer::member() {
         Some(_) => ("/archive/collections", "Import PGN"),
         None => ("/login?next=/archive/collections", "Log in to import PGN"),
     };

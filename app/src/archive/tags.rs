@@ -8,10 +8,13 @@ use leptos_router::NavigateOptions;
 use leptos_router::hooks::use_navigate;
 
 use super::calls::{correct_game, delete_game};
-use super::game::Reload;
 use super::{delete_button, result_text, search_address, text_field};
 use crate::problem::FormProblem;
 use crate::widgets::button;
+
+/// Loads the game again, after it was corrected.
+#[derive(Clone, Copy)]
+pub struct Reload(pub Callback<()>);
 
 /// These are offered for correction even when a game lacks them.
 const USUAL_TAGS: [&str; 8] = ["Event", "Site", "Date", "Round", "White", "Black", "WhiteElo", "BlackElo"];
@@ -58,22 +61,27 @@ fn form(game: &StoredGame, is_editing: RwSignal<bool>) -> AnyView {
     let missing =
         USUAL_TAGS.into_iter().filter(|usual| !game.tags.iter().any(|(name, _)| name.eq_ignore_ascii_case(usual)));
     let tags = game.tags.iter().cloned().chain(missing.map(|name| (name.to_owned(), String::new())));
-    let tags: Vec<_> = tags.map(|(name, value)| (name, RwSignal::new(value))).collect();
+    let tags: Vec<_> = tags.map(|(name, seen)| (name, RwSignal::new(seen.clone()), seen)).collect();
     let (new_name, new_value) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
     let (id, result, problem) = (game.id, RwSignal::new(game.result.clone()), RwSignal::new(None));
     let fields = tags
         .iter()
         .cloned()
-        .map(|(name, value)| view! { <label class="field">{name} <input bind:value=value /></label> });
+        .map(|(name, value, _)| view! { <label class="field">{name} <input bind:value=value /></label> });
     let fields = fields.collect_view();
     let results =
         ["1-0", "1/2-1/2", "0-1", "*"].map(|value| view! { <option value=value>{result_text(value)}</option> });
     let Reload(reload) = expect_context();
+    let seen_result = game.result.clone();
+    // Only what was changed here is sent, so that an old form cannot undo a correction made elsewhere.
     let save = move |event: SubmitEvent| {
         event.prevent_default();
-        let tags = tags.iter().map(|(name, value)| (name.clone(), value.get_untracked()));
-        let tags = tags.chain([(new_name.get_untracked(), new_value.get_untracked())]).collect();
-        let saving = correct_game(id, tags, result.get_untracked());
+        let changed = tags.iter().filter(|(_, value, seen)| *value.read_untracked() != *seen);
+        let tags = changed.map(|(name, value, _)| (name.clone(), value.get_untracked()));
+        let added =
+            Some((new_name.get_untracked(), new_value.get_untracked())).filter(|(_, value)| !value.trim().is_empty());
+        let tags = tags.chain(added).collect();
+        let saving = correct_game(id, tags, Some(result.get_untracked()).filter(|result| *result != seen_result));
         spawn_local(async move {
             match saving.await {
                 Ok(()) => _ = reload.try_run(()),

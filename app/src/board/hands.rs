@@ -12,7 +12,7 @@ use super::interaction::{Control, Intent, Interaction, Situation, after_premoves
 use super::pieces::Drag;
 use super::shapes::Shape;
 use super::square_at;
-use crate::{account, browser};
+use crate::{browser, viewer};
 
 /// A press that moves less than this many pixels is a tap.
 const DRAG_THRESHOLD: f64 = 3.0;
@@ -51,7 +51,7 @@ impl Hands {
         premoves: RwSignal<Vec<UciMove>>,
         on_move: Callback<Move>,
     ) -> Hands {
-        let (interaction, preferences) = (RwSignal::new(Interaction::default()), account::preferences());
+        let (interaction, preferences) = (RwSignal::new(Interaction::default()), viewer::preferences());
         let control = Memo::new(move |_| match control.get() {
             Control::Premove(_) if !preferences.read().premoves => Control::Watch,
             control => control,

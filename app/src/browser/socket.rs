@@ -25,27 +25,27 @@ const SLOWEST_RETRY: Millis = Millis(3500);
 
 /// Whether what the page shows can be trusted to be current.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Link {
+pub enum Connectivity {
     Connecting,
     /// The server has spoken on this connection, and its first message is always the whole state.
     Live,
     Reconnecting,
 }
 
-impl Link {
+impl Connectivity {
     /// For styles, which dim what may be out of date.
     pub fn key(self) -> &'static str {
         match self {
-            Link::Connecting => "connecting",
-            Link::Live => "live",
-            Link::Reconnecting => "reconnecting",
+            Connectivity::Connecting => "connecting",
+            Connectivity::Live => "live",
+            Connectivity::Reconnecting => "reconnecting",
         }
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Socket {
-    pub link: RwSignal<Link>,
+    pub link: RwSignal<Connectivity>,
     state: StoredValue<State>,
 }
 
@@ -57,6 +57,7 @@ struct State {
     next_ping: Timestamp,
     retry_at: Timestamp,
     failures: i64,
+    is_closed: bool,
 }
 
 struct Connection {
@@ -73,7 +74,7 @@ impl Drop for Connection {
 
 impl Socket {
     pub fn new() -> Socket {
-        Socket { link: RwSignal::new(Link::Connecting), state: StoredValue::default() }
+        Socket { link: RwSignal::new(Connectivity::Connecting), state: StoredValue::default() }
     }
 
     /// Keeps a connection to `path` for as long as the calling component is shown.
@@ -95,6 +96,11 @@ impl Socket {
         super::listen(ev::offline, move |_| self.hang_up());
     }
 
+    /// For good. The connection is dropped at the next tick, since this may be called from its own handler.
+    pub fn close(self) {
+        self.state.write_value().is_closed = true;
+    }
+
     /// Returns whether there was a connection to send on.
     pub fn send(self, message: &impl Serialize) -> bool {
         serde_json::to_string(message).is_ok_and(|text| self.state.read_value().send(&text))
@@ -103,6 +109,10 @@ impl Socket {
     fn tend<M: DeserializeOwned>(self, path: &str, receive: impl Fn(M) + 'static) {
         let now = now();
         let mut state = self.state.write_value();
+        if state.is_closed {
+            state.connection = None;
+            return;
+        }
         let Some(connection) = &state.connection else {
             if now >= state.retry_at {
                 state.connection = self.dial(path, receive).map(SendWrapper::new);
@@ -125,8 +135,8 @@ impl Socket {
         let socket = WebSocket::new(&format!("{}{path}", origin.replacen("http", "ws", 1))).ok()?;
         let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
             self.state.update_value(|state| (state.asked_at, state.failures) = (None, 0));
-            if self.link.get_untracked() != Link::Live {
-                self.link.set(Link::Live);
+            if self.link.get_untracked() != Connectivity::Live {
+                self.link.set(Connectivity::Live);
             }
             // A newer server may send kinds of message that this page does not know.
             if let Some(Ok(message)) = event.data().as_string().map(|text| serde_json::from_str(&text)) {
@@ -145,7 +155,7 @@ impl Socket {
             let wait = (FIRST_RETRY * state.failures).min(SLOWEST_RETRY);
             state.retry_at = now() + Millis((wait.0 as f64 * (1.0 + js_sys::Math::random()) / 2.0) as i64);
         });
-        self.link.set(Link::Reconnecting);
+        self.link.set(Connectivity::Reconnecting);
     }
 }
 

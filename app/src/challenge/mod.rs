@@ -3,9 +3,9 @@
 mod tray;
 
 use icondata_lu as icons;
-use kempelen_game::Side;
 use kempelen_game::club::{Challenge, ChallengeAnswer, ChallengeKind};
-use kempelen_game::view::{GameId, PlayerView};
+use kempelen_game::view::PlayerView;
+use kempelen_game::{GameId, Side};
 use leptos::prelude::*;
 use leptos::server_fn::codec::{GetUrl, Json};
 use leptos_meta::Title;
@@ -13,29 +13,29 @@ use leptos_router::components::Redirect;
 use leptos_router::hooks::{use_navigate, use_params_map};
 
 pub use self::tray::Tray;
-use crate::account;
 use crate::board::Diagram;
 use crate::pages::{absolute, copy_field};
 use crate::problem::{Problem, problem_of, when_loaded};
 #[cfg(feature = "ssr")]
 use crate::request;
+use crate::viewer;
 use crate::widgets::{button, player_name, primary_button};
 
 /// The challenge, or the game that it has become.
 #[server(prefix = "/data", endpoint = "challenge", input = GetUrl)]
 async fn load_challenge(id: String) -> Result<Result<Challenge, GameId>, Problem> {
-    let id = id.parse().map_err(|_| kempelen_club::Error::NotFound("challenge"))?;
-    match request::club().stored_game(id).await {
+    let id = id.parse().map_err(|_| kempelen_club::Error::NotFound(kempelen_club::Missing::Challenge))?;
+    match request::club().games().stored(id).await {
         Ok(_) => Ok(Err(id)),
-        Err(_) => Ok(Ok(request::club().find_challenge(id).await?)),
+        Err(_) => Ok(Ok(request::club().challenges().find(id).await?)),
     }
 }
 
 /// Returns the game, if the answer began one.
-#[server(prefix = "/form", endpoint = "challenge", input = Json)]
+#[server(prefix = "/form", endpoint = "challenge", input = Json, client = crate::client::PageClient)]
 async fn answer_challenge(id: GameId, answer: ChallengeAnswer) -> Result<Option<GameId>, Problem> {
     let game = (answer == ChallengeAnswer::Accept).then_some(id);
-    request::club().answer_challenge(&request::require_member()?, id, answer).await?;
+    request::club().challenges().answer(&request::require_member()?, id, answer).await?;
     Ok(game)
 }
 
@@ -62,7 +62,7 @@ impl Answerer {
         };
         let accept = || primary_button(icons::LuCheck, "Accept", send(ChallengeAnswer::Accept));
         let buttons = match &challenge.to {
-            _ if account::viewer().is_none() => {
+            _ if viewer::member().is_none() => {
                 view! { <a class="button primary" href=format!("/login?next=/challenge/{id}")>"Log in to play"</a> }
                     .into_any()
             }
@@ -82,7 +82,7 @@ impl Answerer {
 }
 
 fn is_viewer(player: &PlayerView) -> bool {
-    account::viewer().is_some_and(|viewer| viewer.name == player.identity.to_string())
+    viewer::member().is_some_and(|viewer| viewer.name == player.identity.to_string())
 }
 
 /// The terms, with what is particular to the challenge's maker.

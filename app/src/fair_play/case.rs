@@ -1,6 +1,6 @@
 //! One case: the wait for its report, the report, and the admin's decision.
 
-use kempelen_fair_play::{Case, CaseState, Outcome, Report};
+use kempelen_fair_play::{Case, CaseState, NoteEdit, Outcome, Report};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -11,6 +11,7 @@ use super::calls::{load_case, settle_case};
 use super::{POLL_INTERVAL, QUEUE_PATH, badge, origin_in_words, report};
 use crate::browser;
 use crate::problem::{FormProblem, Problem, when_loaded};
+use crate::widgets::PressGuard;
 
 #[component]
 pub fn CasePage() -> impl IntoView {
@@ -67,17 +68,24 @@ fn page((first, first_report): (Case, Option<Report>)) -> AnyView {
 fn decision(case: RwSignal<Case>) -> AnyView {
     let note = RwSignal::new(case.read_untracked().note.clone());
     let is_closed = move || case.read().state == CaseState::Closed;
-    let problem = RwSignal::new(None::<Problem>);
+    let (problem, pause) = (RwSignal::new(None::<Problem>), PressGuard::new());
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        let Case { id, state, .. } = case.get_untracked();
-        let (closed, note) = (state != CaseState::Closed, note.get_untracked());
+        let Case { id, state, note: seen, .. } = case.get_untracked();
+        let edit = Some(NoteEdit { seen, typed: note.get_untracked() }).filter(|edit| edit.typed != edit.seen);
+        pause.begin();
         spawn_local(async move {
-            let outcome = settle_case(id, closed, note).await;
-            if outcome.is_ok() {
-                case.try_update(|case| case.state = if closed { CaseState::Closed } else { CaseState::Open });
+            let outcome = settle_case(id, state != CaseState::Closed, edit).await;
+            if let Ok((fresh, _)) = load_case(id.to_string()).await {
+                // After a refusal the typed note stays, and so does what the button would do.
+                let state = if outcome.is_ok() { fresh.state } else { state };
+                if outcome.is_ok() {
+                    note.try_set(fresh.note.clone());
+                }
+                case.try_set(Case { state, ..fresh });
             }
             problem.try_set(outcome.err());
+            pause.end_soon();
         });
     };
     view! {
@@ -85,7 +93,7 @@ fn decision(case: RwSignal<Case>) -> AnyView {
             <h2>{move || if is_closed() { "This case is closed" } else { "This case is open" }}</h2>
             <form class="decision" on:submit=submit>
                 <label class="field">"A note for other admins" <input value=note.get_untracked() bind:value=note /></label>
-                <button class="button">
+                <button class="button" disabled=move || pause.is_on()>
                     {move || if is_closed() { "Reopen the case" } else { "Close the case" }}
                 </button>
             </form>

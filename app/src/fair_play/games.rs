@@ -1,6 +1,6 @@
 //! A report's games, each of which opens to its moves.
 
-use kempelen_fair_play::{GameReport, Link, MoveReport};
+use kempelen_fair_play::{GameLink, GameReport, MoveReport};
 use kempelen_game::Side;
 use leptos::prelude::*;
 
@@ -18,8 +18,8 @@ pub fn list(games: Vec<GameReport>) -> AnyView {
 
 fn game(GameReport { heading, rating, tally, moves }: GameReport) -> AnyView {
     let path = heading.link.map(|link| match link {
-        Link::Site(id) => format!("/{id}"),
-        Link::Archive(id) => format!("/archive/games/{id}"),
+        GameLink::Site(id) => format!("/{id}"),
+        GameLink::Archive(id) => format!("/archive/games/{id}"),
     });
     let score = if tally.moves == 0 { "–".to_owned() } else { format!("z {}", signed(tally.z)) };
     // Thousands of rows would slow the page down, so a game's are drawn when it is first opened.

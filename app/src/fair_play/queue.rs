@@ -59,7 +59,9 @@ fn page((first, baseline): Queue) -> AnyView {
 }
 
 fn form() -> AnyView {
-    let player = RwSignal::new(query().read_untracked().get("player").unwrap_or_default());
+    let linked_name = query().read_untracked().get("player").unwrap_or_default();
+    let linked_member = query().read_untracked().get("member").and_then(|id| id.parse().ok());
+    let player = RwSignal::new(linked_name.clone());
     let (rating, games) = (RwSignal::new(String::new()), RwSignal::new(DEFAULT_GAMES.to_string()));
     let (ask, navigate) = (ServerAction::<AskForReport>::new(), use_navigate());
     Effect::new(move || {
@@ -71,6 +73,7 @@ fn form() -> AnyView {
         event.prevent_default();
         let inquiry = Inquiry {
             player: player.get_untracked(),
+            member: linked_member.filter(|_| *player.read_untracked() == linked_name),
             rating: rating.get_untracked().parse().ok().map(Rating),
             games: games.get_untracked().parse().unwrap_or(DEFAULT_GAMES),
         };

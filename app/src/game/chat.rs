@@ -6,7 +6,7 @@ use leptos::html::Div;
 use leptos::prelude::*;
 
 use super::session::Session;
-use crate::account;
+use crate::viewer;
 
 /// The engine does not talk, so its opponent gets no room.
 pub fn room(session: Session) -> Option<AnyView> {
@@ -27,7 +27,7 @@ pub fn room(session: Session) -> Option<AnyView> {
         session.request(ClientMessage::Chat { text: std::mem::take(&mut text.write()) });
     };
     let line = |ChatLine { name, text, .. }| view! { <p><strong>{name}</strong> " " <bdi>{text}</bdi></p> };
-    let entry = match account::viewer() {
+    let entry = match viewer::member() {
         Some(_) => view! {
             <form class="move-box" on:submit=say>
                 <input aria-label="Write a message" placeholder="Write a message" required maxlength="140" autocomplete="off" bind:value=text />

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use kempelen_game::protocol::ClientMessage;
-use kempelen_game::{ClockReading, Millis, Side, Timestamp};
+use kempelen_game::{Action, ClockReading, Millis, Side, Timestamp};
 use leptos::prelude::*;
 
 use super::session::Session;
 use crate::browser;
-use crate::browser::socket::Link;
+use crate::browser::socket::Connectivity;
 use crate::browser::sound::{self, Sound};
 
 const REFRESH: Duration = Duration::from_millis(100);
@@ -24,11 +24,12 @@ pub fn run(session: Session) -> Memo<Option<ClockReading>> {
 
     let own_time = Memo::new(move |_| {
         let (reading, side) = reading.get().zip(session.you.get())?;
-        (reading.running == Some(side) && session.socket.link.get() == Link::Live).then(|| reading.remaining[side])
+        (reading.running == Some(side) && session.socket.link.get() == Connectivity::Live)
+            .then(|| reading.remaining[side])
     });
     let mut warning = Warning::default();
     Effect::new(move || match own_time.get() {
-        Some(Millis::ZERO) => drop(session.socket.send(&ClientMessage::Flag)),
+        Some(Millis::ZERO) => drop(session.socket.send(&ClientMessage::Action(Action::Flag))),
         Some(left) if warning.is_due(left, control.low_time(), browser::now()) => {
             sound::play(Sound::LowTime);
             session.notice.set(format!("{} left.", spoken(left)));

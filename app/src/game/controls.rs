@@ -4,14 +4,13 @@ use std::time::Duration;
 
 use icondata_lu as icons;
 use kempelen_game::protocol::ClientMessage;
-use kempelen_game::view::GameId;
-use kempelen_game::{Hold, Millis, Offers, Ply};
+use kempelen_game::{Action, GameId, Hold, Millis, Offers, Ply};
 use leptos::prelude::*;
 use leptos_router::hooks::{use_location, use_navigate};
 
 use super::session::Session;
 use crate::browser;
-use crate::browser::socket::Link;
+use crate::browser::socket::Connectivity;
 use crate::browser::sound::{self, Sound};
 use crate::widgets::{button, icon, primary_button};
 
@@ -33,7 +32,8 @@ enum Stage {
 
 pub fn headline(session: Session) -> AnyView {
     let result = Memo::new(move |_| session.status.read().ending.map(|ending| ending.result));
-    let is_cut_off = Memo::new(move |_| session.socket.link.get() == Link::Reconnecting && result.get().is_none());
+    let is_cut_off =
+        Memo::new(move |_| session.socket.link.get() == Connectivity::Reconnecting && result.get().is_none());
     // Whose move it is would be read out after every move, so it is left to the eye.
     let routine = move || {
         let turn = session.line.read().turn();
@@ -121,16 +121,18 @@ pub fn buttons(session: Session) -> AnyView {
     };
     let content = move || match stage.get() {
         Stage::Watching => ().into_any(),
-        Stage::Opening => button(icons::LuX, "Abort", sender(ClientMessage::Abort)),
+        Stage::Opening => button(icons::LuX, "Abort", sender(ClientMessage::Action(Action::Abort))),
         Stage::Playing => in_play(session),
-        Stage::DrawOffered => answers(ClientMessage::Draw, ClientMessage::DeclineDraw),
-        Stage::TakebackAsked => answers(ClientMessage::Takeback, ClientMessage::DeclineTakeback),
-        Stage::PauseAsked => answers(ClientMessage::Pause, ClientMessage::DeclinePause),
+        Stage::DrawOffered => answers(ClientMessage::Action(Action::Draw), ClientMessage::Action(Action::DeclineDraw)),
+        Stage::TakebackAsked => {
+            answers(ClientMessage::Action(Action::Takeback), ClientMessage::Action(Action::DeclineTakeback))
+        }
+        Stage::PauseAsked => answers(ClientMessage::Action(Action::Pause), ClientMessage::Action(Action::DeclinePause)),
         Stage::RematchOffered => answers(ClientMessage::Rematch, ClientMessage::DeclineRematch),
-        Stage::Paused => primary_button(icons::LuPlay, "Ask to play on", sender(ClientMessage::Pause)),
+        Stage::Paused => primary_button(icons::LuPlay, "Ask to play on", sender(ClientMessage::Action(Action::Pause))),
         Stage::OpponentGone => (
-            primary_button(icons::LuFlag, "Claim the win", sender(ClientMessage::ClaimWin)),
-            button(icons::LuHandshake, "Call it a draw", sender(ClientMessage::ClaimDraw)),
+            primary_button(icons::LuFlag, "Claim the win", sender(ClientMessage::Action(Action::ClaimWin))),
+            button(icons::LuHandshake, "Call it a draw", sender(ClientMessage::Action(Action::ClaimDraw))),
         )
             .into_any(),
         Stage::Over { rematch } => afterwards(session, rematch),
@@ -157,14 +159,14 @@ fn in_play(session: Session) -> AnyView {
     let is_asking = RwSignal::new(false);
     let resign = move |_| {
         if is_asking.get_untracked() {
-            session.request(ClientMessage::Resign);
+            session.request(ClientMessage::Action(Action::Resign));
         }
         is_asking.update(|asking| *asking = !*asking);
     };
     view! {
-        {(!rules.rated).then(|| button(icons::LuUndo2, "Take back", move || session.request(ClientMessage::Takeback)))}
-        {takes_draws.then(|| button(icons::LuHandshake, "Draw", move || session.request(ClientMessage::Draw)))}
-        {can_pause.then(|| button(icons::LuPause, "Pause", move || session.request(ClientMessage::Pause)))}
+        {(!rules.rated).then(|| button(icons::LuUndo2, "Take back", move || session.request(ClientMessage::Action(Action::Takeback))))}
+        {takes_draws.then(|| button(icons::LuHandshake, "Draw", move || session.request(ClientMessage::Action(Action::Draw))))}
+        {can_pause.then(|| button(icons::LuPause, "Pause", move || session.request(ClientMessage::Action(Action::Pause))))}
         <button
             type="button"
             class="button"

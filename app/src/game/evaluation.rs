@@ -6,7 +6,7 @@ use shakmaty::Chess;
 
 use super::session::Session;
 use crate::widgets::switch;
-use crate::{analysis, browser};
+use crate::{analysis, analysis_links, browser};
 
 const BAR_KEY: &str = "evaluation-bar";
 
@@ -29,10 +29,10 @@ pub fn bar_and_tools(session: Session, position: Memo<Chess>, at_the_board: bool
         !game.moves.is_empty() && game.status.ending.is_some_and(|ending| ending.result != GameResult::Void)
     });
     let links = move || match can_be_reviewed.get() {
-        true => analysis::game_links(session.id.to_string(), Signal::derive(move || session.shown.get().0)),
-        false => {
-            analysis::position_link(Signal::derive(move || session.line.read().fen_at(session.shown.get()).to_string()))
-        }
+        true => analysis_links::game_links(session.id.to_string(), Signal::derive(move || session.shown.get().0)),
+        false => analysis_links::position_link(Signal::derive(move || {
+            session.line.read().fen_at(session.shown.get()).to_string()
+        })),
     };
     let tools = move || {
         is_allowed.get().then(|| {

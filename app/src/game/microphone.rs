@@ -5,7 +5,7 @@ use std::time::Duration;
 use icondata_lu as icons;
 use kempelen_game::protocol::ClientMessage;
 use kempelen_game::speech::{Command, Dialogue, Event, Expects, Prompt};
-use kempelen_game::{Millis, Ply, Timestamp};
+use kempelen_game::{Action, Millis, Ply, Timestamp};
 use leptos::prelude::*;
 use send_wrapper::SendWrapper;
 use shakmaty::Move;
@@ -214,7 +214,7 @@ impl Microphone {
         }
         match command {
             Some(Command::Play(legal)) => session.play(legal),
-            Some(Command::Resign) => session.request(ClientMessage::Resign),
+            Some(Command::Resign) => session.request(ClientMessage::Action(Action::Resign)),
             None => {}
         }
     }

@@ -1,8 +1,8 @@
 //! One browser's knowledge of a game, and its conversation with the server.
 
 use kempelen_game::protocol::{Audience, Cause, ChatLine, ClientMessage, ServerMessage};
-use kempelen_game::view::{GameId, GameStatus, GameView};
-use kempelen_game::{Claim, ClockReading, Line, Millis, Ply, Refusal, Side, Timestamp};
+use kempelen_game::view::{GameStatus, GameView};
+use kempelen_game::{Claim, ClockReading, GameId, Line, Millis, Ply, Refusal, Side, Timestamp};
 use leptos::ev;
 use leptos::prelude::*;
 use shakmaty::Move;

@@ -6,9 +6,9 @@ mod start_game;
 
 use std::time::Duration;
 
-use kempelen_game::boards::{BoardId, BoardView, Condition};
-use kempelen_game::club::Challenge;
-use kempelen_game::view::Lobby;
+use kempelen_game::BoardId;
+use kempelen_game::boards::{BoardView, Condition};
+use kempelen_game::club::{Challenge, LobbyView};
 use leptos::prelude::*;
 use leptos::server_fn::codec::GetUrl;
 use leptos::task::spawn_local;
@@ -19,15 +19,15 @@ use self::new_game::NewGame;
 use crate::challenge::{self, Answerer};
 use crate::problem::{Problem, when_loaded};
 use crate::widgets::{icon, player_name};
-use crate::{account, browser, profile};
+use crate::{browser, profile, viewer};
 
 /// Often enough for the small boards to look alive.
 const REFRESH: Duration = Duration::from_secs(3);
 
 #[server(prefix = "/data", endpoint = "lobby", input = GetUrl)]
-async fn load_lobby() -> Result<Lobby, Problem> {
+async fn load_lobby() -> Result<LobbyView, Problem> {
     use crate::request;
-    Ok(request::club().lobby(request::member().as_ref()).await?)
+    Ok(request::club().lobby().view(request::member().as_ref()).await?)
 }
 
 #[component]
@@ -36,7 +36,7 @@ pub fn HomePage() -> impl IntoView {
 }
 
 #[component]
-fn Home(first: Lobby) -> impl IntoView {
+fn Home(first: LobbyView) -> impl IntoView {
     let engine_ratings = first.engine_ratings.clone();
     let lobby = RwSignal::new(first);
     browser::every(REFRESH, move || {
@@ -46,7 +46,7 @@ fn Home(first: Lobby) -> impl IntoView {
     });
     let standings = Memo::new(move |_| lobby.read().standings.clone());
     let boards = Memo::new(move |_| lobby.read().boards.iter().map(banner_text).collect::<Vec<_>>());
-    let welcome = match account::viewer() {
+    let welcome = match viewer::member() {
         Some(viewer) => view! {
             <h1>"Welcome, " {viewer.name}</h1>
             {move || profile::standings(standings.get())}

@@ -8,7 +8,7 @@ use leptos_router::hooks::{use_navigate, use_query_map};
 use super::start_game::{CUSTOM, StartGame, UNTIMED};
 use crate::problem::problem_of;
 use crate::widgets::{choice, icon};
-use crate::{account, browser};
+use crate::{browser, viewer};
 
 const PRESETS: [&str; 6] = ["60+0", "180+2", "300+3", "600+5", "900+10", "1800+0"];
 
@@ -29,7 +29,7 @@ pub fn NewGame(engine_ratings: Vec<Rating>) -> impl IntoView {
         _ if friend.read().trim().is_empty() => "Make a link",
         _ => "Send the challenge",
     };
-    let submit = match account::viewer() {
+    let submit = match viewer::member() {
         Some(_) => view! { <button class="button primary wide" disabled=action.pending()>{verb}</button> }.into_any(),
         None => view! { <a class="button primary wide" href="/signup">"Sign up to play"</a> }.into_any(),
     };

@@ -10,7 +10,7 @@ pub const CUSTOM: &str = "custom";
 
 /// `opponent` is `engine`, `anyone`, or `friend` with a `name` or for a link without. `clock` is a time control in
 /// seconds, `untimed`, or `custom` to use `minutes`, `increment` and `delay`. Returns the page to go on to, if any.
-#[server(prefix = "/form", endpoint = "new-game")]
+#[server(prefix = "/form", endpoint = "new-game", client = crate::client::PageClient)]
 pub async fn start_game(
     opponent: String,
     level: Option<u8>,
@@ -26,8 +26,7 @@ pub async fn start_game(
     rated: Option<bool>,
 ) -> Result<Option<String>, Problem> {
     use kempelen_club::Error;
-    use kempelen_game::club::Terms;
-    use kempelen_game::{Millis, Side, TimeControl};
+    use kempelen_game::{Millis, Side, Terms, TimeControl};
 
     use crate::request;
 
@@ -42,7 +41,7 @@ pub async fn start_game(
         preset => Some(preset.parse()),
     };
     let terms = Terms {
-        time_control: time_control.transpose().map_err(|error| Error::Invalid(error.to_string()))?,
+        time_control: time_control.transpose().map_err(Error::invalid)?,
         rated: rated == Some(true),
         side: Side::BOTH.into_iter().find(|known| known.key() == side),
         chess960: chess960 == Some(true),
@@ -50,13 +49,13 @@ pub async fn start_game(
         own_clock: own_minutes.map(|minutes| Millis::seconds(seconds(minutes).into())),
     };
     let page = match (opponent.as_str(), name.as_deref().map(str::trim).filter(|name| !name.is_empty())) {
-        ("engine", _) => Some(format!("/{}", club.play_engine(&member, level.unwrap_or(0), terms).await?)),
+        ("engine", _) => Some(format!("/{}", club.games().play_engine(&member, level.unwrap_or(0), terms).await?)),
         ("anyone", _) => {
-            let id = club.seek(&member, terms).await?;
-            club.stored_game(id).await.is_ok().then(|| format!("/{id}"))
+            let id = club.challenges().seek(&member, terms).await?;
+            club.games().stored(id).await.is_ok().then(|| format!("/{id}"))
         }
-        (_, Some(name)) => club.challenge(&member, Some(name), terms).await.map(|_| None)?,
-        (_, None) => Some(format!("/challenge/{}", club.challenge(&member, None, terms).await?.id)),
+        (_, Some(name)) => club.challenges().challenge(&member, Some(name), terms).await.map(|_| None)?,
+        (_, None) => Some(format!("/challenge/{}", club.challenges().challenge(&member, None, terms).await?.id)),
     };
     request::redirect_plain_form(page.as_deref().unwrap_or("/"));
     Ok(page)

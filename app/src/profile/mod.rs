@@ -12,15 +12,15 @@ use leptos_meta::Title;
 use leptos_router::hooks::use_params_map;
 
 pub use self::players::PlayersPage;
-use crate::account;
 use crate::pages::{date, game_row, page_number, paged, query};
 use crate::problem::{Problem, when_loaded};
+use crate::viewer;
 use crate::widgets::icon;
 
 #[server(prefix = "/data", endpoint = "profile", input = GetUrl)]
 async fn load_profile(name: String, opponent: Option<String>, page: u32) -> Result<Profile, Problem> {
     use crate::request;
-    Ok(request::club().profile(&name, opponent, page, request::member().as_ref()).await?)
+    Ok(request::club().profiles().profile(&name, opponent, page, request::member().as_ref()).await?)
 }
 
 #[component]
@@ -61,7 +61,7 @@ fn heading(card: &MemberCard) -> AnyView {
         (card.suspended, "state fault", "Suspended"),
     ];
     let badges = badges.map(|(applies, class, label)| applies.then(|| view! { <span class=class>{label}</span> }));
-    let action = account::viewer().filter(|_| !card.suspended).map(|viewer| match viewer.name == card.name {
+    let action = viewer::member().filter(|_| !card.suspended).map(|viewer| match viewer.name == card.name {
         true => view! { <a class="button" href="/settings">{icon(icondata_lu::LuSettings)} "Settings"</a> }.into_any(),
         false => view! { <a class="button primary" href=format!("/?challenge={}", card.name)>{icon(icondata_lu::LuSwords)} "Challenge"</a> }.into_any(),
     });

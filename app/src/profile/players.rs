@@ -13,7 +13,7 @@ use crate::problem::{Problem, when_loaded};
 
 #[server(prefix = "/data", endpoint = "players", input = GetUrl)]
 async fn load_players(search: Option<String>) -> Result<Directory, Problem> {
-    Ok(crate::request::club().directory(&search.unwrap_or_default()).await?)
+    Ok(crate::request::club().profiles().directory(&search.unwrap_or_default()).await?)
 }
 
 #[component]

@@ -1,8 +1,8 @@
 //! The server functions behind the pages of a board.
 
-use kempelen_game::Side;
-use kempelen_game::boards::{BoardId, BoardRequest, BoardView, TableView};
-use kempelen_game::view::{GameId, GameView};
+use kempelen_game::boards::{BoardRequest, BoardView, TableView};
+use kempelen_game::view::GameView;
+use kempelen_game::{BoardId, GameId, Side};
 use leptos::prelude::*;
 use leptos::server_fn::codec::{GetUrl, Json};
 use serde::{Deserialize, Serialize};
@@ -27,25 +27,26 @@ pub struct BoardPage {
 #[server(prefix = "/data", endpoint = "board", input = GetUrl)]
 pub async fn load_board(id: Option<String>) -> Result<BoardPage, Problem> {
     let (club, member) = (request::club(), request::member());
-    let boards = club.boards();
+    let boards = club.boards().list();
     let id = match id {
         Some(id) => id.parse().ok().map(BoardId),
         None => boards.iter().find(|board| board.is_playing).or(boards.first()).map(|board| board.id),
     };
-    let (board, table) = club.board(id.ok_or(kempelen_club::Error::NotFound("board"))?)?;
+    let (board, table) =
+        club.boards().view(id.ok_or(kempelen_club::Error::NotFound(kempelen_club::Missing::Board))?)?;
     let game = match board.game {
-        Some(game) => Some(club.game(game, member.as_ref()).await?),
+        Some(game) => Some(club.games().view(game, member.as_ref()).await?),
         None => None,
     };
     let seat_code = match member.filter(|member| member.viewer().admin) {
-        Some(admin) => Some(club.seat_code(&admin, board.id).await?),
+        Some(admin) => Some(club.boards().seat_code(&admin, board.id).await?),
         None => None,
     };
     let boards = boards.into_iter().map(|board| (board.id, board.name)).collect();
     Ok(BoardPage { board, table, game, boards, seat_code })
 }
 
-#[server(prefix = "/form", endpoint = "board", input = Json)]
+#[server(prefix = "/form", endpoint = "board", input = Json, client = crate::client::PageClient)]
 pub async fn ask_board(id: BoardId, request: BoardRequest) -> Result<Option<GameId>, Problem> {
-    Ok(request::club().ask_board(&request::require_member()?, id, request).await?)
+    Ok(request::club().boards().ask(&request::require_member()?, id, request).await?)
 }

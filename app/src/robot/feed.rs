@@ -1,14 +1,15 @@
 //! One browser's knowledge of a board, kept current over a socket.
 
-use kempelen_game::boards::{BoardId, BoardNews, BoardRequest, BoardView, TableView};
+use kempelen_game::boards::{BoardNews, BoardRequest, BoardView, TableView};
 use kempelen_game::bridge::Leg;
-use kempelen_game::view::{GameId, Identity};
+use kempelen_game::view::Identity;
+use kempelen_game::{BoardId, GameId};
 use leptos::prelude::*;
 
 use super::calls::AskBoard;
-use crate::account;
 use crate::browser::socket::Socket;
 use crate::problem::{Problem, problem_of};
+use crate::viewer;
 
 #[derive(Clone, Copy)]
 pub struct Feed {
@@ -28,7 +29,7 @@ impl Feed {
             board: RwSignal::new(board),
             table: RwSignal::new(table.map(|table| (table, None))),
             socket: Socket::new(),
-            viewer: StoredValue::new(account::viewer().map(|viewer| Identity::Member { name: viewer.name })),
+            viewer: StoredValue::new(viewer::member().map(|viewer| Identity::Member { name: viewer.name })),
         };
         feed.socket.keep_open(format!("/socket/board/{}", feed.id), move |news| match news {
             BoardNews::Board(board) => feed.board.set(*board),
@@ -83,7 +84,7 @@ impl Asker {
 
     /// Shows a fault that the page itself has found.
     pub fn refuse(self, error: String) {
-        self.action.value().set(Some(Err(Problem { error })));
+        self.action.value().set(Some(Err(Problem::new(error))));
     }
 
     /// The last request's outcome if it went through: the game that it began, if any.

@@ -12,7 +12,8 @@ mod stage;
 mod status;
 mod top_view;
 
-use kempelen_game::boards::{BoardId, BoardView, TableView};
+use kempelen_game::BoardId;
+use kempelen_game::boards::{BoardView, TableView};
 use leptos::prelude::*;
 use leptos_meta::Title;
 use leptos_router::hooks::{use_params_map, use_query_map};
@@ -59,7 +60,7 @@ pub fn OperatorPage() -> impl IntoView {
         let Some(code) = &page.seat_code else {
             #[cfg(feature = "ssr")]
             crate::request::set_status(axum::http::StatusCode::FORBIDDEN);
-            return dead_end("This page is for admins.".to_owned());
+            return dead_end(crate::problem::Problem::new("This page is for admins.".to_owned()));
         };
         let (feed, tabs) = open(&page, "/operate");
         view! { {tabs} <div class="operator">{status::status_card(feed)} <div class="cards">{operator::cards(feed, code)}</div></div> }.into_any()

@@ -9,7 +9,7 @@ use super::feed::Feed;
 use super::queue::queue_list;
 use super::seat::robot_buttons;
 use super::{camera, settings};
-use crate::widgets::button;
+use crate::widgets::{PressGuard, button, icon};
 
 pub fn cards(feed: Feed, seat_code: &str) -> AnyView {
     let has_robot = feed.has_robot();
@@ -43,7 +43,15 @@ fn robot(feed: Feed) -> AnyView {
 fn people(feed: Feed, seat_code: &str) -> AnyView {
     let asker = feed.asker();
     let (seat, is_empty) = (feed.part(|board| board.seat.clone()), feed.part(|board| board.queue.is_empty()));
-    let is_playing = feed.part(|board| board.is_playing);
+    let playing = feed.part(|board| board.game.filter(|_| board.is_playing));
+    let pause = PressGuard::new();
+    let skip = move |_| {
+        if let Some(id) = feed.board.read_untracked().queue.first().map(|first| first.id) {
+            asker.ask(BoardRequest::Skip { id });
+            pause.begin();
+            pause.end_soon();
+        }
+    };
     let seated = move || {
         seat.get().map(|seat| view! {
             <p>{format!("{} is at the board.", seat.person)}</p>
@@ -58,11 +66,11 @@ fn people(feed: Feed, seat_code: &str) -> AnyView {
             <h2>"Queue and seat"</h2>
             {queue_list(feed)}
             <div class="buttons" hidden=is_empty>
-                {button(icons::LuSkipForward, "Skip the first", asker.on_press(BoardRequest::SkipFirst))}
+                <button type="button" class="button" disabled=move || pause.is_on() on:click=skip>{icon(icons::LuSkipForward)} "Skip the first"</button>
                 {button(icons::LuX, "Clear the queue", asker.on_press(BoardRequest::ClearQueue))}
             </div>
             {seated}
-            {move || is_playing.get().then(|| button(icons::LuMonitor, "Finish this game on screen", asker.on_press(BoardRequest::FinishOnScreen)))}
+            {move || playing.get().map(|game| button(icons::LuMonitor, "Finish this game on screen", asker.on_press(BoardRequest::FinishOnScreen { game })))}
             <p class="muted">
                 "Members sit down on "
                 <a class="link" href=format!("/board/{}/tablet?code={seat_code}", feed.id)>"the tablet page"</a>

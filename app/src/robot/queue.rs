@@ -1,7 +1,7 @@
 //! The queue for a board, and the way into it.
 
 use icondata_lu as icons;
-use kempelen_game::boards::{BoardRequest, BoardView, Opponent, Waiting, Wish};
+use kempelen_game::boards::{BoardRequest, BoardView, GameRequest, Opponent, Waiting};
 use kempelen_game::{Millis, Side, TimeControl};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
@@ -57,7 +57,7 @@ pub fn queue_list(feed: Feed) -> AnyView {
     let queue = feed.part(|board| board.queue.clone());
     let is_playing = feed.part(|board| board.is_playing);
     let has_robot = feed.has_robot();
-    let row = move |Waiting { person, wish, wait, called_for }| {
+    let row = move |Waiting { person, game_request, wait, called_for, .. }| {
         let wait = match (called_for, wait.0 / 60_000) {
             (Some(_), _) => "called".to_owned(),
             (None, 0) => "next".to_owned(),
@@ -65,7 +65,7 @@ pub fn queue_list(feed: Feed) -> AnyView {
         };
         view! {
             <li class:you=feed.is_viewer(&person)>
-                <strong>{person.to_string()}</strong> <small>{clock_label(wish.time_control)}</small> <span>{wait}</span>
+                <strong>{person.to_string()}</strong> <small>{clock_label(game_request.time_control)}</small> <span>{wait}</span>
             </li>
         }
     };
@@ -145,7 +145,7 @@ fn join_form(feed: Feed, asker: Asker, code: Option<RwSignal<String>>) -> AnyVie
     };
     let join = move |event: SubmitEvent| {
         event.prevent_default();
-        let wish = Wish {
+        let game_request = GameRequest {
             opponent: match opponent.get_untracked().as_str() {
                 ACROSS => Opponent::Across,
                 other => other.parse().map_or(Opponent::Seated, |level| Opponent::Engine { level }),
@@ -158,7 +158,7 @@ fn join_form(feed: Feed, asker: Asker, code: Option<RwSignal<String>>) -> AnyVie
                 .and_then(|index: usize| *clocks.get_untracked().get(index)?),
             rated: stakes.get_untracked() == "rated",
         };
-        asker.ask(BoardRequest::Join { wish, code: code.map(|code| code.get_untracked()).unwrap_or_default() });
+        asker.ask(BoardRequest::Join { game_request, code: code.map(|code| code.get_untracked()).unwrap_or_default() });
     };
     view! {
         <p hidden=move || !opponents.read().is_empty()>"Nobody is sitting at the board, and it has no robot."</p>

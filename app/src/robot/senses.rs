@@ -28,7 +28,7 @@ pub fn guidance(feed: Feed, asker: Asker) -> AnyView {
         {question(feed, asker)}
         {repair(feed, asker)}
         {move || can_end_turn.get().then(|| button(icons::LuTimer, "End my turn", asker.on_press(end_turn.clone())))}
-        {move || is_shared.get().then(|| agreements(asker))}
+        {move || is_shared.get().then(|| agreements(feed, asker))}
     }
     .into_any()
 }
@@ -115,7 +115,11 @@ fn small_board(caption: &'static str, pieces: Vec<(Square, String)>, wrong: &[Sq
 }
 
 /// A result cannot be undone, so it takes a second press.
-fn agreements(asker: Asker) -> AnyView {
+fn agreements(feed: Feed, asker: Asker) -> AnyView {
+    let take_back = move || {
+        let shown = feed.board.read_untracked().senses.expected.as_ref().map(|request| request.id);
+        shown.into_iter().for_each(|id| asker.ask(BoardRequest::TakeBack { id }));
+    };
     let is_ending = RwSignal::new(false);
     let results =
         [("White wins", GameResult::WhiteWins), ("Draw", GameResult::Draw), ("Black wins", GameResult::BlackWins)];
@@ -125,7 +129,7 @@ fn agreements(asker: Asker) -> AnyView {
             view! { {results.map(result)} {button(icons::LuX, "Play on", move || is_ending.set(false))} }.into_any()
         } else {
             view! {
-                {button(icons::LuUndo2, "Take back the last move", asker.on_press(BoardRequest::TakeBack))}
+                {button(icons::LuUndo2, "Take back the last move", take_back)}
                 {button(icons::LuFlag, "Enter the result", move || is_ending.set(true))}
             }
             .into_any()

@@ -66,10 +66,20 @@ impl Draft {
 
 pub fn card(feed: Feed) -> AnyView {
     let (asker, draft) = (feed.asker(), Draft::of(feed.board.read_untracked().settings.clone()));
+    // What the form began with or last saved, against which the server finds what has been changed here.
+    let (seen, sent) = (StoredValue::new(feed.board.read_untracked().settings.clone()), StoredValue::new(None));
+    Effect::new(move || {
+        if let Some(saved) = asker.success().and_then(|_| sent.get_value()) {
+            seen.set_value(saved);
+        }
+    });
     let save = move |event: SubmitEvent| {
         event.prevent_default();
         match untrack(|| draft.read()) {
-            Ok(settings) => asker.ask(BoardRequest::Configure { settings }),
+            Ok(settings) => {
+                sent.set_value(Some(settings.clone()));
+                asker.ask(BoardRequest::Configure { seen: Box::new(seen.get_value()), settings: Box::new(settings) });
+            }
             Err(error) => asker.refuse(error),
         }
     };
@@ -78,8 +88,7 @@ pub fn card(feed: Feed) -> AnyView {
             .into_any()
     };
     let days = OpeningHours::day_names().into_iter().zip(draft.days).map(|(name, on)| switch(name, on)).collect_view();
-    let is_saved =
-        move || asker.success().is_some() && draft.read().is_ok_and(|typed| typed == feed.board.read().settings);
+    let is_saved = move || asker.success().is_some() && draft.read().is_ok_and(|typed| Some(typed) == sent.get_value());
     view! {
         <section class="card stack">
             <h2>"Settings"</h2>

@@ -6,14 +6,14 @@ use leptos::prelude::*;
 use super::camera;
 use super::feed::Feed;
 use super::top_view::top_view;
-use crate::browser::socket::Link;
+use crate::browser::socket::Connectivity;
 use crate::widgets::icon;
 
 pub fn status_card(feed: Feed) -> AnyView {
     let (name, simulated) = feed.board.with_untracked(|board| (board.name.clone(), board.simulated));
     let condition = feed.part(|board| board.condition.clone());
     let state = move || match condition.get() {
-        _ if feed.socket.link.get() == Link::Reconnecting => ("state fault", "Reconnecting…"),
+        _ if feed.socket.link.get() == Connectivity::Reconnecting => ("state fault", "Reconnecting…"),
         Condition::Offline { .. } => ("state fault", "Offline"),
         Condition::NeedsHelp { .. } => ("state fault", "Needs help"),
         Condition::Homing => ("state busy", "Homing"),

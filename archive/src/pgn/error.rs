@@ -2,7 +2,7 @@
 
 use std::io;
 
-use shakmaty::Outcome;
+use serde::{Deserialize, Serialize};
 
 use crate::{MAX_GAME_BYTES, MAX_NESTING, MAX_NOTE_BYTES, MAX_PLIES, MAX_TAG_BYTES, MAX_TAGS};
 
@@ -17,7 +17,7 @@ pub enum ReadError {
 }
 
 /// A game that was skipped whole, with the first fault found in it.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("line {line}, at \"{token}\": {cause} (the game starts on line {game_line})")]
 pub struct Rejection {
     /// The token's line, counted from 1.
@@ -29,7 +29,7 @@ pub struct Rejection {
     pub cause: Cause,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum Cause {
     #[error("the move is not legal in this position")]
     IllegalMove,
@@ -50,7 +50,7 @@ pub enum Cause {
     #[error("only standard chess and Chess960 are supported")]
     UnsupportedVariant,
     #[error("the game was already given the result {0}")]
-    ConflictingResult(Outcome),
+    ConflictingResult(String),
     #[error("moves follow the game's result")]
     MovesAfterResult,
     #[error("the comment is never closed")]

@@ -210,7 +210,7 @@ fn is_cut_off(header: &Header<'_>, moves: &Movetext<'_>, ends_input: bool) -> bo
 /// Joins the result known so far with the one that the lexer has just passed. `*` yields to a real result.
 fn agreed(known: Outcome, marker: Outcome, lexer: &Lexer<'_>) -> Result<Outcome, Fault> {
     if known.is_known() && marker.is_known() && known != marker {
-        return Err(Cause::ConflictingResult(known).at(lexer.start, lexer.at));
+        return Err(Cause::ConflictingResult(known.to_string()).at(lexer.start, lexer.at));
     }
     Ok(if known.is_known() { known } else { marker })
 }

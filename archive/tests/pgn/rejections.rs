@@ -16,7 +16,7 @@ fn rejection(bad: &str) -> Rejection {
 
 #[test]
 fn bad_moves() {
-    let white_won = Cause::ConflictingResult("1-0".parse().unwrap());
+    let white_won = Cause::ConflictingResult("1-0".to_owned());
     for (moves, token, cause) in [
         ("2. Nf4 Nc6 1-0", "Nf4", Cause::IllegalMove),
         ("2. O-O 1-0", "O-O", Cause::IllegalMove),

@@ -3,9 +3,6 @@
 //! Writes an endless YUV4MPEG2 stream of the board in real time, and obeys lines on stdin: `move e2e4`, `move e7e8q`,
 //! `remove e7`, `put P e7`, `cover` and `uncover`. It prints `done` after each, and ends at the end of stdin.
 
-#[path = "../studio/mod.rs"]
-mod studio;
-
 use std::{
     f32::consts::PI,
     fs::File,
@@ -19,8 +16,8 @@ use std::{
 use anyhow::{Context, Result, bail};
 use clap::Parser;
 use image::RgbImage;
+use kempelen_studio::{HEIGHT, Hand, Rig, Studio, WIDTH, middle};
 use shakmaty::{Board, Color, Piece, Square, uci::UciMove};
-use studio::{HEIGHT, Hand, Rig, Studio, WIDTH, middle};
 
 const FRAMES_PER_SECOND: u32 = 10;
 /// Frames that the hand takes to reach a square or to leave.

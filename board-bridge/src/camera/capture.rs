@@ -10,7 +10,7 @@ use tokio::{
 };
 
 use super::{CameraSettings, Frame, Frames, next_frame};
-use crate::backoff::Backoff;
+use crate::backoff;
 
 /// ffmpeg studies a network camera for several seconds before it gives the first frame.
 const START_LIMIT: Duration = Duration::from_secs(20);
@@ -55,7 +55,7 @@ pub async fn capture(
     frames: &Frames,
     mut report: impl FnMut(Result<(), &CaptureError>),
 ) {
-    let (mut backoff, mut reported) = (Backoff::default(), None);
+    let (mut waits, mut reported) = (backoff::waits(), None);
     loop {
         let began = Instant::now();
         let error = film(source, settings, |frame| {
@@ -71,9 +71,9 @@ pub async fn capture(
             report(Err(&error));
         }
         if began.elapsed() > START_LIMIT {
-            backoff = Backoff::default();
+            waits = backoff::waits();
         }
-        sleep(backoff.next_wait()).await;
+        sleep(waits.next().unwrap_or_default()).await;
     }
 }
 

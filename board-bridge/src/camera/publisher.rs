@@ -16,7 +16,7 @@ use tokio::{
 };
 
 use super::{CameraSettings, Frame, Frames, next_frame};
-use crate::{Uplink, backoff::Backoff};
+use crate::{Uplink, backoff};
 
 /// A stream that lasted this long did not fail for the reason that the one before it did.
 const STEADY: Duration = Duration::from_secs(15);
@@ -35,15 +35,15 @@ pub async fn run(frames: &Frames, settings: &CameraSettings, uplink: &Uplink) {
 }
 
 async fn keep_publishing(frames: &Frames, settings: &CameraSettings, uplink: &Uplink) {
-    let mut backoff = Backoff::default();
+    let mut waits = backoff::waits();
     loop {
         let began = Instant::now();
         let Err(error) = publish(frames, settings, uplink).await;
         if began.elapsed() > STEADY {
-            backoff = Backoff::default();
+            waits = backoff::waits();
         }
         // The site ends a stream a moment before it says that it wants none, which is no fault.
-        sleep(backoff.next_wait()).await;
+        sleep(waits.next().unwrap_or_default()).await;
         tracing::warn!("the video did not get through: {error}");
     }
 }

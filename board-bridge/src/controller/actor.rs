@@ -1,4 +1,4 @@
-//! The controller as a task: it takes orders between motions and watches the robot while it rests.
+//! The controller as a task: it takes commands between motions and watches the robot while it rests.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use tokio::{sync::mpsc, time::sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::{Controller, Event, Progress, pause};
-use crate::backoff::Backoff;
+use crate::backoff;
 
 /// A robot has no heartbeat of its own, so this is how soon a pulled cable shows while nothing moves.
 const CHECK_INTERVAL: Duration = Duration::from_secs(5);
@@ -20,10 +20,10 @@ const CHECK_INTERVAL: Duration = Duration::from_secs(5);
 const STOP_GRACE: Duration = Duration::from_secs(10);
 
 /// Orders wait only for the motion in progress, and few arrive in that time.
-pub const ORDER_BACKLOG: usize = 64;
+pub const COMMAND_BACKLOG: usize = 64;
 
 #[derive(Clone, Debug)]
-pub enum Order {
+pub enum ControllerCommand {
     Show(Box<ShowRequest>),
     Operate(OperatorCommand),
     /// The board's corners in the picture. This one is for the senses.
@@ -33,12 +33,12 @@ pub enum Order {
 }
 
 impl Controller {
-    /// Works until `stop` is cancelled or nobody can send orders any more.
-    pub async fn run(mut self, mut orders: mpsc::Receiver<Order>, stop: CancellationToken) {
-        let mut backoff = Backoff::default();
+    /// Works until `stop` is cancelled or nobody can send commands any more.
+    pub async fn run(mut self, mut commands: mpsc::Receiver<ControllerCommand>, stop: CancellationToken) {
+        let mut waits = backoff::waits();
         while !stop.is_cancelled() {
-            while let Ok(order) = orders.try_recv() {
-                self.obey(order);
+            while let Ok(command) = commands.try_recv() {
+                self.obey(command);
             }
             let grace = if self.needs_homing() { Duration::ZERO } else { STOP_GRACE };
             let progress = tokio::select! {
@@ -51,16 +51,16 @@ impl Controller {
                     tokio::task::yield_now().await;
                     continue;
                 }
-                Progress::Offline => backoff.next_wait(),
+                Progress::Offline => waits.next().unwrap_or_default(),
                 Progress::AtRest => {
-                    backoff = Backoff::default();
+                    waits = backoff::waits();
                     CHECK_INTERVAL
                 }
             };
             let is_armed = progress == Progress::AtRest && self.arm_button().await;
             tokio::select! {
-                order = orders.recv() => match order {
-                    Some(order) => self.obey(order),
+                command = commands.recv() => match command {
+                    Some(command) => self.obey(command),
                     None => return,
                 },
                 () = sleep(wait), if !is_armed => self.check_robot().await,
@@ -74,12 +74,12 @@ impl Controller {
         }
     }
 
-    fn obey(&mut self, order: Order) {
-        match order {
-            Order::Show(request) => self.show(*request),
-            Order::Operate(command) => self.operate(command),
-            Order::Misplaced(squares) if self.pause.is_none() => self.pause(pause::misplaced(squares)),
-            Order::Misplaced(_) | Order::Mark(_) => {}
+    fn obey(&mut self, command: ControllerCommand) {
+        match command {
+            ControllerCommand::Show(request) => self.show(*request),
+            ControllerCommand::Operate(command) => self.operate(command),
+            ControllerCommand::Misplaced(squares) if self.pause.is_none() => self.pause(pause::misplaced(squares)),
+            ControllerCommand::Misplaced(_) | ControllerCommand::Mark(_) => {}
         }
     }
 }

@@ -15,7 +15,7 @@ use kempelen_game::bridge::{
 };
 use shakmaty::{Bitboard, Board, CastlingMode, Chess, Piece, Position, PositionError, Square};
 
-pub use self::actor::{ORDER_BACKLOG, Order};
+pub use self::actor::{COMMAND_BACKLOG, ControllerCommand};
 use self::task::Task;
 use crate::{
     Journal, Robot, Table,

@@ -1,8 +1,8 @@
 //! The drivers, which turn motions into a robot's bytes and find out what became of them.
 
-mod grbl;
-mod knightr0;
-mod link;
+pub mod grbl;
+pub mod knightr0;
+mod serial_line;
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use serde::Deserialize;
 use shakmaty::Square;
 
 use self::{grbl::Grbl, knightr0::Knightr0};
-pub use self::{grbl::GrblSettings, knightr0::Knightr0Settings, link::Port};
+pub use self::{grbl::GrblSettings, knightr0::Knightr0Settings, serial_line::Port};
 use crate::{Settings, Table, table::FAR};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]

@@ -8,7 +8,7 @@ use tokio::{
     time::{Instant, sleep},
 };
 
-use crate::backoff::Backoff;
+use crate::backoff;
 
 /// A key's value is 0 when it is let go, and 2 when it repeats.
 const PRESSED: i32 = 1;
@@ -35,17 +35,17 @@ const KEYS: [(KeyCode, char); 16] = [
 
 /// Passes the keys on, opens the device again whenever it has gone, and reports each time that it comes or goes.
 pub async fn read(path: &Path, keys: mpsc::Sender<(char, Instant)>, mut report: impl FnMut(Result<(), &io::Error>)) {
-    let (mut backoff, mut reported) = (Backoff::default(), None);
+    let (mut waits, mut reported) = (backoff::waits(), None);
     while !keys.is_closed() {
         let Err(error) = read_until_gone(path, &keys, || {
-            (backoff, reported) = (Backoff::default(), None);
+            (waits, reported) = (backoff::waits(), None);
             report(Ok(()));
         })
         .await;
         if reported.replace(error.kind()) != Some(error.kind()) {
             report(Err(&error));
         }
-        sleep(backoff.next_wait()).await;
+        sleep(waits.next().unwrap_or_default()).await;
     }
 }
 

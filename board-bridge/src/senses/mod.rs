@@ -1,10 +1,10 @@
 //! How a board notices moves. Each [`Sense`] is told what the board should show and what has been observed, and
-//! chooses among the legal moves or says that none fits. The [`Lookout`] puts them between the site and the robot.
+//! chooses among the legal moves or says that none fits. The [`MoveDetector`] puts them between the site and the robot.
 
 #[cfg(target_os = "linux")]
 pub mod input_device;
 mod keys;
-mod lookout;
+mod move_detector;
 mod sight;
 mod task;
 
@@ -13,7 +13,7 @@ use std::{sync::Arc, time::Duration};
 use kempelen_game::senses::{Grid, Sensed};
 use kempelen_sight::Expected;
 
-pub use self::{lookout::Lookout, task::Wiring};
+pub use self::{move_detector::MoveDetector, task::Wiring};
 use crate::camera::Frame;
 
 #[derive(Clone)]

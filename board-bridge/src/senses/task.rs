@@ -1,4 +1,4 @@
-//! The lookout as a task.
+//! The move detector as a task.
 
 use std::time::Duration;
 
@@ -10,25 +10,25 @@ use tokio::{
 };
 
 use super::{
-    Lookout, Observation,
-    lookout::{Input, Output},
+    MoveDetector, Observation,
+    move_detector::{Input, Output},
 };
-use crate::{Event, Order, camera::Frames};
+use crate::{ControllerCommand, Event, camera::Frames};
 
 /// Often enough to catch a hand, and it leaves a small computer time for the video.
 const LOOK_INTERVAL: Duration = Duration::from_millis(200);
 
-/// What a lookout hears and whom it tells.
+/// What a move detector hears and whom it tells.
 pub struct Wiring<F> {
-    pub orders: mpsc::Receiver<Order>,
-    pub robot_orders: mpsc::Sender<Order>,
+    pub commands: mpsc::Receiver<ControllerCommand>,
+    pub robot_commands: mpsc::Sender<ControllerCommand>,
     pub robot_events: mpsc::UnboundedReceiver<Event>,
     pub keys: mpsc::Receiver<(char, Instant)>,
     pub frames: Frames,
     pub forward: F,
 }
 
-impl Lookout {
+impl MoveDetector {
     /// Works until the robot's controller ends. It needs a runtime with several threads.
     pub async fn run(mut self, mut wiring: Wiring<impl FnMut(BridgeMessage)>) {
         let (began, mut looks) = (Instant::now(), interval(LOOK_INTERVAL));
@@ -41,7 +41,7 @@ impl Lookout {
                     Some(event) => (Some(Input::Event(event)), None),
                     None => return,
                 },
-                Some(order) = wiring.orders.recv() => (Some(Input::Order(order)), None),
+                Some(command) = wiring.commands.recv() => (Some(Input::Command(command)), None),
                 Some((key, at)) = wiring.keys.recv() => (Some(Input::Observed(Observation::Key(key))), Some(at)),
                 _ = looks.tick() => {
                     let picture = || Input::Observed(Observation::Picture(wiring.frames.borrow().clone()));
@@ -53,7 +53,7 @@ impl Lookout {
                 match output {
                     Output::Message(message) => (wiring.forward)(message),
                     // If the controller has ended, so have its events.
-                    Output::Order(order) => _ = wiring.robot_orders.send(order).await,
+                    Output::Command(command) => _ = wiring.robot_commands.send(command).await,
                 }
             }
         }

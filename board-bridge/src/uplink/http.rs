@@ -1,23 +1,11 @@
 //! The bridge's requests to the site, which carry what its WebSocket is not made for.
 
-use std::{
-    fmt,
-    io::{self, Read, Write},
-    sync::Arc,
-    time::Duration,
-};
+use std::{io, time::Duration};
 
-use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned, pki_types::ServerName};
 use ureq::{
     Agent,
     http::{HeaderValue, header},
-    unversioned::{
-        resolver::DefaultResolver,
-        transport::{
-            Buffers, ConnectionDetails, Connector, Either, LazyBuffers, NextTimeout, TcpConnector, Transport,
-            TransportAdapter,
-        },
-    },
+    tls::{RootCerts, TlsConfig},
 };
 
 /// Enough for a still on a poor line.
@@ -34,18 +22,16 @@ pub struct Http {
 
 impl Http {
     pub fn new(site: String, bearer: HeaderValue) -> Self {
-        Self::trusting(RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.into() }, site, bearer)
+        Self::trusting(RootCerts::WebPki, site, bearer)
     }
 
-    fn trusting(authorities: RootCertStore, site: String, bearer: HeaderValue) -> Self {
+    fn trusting(authorities: RootCerts, site: String, bearer: HeaderValue) -> Self {
         // No proxy and no redirect, as with the WebSocket: the token goes to the site alone.
         let config = Agent::config_builder().http_status_as_error(false).proxy(None).max_redirects(0);
-        let config = config.timeout_global(Some(REQUEST_LIMIT)).build();
-        let agent = Agent::with_parts(
-            config,
-            TcpConnector::default().chain(Tls(authorities.into())),
-            DefaultResolver::default(),
-        );
+        let tls = TlsConfig::builder()
+            .root_certs(authorities)
+            .unversioned_rustls_crypto_provider(super::cryptography().into());
+        let agent = config.tls_config(tls.build()).timeout_global(Some(REQUEST_LIMIT)).build().new_agent();
         Self { agent, site, bearer }
     }
 
@@ -70,73 +56,16 @@ impl Http {
     }
 }
 
-/// TLS with the provider and the authorities that the WebSocket uses. The client's own would add a large C library.
-#[derive(Debug)]
-struct Tls(Arc<RootCertStore>);
-
-struct Secured {
-    buffers: LazyBuffers,
-    stream: StreamOwned<ClientConnection, TransportAdapter>,
-}
-
-impl fmt::Debug for Secured {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.stream.conn.fmt(formatter)
-    }
-}
-
-impl<Plain: Transport> Connector<Plain> for Tls {
-    type Out = Either<Plain, Secured>;
-
-    fn connect(&self, details: &ConnectionDetails, plain: Option<Plain>) -> Result<Option<Self::Out>, ureq::Error> {
-        let plain = match plain {
-            Some(plain) if details.needs_tls() => plain,
-            other => return Ok(other.map(Either::A)),
-        };
-        let host = details.uri.host().unwrap_or_default().trim_matches(['[', ']']).to_owned();
-        let config = ClientConfig::builder_with_provider(super::cryptography().into());
-        let config = config.with_safe_default_protocol_versions().map_err(io::Error::other)?;
-        let config = config.with_root_certificates(self.0.clone()).with_no_client_auth();
-        let name = ServerName::try_from(host).map_err(io::Error::other)?;
-        let session = ClientConnection::new(Arc::new(config), name).map_err(io::Error::other)?;
-        let socket = TransportAdapter::new(Box::new(plain) as Box<dyn Transport>, details.current_time.clone());
-        let buffers = LazyBuffers::new(details.config.input_buffer_size(), details.config.output_buffer_size());
-        Ok(Some(Either::B(Secured { buffers, stream: StreamOwned::new(session, socket) })))
-    }
-}
-
-impl Transport for Secured {
-    fn buffers(&mut self) -> &mut dyn Buffers {
-        &mut self.buffers
-    }
-
-    fn transmit_output(&mut self, length: usize, limit: NextTimeout) -> Result<(), ureq::Error> {
-        self.stream.sock.set_timeout(limit);
-        self.stream.write_all(&self.buffers.output()[..length])?;
-        Ok(self.stream.flush()?)
-    }
-
-    fn await_input(&mut self, limit: NextTimeout) -> Result<bool, ureq::Error> {
-        self.stream.sock.set_timeout(limit);
-        let length = self.stream.read(self.buffers.input_append_buf())?;
-        self.buffers.input_appended(length);
-        Ok(length > 0)
-    }
-
-    fn is_open(&mut self) -> bool {
-        self.stream.sock.get_mut().is_open()
-    }
-
-    fn is_tls(&self) -> bool {
-        true
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use std::{io::BufRead, net::TcpListener};
+    use std::{
+        io::{BufRead, Write},
+        net::TcpListener,
+        sync::Arc,
+    };
 
-    use rustls::{ServerConfig, ServerConnection, pki_types::PrivateKeyDer};
+    use rustls::{ServerConfig, ServerConnection, StreamOwned, pki_types::PrivateKeyDer};
+    use ureq::tls::Certificate;
 
     use super::*;
 
@@ -162,8 +91,7 @@ mod tests {
 
         let refusal = Http::new(site.clone(), bearer.clone()).post("/", "text/plain", b"offer\n".into()).await;
         assert!(refusal.unwrap_err().to_string().contains("UnknownIssuer"));
-        let mut authorities = RootCertStore::empty();
-        authorities.add(identity.cert.der().clone()).unwrap();
+        let authorities = RootCerts::new_with_certs(&[Certificate::from_der(identity.cert.der()).to_owned()]);
         let reply = Http::trusting(authorities, site, bearer).post("/", "text/plain", b"offer\n".into()).await;
         assert_eq!((reply.unwrap().as_str(), server.join().unwrap()), ("answer", [false, true]));
     }

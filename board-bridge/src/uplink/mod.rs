@@ -27,7 +27,7 @@ use tokio_tungstenite::{
 
 pub use self::http::Http;
 pub use self::outbox::Outbox;
-use crate::{Order, Settings, backoff::Backoff};
+use crate::{ControllerCommand, Settings, backoff};
 
 /// For the name look-up and the TCP, TLS and WebSocket handshakes together, on a poor line.
 const CONNECT_LIMIT: Duration = Duration::from_secs(20);
@@ -129,12 +129,12 @@ impl Uplink {
     pub async fn run(
         &self,
         outbox: &Outbox,
-        orders: mpsc::Sender<Order>,
+        commands: mpsc::Sender<ControllerCommand>,
         mut notify: impl FnMut(Notice),
     ) -> UplinkError {
         // This fails only if the program has chosen a provider already, and then that one serves.
         let _ = cryptography().install_default();
-        let mut backoff = Backoff::default();
+        let mut waits = backoff::waits();
         let mut last_cause = None;
         loop {
             let ending = match self.connect().await {
@@ -142,11 +142,11 @@ impl Uplink {
                     let opened = Instant::now();
                     notify(Notice::Connected);
                     last_cause = None;
-                    let Err(ending) = self.converse(&mut socket, outbox, &orders, &mut notify).await;
+                    let Err(ending) = self.converse(&mut socket, outbox, &commands, &mut notify).await;
                     self.demand.send_replace(Demand::default());
                     // A server that accepts and at once hangs up must not be hammered.
                     if opened.elapsed() > PING_INTERVAL {
-                        backoff = Backoff::default();
+                        waits = backoff::waits();
                     }
                     ending
                 }
@@ -157,7 +157,7 @@ impl Uplink {
                 Ending::Lost(cause) if last_cause.as_ref() == Some(&cause) => {}
                 Ending::Lost(cause) => notify(Notice::Disconnected(last_cause.insert(cause).clone())),
             }
-            sleep(backoff.next_wait()).await;
+            sleep(waits.next().unwrap_or_default()).await;
         }
     }
 
@@ -172,7 +172,7 @@ impl Uplink {
         &self,
         socket: &mut Socket,
         outbox: &Outbox,
-        orders: &mpsc::Sender<Order>,
+        commands: &mpsc::Sender<ControllerCommand>,
         notify: &mut impl FnMut(Notice),
     ) -> Result<std::convert::Infallible, Ending> {
         // The server repeats its request on a new socket, and only an answer to that one counts.
@@ -187,7 +187,7 @@ impl Uplink {
                 frame = socket.next() => {
                     heard = Instant::now();
                     match frame.transpose()? {
-                        Some(Message::Text(text)) => receive(&text, outbox, orders, &self.demand, notify).await?,
+                        Some(Message::Text(text)) => receive(&text, outbox, commands, &self.demand, notify).await?,
                         Some(Message::Close(_)) | None => return Err(Ending::Lost("the server hung up".into())),
                         Some(_) => {}
                     }
@@ -215,17 +215,17 @@ fn cryptography() -> rustls::crypto::CryptoProvider {
 async fn receive(
     text: &str,
     outbox: &Outbox,
-    orders: &mpsc::Sender<Order>,
+    commands: &mpsc::Sender<ControllerCommand>,
     demand: &watch::Sender<Demand>,
     notify: &mut impl FnMut(Notice),
 ) -> Result<(), Ending> {
-    let order = match serde_json::from_str(text) {
+    let command = match serde_json::from_str(text) {
         Ok(ServerMessage::Show(request)) => {
             outbox.forget_shown();
-            Order::Show(Box::new(request))
+            ControllerCommand::Show(Box::new(request))
         }
-        Ok(ServerMessage::Operate { command }) => Order::Operate(command),
-        Ok(ServerMessage::Grid { grid }) => Order::Mark(grid),
+        Ok(ServerMessage::Operate { command }) => ControllerCommand::Operate(command),
+        Ok(ServerMessage::Grid { grid }) => ControllerCommand::Mark(grid),
         Ok(ServerMessage::Refused { reason }) => return Err(Ending::Fatal(UplinkError::Refused(reason))),
         Ok(ServerMessage::Say { text }) => {
             notify(Notice::Said(text));
@@ -240,7 +240,7 @@ async fn receive(
             return Ok(());
         }
     };
-    orders.send(order).await.map_err(|_| Ending::Lost("the bridge is stopping".into()))
+    commands.send(command).await.map_err(|_| Ending::Lost("the bridge is stopping".into()))
 }
 
 async fn send(socket: &mut Socket, messages: impl IntoIterator<Item = BridgeMessage>) -> Result<(), Ending> {

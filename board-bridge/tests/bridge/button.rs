@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use kempelen_bridge::{Controller, Event, ORDER_BACKLOG, Order, Port, Robot, simulator::Simulator};
+use kempelen_bridge::{COMMAND_BACKLOG, Controller, ControllerCommand, Event, Port, Robot, simulator::Simulator};
 use kempelen_game::{
     bridge::{BridgeMessage, ShowRequest},
     notation::read_move,
@@ -20,13 +20,13 @@ async fn each_press_is_heard_once_and_the_robot_goes_on() {
     let robot = Robot::new(&settings, Port::Simulated { simulator: simulator.clone(), speed: 1.0 });
     let mut controller = Controller::new(settings.table, robot, None, move |event| _ = heard.send(event));
     controller.listen_for_button();
-    let (orders, inbox) = mpsc::channel(ORDER_BACKLOG);
+    let (commands, inbox) = mpsc::channel(COMMAND_BACKLOG);
     tokio::spawn(controller.run(inbox, CancellationToken::new()));
 
     let mut position = Chess::new();
     let mut asked = ShowRequest { hand_to_move: true, ..request(0, &position) };
     for (id, text) in [(1, "e4"), (2, "Nf6")] {
-        orders.send(Order::Show(Box::new(asked))).await.unwrap();
+        commands.send(ControllerCommand::Show(Box::new(asked))).await.unwrap();
         while !matches!(events.recv().await.unwrap(), Event::Message(BridgeMessage::Shown { .. })) {}
         for seconds in [1, 12] {
             sleep(Duration::from_secs(seconds)).await;

@@ -9,5 +9,4 @@ mod games;
 #[cfg(unix)]
 mod program;
 mod rig;
-mod site;
 mod socket;

@@ -15,10 +15,9 @@ use tokio::{
     time::timeout,
 };
 
-use crate::{
-    rig::{EVENTFUL_GAME, request, request_move},
-    site::{PATIENCE, Site, TOKEN},
-};
+use kempelen_testing::mock_site::{PATIENCE, Site, TOKEN};
+
+use crate::rig::{EVENTFUL_GAME, request, request_move};
 
 struct Program {
     child: Child,

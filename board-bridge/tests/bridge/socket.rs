@@ -10,10 +10,9 @@ use shakmaty::{Chess, Position, Square};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-use crate::{
-    rig::{EVENTFUL_GAME, position, request, request_move},
-    site::{Site, TOKEN},
-};
+use kempelen_testing::mock_site::{Site, TOKEN};
+
+use crate::rig::{EVENTFUL_GAME, position, request, request_move};
 
 fn start(
     site: &Site,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use kempelen_analysis::store::{Answer, Standing, Stored};
+use kempelen_analysis::cache::{Answer, Cached, Trust};
 use kempelen_analysis::{Analyst, Evaluation, Key, Score};
 use kempelen_club::Error;
 use rand::rngs::StdRng;
@@ -23,14 +23,14 @@ pub async fn measure(games: &[String]) -> Result<()> {
     let (mut jobs_until_caught, mut remaining) = (Vec::new(), 0);
     for seed in 0..RUNS {
         let site = Site::start().await?;
-        site.club.seed_audits(seed);
+        site.club.analysis().seed_audits(seed);
         let (sent, is_caught) = lie_until_caught(&site, games, &mut truths, StdRng::seed_from_u64(RUNS + seed)).await?;
         if is_caught {
             jobs_until_caught.push(sent.len());
             for position in &sent {
-                let stored = site.club.look_up(position, 1).await?;
+                let stored = site.club.analysis().look_up(position, 1).await?;
                 let is_the_servers =
-                    |stored: Stored| stored.standing == Standing::Verified && stored.evaluation == truths[position];
+                    |stored: Cached| stored.trust == Trust::Verified && stored.evaluation == truths[position];
                 remaining += usize::from(!stored.is_none_or(is_the_servers));
             }
         }
@@ -59,7 +59,7 @@ async fn lie_until_caught(
             site.request_review(&site.import(games.get(reviews).ok_or("too few games")?).await?).await?;
             reviews += 1;
         }
-        let lease = match site.club.lease_job(&site.member, Analyst::build()).await {
+        let lease = match site.club.analysis().lease_job(&site.member, Analyst::build()).await {
             Err(Error::Forbidden(_)) => return Ok((sent, true)),
             lease => lease?,
         };
@@ -74,7 +74,7 @@ async fn lie_until_caught(
         }
         sent.push(position);
         let answer = Answer { token: lease.token, build: Analyst::build().clone(), evaluation };
-        match site.club.answer_job(&site.member, answer).await {
+        match site.club.analysis().answer_job(&site.member, answer).await {
             Err(Error::Forbidden(_)) => return Ok((sent, true)),
             receipt => receipt?,
         };

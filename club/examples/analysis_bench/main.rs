@@ -1,4 +1,4 @@
-//! Measures reviews and the store, through the same calls as the pages.
+//! Measures reviews and the cache, through the same calls as the pages.
 //!
 //! `analysis_bench speed|liars|scale|branching GAMES.pgn`
 //!
@@ -10,10 +10,9 @@ mod speed;
 
 use std::error::Error;
 use std::fs::File;
-use std::net::Ipv4Addr;
 
 use kempelen_archive::{Game, Reader};
-use kempelen_club::{Caller, Club, Member, Storage};
+use kempelen_club::{Club, Member, Principal, Storage};
 use shakmaty::Outcome;
 use tempfile::TempDir;
 
@@ -61,21 +60,21 @@ impl Site {
         let folder = tempfile::tempdir()?;
         let club = Club::open(&Storage { folder: folder.path().to_owned(), postgres_url: None }).await?;
         club.start().await?;
-        club.add_user("Member", "correct horse", false).await?;
-        let member = club.api_member(&club.create_token_for("Member").await?).await?;
+        club.accounts().add_user("Member", "correct horse", false).await?;
+        let member = club.accounts().api_member(&club.accounts().create_token_for("Member").await?).await?;
         Ok(Site { club, member, folder })
     }
 
     /// Returns the name that its review goes by.
     async fn import(&self, pgn: &str) -> Result<String> {
-        Ok(format!("archive-{}", self.club.import_game(&self.member, pgn).await?))
+        Ok(format!("archive-{}", self.club.archive().import_game(&self.member, pgn).await?))
     }
 
     async fn request_review(&self, subject: &str) -> Result<()> {
-        Ok(self.club.request_review(&self.caller(), subject).await?)
+        Ok(self.club.analysis().request_review(&self.caller(), subject).await?)
     }
 
-    fn caller(&self) -> Caller {
-        Caller { member: Some(self.member.clone()), address: Ipv4Addr::LOCALHOST.into() }
+    fn caller(&self) -> Principal {
+        Principal::from(&self.member)
     }
 }

@@ -1,6 +1,6 @@
 //! What the engine says of positions from real games.
 
-use kempelen_analysis::store::{Branching, BranchingCount};
+use kempelen_analysis::cache::{Branching, BranchingCount};
 use kempelen_analysis::{Analyst, Effort, Key, Score, Task};
 use kempelen_archive::{Game, Ply};
 use shakmaty::Position;

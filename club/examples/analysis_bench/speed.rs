@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use kempelen_analysis::Key;
 use kempelen_analysis::review::ReviewState;
-use kempelen_club::DEFAULT_STORE_LIMIT;
+use kempelen_club::analysis::DEFAULT_CACHE_LIMIT;
 use sqlx::{AnyConnection, Connection};
 
 use crate::{Result, Site};
@@ -18,7 +18,7 @@ pub async fn measure(games: &[String]) -> Result<()> {
         let subject = site.import(pgn).await?;
         let began = Instant::now();
         site.request_review(&subject).await?;
-        while !matches!(site.club.review(&site.caller(), &subject).await?.state, ReviewState::Done(_)) {
+        while !matches!(site.club.analysis().review(&site.caller(), &subject).await?.state, ReviewState::Done(_)) {
             tokio::time::sleep(Duration::from_millis(250)).await;
         }
         println!("a review of 40 moves, from an empty store: {:.1?}", began.elapsed());
@@ -31,14 +31,14 @@ pub async fn measure(games: &[String]) -> Result<()> {
 }
 
 async fn measure_hits(site: &Site, subject: &str) -> Result<()> {
-    let steps = site.club.review(&site.caller(), subject).await?.game.steps();
+    let steps = site.club.analysis().review(&site.caller(), subject).await?.game.steps();
     let keys = steps.into_iter().filter(|step| step.depth == 0).map(|step| Key::try_from(step.fen));
     let keys = keys.collect::<std::result::Result<Vec<_>, _>>()?;
     let held = fill(site).await?;
     let mut times = Vec::new();
     for key in keys.iter().cycle().take(LOOK_UPS) {
         let began = Instant::now();
-        site.club.look_up(key, 1).await?.ok_or("a reviewed position is missing")?;
+        site.club.analysis().look_up(key, 1).await?.ok_or("a reviewed position is missing")?;
         times.push(began.elapsed());
     }
     times.sort();
@@ -49,7 +49,7 @@ async fn measure_hits(site: &Site, subject: &str) -> Result<()> {
     Ok(())
 }
 
-/// Copies the results under other keys until the store is nearly full, and returns its size.
+/// Copies the results under other keys until the cache is nearly full, and returns its size.
 async fn fill(site: &Site) -> Result<u64> {
     let file = site.folder.path().join("analysis.db");
     let mut db = AnyConnection::connect(&format!("sqlite://{}", file.display())).await?;
@@ -58,9 +58,9 @@ async fn fill(site: &Site) -> Result<u64> {
          INSERT INTO evaluations (position, build, nodes, lines, sender, evaluation, depth, strong_moves, used_at)
          SELECT position || number, build, nodes, lines, sender, evaluation, depth, strong_moves, 0 FROM copies, evaluations",
     )
-    .bind(i64::from(DEFAULT_STORE_LIMIT) / (crate::PLIES as i64 + 1) - 1)
+    .bind(i64::from(DEFAULT_CACHE_LIMIT) / (crate::PLIES as i64 + 1) - 1)
     .execute(&mut db)
     .await?;
     db.close().await?;
-    Ok(site.club.store_report().await?.results)
+    Ok(site.club.analysis().cache_report().await?.results)
 }

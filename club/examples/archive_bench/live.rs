@@ -7,9 +7,8 @@ use std::time::{Duration, Instant};
 use kempelen_archive::view::JobState;
 use kempelen_club::archive::Destination;
 use kempelen_club::{Club, Member};
-use kempelen_game::club::Terms;
 use kempelen_game::protocol::ServerMessage;
-use kempelen_game::{Action, Lag, Ply, Side};
+use kempelen_game::{Action, Lag, Ply, Side, Terms};
 use rand::seq::IndexedRandom;
 use shakmaty::{CastlingMode, Position};
 use tokio::io::AsyncReadExt;
@@ -27,8 +26,12 @@ pub async fn measure(pgn: &Path, folder: &Path) -> Result<()> {
     club.start().await?;
     let mut members = Vec::new();
     for name in (0..PLAYERS).map(|number| format!("player{number}")) {
-        club.add_user(&name, PASSWORD, members.is_empty()).await?;
-        members.extend(club.member(&club.log_in(&name, PASSWORD, IpAddr::V4(Ipv4Addr::LOCALHOST)).await?).await?);
+        club.accounts().add_user(&name, PASSWORD, members.is_empty()).await?;
+        members.extend(
+            club.accounts()
+                .member(&club.accounts().log_in(&name, PASSWORD, IpAddr::V4(Ipv4Addr::LOCALHOST)).await?)
+                .await?,
+        );
     }
     let rest = async {
         tokio::time::sleep(Duration::from_secs(8)).await;
@@ -45,7 +48,7 @@ pub async fn measure(pgn: &Path, folder: &Path) -> Result<()> {
 
 async fn upload(club: &Club, admin: &Member, pgn: &Path) -> Result<()> {
     let destination = Destination { collection: Some("Uploaded".to_owned()), private: false };
-    let mut upload = club.begin_upload(admin, &destination, 0).await?;
+    let mut upload = club.archive().begin_upload(admin, &destination, 0).await?;
     let (mut file, mut part) = (tokio::fs::File::open(pgn).await?, vec![0; 256 << 10]);
     while let len @ 1.. = file.read(&mut part).await? {
         upload.write(&part[..len]).await?;
@@ -53,7 +56,7 @@ async fn upload(club: &Club, admin: &Member, pgn: &Path) -> Result<()> {
     let mut job = upload.start("games.pgn", None).await?;
     while job.state == JobState::Running {
         tokio::time::sleep(Duration::from_millis(400)).await;
-        job = club.import_jobs(admin).await?.remove(0);
+        job = club.archive().imports(admin).await?.remove(0);
     }
     job.failure.map_or(Ok(()), |failure| Err(failure.into()))
 }
@@ -80,26 +83,27 @@ async fn play(club: Club, member: Member, stop: CancellationToken) -> Result<Vec
     let mut waits = Vec::new();
     while !stop.is_cancelled() {
         let terms = Terms { side: Some(Side::White), ..Terms::default() };
-        let mut visit = club.visit(club.play_engine(&member, 1, terms).await?, Some(&member)).await?;
-        let Some(ServerMessage::Snapshot { mut game, .. }) = visit.next().await else {
+        let mut subscription =
+            club.games().subscribe(club.games().play_engine(&member, 1, terms).await?, Some(&member)).await?;
+        let Some(ServerMessage::Snapshot { mut game, .. }) = subscription.next().await else {
             return Err("no snapshot".into());
         };
         while game.status.ending.is_none() {
             let ply = Ply(game.moves.len());
             if ply.0.is_multiple_of(2) {
                 if stop.is_cancelled() {
-                    visit.act(if ply.0 == 0 { Action::Abort } else { Action::Resign }).await?;
+                    subscription.act(if ply.0 == 0 { Action::Abort } else { Action::Resign }).await?;
                     break;
                 }
                 tokio::time::sleep(THINKING_TIME.mul_f64(2.0 * rand::random::<f64>())).await;
                 let legal = game.line()?.position_at(ply).legal_moves();
                 let uci = legal.choose(&mut rand::rng()).ok_or("no legal move")?.to_uci(CastlingMode::Standard);
                 let began = Instant::now();
-                visit.act(Action::Move { ply, uci, lag: Lag::default() }).await?;
+                subscription.act(Action::Move { ply, uci, lag: Lag::default() }).await?;
                 waits.push(began.elapsed());
             }
             while game.moves.len() == ply.0 && game.status.ending.is_none() {
-                match visit.next().await.ok_or("the game went away")? {
+                match subscription.next().await.ok_or("the game went away")? {
                     ServerMessage::Snapshot { game: whole, .. } => game = whole,
                     ServerMessage::Update(update) => game.apply(update).map_err(|_| "an update was missed")?,
                     _ => {}

@@ -17,8 +17,8 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
-use kempelen_club::archive::{Actor, Destination};
-use kempelen_club::{Club, Storage};
+use kempelen_club::archive::Destination;
+use kempelen_club::{Club, Principal, Storage};
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -41,7 +41,7 @@ async fn main() -> Result<()> {
         println!("  Scid: {scid_rate:.0} games/s, so {:.1} times as fast", rate / scid_rate);
     }
     let club = open(&folder).await?;
-    let games = club.count_archive(&Actor::OPERATOR, &Default::default()).await?;
+    let games = club.archive().count(&Principal::CommandLine, &Default::default()).await?;
     report_disk(&folder, games, scid.bytes_per_game())?;
     let cases = searches::cases(&scid);
     searches::counts(&club, &cases, &scid).await?;
@@ -54,7 +54,7 @@ async fn main() -> Result<()> {
         generate::branch(pgn, &largest, times.parse()?)?;
         measure_import(&largest, &folder, 1)?;
         let club = open(&folder).await?;
-        report_disk(&folder, club.count_archive(&Actor::OPERATOR, &Default::default()).await?, None)?;
+        report_disk(&folder, club.archive().count(&Principal::CommandLine, &Default::default()).await?, None)?;
         searches::pages(&club, &cases).await?;
     }
     if words.iter().any(|word| word == "--live") {
@@ -81,7 +81,7 @@ fn importer(pgn: &Path, folder: &Path) -> Result<Command> {
 /// Prints the games read, CPU seconds and peak megabytes.
 async fn import(pgn: &Path, folder: &Path) -> Result<()> {
     let club = open(folder).await?;
-    let mut import = club.begin_import(&Actor::OPERATOR, &Destination::default()).await?;
+    let mut import = club.archive().begin_import(&Principal::CommandLine, &Destination::default()).await?;
     let _never_stopped = import.add_file(File::open(pgn)?, None, |_| ControlFlow::Continue(())).await?;
     let counts = import.counts();
     import.finish().await?;

@@ -5,8 +5,7 @@ use std::time::{Duration, Instant};
 
 use kempelen_archive::index::Query;
 use kempelen_archive::view::Search;
-use kempelen_club::Club;
-use kempelen_club::archive::Actor;
+use kempelen_club::{Club, Principal};
 
 use crate::{Result, load, scid};
 
@@ -65,7 +64,7 @@ pub async fn counts(club: &Club, cases: &[(String, Search)], scid: &scid::Report
         "\n{:30}{:>9}{:>10}{:>11}{:>11}{:>14}",
         "count", "games", "best ms", "median ms", "Scid games", "Scid best ms"
     );
-    let index = club.archive_index(&Actor::OPERATOR, "").await?;
+    let index = club.archive().index(&Principal::CommandLine, "").await?;
     for (label, search) in cases {
         let mut games = 0;
         let count = async || {
@@ -83,13 +82,13 @@ pub async fn counts(club: &Club, cases: &[(String, Search)], scid: &scid::Report
 /// All that the search page asks of the club: the collections, a sorted page of games, and the explorer.
 pub async fn pages(club: &Club, cases: &[(String, Search)]) -> Result<()> {
     println!("\n{:30}{:>9}{:>10}{:>11}", "page", "games", "best ms", "median ms");
-    let visitor = Actor::PUBLIC;
+    let visitor = Principal::Site;
     for (label, search) in cases {
         let mut games = 0;
         let page = async || {
-            club.collections(&visitor).await?;
-            games = club.search_archive(&visitor, search).await?.total;
-            club.explore_archive(&visitor, search).await?;
+            club.archive().collections(&visitor).await?;
+            games = club.archive().search(&visitor, search).await?.total;
+            club.archive().explore(&visitor, search).await?;
             Ok(())
         };
         let (best, median) = time(page).await?;

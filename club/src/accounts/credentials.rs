@@ -4,16 +4,16 @@ use argon2::Argon2;
 use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 
-use crate::Error;
 use crate::limits::Source;
 use crate::pools::{Class, Pool, Priority};
+use crate::{Error, Invalid, Resource};
 
 const NAME_CHARS: std::ops::RangeInclusive<usize> = 2..=20;
 const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 8..=256;
 /// Names that would pass for the site itself, or that are routes of the Lichess API.
 const RESERVED_NAMES: [&str; 5] = ["ai", "anonymous", "guest", "kempelen", "open"];
 /// Each hash takes 19 MiB. The queue is a few seconds of hashing, and logins beyond that are told to come back.
-const HASHING: Class = Class { work: "passwords to check", at_once: 2, waiting: 128, waiting_each: 64 };
+const HASHING: Class = Class { work: Resource::PasswordChecks, at_once: 2, waiting: 128, waiting_each: 64 };
 
 /// A name that is fit for URLs and PGN, and cannot imitate another with look-alike letters.
 pub struct Name(String);
@@ -23,13 +23,13 @@ impl Name {
     pub fn new(text: &str) -> Result<Name, Error> {
         let name = text.trim();
         if !name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-')) {
-            Err(Error::invalid("A name may hold only the letters a to z, digits, _ and -."))
+            Err(Error::Invalid(Invalid::NameLetters))
         } else if !NAME_CHARS.contains(&name.len()) {
-            Err(Error::invalid(format!("A name has {} to {} characters.", NAME_CHARS.start(), NAME_CHARS.end())))
+            Err(Invalid::NameLength { least: *NAME_CHARS.start(), most: *NAME_CHARS.end() }.into())
         } else if !name.starts_with(|c: char| c.is_ascii_alphanumeric()) {
-            Err(Error::invalid("A name starts with a letter or a digit."))
+            Err(Error::Invalid(Invalid::NameStart))
         } else if RESERVED_NAMES.iter().any(|reserved| reserved.eq_ignore_ascii_case(name)) {
-            Err(Error::invalid("That name is reserved."))
+            Err(Error::Invalid(Invalid::NameReserved))
         } else {
             Ok(Name(name.to_owned()))
         }
@@ -56,7 +56,7 @@ impl Passwords {
     pub async fn hash(&self, source: Source, password: &str) -> Result<String, Error> {
         if !PASSWORD_CHARS.contains(&password.chars().count()) {
             let (least, most) = PASSWORD_CHARS.into_inner();
-            return Err(Error::invalid(format!("A password has {least} to {most} characters.")));
+            return Err(Invalid::PasswordLength { least, most }.into());
         }
         let password = password.to_owned();
         let hashed = self.0.run(source, move |argon| argon.hash_password(password.as_bytes())).await?;

@@ -1,13 +1,9 @@
-//! Who may sign up, and the links that admins hand out: invitations and password resets.
+//! The links that admins hand out: invitations and password resets.
 
-use kempelen_game::Millis;
-use kempelen_game::club::Registration;
+use kempelen_game::{Millis, UserId};
 
-use super::sessions::{self, Device};
-use super::{UserId, store_password};
-use crate::limits::Source;
-use crate::store::{Columns, Transaction};
-use crate::{Club, Error, secret, time};
+use crate::store::Transaction;
+use crate::{Error, Forbidden, secret, time};
 
 const INVITATION_LIFETIME: Millis = Millis::days(14);
 const RESET_LIFETIME: Millis = Millis::days(2);
@@ -46,26 +42,11 @@ pub(super) async fn redeem(transaction: &mut Transaction, token: &str) -> Result
     Ok(user.ok_or(SPENT)?.map(UserId))
 }
 
-pub(super) const SPENT: Error = Error::Forbidden("This link has been used or has expired. Ask an admin for a new one.");
+pub(super) const SPENT: Error = Error::Forbidden(Forbidden::SpentLink);
 
-impl Club {
-    pub async fn registration(&self) -> Result<Registration, Error> {
-        let row = sqlx::query("SELECT registration FROM site").fetch_one(self.db()).await?;
-        Ok(row.variant("registration")?.unwrap_or(Registration::Closed))
-    }
-
-    /// Ends every session and token, in case the account was in the wrong hands, and returns a new session's token.
-    pub async fn reset_password(&self, link_token: &str, password: &str, device: Device) -> Result<String, Error> {
-        // The link is looked at first. So it costs a stranger no hash, and no stranger's guesses can hold it up.
-        let holder = sqlx::query_scalar("SELECT user_id FROM account_links WHERE token_hash = $1 AND expires_at > $2");
-        let holder = holder.bind(secret::hash(link_token)).bind(time::wall().0).fetch_optional(self.db());
-        let user = holder.await?.flatten().map(UserId).ok_or(SPENT)?;
-        let hash = self.0.accounts.passwords.hash(Source::Member(user), password).await?;
-        let mut transaction = self.0.store.begin_write().await?;
-        super::lock(&mut transaction, [user]).await?;
-        redeem(&mut transaction, link_token).await?;
-        store_password(&mut transaction, user, &hash).await?;
-        sessions::end_all(&mut transaction, user).await?;
-        sessions::begin(transaction, user, &device).await
-    }
+/// Whose password a link would reset, without using it up.
+pub(super) async fn holder(db: &sqlx::AnyPool, token: &str) -> Result<UserId, Error> {
+    let holder = sqlx::query_scalar("SELECT user_id FROM account_links WHERE token_hash = $1 AND expires_at > $2");
+    let holder = holder.bind(secret::hash(token)).bind(time::wall().0).fetch_optional(db);
+    holder.await?.flatten().map(UserId).ok_or(SPENT)
 }

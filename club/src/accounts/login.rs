@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use super::UserId;
+use kempelen_game::UserId;
+
+use super::Accounts;
 use super::credentials::Name;
 use super::sessions::{self, Device, Peer};
 use crate::limits::{Network, Pace, Rate, RateLimit, Source};
-use crate::{Club, Error, secret};
+use crate::{Error, Forbidden, Resource, secret};
 
 /// With room for a whole club behind one router.
 const LOGINS: Rate = Rate::a_second(1, 120);
@@ -14,9 +16,6 @@ const GUESSES: Rate = Rate::one_in(30, 8);
 /// Where strangers may share an address, a member may have to wait behind them, so the line moves faster.
 const SHARED_GUESSES: Rate = Rate::one_in(5, 8);
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
-
-const LOGINS_IN_WORDS: &str = "logins from this address";
-const GUESSES_IN_WORDS: &str = "attempts to log in under this name";
 
 pub struct LoginLimits {
     /// By the address of the client itself.
@@ -31,11 +30,11 @@ pub struct LoginLimits {
 impl LoginLimits {
     pub fn new() -> LoginLimits {
         LoginLimits {
-            logins: RateLimit::new(LOGINS_IN_WORDS, LOGINS),
-            guesses: RateLimit::new(GUESSES_IN_WORDS, GUESSES),
-            shared_logins: Pace::new(LOGINS_IN_WORDS, LOGINS, LONGEST_WAIT),
-            shared_guesses: Pace::new(GUESSES_IN_WORDS, SHARED_GUESSES, LONGEST_WAIT),
-            from_known_browsers: RateLimit::new(GUESSES_IN_WORDS, GUESSES),
+            logins: RateLimit::new(Resource::LoginsFromAddress, LOGINS),
+            guesses: RateLimit::new(Resource::PasswordGuesses, GUESSES),
+            shared_logins: Pace::new(Resource::LoginsFromAddress, LOGINS, LONGEST_WAIT),
+            shared_guesses: Pace::new(Resource::PasswordGuesses, SHARED_GUESSES, LONGEST_WAIT),
+            from_known_browsers: RateLimit::new(Resource::PasswordGuesses, GUESSES),
         }
     }
 
@@ -58,10 +57,10 @@ impl LoginLimits {
     }
 }
 
-impl Club {
+impl Accounts {
     /// Returns the token of a new session.
     pub async fn log_in(&self, name: &str, password: &str, from: impl Into<Device>) -> Result<String, Error> {
-        let (device, limits) = (from.into(), &self.0.accounts.logins);
+        let (device, limits) = (from.into(), &self.logins);
         let key = Name::new(name).map_err(|_| Error::WrongCredentials)?.key();
         let source = match device.source {
             Source::KnownBrowser(owner)
@@ -78,18 +77,18 @@ impl Club {
             .fetch_optional(self.db())
             .await?
             .ok_or(Error::WrongCredentials)?;
-        if !self.0.accounts.passwords.verify(source, password, stored.clone()).await? {
+        if !self.passwords.verify(source, password, stored.clone()).await? {
             return Err(Error::WrongCredentials);
         }
 
         // The check takes a while, in which the password may have been reset or the account suspended.
-        let mut transaction = self.0.store.begin_write().await?;
+        let mut transaction = self.store.begin_write().await?;
         super::lock(&mut transaction, [UserId(id)]).await?;
         let account = sqlx::query_scalar("SELECT suspended FROM users WHERE id = $1 AND password_hash = $2");
         match account.bind(id).bind(stored).fetch_optional(&mut *transaction).await? {
             None => Err(Error::WrongCredentials),
             Some(0_i64) => sessions::begin(transaction, UserId(id), &device).await,
-            Some(_) => Err(Error::Forbidden("This account is suspended.")),
+            Some(_) => Err(Error::Forbidden(Forbidden::AccountSuspended)),
         }
     }
 

@@ -1,23 +1,33 @@
 //! Sessions, and closing the connections of a member who has lost one.
 
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
-use kempelen_game::Millis;
+use kempelen_game::{Millis, UserId};
+use serde::{Deserialize, Serialize};
 use tokio::sync::broadcast::error::RecvError;
 
-use super::{Credential, Member, UserId, links};
-use crate::cluster::Bulletin;
+use super::principal::{Credential, Member};
+use super::{ACCESS_CHANGED, Accounts, links};
+use crate::cluster::ClusterEvent;
 use crate::limits::Source;
 use crate::store::Transaction;
-use crate::{Club, Error, secret, time};
+use crate::{Error, secret, time};
 
 /// Long enough that a member logs in about once a season.
 pub const SESSION_LIFETIME: Millis = Millis::days(90);
 /// More than anyone has devices. A new session ends the oldest beyond it.
 const MAX_SESSIONS: i64 = 100;
-/// How soon a server acts on a suspension from the command line.
-const ACCESS_POLL: Duration = Duration::from_millis(500);
+/// After a session could not be looked up.
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
+
+#[derive(Serialize, Deserialize)]
+pub struct AccessChanged(pub UserId);
+
+impl ClusterEvent for AccessChanged {
+    const NAME: &'static str = "access changed";
+}
 
 /// Where a login comes from.
 pub struct Device {
@@ -44,20 +54,11 @@ impl From<IpAddr> for Device {
 }
 
 impl Device {
-    /// Just enough for a member to tell their sessions apart. Each list has the more specific marks first.
+    /// Just enough for a member to tell their sessions apart.
     fn describe(&self) -> String {
-        let first = |marks: &[(&str, &'static str)]| {
-            marks.iter().find(|(mark, _)| self.user_agent.contains(mark)).map(|&(_, name)| name)
-        };
-        let browser = first(&[("Edg", "Edge"), ("Firefox", "Firefox"), ("Chrom", "Chrome"), ("Safari", "Safari")]);
-        let system = first(&[
-            ("Android", "Android"),
-            ("like Mac", "iOS"),
-            ("Mac", "macOS"),
-            ("Windows", "Windows"),
-            ("Linux", "Linux"),
-        ]);
-        format!("{} on {}", browser.unwrap_or("A browser"), system.unwrap_or("an unknown system"))
+        let agent = woothee::parser::Parser::new().parse(&self.user_agent).unwrap_or_default();
+        let known = |part| Some(part).filter(|&part| part != woothee::woothee::VALUE_UNKNOWN);
+        format!("{} on {}", known(agent.name).unwrap_or("A browser"), known(agent.os).unwrap_or("an unknown system"))
     }
 }
 
@@ -92,75 +93,67 @@ pub(super) async fn require_current(transaction: &mut Transaction, member: &Memb
     session.fetch_optional(&mut **transaction).await?.map(drop).ok_or(Error::NotLoggedIn)
 }
 
-/// Ends all of a user's sessions, tokens and reset links, and tells the server, whichever process this is.
-pub async fn end_all(transaction: &mut Transaction, user: UserId) -> sqlx::Result<()> {
-    super::lock(transaction, [user]).await?;
-    links::withdraw(transaction, user).await?;
-    for statement in [
-        "DELETE FROM sessions WHERE user_id = $1",
-        "DELETE FROM api_tokens WHERE user_id = $1",
-        "INSERT INTO access_changes (user_id) VALUES ($1)",
-    ] {
-        sqlx::query(statement).bind(user.0).execute(&mut **transaction).await?;
-    }
-    Ok(())
-}
-
-impl Club {
+impl Accounts {
     /// The member whose session this is, unless it is unknown or has ended.
     pub async fn member(&self, session_token: &str) -> Result<Option<Member>, Error> {
         self.session_holder(secret::hash(session_token)).await
     }
 
     pub async fn log_out(&self, member: &Member) -> Result<(), Error> {
-        sqlx::query("DELETE FROM sessions WHERE token_hash = $1")
-            .bind(&member.credential_hash)
-            .execute(&mut *self.writer().await?)
-            .await?;
-        self.recheck_access(member.id);
-        Ok(())
+        self.end_access(member.id, &member.credential_hash).await
     }
 
     /// Waits until the member's session or token is ended, so that a connection made with it can be closed.
     pub async fn session_ended(&self, member: &Member) {
-        let mut changes = self.0.accounts.changes();
-        while !matches!(self.holder(member.credential()).await, Ok(None)) {
-            loop {
-                match changes.recv().await {
-                    Ok(Some(user)) if user != member.id => {}
-                    Ok(_) | Err(RecvError::Lagged(_)) => break,
-                    Err(RecvError::Closed) => return,
-                }
-            }
-        }
-    }
-
-    pub(crate) fn recheck_access(&self, user: UserId) {
-        self.announce(Bulletin::AccessChanged(user));
-    }
-
-    pub(crate) async fn relay_access_changes(self) {
+        let mut changes = self.access_changes();
         loop {
-            tokio::time::sleep(ACCESS_POLL).await;
-            let changes = sqlx::query_as("SELECT id, user_id FROM access_changes").fetch_all(self.db()).await;
-            let changes: Vec<(i64, i64)> = changes.unwrap_or_default();
-            for (id, user) in changes {
-                self.recheck_access(UserId(user));
-                // If this fails, the change is only relayed twice.
-                if let Ok(mut writer) = self.writer().await {
-                    sqlx::query("DELETE FROM access_changes WHERE id = $1").bind(id).execute(&mut *writer).await.ok();
-                }
+            match self.holder(member.credential()).await {
+                Ok(None) => return,
+                Ok(Some(_)) => loop {
+                    match changes.recv().await {
+                        Ok(Some(user)) if user != member.id => {}
+                        Ok(_) | Err(RecvError::Lagged(_)) => break,
+                        Err(RecvError::Closed) => return,
+                    }
+                },
+                Err(_) => tokio::time::sleep(RETRY_PAUSE).await,
             }
         }
     }
 
-    pub(crate) async fn delete_expired_sessions(&self) -> Result<(), Error> {
-        for statement in
-            ["DELETE FROM sessions WHERE expires_at <= $1", "DELETE FROM account_links WHERE expires_at <= $1"]
+    /// Ends the session or token of this hash.
+    pub(super) async fn end_access(&self, user: UserId, hash: &[u8]) -> Result<(), Error> {
+        let mut transaction = self.store.begin_write().await?;
+        for statement in ["DELETE FROM sessions WHERE token_hash = $1", "DELETE FROM api_tokens WHERE token_hash = $1"]
         {
-            sqlx::query(statement).bind(time::wall().0).execute(&mut *self.writer().await?).await?;
+            sqlx::query(statement).bind(hash).execute(&mut *transaction).await?;
         }
+        self.outbox.publish(&mut transaction, ACCESS_CHANGED, user).await?;
+        Ok(self.outbox.commit(transaction).await?)
+    }
+
+    /// Ends all of a user's sessions, tokens and reset links.
+    pub(super) async fn end_all_access(&self, transaction: &mut Transaction, user: UserId) -> sqlx::Result<()> {
+        links::withdraw(transaction, user).await?;
+        for statement in ["DELETE FROM sessions WHERE user_id = $1", "DELETE FROM api_tokens WHERE user_id = $1"] {
+            sqlx::query(statement).bind(user.0).execute(&mut **transaction).await?;
+        }
+        self.outbox.publish(transaction, ACCESS_CHANGED, user).await
+    }
+
+    pub(super) async fn announce_changes(self: Arc<Self>, users: Vec<UserId>) -> Result<(), Error> {
+        users.into_iter().for_each(|user| self.cluster.announce(AccessChanged(user)));
         Ok(())
+    }
+
+    pub(super) async fn delete_expired(self: Arc<Self>) -> Result<(), Error> {
+        let (mut transaction, now) = (self.store.begin_write().await?, time::wall());
+        sqlx::query("DELETE FROM account_links WHERE expires_at <= $1").bind(now.0).execute(&mut *transaction).await?;
+        let expired = sqlx::query_scalar("DELETE FROM sessions WHERE expires_at <= $1 RETURNING user_id").bind(now.0);
+        for user in expired.fetch_all(&mut *transaction).await? {
+            self.outbox.publish(&mut transaction, ACCESS_CHANGED, UserId(user)).await?;
+        }
+        Ok(transaction.commit().await?)
     }
 
     pub(crate) async fn holder(&self, Credential { hash, is_token }: Credential) -> Result<Option<Member>, Error> {

@@ -1,19 +1,21 @@
 //! What members can see and change of their own account.
 
-use kempelen_game::Timestamp;
-use kempelen_game::club::{ANONYMOUS, AccessView, AccountRequest, AccountView};
+use kempelen_game::club::{AccessView, AccountRequest, AccountView, Preference, Preferences};
+use kempelen_game::{Timestamp, UserId};
 
-use super::tokens::{self, read_scopes};
-use super::{Member, UserId, keep_an_admin, sessions, store_password};
+use super::principal::{Member, read_scopes};
+use super::sessions::{self, Device};
+use super::{ACCESS_CHANGED, Accounts, links, tokens};
+use crate::limits::Source;
 use crate::store::{Transaction, damaged};
-use crate::{Club, Error, secret, time};
+use crate::{Error, Invalid, Missing, secret, time};
 
 /// Bytes of a credential's hash that name it to its owner.
 const ID_BYTES: usize = 8;
 
 type AccessRow = (Vec<u8>, String, String, i64);
 
-impl Club {
+impl Accounts {
     pub async fn account(&self, member: &Member) -> Result<AccountView, Error> {
         let views = |rows: Vec<AccessRow>| {
             let view = |(hash, description, scopes, created_at): AccessRow| AccessView {
@@ -26,40 +28,52 @@ impl Club {
             rows.into_iter().map(view).collect()
         };
         let (sessions, tokens) = self.credentials(member).await?;
-        Ok(AccountView { preferences: member.preferences, sessions: views(sessions), tokens: views(tokens) })
+        Ok(AccountView { preferences: member.viewer().preferences, sessions: views(sessions), tokens: views(tokens) })
     }
 
     /// Returns the new token, if the request was for one. It cannot be seen again.
     pub async fn change_account(&self, member: &Member, request: AccountRequest) -> Result<Option<String>, Error> {
         match request {
-            AccountRequest::SetPreferences { preferences } => {
-                let json = serde_json::to_string(&preferences).map_err(damaged)?;
-                sqlx::query("UPDATE users SET preferences = $1 WHERE id = $2")
-                    .bind(json)
-                    .bind(member.id.0)
-                    .execute(&mut *self.writer().await?)
-                    .await?;
-            }
+            AccountRequest::SetPreference { preference } => self.set_preference(member, preference).await?,
             AccountRequest::ChangePassword { old, new } => self.change_password(member, &old, &new).await?,
             AccountRequest::CreateToken { description, scopes } => {
-                let mut transaction = self.0.store.begin_write().await?;
+                let mut transaction = self.store.begin_write().await?;
                 sessions::require_current(&mut transaction, member).await?;
                 let token = tokens::create(&mut transaction, member.id, &description, &scopes).await?;
                 transaction.commit().await?;
                 return Ok(Some(token));
             }
             AccountRequest::Revoke { id } => self.revoke(member, &id).await?,
-            AccountRequest::Delete { password } => {
-                self.confirm_password(member, &password).await?;
-                let mut transaction = self.0.store.begin_write().await?;
-                erase(&mut transaction, member.id).await?;
-                transaction.commit().await?;
-                self.forget_chat(&member.name);
-                self.delete_collections_of(member.id).await?;
-            }
         }
-        self.recheck_access(member.id);
         Ok(None)
+    }
+
+    /// Ends every session and token, in case the account was in the wrong hands, and returns a new session's token.
+    pub async fn reset_password(&self, link_token: &str, password: &str, device: Device) -> Result<String, Error> {
+        // The link is looked at first. So it costs a stranger no hash, and no stranger's guesses can hold it up.
+        let user = links::holder(self.db(), link_token).await?;
+        let hash = self.passwords.hash(Source::Member(user), password).await?;
+        let mut transaction = self.store.begin_write().await?;
+        super::lock(&mut transaction, [user]).await?;
+        links::redeem(&mut transaction, link_token).await?;
+        store_password(&mut transaction, user, &hash).await?;
+        self.end_all_access(&mut transaction, user).await?;
+        sessions::begin(transaction, user, &device).await.inspect(|_| self.outbox.wake())
+    }
+
+    async fn set_preference(&self, member: &Member, preference: Preference) -> Result<(), Error> {
+        let mut transaction = self.store.begin_write().await?;
+        super::lock_existing(&mut transaction, member.id).await?;
+        let stored = sqlx::query_scalar("SELECT preferences FROM users WHERE id = $1").bind(member.id.0);
+        let stored: String = stored.fetch_one(&mut *transaction).await?;
+        let mut preferences: Preferences = serde_json::from_str(&stored).unwrap_or_default();
+        preferences.set(preference);
+        sqlx::query("UPDATE users SET preferences = $1 WHERE id = $2")
+            .bind(serde_json::to_string(&preferences).map_err(damaged)?)
+            .bind(member.id.0)
+            .execute(&mut *transaction)
+            .await?;
+        Ok(transaction.commit().await?)
     }
 
     async fn credentials(&self, member: &Member) -> sqlx::Result<(Vec<AccessRow>, Vec<AccessRow>)> {
@@ -81,59 +95,38 @@ impl Club {
             .iter()
             .chain(&tokens)
             .find(|(hash, ..)| public_id(hash) == id)
-            .ok_or(Error::NotFound("session or token"))?;
-        for statement in ["DELETE FROM sessions WHERE token_hash = $1", "DELETE FROM api_tokens WHERE token_hash = $1"]
-        {
-            sqlx::query(statement).bind(hash).execute(&mut *self.writer().await?).await?;
-        }
-        Ok(())
+            .ok_or(Error::NotFound(Missing::Credential))?;
+        self.end_access(member.id, hash).await
     }
 
     async fn change_password(&self, member: &Member, old: &str, new: &str) -> Result<(), Error> {
         self.confirm_password(member, old).await?;
-        let hash = self.0.accounts.passwords.hash(member.into(), new).await?;
-        let mut transaction = self.0.store.begin_write().await?;
+        let hash = self.passwords.hash(member.into(), new).await?;
+        let mut transaction = self.store.begin_write().await?;
         sessions::require_current(&mut transaction, member).await?;
         store_password(&mut transaction, member.id, &hash).await?;
         let others = sqlx::query("DELETE FROM sessions WHERE user_id = $1 AND token_hash <> $2");
         others.bind(member.id.0).bind(&member.credential_hash).execute(&mut *transaction).await?;
-        Ok(transaction.commit().await?)
+        self.outbox.publish(&mut transaction, ACCESS_CHANGED, member.id).await?;
+        Ok(self.outbox.commit(transaction).await?)
     }
 
-    async fn confirm_password(&self, member: &Member, password: &str) -> Result<(), Error> {
-        self.0.accounts.confirmations.spend(&member.id)?;
+    pub(crate) async fn confirm_password(&self, member: &Member, password: &str) -> Result<(), Error> {
+        self.confirmations.spend(&member.id)?;
         let stored = sqlx::query_scalar("SELECT password_hash FROM users WHERE id = $1")
             .bind(member.id.0)
             .fetch_one(self.db())
             .await?;
-        let is_right = self.0.accounts.passwords.verify(member.into(), password, stored).await?;
-        if is_right { Ok(()) } else { Err(Error::invalid("That is not your current password.")) }
+        let is_right = self.passwords.verify(member.into(), password, stored).await?;
+        if is_right { Ok(()) } else { Err(Error::Invalid(Invalid::NotCurrentPassword)) }
     }
 }
 
-/// Deletes an account. Its games stay, under no name, and the name becomes free.
-pub async fn erase(transaction: &mut Transaction, user: UserId) -> Result<(), Error> {
-    keep_an_admin(transaction, user).await?;
-    super::lock(transaction, [user]).await?;
-    if crate::games::count_unfinished(&mut **transaction, user).await? > 0 {
-        return Err(Error::invalid("The account has a game in progress. It has to end first."));
-    }
-    sessions::end_all(transaction, user).await?;
-    for statement in [
-        "DELETE FROM challenges WHERE from_user = $1 OR to_user = $1",
-        "DELETE FROM chat_lines WHERE user_id = $1",
-        "DELETE FROM ratings WHERE user_id = $1",
-        "DELETE FROM board_queue WHERE user_id = $1",
-        "DELETE FROM focus_losses WHERE user_id = $1",
-        "DELETE FROM fair_play_cases WHERE user_id = $1",
-        "DELETE FROM fair_play_screenings WHERE user_id = $1",
-        "INSERT INTO archive_outbox (game_id) SELECT id FROM games WHERE white_user = $1 OR black_user = $1",
-    ] {
-        sqlx::query(statement).bind(user.0).execute(&mut **transaction).await?;
-    }
-    sqlx::query("UPDATE users SET name = $1, name_key = $2, password_hash = '', admin = 0, preferences = '{}', deleted = 1 WHERE id = $3")
-        .bind(ANONYMOUS)
-        .bind(format!("#{}", user.0))
+/// A link that would reset the old password ends with it.
+async fn store_password(transaction: &mut Transaction, user: UserId, hash: &str) -> sqlx::Result<()> {
+    links::withdraw(transaction, user).await?;
+    sqlx::query("UPDATE users SET password_hash = $1 WHERE id = $2")
+        .bind(hash)
         .bind(user.0)
         .execute(&mut **transaction)
         .await?;

@@ -1,27 +1,17 @@
 //! Personal API tokens.
 
+use kempelen_game::UserId;
 use kempelen_game::club::Scope;
 
-use super::{Member, UserId};
-use crate::admin::audit;
+use super::Accounts;
+use super::principal::{Member, read_scopes};
 use crate::store::Transaction;
-use crate::{Club, Error, secret, time};
+use crate::{Error, Invalid, Resource, audit, secret, time};
 
 const MAX_TOKENS: i64 = 20;
 const MAX_DESCRIPTION_CHARS: usize = 60;
 
-pub(super) fn read_scopes(stored: &str) -> Vec<Scope> {
-    Scope::ALL.into_iter().filter(|scope| stored.split(',').any(|key| key == scope.key())).collect()
-}
-
-impl Member {
-    /// Empty for a member who came by a session.
-    pub fn scopes(&self) -> &[Scope] {
-        self.scopes.as_deref().unwrap_or_default()
-    }
-}
-
-impl Club {
+impl Accounts {
     /// The member whose token this is, limited to its scopes and never an admin.
     pub async fn api_member(&self, token: &str) -> Result<Member, Error> {
         self.token_holder(secret::hash(token)).await?.ok_or(Error::BadToken)
@@ -30,7 +20,7 @@ impl Club {
     /// Makes a token with every scope, on the authority of whoever runs the command line.
     pub async fn create_token_for(&self, name: &str) -> Result<String, Error> {
         let user = self.user_named(name).await?;
-        let mut transaction = self.0.store.begin_write().await?;
+        let mut transaction = self.store.begin_write().await?;
         let token = create(&mut transaction, user, "Made on the command line", &Scope::ALL).await?;
         audit::record_about(&mut *transaction, None, "made an API token for", Some(user)).await?;
         transaction.commit().await?;
@@ -43,8 +33,8 @@ impl Club {
             "UPDATE users SET bot = 1 WHERE id = $1
              AND (bot = 1 OR NOT EXISTS (SELECT 1 FROM games WHERE white_user = $1 OR black_user = $1))",
         );
-        match upgrade.bind(member.id.0).execute(&mut *self.writer().await?).await?.rows_affected() {
-            0 => Err(Error::invalid("Only an account that has never played can become a bot.")),
+        match upgrade.bind(member.id.0).execute(&mut *self.store.writer().await?).await?.rows_affected() {
+            0 => Err(Error::Invalid(Invalid::BotHasPlayed)),
             _ => Ok(()),
         }
     }
@@ -66,12 +56,10 @@ pub(super) async fn create(
 ) -> Result<String, Error> {
     let description = description.trim();
     if !(1..=MAX_DESCRIPTION_CHARS).contains(&description.chars().count()) || description.contains(char::is_control) {
-        return Err(Error::invalid(format!(
-            "Describe the token in one line of up to {MAX_DESCRIPTION_CHARS} characters."
-        )));
+        return Err(Invalid::TokenDescription { most: MAX_DESCRIPTION_CHARS }.into());
     }
     let token = secret::generate();
-    super::lock(transaction, [user]).await?;
+    super::lock_existing(transaction, user).await?;
     let added = sqlx::query(
         "INSERT INTO api_tokens (token_hash, user_id, description, scopes, created_at)
          SELECT $1, $2, $3, $4, $5 WHERE (SELECT COUNT(*) FROM api_tokens WHERE user_id = $2) < $6",
@@ -84,5 +72,5 @@ pub(super) async fn create(
     .bind(MAX_TOKENS)
     .execute(&mut **transaction)
     .await?;
-    if added.rows_affected() == 1 { Ok(token) } else { Err(Error::Full(MAX_TOKENS, "API tokens")) }
+    if added.rows_affected() == 1 { Ok(token) } else { Err(Error::Full(MAX_TOKENS, Resource::Tokens)) }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use kempelen_analysis::review::{Played, Verdict};
+use kempelen_analysis::review::{Assessment, Played};
 use kempelen_analysis::{Evaluation, Key, Score, Variation};
 use kempelen_archive::{Eval, Game};
 use shakmaty::san::SanPlus;
@@ -23,7 +23,7 @@ pub fn positions(game: &Game) -> Vec<Chess> {
 }
 
 /// `evaluations` has every position of the main line in which a move can be made, by its key.
-pub fn annotate(game: &mut Game, evaluations: &HashMap<String, Evaluation>) -> Verdict {
+pub fn annotate(game: &mut Game, evaluations: &HashMap<String, Evaluation>) -> Assessment {
     let positions = positions(game);
     let best_line = |position: &Chess| evaluations.get(Key::of(position).ok()?.as_str())?.lines.first();
     let score_at = |index: usize| match &positions[index] {
@@ -37,11 +37,11 @@ pub fn annotate(game: &mut Game, evaluations: &HashMap<String, Evaluation>) -> V
         was_best: ply.chess_move().is_none_or(|played| better[index].first() == Some(&played)),
         score: score_at(index + 1),
     });
-    let verdict = Verdict::new(score_at(0), &played.collect::<Vec<_>>());
+    let assessment = Assessment::new(score_at(0), &played.collect::<Vec<_>>());
 
-    for (index, fault) in verdict.faults.iter().enumerate() {
+    for (index, fault) in assessment.faults.iter().enumerate() {
         let ply = game.ply_mut(index);
-        ply.eval = (!positions[index + 1].is_checkmate()).then(|| eval(verdict.scores[index + 1]));
+        ply.eval = (!positions[index + 1].is_checkmate()).then(|| eval(assessment.scores[index + 1]));
         let Some((fault, &best)) = fault.zip(better[index].first()) else { continue };
         if !ply.glyphs().iter().any(|glyph| MOVE_GLYPHS.contains(glyph)) {
             ply.add_glyph(fault.glyph());
@@ -50,7 +50,7 @@ pub fn annotate(game: &mut Game, evaluations: &HashMap<String, Evaluation>) -> V
         game.add_variation(index, &better[index]).expect("the moves were read in this position");
     }
     game.tags.set("Annotator", "Kempelen");
-    verdict
+    assessment
 }
 
 /// The search knows no history, so it cannot see that a player walked into a repetition.

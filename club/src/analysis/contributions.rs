@@ -1,18 +1,18 @@
 //! Results that browsers and lent machines send, none of which is trusted.
 
-use std::sync::PoisonError;
+use std::sync::{Arc, PoisonError};
 
-use kempelen_analysis::store::{Answer, Lease, Receipt};
+use kempelen_analysis::cache::{Answer, Lease, Receipt};
 use kempelen_analysis::{Analyst, Build, Evaluation, Finding, Task};
-use kempelen_game::Millis;
+use kempelen_game::{Millis, UserId};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use sqlx::AnyExecutor;
 
 use super::sender::Sender;
 use super::{Analysis, jobs, results, reviews};
-use crate::store::Transaction;
-use crate::{Caller, Club, Error, Member, time};
+use crate::store::{Transaction, from_row};
+use crate::{Error, Forbidden, Invalid, Member, Principal, accounts, time};
 
 /// The share of results that the server recomputes. A worker that lies once in ten lasts a hundred jobs on average.
 const AUDITED_SHARE: f64 = 0.1;
@@ -22,37 +22,34 @@ pub const MAX_WAITING_AUDITS: i64 = 8;
 const MAX_LEASES: i64 = 256;
 /// It ends by itself, since the cause may have been a faulty machine.
 const BARRED_FOR: Millis = Millis::days(30);
-const BARRED: Error = Error::Forbidden(
-    "A result from this account was not what the server found, so its results are refused for 30 days.",
-);
+const BARRED: Error = Error::Forbidden(Forbidden::ResultsBarred);
 
-impl Club {
+impl Analysis {
     /// Takes a result that the sender computed for their own use.
-    pub async fn contribute(&self, caller: &Caller, finding: Finding) -> Result<Receipt, Error> {
-        let (analysis, Finding { task, build, evaluation }) = (&self.0.analysis, finding);
+    pub async fn contribute(&self, principal: &Principal, finding: Finding) -> Result<Receipt, Error> {
+        let Finding { task, build, evaluation } = finding;
         require_our_build(&build)?;
         if !task.effort.is_storable() {
-            return Err(Error::invalid("The store does not take searches of that size."));
+            return Err(Error::Invalid(Invalid::Effort));
         }
         evaluation.check(&task).map_err(Error::invalid)?;
-        analysis.contributions.spend(&caller.into())?;
+        self.contributions.spend(&principal.source())?;
 
-        let sender = Sender::of(caller.member.as_ref());
-        let mut transaction = analysis.store.begin_write().await?;
-        lock_sender(&mut transaction, sender).await?;
+        let sender = Sender::of(principal.member());
+        let mut transaction = self.begin_for(sender).await?;
         if jobs::count_audits(&mut *transaction, sender).await? >= MAX_WAITING_AUDITS {
             return Ok(Receipt::NotNeeded);
         }
-        analysis.receive(transaction, &task, &evaluation, sender).await
+        self.receive(transaction, &task, &evaluation, sender).await
     }
 
     /// A job for a lent machine, if there is one now.
     pub async fn lease_job(&self, member: &Member, build: &Build) -> Result<Option<Lease>, Error> {
-        let (analysis, holder) = (&self.0.analysis, Sender::of(Some(member)));
+        let holder = Sender::of(Some(member));
         require_our_build(build)?;
-        let mut leased = analysis.lease(holder).await?;
+        let mut leased = self.lease(holder).await?;
         if matches!(leased, Leased::NoJob) && self.queue_popular_positions().await? {
-            leased = analysis.lease(holder).await?;
+            leased = self.lease(holder).await?;
         }
         let Leased::Job(job) = leased else { return Ok(None) };
         Ok(Some(Lease { seconds: job.lease_seconds(), token: job.token, task: job.task }))
@@ -60,30 +57,39 @@ impl Club {
 
     /// An answer that cannot be right puts its job back into the queue, and is not held against the worker.
     pub async fn answer_job(&self, member: &Member, answer: Answer) -> Result<Receipt, Error> {
-        let (analysis, holder) = (&self.0.analysis, Sender::of(Some(member)));
+        let holder = Sender::of(Some(member));
         require_our_build(&answer.build)?;
         if !answer.token.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-            return Err(Error::invalid("That is not the token of a lease."));
+            return Err(Error::Invalid(Invalid::LeaseToken));
         }
-        let mut transaction = analysis.store.begin_write().await?;
-        lock_sender(&mut transaction, holder).await?;
+        let mut transaction = self.begin_for(holder).await?;
         let Some(job) = jobs::take_back(&mut transaction, holder, &answer.token).await? else {
             return Ok(Receipt::NotNeeded);
         };
         if let Err(flaw) = answer.evaluation.check(&job.task) {
             transaction.rollback().await?;
-            jobs::release(&mut *analysis.store.writer().await?, holder, &answer.token).await?;
+            jobs::release(&mut *self.store.writer().await?, holder, &answer.token).await?;
             return Err(Error::invalid(flaw));
         }
-        analysis.receive(transaction, &job.task, &answer.evaluation, holder).await
+        self.receive(transaction, &job.task, &answer.evaluation, holder).await
     }
 
     /// Makes the choice of audits repeatable, and so predictable: for tests and benchmarks only.
     #[doc(hidden)]
     pub fn seed_audits(&self, seed: u64) {
-        *self.0.analysis.lots.lock().unwrap_or_else(PoisonError::into_inner) = StdRng::seed_from_u64(seed);
+        *self.lots.lock().unwrap_or_else(PoisonError::into_inner) = StdRng::seed_from_u64(seed);
     }
 }
+
+/// What a member has sent, as they download it.
+#[derive(Default, serde::Serialize)]
+pub struct Contributions {
+    results: i64,
+    nodes: i64,
+    barred_until: i64,
+}
+
+from_row!(Contributions { results, nodes, barred_until });
 
 enum Leased {
     Job(jobs::Job),
@@ -94,8 +100,7 @@ enum Leased {
 
 impl Analysis {
     async fn lease(&self, holder: Sender) -> Result<Leased, Error> {
-        let mut transaction = self.store.begin_write().await?;
-        lock_sender(&mut transaction, holder).await?;
+        let mut transaction = self.begin_for(holder).await?;
         require_unbarred(&mut *transaction, holder).await?;
         if jobs::count_audits(&mut *transaction, holder).await? >= MAX_WAITING_AUDITS
             || jobs::count_leased(&mut *transaction, holder).await? >= MAX_LEASES
@@ -105,6 +110,32 @@ impl Analysis {
         let Some(job) = jobs::lease(&self.store, &mut *transaction, holder).await? else { return Ok(Leased::NoJob) };
         transaction.commit().await?;
         Ok(Leased::Job(job))
+    }
+
+    /// Locks the sender, so that their limits hold, and no result slips in beside a withdrawal or after a deletion.
+    async fn begin_for(&self, sender: Sender) -> Result<Transaction, Error> {
+        let mut transaction = self.store.begin_write().await?;
+        lock_sender(&mut transaction, sender).await?;
+        if sender != Sender::VISITORS {
+            accounts::require_active(self.main_store.pool(), UserId(sender.0)).await?;
+        }
+        Ok(transaction)
+    }
+
+    /// What a deleted member sent can no longer be held against anyone, so it is withdrawn like a wrong result.
+    pub(super) async fn erase(self: Arc<Self>, users: Vec<UserId>) -> Result<(), Error> {
+        let mut transaction = self.store.begin_write().await?;
+        for sender in users.into_iter().map(|user| Sender(user.0)) {
+            lock_sender(&mut transaction, sender).await?;
+            withdraw(&mut transaction, sender).await?;
+            sqlx::query("DELETE FROM contributors WHERE sender = $1").bind(sender.0).execute(&mut *transaction).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
+    pub(crate) async fn contributions_of(&self, user: UserId) -> sqlx::Result<Contributions> {
+        let counts = sqlx::query_as("SELECT * FROM contributors WHERE sender = $1").bind(user.0);
+        Ok(counts.fetch_optional(self.db()).await?.unwrap_or_default())
     }
 
     /// The sender is locked already.
@@ -133,7 +164,7 @@ impl Analysis {
     }
 }
 
-/// Gives a result to the store and to the reviews that wait for it, and says whether any of them took it.
+/// Gives a result to the cache and to the reviews that wait for it, and says whether any of them took it.
 pub async fn record(
     transaction: &mut Transaction,
     task: &Task,
@@ -161,7 +192,6 @@ pub async fn withdraw(transaction: &mut Transaction, sender: Sender) -> sqlx::Re
     jobs::add_for_reviews(&mut **transaction).await
 }
 
-/// So that the sender's limits hold, and no result slips in beside a withdrawal.
 async fn lock_sender(transaction: &mut Transaction, sender: Sender) -> sqlx::Result<()> {
     credit(transaction, sender, 0, 0).await
 }
@@ -184,8 +214,5 @@ fn require_our_build(build: &Build) -> Result<(), Error> {
     if build == Analyst::build() {
         return Ok(());
     }
-    Err(Error::Invalid(format!(
-        "This site runs another build of the engine ({}). Reload the page, or update the worker.",
-        Analyst::build()
-    )))
+    Err(Invalid::OtherBuild(Analyst::build().clone()).into())
 }

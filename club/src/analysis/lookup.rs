@@ -1,68 +1,58 @@
-//! Asking the store.
+//! Asking the cache.
 
-use kempelen_analysis::store::{Standing, Stored};
-use kempelen_analysis::{Effort, Key, Task};
+use kempelen_analysis::cache::{Cached, Trust};
+use kempelen_analysis::{Effort, Key};
 use kempelen_game::Ply;
 use sqlx::AnyExecutor;
 
 use super::Analysis;
 use super::results::{self, Entry};
-use crate::{Club, Error};
+use crate::{Error, Forbidden};
 
-/// Earlier positions are in every book. The store still keeps quiet about them, but nobody is told off for asking.
+/// Earlier positions are in every book. The cache still keeps quiet about them, but nobody is told off for asking.
 const OPENING: Ply = Ply(10);
-const IN_RATED_GAME: Error =
-    Error::Forbidden("This position is on the board in a rated game, so the site does not evaluate it now.");
+const IN_RATED_GAME: Error = Error::Forbidden(Forbidden::PositionInRatedGame);
 
-impl Club {
+impl Analysis {
     /// The deepest result with at least so many lines, whoever sent it.
-    pub async fn look_up(&self, position: &Key, lines: u8) -> Result<Option<Stored>, Error> {
+    pub async fn look_up(&self, position: &Key, lines: u8) -> Result<Option<Cached>, Error> {
         if !self.may_evaluate(position).await? {
             return Ok(None);
         }
-        let analysis = &self.0.analysis;
-        let found = analysis.find(analysis.db(), position, Effort { nodes: 0, lines }, Standing::Unverified).await?;
-        Ok(found.map(Entry::into_stored))
+        let found = self.find(self.db(), position, Effort { nodes: 0, lines }, Trust::Unverified).await?;
+        Ok(found.map(Entry::into_cached))
     }
 
     /// For programs, which cannot be warned of an unverified result. It has fewer lines if none has as many.
-    pub async fn look_up_trusted(&self, position: &Key, lines: u8) -> Result<Option<Stored>, Error> {
+    pub async fn look_up_trusted(&self, position: &Key, lines: u8) -> Result<Option<Cached>, Error> {
         if !self.may_evaluate(position).await? {
             return Ok(None);
         }
-        let known = results::of(self.0.analysis.db(), position).await?;
-        let is_trusted = |entry: &&Entry| entry.sender.standing() >= Standing::Sampled;
+        let known = results::of(self.db(), position).await?;
+        let is_trusted = |entry: &&Entry| entry.sender.trust() >= Trust::Sampled;
         let lines = known.iter().filter(is_trusted).map(|entry| entry.task.effort.lines).max().unwrap_or(1).min(lines);
-        Ok(self.0.analysis.choose(known, Effort { nodes: 0, lines }, Standing::Sampled).map(Entry::into_stored))
+        Ok(self.choose(known, Effort { nodes: 0, lines }, Trust::Sampled).map(Entry::into_cached))
     }
 
     pub(super) async fn may_evaluate(&self, position: &Key) -> Result<bool, Error> {
-        match self.rated_game_at(&position.position()).await? {
+        match self.games.rated_game_at(&position.position()).await? {
             Some(ply) if ply >= OPENING => Err(IN_RATED_GAME),
             found => Ok(found.is_none()),
         }
     }
 
-    /// A result that the engine may play. In a rated game that is only one that the server has computed itself.
-    pub(crate) async fn recall_for_play(&self, task: &Task, rated: bool) -> Result<Option<Stored>, Error> {
-        let (analysis, standing) = (&self.0.analysis, if rated { Standing::Verified } else { Standing::Sampled });
-        Ok(analysis.find(analysis.db(), &task.position, task.effort, standing).await?.map(Entry::into_stored))
-    }
-}
-
-impl Analysis {
     pub(super) async fn find(
         &self,
         db: impl AnyExecutor<'_>,
         position: &Key,
         effort: Effort,
-        standing: Standing,
+        trust: Trust,
     ) -> sqlx::Result<Option<Entry>> {
-        Ok(self.choose(results::of(db, position).await?, effort, standing))
+        Ok(self.choose(results::of(db, position).await?, effort, trust))
     }
 
-    fn choose(&self, mut known: Vec<Entry>, effort: Effort, standing: Standing) -> Option<Entry> {
-        let chosen = known.iter().position(|entry| entry.satisfies(effort, standing));
+    fn choose(&self, mut known: Vec<Entry>, effort: Effort, trust: Trust) -> Option<Entry> {
+        let chosen = known.iter().position(|entry| entry.satisfies(effort, trust));
         // One that is passed over for want of trust counts as wanted too, so that it comes to be recomputed.
         let deepest = known.iter().position(|entry| entry.task.effort.covers(effort));
         let wanted = chosen.into_iter().chain(deepest.filter(|_| deepest != chosen));

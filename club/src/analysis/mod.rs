@@ -1,8 +1,7 @@
-//! The shared store of evaluations, the queue of jobs that fills it, and game reviews.
+//! The shared cache of evaluations, the queue of jobs that fills it, and game reviews.
 
 mod annotation;
 mod contributions;
-mod crew;
 mod jobs;
 mod lookup;
 mod popular;
@@ -12,9 +11,10 @@ mod review_turns;
 mod reviews;
 mod sender;
 mod upkeep;
+mod workers;
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex};
 
 use kempelen_analysis::Analyst;
 use rand::SeedableRng;
@@ -22,29 +22,37 @@ use rand::rngs::StdRng;
 use tokio::sync::watch;
 
 pub use self::reviews::Review;
+use crate::accounts::MEMBER_DELETED;
+use crate::archive::Archive;
+use crate::games::Games;
 use crate::limits::{Rate, RateLimit, Source};
+use crate::outbox::Runs;
+use crate::platform::Platform;
 use crate::pools::{self, Class, Pool, Priority};
-use crate::store::Store;
-use crate::store::schema::{Schema, step};
-use crate::{Club, Error, OpenError, Storage};
+use crate::store::{Download, MemberColumn, OnDeletion, Store};
+use crate::tasks::Tasks;
+use crate::{Error, Resource};
 
-/// On SQLite it is a file of its own, so that a flood of results never holds the lock that a move needs.
-pub const SCHEMA: Schema = Schema {
-    sqlite_file: "analysis.db",
-    version_table: "analysis_migrations",
-    steps: &[
-        step!(1, "analysis/0001_store_and_jobs"),
-        step!(2, "analysis/0002_fair_play"),
-        step!(3, "analysis/0003_turns"),
-    ],
-};
+const COUNTED: Download = Download::Key("contributions");
+pub(crate) const MEMBER_COLUMNS: &[MemberColumn] = &[
+    MemberColumn::new("contributors", "sender", OnDeletion::ByOutbox, COUNTED),
+    MemberColumn::new("evaluations", "sender", OnDeletion::ByOutbox, COUNTED),
+    MemberColumn::new("review_positions", "sender", OnDeletion::ByOutbox, COUNTED),
+    MemberColumn::new("analysis_jobs", "sender", OnDeletion::ByOutbox, COUNTED),
+    MemberColumn::new("analysis_jobs", "holder", OnDeletion::ByOutbox, Download::Withheld("it lasts for seconds")),
+];
 
-pub const DEFAULT_STORE_LIMIT: u32 = 500_000;
+pub const DEFAULT_CACHE_LIMIT: u32 = 500_000;
 /// Each thread keeps its own hash table.
 const MAX_THREADS: usize = 4;
 
-pub(crate) struct Analysis {
+pub struct Analysis {
     store: Store,
+    /// Has the members.
+    main_store: Store,
+    tasks: Tasks,
+    games: Arc<Games>,
+    archive: Arc<Archive>,
     limit: AtomicU32,
     threads: usize,
     /// Their queue is the table of jobs, which outlasts a restart.
@@ -58,55 +66,54 @@ pub(crate) struct Analysis {
     lots: Mutex<StdRng>,
     usage: Mutex<upkeep::Usage>,
     popular: tokio::sync::Mutex<popular::Walk>,
-    report: tokio::sync::Mutex<Option<report::Cached>>,
+    report: tokio::sync::Mutex<Option<report::RecentReport>>,
 }
 
 impl Analysis {
-    pub async fn open(storage: &Storage) -> Result<Analysis, OpenError> {
+    pub(crate) fn new(platform: &Platform, store: &Store, games: &Arc<Games>, archive: &Arc<Archive>) -> Arc<Analysis> {
         let threads = pools::spare_cores().min(MAX_THREADS);
-        let class = Class { work: "positions", at_once: threads, waiting: threads, waiting_each: threads };
-        Ok(Analysis {
-            store: Store::open(storage, &SCHEMA).await?,
-            limit: AtomicU32::new(DEFAULT_STORE_LIMIT),
+        let class = Class { work: Resource::Positions, at_once: threads, waiting: threads, waiting_each: threads };
+        let analysis = Arc::new(Analysis {
+            store: store.clone(),
+            main_store: platform.store.clone(),
+            tasks: platform.tasks.clone(),
+            games: games.clone(),
+            archive: archive.clone(),
+            limit: AtomicU32::new(DEFAULT_CACHE_LIMIT),
             threads,
             analysts: Pool::new(Priority::Background, class),
-            contributions: RateLimit::new("results for the store", Rate::a_second(5, 200)),
-            reviews: RateLimit::new("reviews", Rate::one_in(15, 20)),
+            contributions: RateLimit::new(Resource::Contributions, Rate::a_second(5, 200)),
+            reviews: RateLimit::new(Resource::Reviews, Rate::one_in(15, 20)),
             review_turns: review_turns::ReviewTurns::default(),
             new_jobs: watch::Sender::new(()),
             lots: Mutex::new(StdRng::from_os_rng()),
             usage: Mutex::default(),
             popular: tokio::sync::Mutex::default(),
             report: tokio::sync::Mutex::default(),
-        })
+        });
+        platform.outbox.subscribe(MEMBER_DELETED, "erase from analysis", Runs::Anywhere, &analysis, Analysis::erase);
+        games.use_cache(Arc::<Analysis>::downgrade(&analysis));
+        analysis
     }
 
-    pub async fn close(&self) {
-        self.store.close().await;
-    }
-
-    pub fn store(&self) -> &Store {
-        &self.store
-    }
-
-    pub fn db(&self) -> &sqlx::AnyPool {
-        self.store.pool()
-    }
-}
-
-impl Club {
-    /// Sets how many evaluations the store keeps. Those unused for longest go first.
-    pub fn limit_store(&self, results: u32) {
-        self.0.analysis.limit.store(results, Ordering::Relaxed);
-        self.0.analysis.note_change();
-    }
-
-    pub(crate) async fn start_analysis(&self) -> Result<(), Error> {
-        jobs::drop_audits_of_other_builds(&mut *self.0.analysis.store.writer().await?).await?;
-        for _ in 0..self.0.analysis.threads {
-            self.0.tasks.keep_running(self, async |club: Club| club.0.analysis.keep_working().await);
+    pub(crate) async fn start(self: &Arc<Self>) -> Result<(), Error> {
+        jobs::drop_audits_of_other_builds(&mut *self.store.writer().await?).await?;
+        for _ in 0..self.threads {
+            self.tasks.keep_running(self, Analysis::keep_working);
         }
-        self.0.tasks.keep_running(self, async |club: Club| club.0.analysis.keep_tidy().await);
+        self.tasks.every(upkeep::INTERVAL, "tidy the evaluation cache", self, |analysis| async move {
+            Ok(analysis.tidy().await?)
+        });
         Ok(())
+    }
+
+    /// Sets how many evaluations the cache keeps. Those unused for longest go first.
+    pub fn limit_cache(&self, results: u32) {
+        self.limit.store(results, Ordering::Relaxed);
+        self.note_change();
+    }
+
+    fn db(&self) -> &sqlx::AnyPool {
+        self.store.pool()
     }
 }

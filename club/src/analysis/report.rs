@@ -1,38 +1,39 @@
-//! The figures on the store's public page.
+//! The figures on the cache's public page.
 
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use kempelen_analysis::store::{Branching, BranchingCount, Contributor, Day, StoreReport};
+use kempelen_analysis::cache::{Branching, BranchingCount, CacheReport, Contributor, Day};
 
+use super::Analysis;
 use super::sender::Sender;
-use crate::{Club, Error};
+use crate::Error;
 
 const DAYS_SHOWN: i64 = 90;
 const CONTRIBUTORS_SHOWN: i64 = 20;
 /// A report is reused for this many times as long as it took to make, which bounds what a public page can cost.
 const REUSE_FACTOR: u32 = 20;
 
-pub struct Cached {
-    report: StoreReport,
+pub struct RecentReport {
+    report: CacheReport,
     until: Instant,
 }
 
-impl Club {
-    pub async fn store_report(&self) -> Result<StoreReport, Error> {
-        let mut cached = self.0.analysis.report.lock().await;
+impl Analysis {
+    pub async fn cache_report(&self) -> Result<CacheReport, Error> {
+        let mut cached = self.report.lock().await;
         if let Some(cached) = cached.as_ref().filter(|cached| Instant::now() < cached.until) {
             return Ok(cached.report.clone());
         }
         let began = Instant::now();
-        let report = self.make_store_report().await?;
-        *cached = Some(Cached { report: report.clone(), until: Instant::now() + began.elapsed() * REUSE_FACTOR });
+        let report = self.make_cache_report().await?;
+        *cached = Some(RecentReport { report: report.clone(), until: Instant::now() + began.elapsed() * REUSE_FACTOR });
         Ok(report)
     }
 
-    async fn make_store_report(&self) -> sqlx::Result<StoreReport> {
-        let (analysis, db) = (&self.0.analysis, self.0.analysis.db());
-        analysis.tidy().await?;
+    async fn make_cache_report(&self) -> sqlx::Result<CacheReport> {
+        let db = self.db();
+        self.tidy().await?;
         let kinds = "SELECT depth, lines, strong_moves, COUNT(*) FROM evaluations GROUP BY depth, lines, strong_moves";
         let kinds: Vec<(i64, i64, i64, i64)> = sqlx::query_as(kinds).fetch_all(db).await?;
         let (mut depths, mut counts) = (BTreeMap::new(), Vec::new());
@@ -47,10 +48,10 @@ impl Club {
         let verified = sqlx::query_scalar("SELECT COUNT(*) FROM evaluations WHERE sender = $1").bind(Sender::SERVER.0);
         let verified: i64 = verified.fetch_one(db).await?;
         let waiting_jobs: i64 = sqlx::query_scalar("SELECT COUNT(*) FROM analysis_jobs").fetch_one(db).await?;
-        Ok(StoreReport {
+        Ok(CacheReport {
             results: counts.iter().map(|count| count.results).sum(),
             verified: verified as u64,
-            limit: analysis.limit().into(),
+            limit: self.limit().into(),
             waiting_jobs: waiting_jobs as u64,
             days: self.store_days().await?,
             depths: depths.into_iter().collect(),
@@ -61,7 +62,7 @@ impl Club {
 
     async fn store_days(&self) -> sqlx::Result<Vec<Day>> {
         let days = "SELECT start, results, depth_sum, asked, hits FROM store_days ORDER BY start DESC LIMIT $1";
-        let days = sqlx::query_as(days).bind(DAYS_SHOWN).fetch_all(self.0.analysis.db()).await?;
+        let days = sqlx::query_as(days).bind(DAYS_SHOWN).fetch_all(self.db()).await?;
         let day = |(start, results, depth_sum, asked, hits): (i64, i64, i64, i64, i64)| Day {
             start,
             results: results as u64,
@@ -75,12 +76,11 @@ impl Club {
     /// Leaves out members who have deleted their accounts.
     async fn contributors(&self) -> sqlx::Result<Vec<Contributor>> {
         let rows = "SELECT sender, results, nodes FROM contributors WHERE results > 0 ORDER BY nodes DESC LIMIT $1";
-        let rows: Vec<(i64, i64, i64)> =
-            sqlx::query_as(rows).bind(CONTRIBUTORS_SHOWN).fetch_all(self.0.analysis.db()).await?;
+        let rows: Vec<(i64, i64, i64)> = sqlx::query_as(rows).bind(CONTRIBUTORS_SHOWN).fetch_all(self.db()).await?;
         let mut contributors = Vec::new();
         for (sender, results, nodes) in rows {
             let name = sqlx::query_scalar("SELECT name FROM users WHERE id = $1 AND deleted = 0").bind(sender);
-            let name: Option<String> = name.fetch_optional(self.db()).await?;
+            let name: Option<String> = name.fetch_optional(self.main_store.pool()).await?;
             if name.is_some() || Sender(sender) == Sender::VISITORS {
                 contributors.push(Contributor { name, results: results as u64, nodes: nodes as u64 });
             }

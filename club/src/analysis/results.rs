@@ -1,6 +1,6 @@
 //! The table of evaluations, in which deeper replaces shallower.
 
-use kempelen_analysis::store::{Standing, Stored};
+use kempelen_analysis::cache::{Cached, Trust};
 use kempelen_analysis::{Analyst, Effort, Evaluation, Key, Task};
 use sqlx::any::AnyRow;
 use sqlx::{AnyExecutor, FromRow, Row};
@@ -29,12 +29,12 @@ impl FromRow<'_, AnyRow> for Entry {
 
 impl Entry {
     /// Whether it is at least so deep, and at least so well trusted.
-    pub fn satisfies(&self, effort: Effort, standing: Standing) -> bool {
-        self.task.effort.covers(effort) && self.sender.standing() >= standing
+    pub fn satisfies(&self, effort: Effort, trust: Trust) -> bool {
+        self.task.effort.covers(effort) && self.sender.trust() >= trust
     }
 
-    pub fn into_stored(self) -> Stored {
-        Stored { effort: self.task.effort, evaluation: self.evaluation, standing: self.sender.standing() }
+    pub fn into_cached(self) -> Cached {
+        Cached { effort: self.task.effort, evaluation: self.evaluation, trust: self.sender.trust() }
     }
 }
 
@@ -70,11 +70,11 @@ pub async fn put(
     sender: Sender,
 ) -> sqlx::Result<bool> {
     let known = of(&mut **transaction, &task.position).await?;
-    if known.iter().any(|entry| entry.satisfies(task.effort, sender.standing())) {
+    if known.iter().any(|entry| entry.satisfies(task.effort, sender.trust())) {
         return Ok(false);
     }
     for entry in known {
-        if task.effort.covers(entry.task.effort) && sender.standing() >= entry.sender.standing() {
+        if task.effort.covers(entry.task.effort) && sender.trust() >= entry.sender.trust() {
             sqlx::query("DELETE FROM evaluations WHERE id = $1").bind(entry.id).execute(&mut **transaction).await?;
         }
     }

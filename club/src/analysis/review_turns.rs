@@ -8,8 +8,8 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use super::jobs::Backlog;
-use crate::Error;
 use crate::limits::Source;
+use crate::{Error, Resource};
 
 /// Some twenty games.
 const MAX_WAITING_EACH: i64 = 2_000;
@@ -28,7 +28,7 @@ impl ReviewTurns {
         let serving = backlog.first_turn.unwrap_or(0);
         let first = next_turns.get(&source).copied().unwrap_or(serving);
         if first + positions - serving > MAX_WAITING_EACH {
-            return Err(Error::Full(MAX_WAITING_EACH, "positions waiting for review"));
+            return Err(Error::Full(MAX_WAITING_EACH, Resource::ReviewPositions));
         }
         if backlog.jobs + positions > if first > serving { CROWDED } else { MAX_WAITING } {
             return Err(Error::Busy);
@@ -40,8 +40,9 @@ impl ReviewTurns {
 
 #[cfg(test)]
 mod tests {
+    use kempelen_game::UserId;
+
     use super::*;
-    use crate::accounts::UserId;
 
     #[test]
     fn a_greedy_source_uses_up_only_its_own_room() {

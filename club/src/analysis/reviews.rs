@@ -2,26 +2,27 @@
 
 use std::collections::{HashMap, HashSet};
 
+use kempelen_analysis::cache::Trust;
 use kempelen_analysis::review::ReviewState;
-use kempelen_analysis::store::Standing;
 use kempelen_analysis::{Effort, Evaluation, Key, Task};
 use kempelen_archive::Game;
 use sha2::{Digest, Sha256};
 use shakmaty::Position;
 
+use super::Analysis;
 use super::annotation::{self, positions};
 use super::jobs::{self, Urgency};
 use super::results::{from_json, to_json};
 use super::sender::Sender;
 use crate::store::{Dialect, Transaction};
-use crate::{Caller, Club, Error};
+use crate::{Error, Invalid, Missing, Principal};
 
 /// Longer than any game that people have played.
 const MAX_PLIES: usize = 600;
 /// An older review is dropped, and can be asked for again.
 const REVIEWS_KEPT: i64 = 20_000;
 /// A visitor's result could be anyone's, and nothing happens to them if it is wrong.
-const LEAST_STANDING: Standing = Standing::Sampled;
+const LEAST_TRUST: Trust = Trust::Sampled;
 
 pub struct Review {
     /// Annotated, once the review is done.
@@ -35,7 +36,7 @@ struct Positions(Vec<Key>);
 impl Positions {
     fn of(game: &Game) -> Result<Positions, Error> {
         if !(1..=MAX_PLIES).contains(&game.plies().len()) {
-            return Err(Error::Invalid(format!("Only a game of 1 to {} moves can be reviewed.", MAX_PLIES / 2)));
+            return Err(Invalid::ReviewLength { moves: MAX_PLIES / 2 }.into());
         }
         let (mut seen, mut keys) = (HashSet::new(), Vec::new());
         for position in positions(game).iter().filter(|position| !position.legal_moves().is_empty()) {
@@ -52,17 +53,17 @@ impl Positions {
     }
 }
 
-impl Club {
+impl Analysis {
     /// `subject` is the id of a game of the site, or `archive-` and that of one in the archive.
-    pub async fn review(&self, caller: &Caller, subject: &str) -> Result<Review, Error> {
-        let mut game = self.subject(caller, subject).await?;
+    pub async fn review(&self, principal: &Principal, subject: &str) -> Result<Review, Error> {
+        let mut game = self.subject(principal, subject).await?;
         // A game that cannot be reviewed can still be analysed.
         let Ok(positions) = Positions::of(&game) else { return Ok(Review { game, state: ReviewState::NotAsked }) };
         let rows: Vec<(String, Option<String>)> = sqlx::query_as(
             "SELECT position, evaluation FROM review_positions JOIN reviews ON reviews.id = review WHERE fingerprint = $1",
         )
         .bind(positions.fingerprint())
-        .fetch_all(self.0.analysis.db())
+        .fetch_all(self.db())
         .await?;
         let positions = rows.len();
         let done: Vec<(String, String)> = rows.into_iter().filter_map(|(key, json)| Some((key, json?))).collect();
@@ -76,31 +77,31 @@ impl Club {
                     let state = ReviewState::Done(annotation::annotate(&mut game, &evaluations));
                     Review { game, state }
                 };
-                return self.0.archive.read(caller.into(), annotate).await;
+                return self.archive.read(principal.source(), annotate).await;
             }
         };
         Ok(Review { game, state })
     }
 
-    /// Queues a review, unless the game has one. Positions that the store knows need no job.
-    pub async fn request_review(&self, caller: &Caller, subject: &str) -> Result<(), Error> {
-        let (analysis, positions) = (&self.0.analysis, Positions::of(&self.subject(caller, subject).await?)?);
+    /// Queues a review, unless the game has one. Positions that the cache knows need no job.
+    pub async fn request_review(&self, principal: &Principal, subject: &str) -> Result<(), Error> {
+        let positions = Positions::of(&self.subject(principal, subject).await?)?;
         let existing = sqlx::query("SELECT 1 FROM reviews WHERE fingerprint = $1").bind(positions.fingerprint());
-        if existing.fetch_optional(analysis.db()).await?.is_some() {
+        if existing.fetch_optional(self.db()).await?.is_some() {
             return Ok(());
         }
-        analysis.reviews.spend(&caller.into())?;
+        self.reviews.spend(&principal.source())?;
 
-        let mut transaction = analysis.store.begin_write().await?;
+        let mut transaction = self.store.begin_write().await?;
         Dialect::of(&transaction).lock_name(&mut transaction, "reviews").await?;
         let add =
             sqlx::query_scalar("INSERT INTO reviews (fingerprint) VALUES ($1) ON CONFLICT DO NOTHING RETURNING id");
         let added: Vec<i64> = add.bind(positions.fingerprint()).fetch_all(&mut *transaction).await?;
         let Some(&id) = added.first() else { return Ok(()) };
         let backlog = jobs::review_backlog(&mut *transaction).await?;
-        let turns = analysis.review_turns.take(caller.into(), positions.0.len() as i64, backlog)?;
+        let turns = self.review_turns.take(principal.source(), positions.0.len() as i64, backlog)?;
         for (position, turn) in positions.0.iter().zip(turns) {
-            let known = analysis.find(&mut *transaction, position, Effort::REVIEW, LEAST_STANDING).await?;
+            let known = self.find(&mut *transaction, position, Effort::REVIEW, LEAST_TRUST).await?;
             sqlx::query("INSERT INTO review_positions (review, position, evaluation, sender) VALUES ($1, $2, $3, $4)")
                 .bind(id)
                 .bind(position.as_str())
@@ -114,17 +115,17 @@ impl Club {
         }
         sqlx::query("DELETE FROM reviews WHERE id <= $1").bind(id - REVIEWS_KEPT).execute(&mut *transaction).await?;
         transaction.commit().await?;
-        analysis.new_jobs.send_replace(());
+        self.new_jobs.send_replace(());
         Ok(())
     }
 
-    async fn subject(&self, caller: &Caller, name: &str) -> Result<Game, Error> {
-        const NO_GAME: Error = Error::NotFound("game");
+    async fn subject(&self, principal: &Principal, name: &str) -> Result<Game, Error> {
+        const NO_GAME: Error = Error::NotFound(Missing::Game);
         let game = match name.strip_prefix("archive-") {
-            Some(id) => self.whole_archived_game(&caller.into(), id.parse().map_err(|_| NO_GAME)?).await?,
+            Some(id) => self.archive.whole_game(principal, id.parse().map_err(|_| NO_GAME)?).await?,
             None => {
-                let game = self.finished_game(name.parse().map_err(|_| NO_GAME)?).await?;
-                game.ok_or_else(|| Error::invalid("Only a game that has ended with a result can be reviewed."))?
+                let game = self.games.finished(name.parse().map_err(|_| NO_GAME)?).await?;
+                game.ok_or(Error::Invalid(Invalid::ReviewWithoutResult))?
             }
         };
         // Or a player could import their game so far.
@@ -142,7 +143,7 @@ pub async fn supply(
     evaluation: &Evaluation,
     sender: Sender,
 ) -> sqlx::Result<bool> {
-    if sender.standing() < LEAST_STANDING || !task.effort.covers(Effort::REVIEW) {
+    if sender.trust() < LEAST_TRUST || !task.effort.covers(Effort::REVIEW) {
         return Ok(false);
     }
     // The `+ 0` has SQLite look the job up by its position.

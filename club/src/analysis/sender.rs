@@ -1,4 +1,4 @@
-use kempelen_analysis::store::Standing;
+use kempelen_analysis::cache::Trust;
 
 use crate::Member;
 
@@ -14,11 +14,11 @@ impl Sender {
         member.map_or(Sender::VISITORS, |member| Sender(member.id.0))
     }
 
-    pub fn standing(self) -> Standing {
+    pub fn trust(self) -> Trust {
         match self {
-            Sender::SERVER => Standing::Verified,
-            Sender::VISITORS => Standing::Unverified,
-            _ => Standing::Sampled,
+            Sender::SERVER => Trust::Verified,
+            Sender::VISITORS => Trust::Unverified,
+            _ => Trust::Sampled,
         }
     }
 }

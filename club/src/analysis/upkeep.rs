@@ -1,4 +1,4 @@
-//! Counts the store's use, keeps it within its limit, and has its popular results recomputed.
+//! Counts the cache's use, keeps it within its limit, and has its popular results recomputed.
 
 use std::collections::HashMap;
 use std::sync::atomic::Ordering;
@@ -14,7 +14,7 @@ use super::{Analysis, jobs};
 use crate::store::Transaction;
 use crate::time;
 
-const INTERVAL: Duration = Duration::from_secs(15);
+pub const INTERVAL: Duration = Duration::from_secs(15);
 /// A single lie would usually escape the random audits, so a result that is wanted this often gets one too.
 const POPULAR_HITS: i64 = 3;
 
@@ -46,15 +46,6 @@ impl Analysis {
 
     fn usage(&self) -> MutexGuard<'_, Usage> {
         self.usage.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub(super) async fn keep_tidy(&self) {
-        loop {
-            tokio::time::sleep(INTERVAL).await;
-            if let Err(error) = self.tidy().await {
-                tracing::warn!(?error, "could not tidy the store of evaluations");
-            }
-        }
     }
 
     pub(super) async fn tidy(&self) -> sqlx::Result<()> {

@@ -4,49 +4,54 @@
 //! export and delete any collection, but cannot search or publish a member's private one.
 
 use kempelen_archive::view::Collection;
+use kempelen_game::UserId;
 use sqlx::any::AnyRow;
 use sqlx::{AnyExecutor, Row};
 
-use super::Actor;
+use super::Archive;
 use super::blocks::Change;
 use crate::store::Columns;
-use crate::{Club, Error};
+use crate::{Error, Forbidden, Invalid, Missing, Principal};
 
 /// Fits a line on a phone twice over.
 const MAX_NAME_CHARS: usize = 80;
 
 #[derive(Clone)]
-pub struct Record {
+pub struct CollectionRecord {
     pub id: i64,
     pub name: String,
-    pub owner: Option<i64>,
+    pub owner: Option<UserId>,
     pub public: bool,
     pub site: bool,
     pub games: u64,
     pub bytes: u64,
 }
 
-impl Record {
-    /// The collections that the actor may know of, the club's first.
-    pub async fn known_to(db: impl AnyExecutor<'_>, actor: &Actor) -> sqlx::Result<Vec<Record>> {
+impl CollectionRecord {
+    /// The collections that the principal may know of, the club's first.
+    pub async fn known_to(db: impl AnyExecutor<'_>, principal: &Principal) -> sqlx::Result<Vec<CollectionRecord>> {
         let rows = sqlx::query(
             "SELECT * FROM archive_collections WHERE public = 1 OR owner = $1 OR $2 = 1
              ORDER BY CASE WHEN owner IS NULL THEN 0 ELSE 1 END, id",
         );
-        let rows = rows.bind(actor.user().unwrap_or(-1)).bind(i64::from(actor.admin)).fetch_all(db).await?;
-        rows.iter().map(Record::read).collect()
+        let rows = rows
+            .bind(principal.user().map_or(-1, |user| user.0))
+            .bind(i64::from(principal.is_admin()))
+            .fetch_all(db)
+            .await?;
+        rows.iter().map(CollectionRecord::read).collect()
     }
 
-    pub async fn by_id(db: impl AnyExecutor<'_>, id: i64) -> sqlx::Result<Option<Record>> {
+    pub async fn by_id(db: impl AnyExecutor<'_>, id: i64) -> sqlx::Result<Option<CollectionRecord>> {
         let row = sqlx::query("SELECT * FROM archive_collections WHERE id = $1").bind(id).fetch_optional(db).await?;
-        row.as_ref().map(Record::read).transpose()
+        row.as_ref().map(CollectionRecord::read).transpose()
     }
 
-    fn read(row: &AnyRow) -> sqlx::Result<Record> {
-        Ok(Record {
+    fn read(row: &AnyRow) -> sqlx::Result<CollectionRecord> {
+        Ok(CollectionRecord {
             id: row.try_get("id")?,
             name: row.try_get("name")?,
-            owner: row.try_get("owner")?,
+            owner: row.number("owner")?.map(UserId),
             public: row.flag("public")?,
             site: row.flag("site")?,
             games: row.number("games")?.unwrap_or(0),
@@ -58,31 +63,31 @@ impl Record {
         self.name.to_lowercase() == name.trim().to_lowercase()
     }
 
-    fn is_own(&self, actor: &Actor) -> bool {
-        self.owner.map_or(actor.admin, |owner| Some(owner) == actor.user())
+    fn is_own(&self, principal: &Principal) -> bool {
+        self.owner.map_or(principal.is_admin(), |owner| Some(owner) == principal.user())
     }
 
-    pub fn is_searchable(&self, actor: &Actor) -> bool {
-        self.public || self.is_own(actor)
+    pub fn is_searchable(&self, principal: &Principal) -> bool {
+        self.public || self.is_own(principal)
     }
 
     /// To anyone who may not know of the collection, `what` does not exist.
-    pub fn require_manager(&self, actor: &Actor, what: &'static str) -> Result<(), Error> {
-        match (actor.admin || self.is_own(actor), self.public) {
+    pub fn require_manager(&self, principal: &Principal, what: Missing) -> Result<(), Error> {
+        match (principal.is_admin() || self.is_own(principal), self.public) {
             (true, _) => Ok(()),
-            (false, true) => Err(Error::Forbidden("Only its owner or an admin can change this collection.")),
+            (false, true) => Err(Error::Forbidden(Forbidden::OthersCollection)),
             (false, false) => Err(Error::NotFound(what)),
         }
     }
 
-    pub fn view(self, actor: &Actor) -> Collection {
+    pub fn view(self, principal: &Principal) -> Collection {
         Collection {
             id: self.id,
             public: self.public,
             personal: self.owner.is_some(),
             games: self.games,
-            manageable: actor.admin || self.is_own(actor),
-            searchable: self.is_searchable(actor),
+            manageable: principal.is_admin() || self.is_own(principal),
+            searchable: self.is_searchable(principal),
             name: self.name,
         }
     }
@@ -92,9 +97,7 @@ pub fn checked_name(name: &str) -> Result<String, Error> {
     let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
     // A number in a search stands for a collection's id, so a name that is one would be ambiguous.
     if name.chars().count() > MAX_NAME_CHARS || name.contains(char::is_control) || !name.contains(char::is_alphabetic) {
-        return Err(Error::Invalid(format!(
-            "A collection's name has up to {MAX_NAME_CHARS} characters, and at least one letter."
-        )));
+        return Err(Invalid::CollectionName { most: MAX_NAME_CHARS }.into());
     }
     Ok(name)
 }
@@ -104,72 +107,73 @@ impl Change {
     pub async fn create_collection(
         &mut self,
         name: &str,
-        owner: Option<i64>,
+        owner: Option<UserId>,
         public: bool,
         site: bool,
     ) -> sqlx::Result<i64> {
         sqlx::query("INSERT INTO archive_collections (id, name, owner, public, site) VALUES ($1, $2, $3, $4, $5)")
             .bind(self.revision)
             .bind(name)
-            .bind(owner)
+            .bind(owner.map(|owner| owner.0))
             .bind(i64::from(public))
             .bind(i64::from(site))
             .execute(self.db())
             .await?;
         Ok(self.revision)
     }
+
+    pub async fn remove_collection(&mut self, id: i64) -> sqlx::Result<()> {
+        sqlx::query("DELETE FROM archive_blocks WHERE collection = $1").bind(id).execute(self.db()).await?;
+        sqlx::query("DELETE FROM archive_collections WHERE id = $1").bind(id).execute(self.db()).await.map(drop)
+    }
 }
 
-impl Club {
-    pub async fn collections(&self, actor: &Actor) -> Result<Vec<Collection>, Error> {
-        let records = Record::known_to(self.0.archive.db(), actor).await?;
-        Ok(records.into_iter().map(|record| record.view(actor)).collect())
+impl Archive {
+    pub async fn collections(&self, principal: &Principal) -> Result<Vec<Collection>, Error> {
+        let records = CollectionRecord::known_to(self.db(), principal).await?;
+        Ok(records.into_iter().map(|record| record.view(principal)).collect())
     }
 
-    pub async fn update_collection(&self, actor: &Actor, id: i64, name: &str, public: bool) -> Result<(), Error> {
-        let (mut change, record) = self.manage_collection(actor, id).await?;
+    pub async fn rename_collection(&self, principal: &Principal, id: i64, name: &str) -> Result<(), Error> {
+        let (mut change, _) = self.manage_collection(principal, id).await?;
         let name = checked_name(name)?;
-        if public && !record.is_searchable(actor) {
-            return Err(Error::Forbidden("Only its owner can make a member's collection public."));
-        }
-        let others = Record::known_to(change.db(), actor).await?;
+        let others = CollectionRecord::known_to(change.db(), principal).await?;
         if others.iter().any(|other| other.id != id && other.owner.is_none() && other.is_named(&name)) {
-            return Err(Error::Invalid(format!("There is already a collection named \"{name}\".")));
+            return Err(Invalid::CollectionNameTaken(name).into());
         }
-        let update = sqlx::query("UPDATE archive_collections SET name = $1, public = $2 WHERE id = $3");
-        update.bind(name).bind(i64::from(public)).bind(id).execute(change.db()).await?;
-        change.commit().await?;
-        self.audit_archive(actor, &format!("changed the name or visibility of collection {id}")).await
+        sqlx::query("UPDATE archive_collections SET name = $1 WHERE id = $2")
+            .bind(name)
+            .bind(id)
+            .execute(change.db())
+            .await?;
+        self.log_and_commit(change, principal, &format!("renamed collection {id}")).await
+    }
+
+    pub async fn share_collection(&self, principal: &Principal, id: i64, public: bool) -> Result<(), Error> {
+        let (mut change, record) = self.manage_collection(principal, id).await?;
+        if public && !record.is_searchable(principal) {
+            return Err(Forbidden::PublishingOthersCollection.into());
+        }
+        let update = sqlx::query("UPDATE archive_collections SET public = $1 WHERE id = $2");
+        update.bind(i64::from(public)).bind(id).execute(change.db()).await?;
+        let deed = format!("made collection {id} {}", if public { "public" } else { "private" });
+        self.log_and_commit(change, principal, &deed).await
     }
 
     /// Deletes it with all its games.
-    pub async fn delete_collection(&self, actor: &Actor, id: i64) -> Result<(), Error> {
-        self.remove_collection(self.manage_collection(actor, id).await?.0, id).await?;
-        self.audit_archive(actor, &format!("deleted collection {id}")).await
-    }
-
-    /// A member's collection bears their name, so it goes with their account.
-    pub(crate) async fn delete_collections_of(&self, user: crate::accounts::UserId) -> Result<(), Error> {
-        let owned = sqlx::query_scalar("SELECT id FROM archive_collections WHERE owner = $1").bind(user.0);
-        for id in owned.fetch_all(self.0.archive.db()).await? {
-            self.remove_collection(self.0.archive.change().await?, id).await?;
-        }
+    pub async fn delete_collection(&self, principal: &Principal, id: i64) -> Result<(), Error> {
+        let (mut change, _) = self.manage_collection(principal, id).await?;
+        change.remove_collection(id).await?;
+        self.log_and_commit(change, principal, &format!("deleted collection {id}")).await?;
+        self.indexer.catch_up_or_log().await;
         Ok(())
     }
 
-    async fn remove_collection(&self, mut change: Change, id: i64) -> Result<(), Error> {
-        sqlx::query("DELETE FROM archive_blocks WHERE collection = $1").bind(id).execute(change.db()).await?;
-        sqlx::query("DELETE FROM archive_collections WHERE id = $1").bind(id).execute(change.db()).await?;
-        change.commit().await?;
-        self.0.archive.indexer.catch_up_or_log().await;
-        Ok(())
-    }
-
-    async fn manage_collection(&self, actor: &Actor, id: i64) -> Result<(Change, Record), Error> {
-        actor.require_login()?;
-        let mut change = self.0.archive.change().await?;
-        let record = Record::by_id(change.db(), id).await?.ok_or(Error::NotFound("collection"))?;
-        record.require_manager(actor, "collection")?;
+    async fn manage_collection(&self, principal: &Principal, id: i64) -> Result<(Change, CollectionRecord), Error> {
+        principal.require_login()?;
+        let mut change = self.change().await?;
+        let record = CollectionRecord::by_id(change.db(), id).await?.ok_or(Error::NotFound(Missing::Collection))?;
+        record.require_manager(principal, Missing::Collection)?;
         Ok((change, record))
     }
 }

@@ -2,17 +2,17 @@
 
 use kempelen_archive::index::opening_of;
 use kempelen_archive::view::StoredGame;
-use kempelen_archive::{Cause, Game, MAX_TAGS, ReadError, Reader};
+use kempelen_archive::{Cause, Game, MAX_TAGS};
 
-use super::Actor;
+use super::Archive;
 use super::blocks::Place;
-use super::collections::Record;
-use crate::{Club, Error};
+use super::collections::CollectionRecord;
+use crate::{Error, Invalid, Missing, Principal};
 
-impl Club {
-    pub async fn archived_game(&self, actor: &Actor, id: i64) -> Result<StoredGame, Error> {
-        let (place, collection) = self.visible_place(actor, id).await?;
-        let collection = collection.view(actor);
+impl Archive {
+    pub async fn game(&self, principal: &Principal, id: i64) -> Result<StoredGame, Error> {
+        let (place, collection) = self.visible_place(principal, id).await?;
+        let collection = collection.view(principal);
         let describe = move |mut game: Game| StoredGame {
             is_abridged: game.abridge(),
             id,
@@ -22,105 +22,105 @@ impl Club {
             result: game.result.to_string(),
             steps: game.steps(),
         };
-        let game = self.0.archive.read(actor.source, move || place.game().map(|game| game.map(describe))).await??;
-        game.ok_or(Error::NotFound("game"))
+        let game = self.read(principal.source(), move || place.game().map(|game| game.map(describe))).await??;
+        game.ok_or(Error::NotFound(Missing::Game))
     }
 
-    pub async fn archived_game_pgn(&self, actor: &Actor, id: i64) -> Result<String, Error> {
-        let game = self.whole_archived_game(actor, id).await?;
-        self.0.archive.read(actor.source, move || game.to_pgn()).await
+    pub async fn game_pgn(&self, principal: &Principal, id: i64) -> Result<String, Error> {
+        let game = self.whole_game(principal, id).await?;
+        self.read(principal.source(), move || game.to_pgn()).await
     }
 
-    pub(crate) async fn whole_archived_game(&self, actor: &Actor, id: i64) -> Result<Game, Error> {
-        let (place, _) = self.visible_place(actor, id).await?;
-        self.0.archive.read(actor.source, move || place.game()).await??.ok_or(Error::NotFound("game"))
+    pub(crate) async fn whole_game(&self, principal: &Principal, id: i64) -> Result<Game, Error> {
+        let (place, _) = self.visible_place(principal, id).await?;
+        self.read(principal.source(), move || place.game()).await??.ok_or(Error::NotFound(Missing::Game))
     }
 
-    /// Replaces all of a game's tags, and its result. A tag with no value is dropped.
-    pub async fn correct_archived_game(
+    /// Sets these tags, and drops those given no value. The others stay as they are, and so does the result unless
+    /// one is given. So a correction undoes no other.
+    pub async fn correct_game(
         &self,
-        actor: &Actor,
+        principal: &Principal,
         id: i64,
         tags: Vec<(String, String)>,
-        result: String,
+        result: Option<String>,
     ) -> Result<(), Error> {
-        self.edit_archived_game(actor, id, move |game| corrected(game, &tags, &result).map(Some)).await?;
-        self.audit_archive(actor, &format!("corrected archive game {id}")).await
+        self.edit_game(principal, id, "corrected", move |game| corrected(game, &tags, result.as_deref()).map(Some))
+            .await
     }
 
-    pub async fn delete_archived_game(&self, actor: &Actor, id: i64) -> Result<(), Error> {
-        self.edit_archived_game(actor, id, |_| Ok(None)).await?;
-        self.audit_archive(actor, &format!("deleted archive game {id}")).await
+    pub async fn delete_game(&self, principal: &Principal, id: i64) -> Result<(), Error> {
+        self.edit_game(principal, id, "deleted", |_| Ok(None)).await
     }
 
-    async fn visible_place(&self, actor: &Actor, id: i64) -> Result<(Place, Record), Error> {
-        let db = self.0.archive.db();
-        let place = Place::of(db, id).await?.ok_or(Error::NotFound("game"))?;
-        let collection = Record::by_id(db, place.collection).await?.filter(|record| record.is_searchable(actor));
-        Ok((place, collection.ok_or(Error::NotFound("game"))?))
+    async fn visible_place(&self, principal: &Principal, id: i64) -> Result<(Place, CollectionRecord), Error> {
+        let db = self.db();
+        let place = Place::of(db, id).await?.ok_or(Error::NotFound(Missing::Game))?;
+        let collection =
+            CollectionRecord::by_id(db, place.collection).await?.filter(|record| record.is_searchable(principal));
+        Ok((place, collection.ok_or(Error::NotFound(Missing::Game))?))
     }
 
-    async fn edit_archived_game(
+    async fn edit_game(
         &self,
-        actor: &Actor,
+        principal: &Principal,
         id: i64,
+        verb: &str,
         edit: impl FnOnce(Game) -> Result<Option<Game>, Error> + Send + 'static,
     ) -> Result<(), Error> {
-        actor.require_login()?;
-        let mut change = self.0.archive.change().await?;
-        let place = Place::of(change.db(), id).await?.ok_or(Error::NotFound("game"))?;
-        let collection =
-            Record::by_id(change.db(), place.collection).await?.filter(|record| record.is_searchable(actor));
-        let collection = collection.ok_or(Error::NotFound("game"))?;
-        collection.require_manager(actor, "game")?;
-        if !change.edit(&self.0.archive, place, edit).await? {
-            return Err(Error::NotFound("game"));
+        principal.require_login()?;
+        let mut change = self.change().await?;
+        let place = Place::of(change.db(), id).await?.ok_or(Error::NotFound(Missing::Game))?;
+        let collection = CollectionRecord::by_id(change.db(), place.collection)
+            .await?
+            .filter(|record| record.is_searchable(principal));
+        let collection = collection.ok_or(Error::NotFound(Missing::Game))?;
+        collection.require_manager(principal, Missing::Game)?;
+        if !change.edit(self, place, edit).await? {
+            return Err(Error::NotFound(Missing::Game));
         }
         // Longer tags must not be a way round the quota.
-        let after = Record::by_id(change.db(), collection.id).await?.filter(|after| after.bytes > collection.bytes);
+        let after =
+            CollectionRecord::by_id(change.db(), collection.id).await?.filter(|after| after.bytes > collection.bytes);
         if after.is_some_and(|after| after.is_out_of_bytes()) {
             return Err(super::import::over_quota());
         }
-        change.commit().await?;
-        self.0.archive.indexer.catch_up_or_log().await;
+        self.log_and_commit(change, principal, &format!("{verb} archive game {id}")).await?;
+        self.indexer.catch_up_or_log().await;
         Ok(())
     }
 }
 
-fn corrected(mut game: Game, tags: &[(String, String)], result: &str) -> Result<Game, Error> {
-    // Its page has shown only some of them, so the rest would be lost.
+fn corrected(mut game: Game, tags: &[(String, String)], result: Option<&str>) -> Result<Game, Error> {
     if !game.tags.is_within_limits() {
-        return Err(Error::invalid(
-            "This game has more tags than the site can edit. Correct its PGN, and import that.",
-        ));
+        return Err(Error::Invalid(Invalid::TooManyTagsToEdit));
     }
-    game.result = result.parse().map_err(|_| Error::invalid("The result is 1-0, 0-1, 1/2-1/2 or *."))?;
+    if let Some(result) = result {
+        game.result = result.parse().map_err(|_| Invalid::GameResult)?;
+    }
     if tags.len() > 2 * MAX_TAGS {
-        return Err(Error::Invalid(format!("Nothing was saved: {}.", Cause::TooManyTags)));
+        return Err(Invalid::Correction(Cause::TooManyTags).into());
     }
-    let mut header = Game::new(game.start().clone(), game.result);
-    for (name, value) in
-        tags.iter().map(|(name, value)| (name.trim(), value.trim())).filter(|(_, value)| !value.is_empty())
-    {
+    for (name, value) in tags.iter().map(|(name, value)| (name.trim(), value.trim())) {
+        if value.is_empty() && game.tags.get(name).is_none() {
+            continue;
+        }
         let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         if !is_name {
-            return Err(Error::Invalid(format!(
-                "\"{name}\" cannot name a tag: use letters and digits, as in WhiteElo."
-            )));
+            return Err(Invalid::TagName(name.to_owned()).into());
         }
         if ["FEN", "SetUp", "Result"].iter().any(|fixed| fixed.eq_ignore_ascii_case(name)) {
-            return Err(Error::Invalid(format!("{name} follows from the game, and cannot be set as a tag.")));
+            return Err(Invalid::DerivedTag(name.to_owned()).into());
         }
-        header.tags.set(name, value);
+        game.tags.set(name, value);
     }
+    let mut header = Game::new(game.start().clone(), game.result);
+    game.tags.iter().filter(|(_, value)| !value.is_empty()).for_each(|(name, value)| header.tags.set(name, value));
     // Reading them again puts dates into their standard form and checks the limits, as an import would.
-    game.tags = match Reader::new(header.to_pgn().as_bytes()).next().ok_or(Error::NotFound("game"))? {
-        Ok(read) => read.tags,
-        Err(ReadError::Rejected(rejection)) => {
-            return Err(Error::Invalid(format!("Nothing was saved: {}.", rejection.cause)));
-        }
-        Err(error) => return Err(Error::invalid(error)),
+    game.tags = match super::first_game(header.to_pgn().as_bytes()) {
+        Err(Error::Invalid(Invalid::Pgn(rejection))) => return Err(Invalid::Correction(rejection.cause).into()),
+        read => read?.ok_or(Error::NotFound(Missing::Game))?.tags,
     };
     Ok(game)
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use kempelen_archive::import::{Batch, Batches, Options};
@@ -12,11 +13,11 @@ use kempelen_archive::view::ImportCounts;
 use kempelen_archive::{Encoding, Rejection};
 use sqlx::AnyExecutor;
 
-use super::collections::{Record, checked_name};
-use super::{Actor, blocking};
+use super::collections::{CollectionRecord, checked_name};
+use super::{Archive, blocking};
 use crate::pools::Priority;
 use crate::store::damaged;
-use crate::{Club, Error};
+use crate::{Error, Forbidden, Invalid, Principal};
 
 const DEFAULT_COLLECTION: &str = "Imported games";
 
@@ -32,7 +33,7 @@ const GROUP_WAIT: Duration = Duration::from_millis(300);
 /// Where an admin's import goes. A member's always goes into their own collection.
 #[derive(Clone, Debug, Default)]
 pub struct Destination {
-    /// One of the club's collections, which is made if it is new.
+    /// The admin's own collection, or else one of the club's, which is made if it is new.
     pub collection: Option<String>,
     pub private: bool,
 }
@@ -57,7 +58,7 @@ pub struct Progress<'a> {
 }
 
 pub struct Import {
-    club: Club,
+    archive: Arc<Archive>,
     collection: i64,
     /// The games that the collection held at `revision`.
     known: HashSet<Fingerprint>,
@@ -67,7 +68,7 @@ pub struct Import {
     pub(super) most_rejections: usize,
 }
 
-impl Record {
+impl CollectionRecord {
     pub fn is_out_of_bytes(&self) -> bool {
         self.owner.is_some() && self.bytes >= QUOTA_MIB << 20
     }
@@ -80,33 +81,41 @@ impl Record {
 }
 
 pub fn over_quota() -> Error {
-    Error::Invalid(format!("Your collection is full: it can hold {QUOTA_GAMES} games, in up to {QUOTA_MIB} MiB."))
+    Invalid::CollectionFull { games: QUOTA_GAMES, mib: QUOTA_MIB }.into()
 }
 
-impl Club {
-    pub async fn begin_import(&self, actor: &Actor, destination: &Destination) -> Result<Import, Error> {
-        actor.require_login()?;
+impl Archive {
+    pub async fn begin_import(
+        self: &Arc<Self>,
+        principal: &Principal,
+        destination: &Destination,
+    ) -> Result<Import, Error> {
+        principal.require_login()?;
         let named = destination.collection.as_deref().filter(|name| !name.trim().is_empty());
-        let (name, owner) = match &actor.member {
-            Some(_) if !actor.admin && named.is_some() => {
-                return Err(Error::Forbidden("Only an admin can import into the club's collections."));
+        let (name, owner) = match principal.member() {
+            Some(_) if !principal.is_admin() && named.is_some() => {
+                return Err(Error::Forbidden(Forbidden::ClubCollection));
             }
-            Some(member) if !actor.admin => (format!("{}'s games", member.name), actor.user()),
+            Some(member) if !principal.is_admin() => (format!("{}'s games", member.name), principal.user()),
             _ => (checked_name(named.unwrap_or(DEFAULT_COLLECTION))?, None),
         };
-        let mut change = self.0.archive.change().await?;
-        let is_it = |record: &Record| record.owner == owner && (owner.is_some() || record.is_named(&name));
-        let collection = match Record::known_to(change.db(), actor).await?.into_iter().find(is_it) {
+        let mut change = self.change_for(principal.user()).await?;
+        let known = CollectionRecord::known_to(change.db(), principal).await?;
+        // An admin may have a collection from before they were one. Games meant for it must not go into a public one.
+        let is_own = |record: &&CollectionRecord| record.owner.is_some() && record.owner == principal.user();
+        let own = known.iter().find(is_own).filter(|own| owner.is_some() || (named.is_some() && own.is_named(&name)));
+        let clubs = known.iter().find(|record| owner.is_none() && record.owner.is_none() && record.is_named(&name));
+        let deed = format!("began an import into {}", if own.is_some() { "their own collection" } else { &name });
+        let collection = match own.or(clubs) {
             Some(record) if record.public && destination.private => {
-                return Err(Error::Invalid(format!("\"{}\" is public. Name another collection.", record.name)));
+                return Err(Invalid::CollectionIsPublic(record.name.clone()).into());
             }
             Some(record) => record.id,
             None => change.create_collection(&name, owner, owner.is_none() && !destination.private, false).await?,
         };
-        change.commit().await?;
-        self.audit_archive(actor, &format!("began an import into {name}")).await?;
+        self.log_and_commit(change, principal, &deed).await?;
         Ok(Import {
-            club: self.clone(),
+            archive: self.clone(),
             collection,
             known: HashSet::new(),
             revision: 0,
@@ -132,16 +141,16 @@ impl Import {
         encoding: Option<&'static Encoding>,
         mut report: impl FnMut(Progress<'_>) -> ControlFlow<()>,
     ) -> Result<ControlFlow<()>, ImportError> {
-        let club = self.club.clone();
+        let archive = self.archive.clone();
         let options = Options {
             encoding,
-            threads: club.0.archive.indexer.threads(),
+            threads: archive.indexer.threads(),
             most_rejections: self.most_rejections,
             spawn: |work| Priority::Background.spawn("import", work),
         };
         let mut batches = Batches::new(file, options);
         // A large collection is learnt now, and not while holding the write lock.
-        self.learn(club.0.archive.db()).await?;
+        self.learn(archive.db()).await?;
         loop {
             let group;
             (group, batches) = blocking(move || (Group::gather(&mut batches), batches)).await?;
@@ -161,7 +170,7 @@ impl Import {
     /// Indexes the new games. If this is left out or cut short, the next search does it.
     pub async fn finish(self) -> Result<(), Error> {
         drop(self.known);
-        self.club.0.archive.indexer.catch_up().await
+        self.archive.indexer.catch_up().await
     }
 
     /// Takes note of the games that others have added to the collection.
@@ -176,7 +185,7 @@ impl Import {
             blocks.iter().for_each(|(_, fingerprints)| known.extend(fingerprints.as_chunks().0));
             known
         };
-        (self.known, self.revision) = (self.club.0.archive.pack(extend).await?, revision);
+        (self.known, self.revision) = (self.archive.pack(extend).await?, revision);
         Ok(())
     }
 
@@ -184,20 +193,20 @@ impl Import {
         if blocks.is_empty() {
             return Ok(());
         }
-        let mut change = self.club.0.archive.change().await?;
-        let record = Record::by_id(change.db(), self.collection).await?;
-        let record = record.ok_or_else(|| Error::invalid("The collection was deleted during the import."))?;
+        let mut change = self.archive.change().await?;
+        let record = CollectionRecord::by_id(change.db(), self.collection).await?;
+        let record = record.ok_or(Error::Invalid(Invalid::CollectionDeleted))?;
         self.learn(change.db()).await?;
         // If the change fails, what is known is forgotten with it.
         let (known, revision) = (std::mem::take(&mut self.known), change.revision);
         self.revision = 0;
-        let mut sieve = Sieve { known, room: record.room(), counts: self.counts, is_full: false };
-        let sift = move || {
+        let mut deduplicator = Deduplicator { known, room: record.room(), counts: self.counts, is_full: false };
+        let deduplicate = move || {
             let fresh: sqlx::Result<Vec<_>> =
-                blocks.into_iter().filter_map(|block| sieve.sift(block).transpose()).collect();
-            (fresh, sieve)
+                blocks.into_iter().filter_map(|block| deduplicator.keep_new(block).transpose()).collect();
+            (fresh, deduplicator)
         };
-        let (fresh, sieve) = self.club.0.archive.pack(sift).await?;
+        let (fresh, deduplicator) = self.archive.pack(deduplicate).await?;
         let fresh = fresh?;
         if fresh.is_empty() {
             self.revision = revision - 1;
@@ -208,21 +217,21 @@ impl Import {
             change.commit().await?;
             self.revision = revision;
         }
-        (self.known, self.counts) = (sieve.known, sieve.counts);
-        if sieve.is_full { Err(over_quota()) } else { Ok(()) }
+        (self.known, self.counts) = (deduplicator.known, deduplicator.counts);
+        if deduplicator.is_full { Err(over_quota()) } else { Ok(()) }
     }
 }
 
 /// Takes out the games that are duplicates or have no room.
-struct Sieve {
+struct Deduplicator {
     known: HashSet<Fingerprint>,
     room: (u64, u64),
     counts: ImportCounts,
     is_full: bool,
 }
 
-impl Sieve {
-    fn sift(&mut self, mut packed: Packed) -> sqlx::Result<Option<Packed>> {
+impl Deduplicator {
+    fn keep_new(&mut self, mut packed: Packed) -> sqlx::Result<Option<Packed>> {
         let stays: Vec<bool> = packed.fingerprints.iter().map(|&fingerprint| self.admit(fingerprint)).collect();
         if !stays.contains(&true) {
             return Ok(None);

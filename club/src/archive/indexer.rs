@@ -13,13 +13,13 @@ use kempelen_archive::index::{BlockInfo, BuildError, Index, Segment, file_name, 
 use tokio::sync::Mutex;
 
 use super::blocking;
-use crate::Error;
 use crate::limits::Source;
 use crate::pools::{self, Class, Pool, Priority};
 use crate::store::{Store, damaged};
+use crate::{Error, Resource};
 
 /// Each builder takes some 60 MB.
-const BUILDERS: Class = Class { work: "index", at_once: 4, waiting: 4, waiting_each: 4 };
+const BUILDERS: Class = Class { work: Resource::IndexBuilds, at_once: 4, waiting: 4, waiting_each: 4 };
 
 /// A server's search waits this long for the index to catch up, and then does without the latest games.
 const SEARCH_PATIENCE: Duration = Duration::from_secs(2);

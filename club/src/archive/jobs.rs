@@ -10,17 +10,18 @@ use std::time::Duration;
 use kempelen_archive::Encoding;
 use kempelen_archive::import::MAX_UNSYNCED_BYTES;
 use kempelen_archive::view::{ImportCounts, ImportJob, JobState};
-use kempelen_game::{Millis, Timestamp};
+use kempelen_game::{Millis, Timestamp, UserId};
 use tokio::io::{AsyncSeekExt, AsyncWriteExt};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use super::{Destination, Import, ImportError, Progress};
-use crate::accounts::UserId;
+use super::Archive;
+use super::import::{Destination, Import, ImportError, Progress};
 use crate::limits::Source;
 use crate::pools::{Class, Turns};
 use crate::store::damaged;
-use crate::{Club, Error, Member, contain, time};
+use crate::tasks::contain;
+use crate::{Error, Invalid, Member, Missing, Resource, time};
 
 /// A member's whole quota as plain text. An admin's is some five million games; the command line has no limit.
 const MEMBER_UPLOAD_MIB: u64 = 128;
@@ -30,7 +31,7 @@ const ADMIN_UPLOAD_MIB: u64 = 4096;
 const MAX_MEMBER_UPLOADS: usize = 8;
 
 /// So that a member's paste need not wait for an admin's millions. Each account has one upload at a time.
-const IMPORTS: Class = Class { work: "imports", at_once: 2, waiting: 64, waiting_each: 1 };
+const IMPORTS: Class = Class { work: Resource::Imports, at_once: 2, waiting: 64, waiting_each: 1 };
 
 /// How often a job saves its progress and looks for a cancellation.
 const HEARTBEAT: Duration = Duration::from_millis(300);
@@ -60,7 +61,7 @@ impl Jobs {
             return Err(Error::Busy);
         }
         if !busy.insert(member.id.0) {
-            return Err(Error::invalid("You have an import under way. Wait for it, or cancel it."));
+            return Err(Error::Invalid(Invalid::ImportUnderWay));
         }
         Ok(Claim { busy: self.busy.clone(), user: member.id.0 })
     }
@@ -79,7 +80,7 @@ impl Drop for Claim {
 
 /// A file on its way in. Dropping it, or a crash, leaves none of it on the disk.
 pub struct Upload {
-    club: Club,
+    archive: Arc<Archive>,
     claim: Claim,
     import: Import,
     file: tokio::fs::File,
@@ -89,7 +90,7 @@ pub struct Upload {
 
 fn check_size(bytes: u64, limit_mib: u64) -> Result<(), Error> {
     if bytes > limit_mib << 20 {
-        return Err(Error::Invalid(format!("An upload may hold {limit_mib} MiB. Compress the file, or split it.")));
+        return Err(Invalid::UploadSize { mib: limit_mib }.into());
     }
     Ok(())
 }
@@ -98,28 +99,28 @@ fn unwritable(error: io::Error) -> Error {
     sqlx::Error::Io(error).into()
 }
 
-impl Club {
+impl Archive {
     /// Refuses at once what `declared_bytes`, the destination or the member's other imports rule out.
     pub async fn begin_upload(
-        &self,
+        self: &Arc<Self>,
         member: &Member,
         destination: &Destination,
         declared_bytes: u64,
     ) -> Result<Upload, Error> {
         let limit_mib = if member.admin { ADMIN_UPLOAD_MIB } else { MEMBER_UPLOAD_MIB };
         check_size(declared_bytes, limit_mib)?;
-        let jobs = &self.0.archive.jobs;
+        let jobs = &self.jobs;
         let claim = jobs.claim(member)?;
         let mut import = self.begin_import(&member.into(), destination).await?;
         import.most_rejections = KEPT_REJECTIONS;
         let file = tempfile::tempfile_in(&jobs.folder).map_err(unwritable)?.into();
-        Ok(Upload { club: self.clone(), claim, import, file, bytes: 0, limit_mib })
+        Ok(Upload { archive: self.clone(), claim, import, file, bytes: 0, limit_mib })
     }
 
     /// The member's latest imports, newest first.
-    pub async fn import_jobs(&self, member: &Member) -> Result<Vec<ImportJob>, Error> {
+    pub async fn imports(&self, member: &Member) -> Result<Vec<ImportJob>, Error> {
         let rows = sqlx::query_as("SELECT report, updated_at FROM archive_imports WHERE owner = $1 ORDER BY id DESC");
-        let rows: Vec<(String, i64)> = rows.bind(member.id.0).fetch_all(self.0.archive.db()).await?;
+        let rows: Vec<(String, i64)> = rows.bind(member.id.0).fetch_all(self.db()).await?;
         let read = |(report, updated_at): (String, i64)| {
             let mut job: ImportJob = serde_json::from_str(&report).map_err(damaged)?;
             if job.state == JobState::Running && time::wall() - Timestamp(updated_at) > PRESUMED_DEAD {
@@ -135,8 +136,8 @@ impl Club {
     /// The games that are already in stay in.
     pub async fn cancel_import(&self, member: &Member, id: i64) -> Result<(), Error> {
         let cancel = sqlx::query("UPDATE archive_imports SET cancelled = 1 WHERE id = $1 AND owner = $2");
-        let cancelled = cancel.bind(id).bind(member.id.0).execute(&mut *self.0.archive.store.writer().await?).await?;
-        if cancelled.rows_affected() == 0 { Err(Error::NotFound("import")) } else { Ok(()) }
+        let cancelled = cancel.bind(id).bind(member.id.0).execute(&mut *self.store.writer().await?).await?;
+        if cancelled.rows_affected() == 0 { Err(Error::NotFound(Missing::Import)) } else { Ok(()) }
     }
 
     /// Says whether the job has been cancelled.
@@ -145,7 +146,7 @@ impl Club {
             "UPDATE archive_imports SET report = $1, updated_at = $2 WHERE id = $3 RETURNING cancelled",
         );
         let save = save.bind(report(job)).bind(time::wall().0).bind(job.id);
-        let cancelled: Vec<i64> = save.fetch_all(&mut *self.0.archive.store.writer().await?).await?;
+        let cancelled: Vec<i64> = save.fetch_all(&mut *self.store.writer().await?).await?;
         Ok(cancelled != [0])
     }
 }
@@ -168,7 +169,7 @@ impl Upload {
     pub async fn start(mut self, file_name: &str, encoding: Option<&'static Encoding>) -> Result<ImportJob, Error> {
         self.file.flush().await.map_err(unwritable)?;
         self.file.seek(SeekFrom::Start(0)).await.map_err(unwritable)?;
-        let mut change = self.club.0.archive.change().await?;
+        let mut change = self.archive.change_for(Some(UserId(self.claim.user))).await?;
         let job = ImportJob {
             id: change.revision,
             file: file_name.chars().filter(|c| !c.is_control()).take(MAX_FILE_NAME_CHARS).collect(),
@@ -187,16 +188,16 @@ impl Upload {
         );
         forget_old.bind(self.claim.user).bind(KEPT_JOBS).execute(change.db()).await?;
         change.commit().await?;
-        self.club.clone().0.tasks.spawn(self.run(job.clone(), encoding));
+        self.archive.clone().tasks.spawn(self.run(job.clone(), encoding));
         Ok(job)
     }
 
     async fn run(self, job: ImportJob, encoding: Option<&'static Encoding>) {
-        let Upload { club, claim, mut import, file, bytes, .. } = self;
+        let Upload { archive, claim, mut import, file, bytes, .. } = self;
         let (job, cancelled, ended) = (watch::Sender::new(job), CancellationToken::new(), CancellationToken::new());
         let work = async {
             let _ends_heartbeat = ended.clone().drop_guard();
-            let turn = club.0.archive.jobs.turns.take(Source::Member(UserId(claim.user)));
+            let turn = archive.jobs.turns.take(Source::Member(UserId(claim.user)));
             let Some(_turn) = cancelled.run_until_cancelled(turn).await.transpose()? else {
                 return Ok(ControlFlow::Break(()));
             };
@@ -211,7 +212,7 @@ impl Upload {
         let heartbeat = async {
             while ended.run_until_cancelled(tokio::time::sleep(HEARTBEAT)).await.is_some() {
                 let latest = job.borrow().clone();
-                if club.save_job(&latest).await.is_ok_and(|is_cancelled| is_cancelled) {
+                if archive.save_job(&latest).await.is_ok_and(|is_cancelled| is_cancelled) {
                     cancelled.cancel();
                 }
             }
@@ -219,7 +220,7 @@ impl Upload {
         let (outcome, ()) = tokio::join!(contain(work), heartbeat);
         let job = concluded(job.borrow().clone(), outcome.unwrap_or_else(|panic| Err(panic.into())));
         drop(claim);
-        if let Err(error) = club.save_job(&job).await {
+        if let Err(error) = archive.save_job(&job).await {
             tracing::warn!(%error, "could not record the end of an import");
         }
     }

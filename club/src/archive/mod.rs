@@ -6,30 +6,36 @@ mod games;
 mod import;
 mod indexer;
 mod jobs;
-mod outbox;
 mod search;
 mod single;
+mod site_games;
 
+use std::path::Path;
 use std::sync::Arc;
+
+use kempelen_archive::{Game, ReadError, Reader};
+use kempelen_game::UserId;
 
 pub use self::import::{Destination, Import, ImportError, Progress};
 use self::indexer::Indexer;
 pub use self::jobs::Upload;
 pub use self::search::Export;
+use crate::accounts::{self, MEMBER_DELETED};
+use crate::games::{GAME_ENDED, Games};
 use crate::limits::Source;
+use crate::outbox::Runs;
+use crate::platform::Platform;
 use crate::pools::{self, Class, Pool, Priority};
-use crate::store::Store;
-use crate::store::schema::{Schema, step};
-use crate::{Caller, Club, Error, Member, OpenError, Storage};
-
-/// On SQLite the archive is a file of its own, so that an import never holds the lock that a move needs.
-pub(crate) const SCHEMA: Schema = Schema {
-    sqlite_file: "archive.db",
-    version_table: "archive_migrations",
-    steps: &[step!(1, "archive/0001_collections_and_blocks")],
-};
+use crate::store::{Download, MemberColumn, OnDeletion, Store};
+use crate::tasks::Tasks;
+use crate::{Error, Invalid, Principal, Resource, audit};
 
 pub(crate) const INDEX_FOLDER: &str = "archive-index";
+
+pub(crate) const MEMBER_COLUMNS: &[MemberColumn] = &[
+    MemberColumn::new("archive_collections", "owner", OnDeletion::ByOutbox, Download::Key("imported_games")),
+    MemberColumn::new("archive_imports", "owner", OnDeletion::ByOutbox, Download::Key("imports")),
+];
 
 /// A search takes milliseconds, so the last in a full queue still has its answer within a second or two.
 const WAITING_READS: usize = 128;
@@ -37,45 +43,14 @@ const WAITING_READS_EACH: usize = 32;
 /// Each may hold a block of games, unpacked.
 const MAX_READERS: usize = 8;
 /// Changes take turns at the archive's lock, and imports before it, so no more than this ever wait.
-const CHANGES: Class = Class { work: "archive changes", at_once: 2, waiting: 128, waiting_each: 128 };
+const CHANGES: Class = Class { work: Resource::ArchiveChanges, at_once: 2, waiting: 128, waiting_each: 128 };
 
-/// On whose behalf the archive is read or changed.
-#[derive(Clone, Debug)]
-pub struct Actor {
-    member: Option<Member>,
-    admin: bool,
-    source: Source,
-}
-
-impl Actor {
-    /// Whoever runs the command line: an admin without an account.
-    pub const OPERATOR: Actor = Actor { member: None, admin: true, source: Source::Site };
-    /// The site itself, seeing only what any visitor may.
-    pub const PUBLIC: Actor = Actor { member: None, admin: false, source: Source::Site };
-
-    fn user(&self) -> Option<i64> {
-        self.member.as_ref().map(|member| member.id.0)
-    }
-
-    fn require_login(&self) -> Result<(), Error> {
-        if self.admin || self.member.is_some() { Ok(()) } else { Err(Error::NotLoggedIn) }
-    }
-}
-
-impl From<&Member> for Actor {
-    fn from(member: &Member) -> Actor {
-        Actor { member: Some(member.clone()), admin: member.admin, source: member.into() }
-    }
-}
-
-impl From<&Caller> for Actor {
-    fn from(caller: &Caller) -> Actor {
-        caller.member.as_ref().map_or(Actor { source: caller.into(), ..Actor::PUBLIC }, Actor::from)
-    }
-}
-
-pub(crate) struct Archive {
+pub struct Archive {
     store: Store,
+    /// Has the members and the audit log.
+    main_store: Store,
+    tasks: Tasks,
+    games: Arc<Games>,
     indexer: Arc<Indexer>,
     /// For searching, and for unpacking and parsing games.
     readers: Pool,
@@ -85,37 +60,37 @@ pub(crate) struct Archive {
 }
 
 impl Archive {
-    pub async fn open(storage: &Storage) -> Result<Archive, OpenError> {
-        let store = Store::open(storage, &SCHEMA).await?;
+    pub(crate) fn new(platform: &Platform, store: &Store, folder: &Path, games: &Arc<Games>) -> Arc<Archive> {
         let at_once = pools::shared_threads(MAX_READERS);
-        let reads = Class { work: "searches", at_once, waiting: WAITING_READS, waiting_each: WAITING_READS_EACH };
-        Ok(Archive {
-            indexer: Arc::new(Indexer::new(store.clone(), storage.folder.join(INDEX_FOLDER))),
+        let reads =
+            Class { work: Resource::Searches, at_once, waiting: WAITING_READS, waiting_each: WAITING_READS_EACH };
+        let archive = Arc::new(Archive {
+            store: store.clone(),
+            main_store: platform.store.clone(),
+            tasks: platform.tasks.clone(),
+            games: games.clone(),
+            indexer: Arc::new(Indexer::new(store.clone(), folder.join(INDEX_FOLDER))),
             readers: Pool::new(Priority::Awaited, reads),
             packers: Pool::new(Priority::Awaited, CHANGES),
-            jobs: jobs::Jobs::new(storage.folder.clone()),
-            store,
-        })
+            jobs: jobs::Jobs::new(folder.to_owned()),
+        });
+        platform.outbox.subscribe(GAME_ENDED, "archive game", Runs::Anywhere, &archive, Archive::copy_site_games);
+        platform.outbox.subscribe(MEMBER_DELETED, "erase from archive", Runs::Anywhere, &archive, Archive::erase);
+        archive
     }
 
-    pub async fn close(&self) {
-        self.store.close().await;
-    }
-
-    pub fn store(&self) -> &Store {
-        &self.store
+    pub(crate) fn start(&self) {
+        self.indexer.give_way_to_play();
+        let indexer = self.indexer.clone();
+        self.tasks.spawn(async move { indexer.catch_up_or_log().await });
     }
 
     /// Keeps everyone from changing the archive until the answer is dropped.
-    pub async fn lock(&self) -> sqlx::Result<impl Send + use<>> {
+    pub(crate) async fn lock(&self) -> sqlx::Result<impl Send + use<>> {
         self.change().await
     }
 
-    fn db(&self) -> &sqlx::AnyPool {
-        self.store.pool()
-    }
-
-    pub async fn read<T: Send + 'static>(
+    pub(crate) async fn read<T: Send + 'static>(
         &self,
         source: Source,
         work: impl FnOnce() -> T + Send + 'static,
@@ -126,24 +101,53 @@ impl Archive {
     async fn pack<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T, Error> {
         self.packers.run(Source::Site, |()| work()).await
     }
+
+    /// The audit log may be in another file, so an admin's change is logged just before it is committed. After a
+    /// crash the log may then have an entry too many, but never one too few.
+    async fn log_and_commit(&self, change: blocks::Change, principal: &Principal, deed: &str) -> Result<(), Error> {
+        if principal.is_admin() {
+            audit::record(&mut *self.main_store.writer().await?, principal.user(), deed).await?;
+        }
+        Ok(change.commit().await?)
+    }
+
+    /// Takes the archive's lock, and fails if the member has been shut out. Erasing a member takes that lock too, so
+    /// nothing of theirs can be written after it.
+    async fn change_for(&self, user: Option<UserId>) -> Result<blocks::Change, Error> {
+        let change = self.change().await?;
+        if let Some(user) = user {
+            accounts::require_active(self.main_store.pool(), user).await?;
+        }
+        Ok(change)
+    }
+
+    /// Removes deleted members' collections and import records, and their names from the games played here.
+    async fn erase(self: Arc<Self>, users: Vec<UserId>) -> Result<(), Error> {
+        for user in users {
+            let mut change = self.change().await?;
+            sqlx::query("DELETE FROM archive_imports WHERE owner = $1").bind(user.0).execute(change.db()).await?;
+            let owned = sqlx::query_scalar("SELECT id FROM archive_collections WHERE owner = $1").bind(user.0);
+            for collection in owned.fetch_all(change.db()).await? {
+                change.remove_collection(collection).await?;
+            }
+            change.commit().await?;
+            self.anonymise_site_games(user).await?;
+        }
+        // The index's files hold their games too.
+        self.indexer.catch_up().await
+    }
+
+    fn db(&self) -> &sqlx::AnyPool {
+        self.store.pool()
+    }
 }
 
-impl Club {
-    /// Puts what an admin does to the archive into the audit log.
-    async fn audit_archive(&self, actor: &Actor, action: &str) -> Result<(), Error> {
-        if actor.admin {
-            crate::admin::audit::record(&mut *self.writer().await?, actor.member.as_ref(), action).await?;
-        }
-        Ok(())
-    }
-
-    pub(crate) async fn start_archive(&self) -> Result<(), Error> {
-        self.0.archive.indexer.give_way_to_play();
-        self.0.tasks.keep_running(self, async |club: Club| club.keep_draining_outbox().await);
-        let indexer = self.0.archive.indexer.clone();
-        self.0.tasks.spawn(async move { indexer.catch_up_or_log().await });
-        Ok(())
-    }
+/// Of a text that is all in memory.
+pub(crate) fn first_game(pgn: &[u8]) -> Result<Option<Game>, Error> {
+    Reader::new(pgn).next().transpose().map_err(|error| match error {
+        ReadError::Rejected(rejection) => Error::invalid(rejection),
+        ReadError::Io(_) => Invalid::NoGameInText.into(),
+    })
 }
 
 /// For work that waits for a disk or another thread, and computes little.

@@ -1,4 +1,4 @@
-//! Searching, exploring and exporting the games that an actor may see.
+//! Searching, exploring and exporting the games that a principal may see.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,83 +8,98 @@ use kempelen_archive::index::{Index, Query};
 use kempelen_archive::storage::{Block, Unreadable};
 use kempelen_archive::view::{Explored, Found, PlayerName, Search};
 
-use super::Actor;
-use super::collections::Record;
+use super::Archive;
+use super::collections::CollectionRecord;
 use crate::limits::Source;
 use crate::store::damaged;
-use crate::{Club, Error};
+use crate::{Error, Member, Missing, Principal};
 
 /// An export gives its text in parts of about this size, however large a block's games are.
 const PART_BYTES: usize = 256 << 10;
 /// A download cannot be refused halfway, so it tries again when there is no room among the searches.
 const RETRY_PAUSE: Duration = Duration::from_millis(200);
 
-impl Club {
-    pub async fn search_archive(&self, actor: &Actor, search: &Search) -> Result<Found, Error> {
-        self.ask_index(actor, search, Index::search).await
+impl Archive {
+    pub async fn search(&self, principal: &Principal, search: &Search) -> Result<Found, Error> {
+        self.ask_index(principal, search, Index::search).await
     }
 
-    pub async fn count_archive(&self, actor: &Actor, search: &Search) -> Result<u64, Error> {
-        self.ask_index(actor, search, Index::count).await
+    pub async fn count(&self, principal: &Principal, search: &Search) -> Result<u64, Error> {
+        self.ask_index(principal, search, Index::count).await
     }
 
-    pub async fn explore_archive(&self, actor: &Actor, search: &Search) -> Result<Explored, Error> {
-        self.ask_index(actor, search, Index::explore).await
+    pub async fn explore(&self, principal: &Principal, search: &Search) -> Result<Explored, Error> {
+        self.ask_index(principal, search, Index::explore).await
     }
 
     /// Completes the search's `player`.
-    pub async fn archive_players(&self, actor: &Actor, search: &Search) -> Result<Vec<PlayerName>, Error> {
+    pub async fn players(&self, principal: &Principal, search: &Search) -> Result<Vec<PlayerName>, Error> {
         let typed = search.player.clone();
-        self.ask_index(actor, search, move |index, _| index.players(&typed)).await
+        self.ask_index(principal, search, move |index, _| index.players(&typed)).await
     }
 
-    /// The index of all that the actor may search, for a caller that asks it many things.
-    pub async fn archive_index(&self, actor: &Actor, collection: &str) -> Result<Index, Error> {
-        let collections = self.chosen_collections(actor, collection, false).await?;
-        Ok(self.0.archive.indexer.index().await?.within(&collections))
+    /// The index of all that the principal may search, for a caller that asks it many things.
+    pub async fn index(&self, principal: &Principal, collection: &str) -> Result<Index, Error> {
+        let collections = self.chosen_collections(principal, collection, false).await?;
+        Ok(self.indexer.index().await?.within(&collections))
     }
 
     /// The matching games in the order of their import. An admin may also export a member's whole collection.
-    pub async fn export_archive(&self, actor: &Actor, search: &Search) -> Result<Export, Error> {
+    pub async fn export(self: &Arc<Self>, principal: &Principal, search: &Search) -> Result<Export, Error> {
         // Whole collections are exported without the index, so that this works even when it cannot be built.
         let is_whole = search.fields().all(|(name, _)| matches!(name, "collection" | "sort" | "page"));
-        let collections = self.chosen_collections(actor, &search.collection, is_whole).await?;
-        let games = if is_whole { None } else { Some(self.ask_index(actor, search, Index::ids).await?) };
+        let collections = self.chosen_collections(principal, &search.collection, is_whole).await?;
+        let games = if is_whole { None } else { Some(self.ask_index(principal, search, Index::ids).await?) };
         let blocks = sqlx::query_as("SELECT collection, id FROM archive_blocks ORDER BY collection, id");
-        let blocks: Vec<(i64, i64)> = blocks.fetch_all(self.0.archive.db()).await?;
+        let blocks: Vec<(i64, i64)> = blocks.fetch_all(self.db()).await?;
         let mut blocks: Vec<i64> =
             blocks.into_iter().filter(|(collection, _)| collections.contains(collection)).map(|(_, id)| id).collect();
         blocks.sort_unstable();
         let games = games.map(Vec::into_iter);
-        Ok(Export { club: self.clone(), source: actor.source, blocks: blocks.into_iter(), games, open: None })
+        Ok(Export { archive: self.clone(), source: principal.source(), blocks: blocks.into_iter(), games, open: None })
+    }
+
+    /// All that is in the member's own collection.
+    pub(crate) async fn export_own(self: &Arc<Self>, member: &Member) -> Result<Export, Error> {
+        let blocks = sqlx::query_scalar(
+            "SELECT id FROM archive_blocks WHERE collection IN (SELECT id FROM archive_collections WHERE owner = $1)
+             ORDER BY id",
+        );
+        let blocks = blocks.bind(member.id.0).fetch_all(self.db()).await?.into_iter();
+        Ok(Export { archive: self.clone(), source: member.into(), blocks, games: None, open: None })
     }
 
     async fn ask_index<T: Send + 'static>(
         &self,
-        actor: &Actor,
+        principal: &Principal,
         search: &Search,
         ask: impl FnOnce(&Index, &Query) -> T + Send + 'static,
     ) -> Result<T, Error> {
         let query = Query::new(search).map_err(Error::invalid)?;
-        let index = self.archive_index(actor, &search.collection).await?;
-        self.0.archive.read(actor.source, move || ask(&index, &query)).await
+        let index = self.index(principal, &search.collection).await?;
+        self.read(principal.source(), move || ask(&index, &query)).await
     }
 
     /// Read anew for every request, so that making a collection private takes effect at once.
-    async fn chosen_collections(&self, actor: &Actor, choice: &str, as_manager: bool) -> Result<Vec<i64>, Error> {
-        let mut known = Record::known_to(self.0.archive.db(), actor).await?.into_iter();
+    async fn chosen_collections(
+        &self,
+        principal: &Principal,
+        choice: &str,
+        as_manager: bool,
+    ) -> Result<Vec<i64>, Error> {
+        let mut known = CollectionRecord::known_to(self.db(), principal).await?.into_iter();
         if choice.trim().is_empty() {
-            return Ok(known.filter(|record| record.is_searchable(actor)).map(|record| record.id).collect());
+            return Ok(known.filter(|record| record.is_searchable(principal)).map(|record| record.id).collect());
         }
-        let is_chosen = |record: &Record| choice.trim().parse() == Ok(record.id) || record.is_named(choice);
-        let chosen = known.find(|record| is_chosen(record) && (as_manager || record.is_searchable(actor)));
-        Ok(vec![chosen.ok_or(Error::NotFound("collection"))?.id])
+        let is_chosen = |record: &CollectionRecord| choice.trim().parse() == Ok(record.id) || record.is_named(choice);
+        let chosen = known.find(|record| is_chosen(record) && (as_manager || record.is_searchable(principal)));
+        Ok(vec![chosen.ok_or(Error::NotFound(Missing::Collection))?.id])
     }
 }
 
 /// PGN, read a block at a time so that any number of games takes little memory.
 pub struct Export {
-    club: Club,
+    archive: Arc<Archive>,
     source: Source,
     blocks: vec::IntoIter<i64>,
     /// The ids still to come, or `None` for every game of the blocks.
@@ -102,14 +117,19 @@ struct OpenBlock {
 impl Export {
     /// Some whole games.
     pub async fn next(&mut self) -> Result<Option<String>, Error> {
+        Ok(self.next_games().await?.map(|games| games.concat()))
+    }
+
+    /// The same, each by itself.
+    pub(crate) async fn next_games(&mut self) -> Result<Option<Vec<String>>, Error> {
         let open = match self.open.take() {
             Some(open) => Some(open),
             None => self.open_next_block().await?,
         };
         let Some(open) = open else { return Ok(None) };
-        let (pgn, rest) = self.work(move || open.write_part()).await?;
+        let (games, rest) = self.work(move || open.write_part()).await?;
         self.open = Some(rest).filter(|rest| rest.slots.len() > 0);
-        Ok(Some(pgn))
+        Ok(Some(games))
     }
 
     async fn open_next_block(&mut self) -> Result<Option<OpenBlock>, Error> {
@@ -123,7 +143,7 @@ impl Export {
                 continue;
             }
             let data = sqlx::query_scalar("SELECT data FROM archive_blocks WHERE id = $1").bind(block);
-            if let Some::<Vec<u8>>(data) = data.fetch_optional(self.club.0.archive.db()).await? {
+            if let Some::<Vec<u8>>(data) = data.fetch_optional(self.archive.db()).await? {
                 let block = self.work(move || Block::unpack(&data)).await?;
                 let slots = slots.unwrap_or_else(|| (0..block.slots()).collect());
                 return Ok(Some(OpenBlock { block: Arc::new(block), slots: slots.into_iter() }));
@@ -137,7 +157,7 @@ impl Export {
         work: impl FnOnce() -> Result<T, Unreadable> + Clone + Send + 'static,
     ) -> Result<T, Error> {
         loop {
-            match self.club.0.archive.read(self.source, work.clone()).await {
+            match self.archive.read(self.source, work.clone()).await {
                 Err(Error::Busy | Error::TooMany { .. }) => tokio::time::sleep(RETRY_PAUSE).await,
                 outcome => return Ok(outcome?.map_err(damaged)?),
             }
@@ -146,15 +166,16 @@ impl Export {
 }
 
 impl OpenBlock {
-    fn write_part(mut self) -> Result<(String, OpenBlock), Unreadable> {
-        let mut pgn = String::new();
-        while pgn.len() < PART_BYTES
+    fn write_part(mut self) -> Result<(Vec<String>, OpenBlock), Unreadable> {
+        let (mut games, mut bytes) = (Vec::new(), 0);
+        while bytes < PART_BYTES
             && let Some(slot) = self.slots.next()
         {
-            if let Some(game) = self.block.game(slot)? {
-                game.write_pgn(&mut pgn);
+            if let Some(pgn) = self.block.game(slot)?.map(|game| game.to_pgn()) {
+                bytes += pgn.len();
+                games.push(pgn);
             }
         }
-        Ok((pgn, self))
+        Ok((games, self))
     }
 }

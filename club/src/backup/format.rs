@@ -26,7 +26,7 @@ pub enum Unreadable {
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Record {
+pub enum BackupRecord {
     /// The first: how far each schema was migrated, by the name of the table that records it.
     Schemas(BTreeMap<String, i64>),
     /// The rows that follow belong to it. An empty table has no record.
@@ -48,7 +48,7 @@ impl<W: Write> Writer<W> {
         Ok(Writer(BufWriter::new(encoder)))
     }
 
-    pub fn write(&mut self, record: &Record) -> io::Result<()> {
+    pub fn write(&mut self, record: &BackupRecord) -> io::Result<()> {
         ciborium::into_writer(record, &mut self.0).map_err(|error| match error {
             ciborium::ser::Error::Io(error) => error,
             ciborium::ser::Error::Value(cause) => io::Error::other(cause),
@@ -56,7 +56,7 @@ impl<W: Write> Writer<W> {
     }
 
     pub fn finish(mut self) -> io::Result<()> {
-        self.write(&Record::End)?;
+        self.write(&BackupRecord::End)?;
         self.0.into_inner().map_err(io::IntoInnerError::into_error)?.finish()?.flush()
     }
 }
@@ -73,14 +73,14 @@ impl<R: Read> Reader<R> {
         }
     }
 
-    /// By the time that it gives [`Record::End`], the checksum has held.
-    pub fn read(&mut self) -> Result<Record, Unreadable> {
+    /// By the time that it gives [`BackupRecord::End`], the checksum has held.
+    pub fn read(&mut self) -> Result<BackupRecord, Unreadable> {
         let damaged = |cause: &dyn std::fmt::Display| Unreadable::Damaged(cause.to_string());
         let record = ciborium::from_reader((&mut self.0).take(MAX_RECORD_BYTES)).map_err(|error| match error {
             ciborium::de::Error::Io(cause) => damaged(&cause),
             _ => damaged(&"a record cannot be read"),
         })?;
-        if record == Record::End && !self.0.fill_buf().map_err(|cause| damaged(&cause))?.is_empty() {
+        if record == BackupRecord::End && !self.0.fill_buf().map_err(|cause| damaged(&cause))?.is_empty() {
             return Err(damaged(&"something follows its end"));
         }
         Ok(record)
@@ -104,15 +104,15 @@ mod tests {
 
     use super::*;
 
-    fn records() -> Vec<Record> {
-        let row = |id: i64| Record::Row(vec![id.into(), "né\0".into(), Value::Bytes(vec![0, 255]), Value::Null]);
-        let table = Record::Table { name: "users".to_owned(), columns: vec!["id".to_owned()] };
+    fn records() -> Vec<BackupRecord> {
+        let row = |id: i64| BackupRecord::Row(vec![id.into(), "né\0".into(), Value::Bytes(vec![0, 255]), Value::Null]);
+        let table = BackupRecord::Table { name: "users".to_owned(), columns: vec!["id".to_owned()] };
         [table].into_iter().chain([i64::MIN, 0, i64::MAX].map(row)).collect()
     }
 
-    fn read(file: &[u8]) -> Result<Vec<Record>, Unreadable> {
+    fn read(file: &[u8]) -> Result<Vec<BackupRecord>, Unreadable> {
         let mut reader = Reader::new(file)?;
-        std::iter::repeat_with(|| reader.read()).take_while(|record| !matches!(record, Ok(Record::End))).collect()
+        std::iter::repeat_with(|| reader.read()).take_while(|record| !matches!(record, Ok(BackupRecord::End))).collect()
     }
 
     #[test]

@@ -1,18 +1,29 @@
 //! The whole site as one file, which either database can write and either can read.
 
-mod format;
+pub mod format;
 mod restore;
 mod save;
 
 use std::io;
+use std::sync::Arc;
 
 pub use self::format::{Unreadable, is_backup};
 pub use self::restore::restore;
 use crate::OpenError;
-use crate::store::schema::{self, Schema};
+use crate::archive::Archive;
+use crate::store::Store;
 
-/// The main one is last, so that its snapshot has every member whom the others name.
-pub(crate) const SCHEMAS: [&Schema; 3] = [&crate::archive::SCHEMA, &crate::analysis::SCHEMA, &schema::MAIN];
+pub struct Backup {
+    /// In the order of [`crate::store::schema::ALL`].
+    stores: [Store; 3],
+    archive: Arc<Archive>,
+}
+
+impl Backup {
+    pub(crate) fn new(stores: [&Store; 3], archive: &Arc<Archive>) -> Arc<Backup> {
+        Arc::new(Backup { stores: stores.map(Store::clone), archive: archive.clone() })
+    }
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum BackupError {

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use ciborium::Value;
 use sqlx::{Any, AnyConnection, AssertSqlSafe, Connection, Transaction};
 
-use super::format::{Reader, Record};
-use super::{BackupError, SCHEMAS, Unreadable};
-use crate::store::schema::Schema;
+use super::format::{BackupRecord, Reader};
+use super::{BackupError, Unreadable};
+use crate::store::schema::{self, Schema};
 use crate::store::{self, Dialect};
 use crate::{OpenError, Storage, time};
 
@@ -22,7 +22,7 @@ const BATCH_BYTES: usize = 4 << 20;
 pub async fn restore(storage: &Storage, file: impl Read) -> Result<Option<PathBuf>, BackupError> {
     let mut reader = Reader::new(file)?;
     let versions = match reader.read()? {
-        Record::Schemas(versions) if !versions.is_empty() => known_versions(&versions)?,
+        BackupRecord::Schemas(versions) if !versions.is_empty() => known_versions(&versions)?,
         _ => return Err(Unreadable::Damaged("it does not begin with its versions".to_owned()).into()),
     };
     fs::create_dir_all(&storage.folder)?;
@@ -45,7 +45,7 @@ pub async fn restore(storage: &Storage, file: impl Read) -> Result<Option<PathBu
 /// An older backup is restored as it was, and migrated like any other data when it is next opened.
 fn known_versions(versions: &BTreeMap<String, i64>) -> Result<Vec<(&'static Schema, i64)>, BackupError> {
     let known = |(name, &version): (&String, &i64)| {
-        let schema = SCHEMAS.into_iter().find(|schema| schema.version_table == name && version <= schema.latest());
+        let schema = schema::ALL.into_iter().find(|schema| schema.version_table == name && version <= schema.latest());
         Ok((schema.ok_or(Unreadable::Newer)?, version))
     };
     versions.iter().map(known).collect()
@@ -97,7 +97,7 @@ impl<'a> Target<'a> {
 
     async fn fill(&mut self, reader: &mut Reader<impl Read>) -> Result<(), BackupError> {
         let mut record = reader.read()?;
-        while let Record::Table { name, columns } = record {
+        while let BackupRecord::Table { name, columns } = record {
             let is_plain = |name: &String| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
             let index = self.tables.get(name.as_str()).filter(|_| columns.iter().all(is_plain));
             let index = *index.ok_or_else(|| Unreadable::Damaged(format!("its table {name:?} is unknown")))?;
@@ -105,7 +105,7 @@ impl<'a> Target<'a> {
             let insert = format!("INSERT INTO {name} (\"{}\") VALUES ", columns.join("\", \""));
             record = loop {
                 match reader.read()? {
-                    Record::Row(row) => batch.push(row),
+                    BackupRecord::Row(row) => batch.push(row),
                     next => break next,
                 }
                 if batch.values.len() >= BATCH_VALUES || batch.bytes >= BATCH_BYTES {
@@ -114,7 +114,7 @@ impl<'a> Target<'a> {
             };
             batch.insert(&insert, connection).await?;
         }
-        if record == Record::End {
+        if record == BackupRecord::End {
             Ok(())
         } else {
             Err(Unreadable::Damaged("a record is out of place".to_owned()).into())
@@ -176,7 +176,7 @@ impl Batch {
 
 fn swap_files(staging: &Path, folder: &Path) -> Result<Option<PathBuf>, BackupError> {
     let aside = folder.join(format!("replaced-{}", time::wall().0));
-    for name in SCHEMAS.map(|schema| schema.sqlite_file) {
+    for name in schema::ALL.map(|schema| schema.sqlite_file) {
         for part in ["", "-wal", "-shm"].map(|suffix| format!("{name}{suffix}")) {
             if folder.join(&part).exists() {
                 fs::create_dir_all(&aside)?;

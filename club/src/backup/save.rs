@@ -6,19 +6,17 @@ use futures_util::TryStreamExt;
 use sqlx::any::{AnyRow, AnyTypeInfoKind};
 use sqlx::{AssertSqlSafe, Column, Row, ValueRef};
 
-use super::format::{Record, Writer};
-use super::{BackupError, SCHEMAS};
-use crate::Club;
-use crate::store::Transaction;
+use super::format::{BackupRecord, Writer};
+use super::{Backup, BackupError};
+use crate::store::{Transaction, schema};
 
-impl Club {
+impl Backup {
     /// Writes the site as it stood at one moment, while play goes on. Returns the number of rows.
-    pub async fn back_up(&self, file: impl Write) -> Result<u64, BackupError> {
+    pub async fn save(&self, file: impl Write) -> Result<u64, BackupError> {
         // No game can pass from the outbox into the archive between the snapshots, and so be missing from both.
-        let archive_lock = self.0.archive.lock().await?;
+        let archive_lock = self.archive.lock().await?;
         let (mut snapshots, mut versions) = (Vec::new(), BTreeMap::new());
-        let stores = [self.0.archive.store(), self.0.analysis.store(), &self.0.store];
-        for (schema, store) in SCHEMAS.into_iter().zip(stores) {
+        for (schema, store) in schema::ALL.into_iter().zip(&self.stores) {
             let mut snapshot = store.begin_snapshot().await?;
             // The first read is what fixes the moment.
             let version = schema.version_in(&mut snapshot).await?;
@@ -28,7 +26,7 @@ impl Club {
         drop(archive_lock);
 
         let (mut writer, mut rows) = (Writer::new(file)?, 0);
-        writer.write(&Record::Schemas(versions))?;
+        writer.write(&BackupRecord::Schemas(versions))?;
         for (tables, mut snapshot) in snapshots {
             for table in tables {
                 rows += write_table(&mut snapshot, table, &mut writer).await?;
@@ -49,9 +47,9 @@ async fn write_table(
     while let Some(row) = rows.try_next().await? {
         if count == 0 {
             let columns = row.columns().iter().map(|column| column.name().to_owned()).collect();
-            writer.write(&Record::Table { name: table.to_owned(), columns })?;
+            writer.write(&BackupRecord::Table { name: table.to_owned(), columns })?;
         }
-        writer.write(&Record::Row((0..row.len()).map(|index| cell(&row, index)).collect::<Result<_, _>>()?))?;
+        writer.write(&BackupRecord::Row((0..row.len()).map(|index| cell(&row, index)).collect::<Result<_, _>>()?))?;
         count += 1;
     }
     Ok(count)

@@ -1,26 +1,22 @@
 //! Who may use a board's camera, and what its bridge is therefore asked to send.
 
-use kempelen_game::boards::{BoardId, Camera, CameraUse};
+use kempelen_game::BoardId;
+use kempelen_game::boards::{Camera, CameraUse};
 use kempelen_game::bridge::Demand;
 use tokio::sync::watch;
 
-use super::handle::Role;
-use super::keeper::Keeper;
-use crate::{Club, Error};
-
-#[derive(Clone, Copy, Default)]
-pub struct CameraUsers {
-    video: i32,
-    stills: i32,
-    tools: i32,
-}
+use super::Boards;
+use super::actor::RunningBoard;
+use super::messages::CameraUsers;
+use crate::actors::Location;
+use crate::{Error, Forbidden};
 
 /// One user, counted until this is dropped.
 struct Counted(watch::Sender<CameraUsers>, CameraUse);
 
 impl Counted {
     fn add(&self, change: i32) {
-        // Only the first user to come and the last to go concern the keeper.
+        // Only the first user to come and the last to go concern the actor.
         self.0.send_if_modified(|users| {
             let count = match self.1 {
                 CameraUse::WatchVideo => &mut users.video,
@@ -40,7 +36,7 @@ impl Drop for Counted {
     }
 }
 
-impl Club {
+impl Boards {
     /// Permits a use of the camera, which counts for as long as the returned future is kept. That future ends when the
     /// use must: the camera has been switched off, or the board has gone from this server.
     pub fn use_camera(
@@ -48,34 +44,34 @@ impl Club {
         id: BoardId,
         purpose: CameraUse,
     ) -> Result<impl Future<Output = ()> + Send + 'static + use<>, Error> {
-        let board = self.kept_board(id)?;
-        let (mut view, mut role) = (board.view.clone(), board.role.clone());
-        if !matches!(*role.borrow_and_update(), Role::Keeper) {
+        let board = self.in_use(id)?;
+        let (mut snapshots, mut location) = (board.actor.watch(), board.actor.location());
+        if *location.borrow_and_update() != Location::Here {
             return Err(Error::Busy);
         }
-        let camera = view.borrow().camera;
+        let camera = snapshots.borrow().view.camera;
         let is_watching = matches!(purpose, CameraUse::WatchVideo | CameraUse::WatchStills);
-        if let Some(trouble) = camera.trouble().filter(|_| is_watching || camera == Camera::Off) {
-            return Err(Error::Forbidden(trouble));
+        if camera.trouble().is_some() && (is_watching || camera == Camera::Off) {
+            return Err(Error::Forbidden(Forbidden::NoPicture(camera)));
         }
         if purpose == CameraUse::WatchStills && camera == (Camera::Live { has_stills: false }) {
-            return Err(Error::Forbidden("This camera gives no stills."));
+            return Err(Error::Forbidden(Forbidden::NoStills));
         }
         let counted = Counted(board.camera_users.clone(), purpose);
         counted.add(1);
         Ok(async move {
             tokio::select! {
-                _ = view.wait_for(|view| view.camera == Camera::Off) => {}
-                _ = role.changed() => {}
+                _ = snapshots.wait_for(|snapshot| snapshot.view.camera == Camera::Off) => {}
+                _ = location.changed() => {}
             }
             drop(counted);
         })
     }
 }
 
-impl Keeper {
+impl RunningBoard {
     pub fn camera(&self) -> Camera {
-        match self.link.camera() {
+        match self.bridge.camera() {
             _ if self.record.camera_off => Camera::Off,
             camera if camera.trouble().is_some() && self.camera_users.borrow().tools > 0 => {
                 Camera::Live { has_stills: false }

@@ -8,9 +8,10 @@ use kempelen_game::{Action, BySide, Hold, Lag, Line, Millis, Offers, Ply, Side, 
 use shakmaty::san::SanPlus;
 use tokio::sync::watch;
 
-use super::link::{Hands, Link};
+use super::bridge::{Bridge, Hands};
 use super::record::BoardRecord;
-use crate::games::{Command, Directive, Edition, LiveGame, Role, Visit};
+use crate::actors::Location;
+use crate::games::{Command, LiveGame, Snapshot, Subscription};
 use crate::store::damaged;
 use crate::{Error, time};
 
@@ -21,28 +22,27 @@ const FIRST_MOVE_LIMIT: Millis = Millis::minutes(2);
 const UNTIMED_MOVE_LIMIT: Millis = Millis::minutes(10);
 
 pub struct Following {
-    live: Arc<LiveGame>,
-    editions: watch::Receiver<Arc<Edition>>,
+    live: LiveGame,
+    snapshots: watch::Receiver<Arc<Snapshot>>,
     /// What the bridge was last asked to show.
     asked: Option<Ply>,
     /// What the game was last told.
     faulty: bool,
-    role: watch::Receiver<Role>,
+    location: watch::Receiver<Location>,
     told: (Offers, bool),
     /// A connected bridge stands for the people at the board, however long they think.
-    seated_presence: Vec<Visit>,
+    seated_presence: Vec<Subscription>,
     began: Timestamp,
     idle_since: Timestamp,
     all_present_at: Timestamp,
 }
 
 impl Following {
-    pub fn new(live: Arc<LiveGame>) -> Following {
-        let (now, mut role) = (time::steady(), live.role.clone());
-        role.mark_unchanged();
+    pub fn new(live: LiveGame) -> Following {
+        let now = time::steady();
         Following {
-            editions: live.editions.clone(),
-            role,
+            snapshots: live.watch(),
+            location: live.location(),
             live,
             asked: None,
             faulty: false,
@@ -55,17 +55,17 @@ impl Following {
     }
 
     pub async fn changed(&mut self) {
-        if self.editions.changed().await.is_err() {
+        if self.snapshots.changed().await.is_err() {
             std::future::pending().await
         }
     }
 
     pub fn view(&self) -> GameView {
-        self.editions.borrow().view()
+        self.snapshots.borrow().view()
     }
 
     pub fn is_on_board(&self) -> bool {
-        is_on_board(self.editions.borrow().as_published())
+        is_on_board(self.snapshots.borrow().as_published())
     }
 
     pub fn age(&self) -> Millis {
@@ -73,7 +73,7 @@ impl Following {
     }
 
     pub fn seated(&self) -> BySide<bool> {
-        self.editions.borrow().as_published().info.venue.map(|venue| venue.seated).unwrap_or_default()
+        self.snapshots.borrow().as_published().info.venue.map(|venue| venue.seated).unwrap_or_default()
     }
 
     /// Whether both players sit at the board.
@@ -89,12 +89,12 @@ impl Following {
     pub async fn release(&self) -> Result<(), Error> {
         let game = self.view();
         let has_guest = game.info.players.find(|player| player.identity == Identity::Guest).is_some();
-        self.direct(if has_guest || game.moves.len() < 2 { Directive::CallOff } else { Directive::LeaveBoard }).await
+        self.send(if has_guest || game.moves.len() < 2 { Command::CallOff } else { Command::LeaveBoard }).await
     }
 
     /// Returns whether the game is done with the board, and the pieces have stopped.
-    pub async fn keep_up(&mut self, link: &mut Link, board: &BoardRecord, now: Timestamp) -> Result<bool, Error> {
-        let game = self.editions.borrow_and_update().view();
+    pub async fn keep_up(&mut self, bridge: &mut Bridge, board: &BoardRecord, now: Timestamp) -> Result<bool, Error> {
+        let game = self.snapshots.borrow_and_update().view();
         let (ply, seated) = (Ply(game.moves.len()), self.seated());
         // A game that has gone on screen leaves the pieces where they are.
         if self.asked != Some(ply) && (game.info.rules.on_board || self.asked.is_none()) {
@@ -102,42 +102,42 @@ impl Following {
             let is_next = game.info.rules.on_board && self.asked.is_none_or(|asked| asked < ply);
             let has_hands = board.seat.as_ref().is_some_and(|seat| seat.handling == Handling::ByHand);
             let [made_last, to_move] = [!line.turn(), line.turn()].map(|side| has_hands && seated[side]);
-            link.show(
+            bridge.show(
                 &line,
                 ply,
                 Hands { made_last: is_next.then_some(made_last), to_move: to_move && is_on_board(&game) },
             );
-            link.say(self.latest_move(&game, &line));
+            bridge.say(self.latest_move(&game, &line));
             self.asked = Some(ply);
         }
-        self.tell(link, &game);
+        self.tell(bridge, &game);
         if !is_on_board(&game) {
             self.seated_presence.clear();
-            return Ok(link.shown_at().is_some());
+            return Ok(bridge.shown_at().is_some());
         }
 
-        if self.seated_presence.is_empty() == link.is_connected() {
-            let present = Side::BOTH.into_iter().filter(|&side| seated[side] && link.is_connected());
-            self.seated_presence = present.map(|side| Visit::new(self.live.clone(), Some(side))).collect();
+        if self.seated_presence.is_empty() == bridge.is_connected() {
+            let present = Side::BOTH.into_iter().filter(|&side| seated[side] && bridge.is_connected());
+            self.seated_presence = present.map(|side| Subscription::new(self.live.clone(), Some(side))).collect();
         }
-        // An owner that has started afresh knows of no fault.
-        if self.role.has_changed().unwrap_or(false) {
-            self.role.mark_unchanged();
+        // An actor that has started afresh knows of no fault.
+        if self.location.has_changed().unwrap_or(false) {
+            self.location.mark_unchanged();
             self.faulty = false;
         }
-        if self.faulty != link.is_faulty() {
-            self.direct(Directive::Fault(link.is_faulty())).await?;
-            self.faulty = link.is_faulty();
+        if self.faulty != bridge.is_faulty() {
+            self.send(Command::Fault(bridge.is_faulty())).await?;
+            self.faulty = bridge.is_faulty();
         }
-        if game.status.hold == Some(Hold::RobotMoving) && link.shown_at().is_some() {
-            self.direct(Directive::Shown(ply)).await?;
+        if game.status.hold == Some(Hold::RobotMoving) && bridge.shown_at().is_some() {
+            self.send(Command::Shown(ply)).await?;
         }
         if game.status.hold.is_none()
-            && let Some(uci) = link.take_move()
+            && let Some(uci) = bridge.take_move()
         {
             let mover = game.line().map_err(damaged)?.turn();
             if let Err(error) = self.act(mover, Action::Move { ply, uci, lag: Lag::default() }).await {
-                link.say(error.to_string());
+                bridge.say(error.to_string());
             }
         }
         if self.has_overstayed(&game, seated, now) || now - self.began > board.settings.longest_game() {
@@ -147,7 +147,7 @@ impl Following {
     }
 
     fn has_overstayed(&mut self, game: &GameView, seated: BySide<bool>, now: Timestamp) -> bool {
-        let is_there = |side| seated[side] || game.info.rules.engines[side] || self.live.is_present(side);
+        let is_there = |side| seated[side] || game.info.rules.engines[side] || self.live.audience().players[side] > 0;
         if Side::BOTH.into_iter().all(is_there) {
             self.all_present_at = now;
         }
@@ -170,24 +170,24 @@ impl Following {
     }
 
     /// Keeps the terminal beside the board informed.
-    fn tell(&mut self, link: &mut Link, game: &GameView) {
+    fn tell(&mut self, bridge: &mut Bridge, game: &GameView) {
         let news = (game.status.offers, is_on_board(game));
         if std::mem::replace(&mut self.told, news) == news {
             return;
         }
         match (game.status.ending, game.status.offers) {
-            (Some(ending), _) => link.say(format!("{}.", ending.describe())),
-            _ if !game.info.rules.on_board => link.say("The game goes on on screen."),
-            (_, Offers { draw: Some(side), .. }) => link.say(format!("{side} offers a draw. To accept, type draw.")),
+            (Some(ending), _) => bridge.say(format!("{}.", ending.describe())),
+            _ if !game.info.rules.on_board => bridge.say("The game goes on on screen."),
+            (_, Offers { draw: Some(side), .. }) => bridge.say(format!("{side} offers a draw. To accept, type draw.")),
             (_, Offers { takeback: Some(side), .. }) => {
-                link.say(format!("{side} asks to take back. To accept, type takeback."))
+                bridge.say(format!("{side} asks to take back. To accept, type takeback."))
             }
             _ => {}
         }
     }
 
-    pub async fn direct(&self, directive: Directive) -> Result<(), Error> {
-        self.live.send(Command::Direct(directive)).await
+    pub async fn send(&self, command: Command) -> Result<(), Error> {
+        self.live.send(command).await
     }
 }
 

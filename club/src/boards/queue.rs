@@ -1,22 +1,21 @@
 //! Who gets the board next.
 
-use kempelen_game::boards::{Opponent, Venue, Waiting, Wish};
-use kempelen_game::view::GameId;
-use kempelen_game::{BySide, Millis, Rules, Timestamp};
+use kempelen_game::boards::{GameRequest, Opponent, Waiting};
+use kempelen_game::view::Venue;
+use kempelen_game::{BySide, GameId, Millis, Rules, Timestamp, UserId};
 
+use super::actor::{Activity, RunningBoard};
 use super::following::Following;
-use super::keeper::{Activity, Keeper};
 use super::record::{BoardRecord, QueueEntry};
-use crate::accounts::{self, UserId};
-use crate::games::{Entrant, engine_level, side_or_lot};
-use crate::{Error, time};
+use crate::games::{Entrant, Origin, engine_level, side_or_lot};
+use crate::{Error, Invalid, accounts, time};
 
 /// Time to hear the prompt and get back to the page.
 const CALL_LIMIT: Millis = Millis::seconds(45);
 /// Beyond this the wait would be many hours.
 const MAX_QUEUE: usize = 30;
 
-impl Keeper {
+impl RunningBoard {
     pub fn is_open(&self) -> bool {
         self.record.settings.hours.as_ref().is_none_or(|hours| {
             let Ok(now) = jiff::Timestamp::now().in_tz(&hours.time_zone) else { return false };
@@ -25,36 +24,39 @@ impl Keeper {
         })
     }
 
-    pub async fn join(&mut self, person: Entrant, wish: Wish) -> Result<(), Error> {
+    pub async fn join(&mut self, person: Entrant, game_request: GameRequest) -> Result<(), Error> {
         let seated = self.record.seat.as_ref().map(|seat| &seat.person);
-        match wish.opponent {
-            Opponent::Engine { .. } if !self.link.equipment.robot && seated != Some(&person) => {
-                return Err(Error::invalid("This board has no robot, so only the person at it can play the engine."));
+        match game_request.opponent {
+            Opponent::Engine { .. } if !self.bridge.equipment.robot && seated != Some(&person) => {
+                return Err(Error::Invalid(Invalid::NoRobotForEngine));
             }
             Opponent::Engine { level } => drop(engine_level(level)?),
-            _ if seated.is_none() => return Err(Error::invalid("Nobody is sitting at the board.")),
-            Opponent::Seated if seated == Some(&person) => return Err(Error::invalid("You are the one at the board.")),
+            _ if seated.is_none() => return Err(Error::Invalid(Invalid::NobodySeated)),
+            Opponent::Seated if seated == Some(&person) => return Err(Error::Invalid(Invalid::AlreadySeated)),
             Opponent::Seated | Opponent::Across => {}
         }
         if !self.is_open() {
-            return Err(Error::invalid("The board is closed at this hour."));
+            return Err(Error::Invalid(Invalid::BoardClosed));
         }
-        if !self.record.settings.time_controls.contains(&wish.time_control) {
-            return Err(Error::invalid("This board does not offer that clock."));
+        if !self.record.settings.time_controls.contains(&game_request.time_control) {
+            return Err(Error::Invalid(Invalid::ClockNotOffered));
         }
         if self.queue.iter().any(|entry| entry.person == person) {
-            return Err(Error::invalid("You are already in the queue."));
+            return Err(Error::Invalid(Invalid::AlreadyQueued));
         }
         if self.queue.len() >= MAX_QUEUE {
-            return Err(Error::invalid(format!("The queue is full, with {MAX_QUEUE} waiting.")));
+            return Err(Invalid::QueueFull { most: MAX_QUEUE }.into());
         }
         // Asking for the next game is the seated person's go-ahead for the reset before it.
         self.go_ahead |=
             seated == Some(&person) && self.playing().is_none() && !matches!(self.activity, Activity::Free);
         let mut transaction = self.begin_write().await?;
-        self.record.enqueue(&mut transaction, &person, wish).await?;
+        if let Some(user) = person.user() {
+            accounts::lock_existing(&mut transaction, user).await?;
+        }
+        let id = self.record.enqueue(&mut transaction, &person, game_request).await?;
         transaction.commit().await?;
-        self.queue = self.record.queue(self.club.db()).await?;
+        self.queue.push(QueueEntry { id, person, game_request });
         Ok(())
     }
 
@@ -70,7 +72,8 @@ impl Keeper {
 
     /// Without a user, it may have been anyone's.
     pub fn note_access_change(&mut self, user: Option<UserId>) {
-        self.members_in_doubt |= user.is_none_or(|user| self.present_members().contains(&user));
+        self.members_in_doubt |=
+            user.is_none_or(|user| self.present_members().contains(&user) || self.record.invited.contains(&user));
     }
 
     /// Takes suspended and deleted members out of the queue and the seat. A game of theirs goes on, on screen.
@@ -79,7 +82,7 @@ impl Keeper {
             return Ok(());
         }
         for user in self.present_members() {
-            match accounts::require_active(self.club.db(), user).await {
+            match accounts::require_active(self.boards.db(), user).await {
                 Ok(()) => continue,
                 Err(Error::Suspended | Error::Deleted) => {}
                 Err(failure) => return Err(failure),
@@ -89,6 +92,7 @@ impl Keeper {
                 self.stand().await?;
             }
         }
+        self.record.read_invitations(&mut *self.boards.db().acquire().await?).await?;
         self.members_in_doubt = false;
         Ok(())
     }
@@ -106,7 +110,7 @@ impl Keeper {
         if let Some((called, _)) = self.call.filter(|&(_, lapses)| now >= lapses) {
             self.drop_entries(|entry| entry.id == called).await?;
         }
-        let is_ready = matches!(self.activity, Activity::Free) && self.link.shown_at().is_some();
+        let is_ready = matches!(self.activity, Activity::Free) && self.bridge.shown_at().is_some();
         let Some(first) = self.queue.first().filter(|_| is_ready).cloned() else {
             self.call = None;
             return Ok(());
@@ -114,9 +118,10 @@ impl Keeper {
         if self.is_seated(&first.person) {
             // They are already there, so they need no prompt.
             if let Err(error) = self.start(&first).await {
-                self.link.say(error.to_string());
+                self.bridge.say(error.to_string());
                 self.drop_entries(|entry| *entry == first).await?;
             }
+            self.follow_stored_game().await?;
         } else if self.call.is_none_or(|(called, _)| called != first.id) {
             self.call = Some((first.id, now + CALL_LIMIT));
         }
@@ -127,7 +132,7 @@ impl Keeper {
         let is_called =
             |entry: &&QueueEntry| entry.person == *person && self.call.is_some_and(|(id, _)| id == entry.id);
         let entry = self.queue.first().filter(is_called).cloned();
-        self.start(&entry.ok_or_else(|| Error::invalid("It is not your turn."))?).await
+        self.start(&entry.ok_or(Invalid::NotCalled)?).await
     }
 
     pub fn waiting(&self) -> Vec<Waiting> {
@@ -137,39 +142,52 @@ impl Keeper {
         let mut ahead = current.map_or(Millis::ZERO, |left| left.max(Millis::minutes(2)));
         let waiting = |entry: &QueueEntry| {
             let wait = Millis::minutes((ahead.0 + 59_999) / 60_000);
-            ahead += settings.likely_length(entry.wish.time_control);
+            ahead += settings.likely_length(entry.game_request.time_control);
             let left = self.call.filter(|&(id, _)| id == entry.id).map(|(_, lapses)| lapses - time::steady());
             let called_for = left.map(|left| Millis::seconds(left.0.max(0) / 1000));
-            Waiting { person: entry.person.identity(), wish: entry.wish, wait, called_for }
+            Waiting {
+                id: entry.id,
+                person: entry.person.identity(),
+                game_request: entry.game_request,
+                wait,
+                called_for,
+            }
         };
         self.queue.iter().map(waiting).collect()
     }
 
     async fn start(&mut self, entry: &QueueEntry) -> Result<GameId, Error> {
-        let Wish { opponent, side, time_control, rated } = entry.wish;
+        let GameRequest { opponent, side, time_control, rated } = entry.game_request;
         let is_shared = opponent == Opponent::Across;
         let opponent = match (opponent, &self.record.seat) {
             (Opponent::Engine { level }, _) => Entrant::Engine { level },
             (_, Some(seat)) if seat.person != entry.person => seat.person.clone(),
             (Opponent::Across, Some(_)) => Entrant::Guest,
-            _ => return Err(Error::invalid("Nobody else is sitting at the board.")),
+            _ => return Err(Error::Invalid(Invalid::NobodyElseSeated)),
         };
         let entrants = BySide::seated(side_or_lot(side), entry.person.clone(), opponent);
         let seated = BySide::from_fn(|side| is_shared || self.is_seated(&entrants[side]));
         // Either of two people at a board can move for the other, so their game is never rated.
         let rules = Rules { time_control, rated: rated && !is_shared, ..Rules::default() };
-        let game = self.club.new_game(entrants, rules, Some(Venue { board: self.record.id, seated })).await?;
-        let (id, record) = (game.info.id, BoardRecord { game: Some(game.info.id), ..self.record.clone() });
+        let origin = Origin::Board(Venue { board: self.record.id, seated });
 
         let mut transaction = self.begin_write().await?;
-        self.club.store_new_game(&mut transaction, &game, entry.person.user()).await?;
+        let id = self.boards.games.create(&mut transaction, origin, entrants, rules, entry.person.user()).await?;
+        let record = BoardRecord { game: Some(id), ..self.record.clone() };
         record.update(&mut transaction).await?;
         entry.delete(&mut transaction).await?;
         transaction.commit().await?;
 
         self.queue.retain(|other| other != entry);
         (self.record, self.last_game, self.call, self.go_ahead) = (record, Some(id), None, false);
-        self.activity = Activity::Game(Following::new(self.club.live_game(id).await?));
         Ok(id)
+    }
+
+    /// Follows the game that is stored as the board's, which takes more than one try if it cannot be loaded.
+    pub async fn follow_stored_game(&mut self) -> Result<(), Error> {
+        if let (Some(id), Activity::Free) = (self.record.game, &self.activity) {
+            self.activity = Activity::Game(Following::new(self.boards.games.live(id).await?));
+        }
+        Ok(())
     }
 }

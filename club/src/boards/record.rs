@@ -1,14 +1,13 @@
 //! A board and its queue as the database holds them.
 
-use kempelen_game::boards::{BoardId, BoardSettings, BoardView, Handling, Wish};
+use kempelen_game::boards::{Admission, BoardSettings, BoardView, GameRequest, Handling};
 use kempelen_game::senses::Grid;
-use kempelen_game::view::GameId;
+use kempelen_game::{BoardId, GameId, UserId};
 use serde::{Deserialize, Serialize};
 use sqlx::any::AnyRow;
 use sqlx::{AnyPool, FromRow, Row};
 
-use super::link::Link;
-use crate::accounts::UserId;
+use super::bridge::Bridge;
 use crate::games::Entrant;
 use crate::store::{Columns, Transaction, damaged, variant_name};
 
@@ -24,7 +23,9 @@ pub struct BoardRecord {
     pub name: String,
     pub simulated: bool,
     pub seat_code: String,
+    /// Any names in them are those of `invited`, and only for showing.
     pub settings: BoardSettings,
+    pub invited: Vec<UserId>,
     pub camera_off: bool,
     /// The corners that an admin has marked in the camera's picture.
     pub grid: Option<Grid>,
@@ -37,7 +38,7 @@ pub struct BoardRecord {
 pub struct QueueEntry {
     pub id: i64,
     pub person: Entrant,
-    pub wish: Wish,
+    pub game_request: GameRequest,
 }
 
 /// The `settings` column. The camera's switch stands apart, so that saving a stale form cannot switch a camera on.
@@ -53,17 +54,55 @@ struct StoredSettings {
 
 impl BoardRecord {
     pub async fn load(db: &AnyPool, id: BoardId) -> sqlx::Result<BoardRecord> {
-        sqlx::query_as(
+        let mut record: BoardRecord = sqlx::query_as(
             "SELECT boards.*, seat_user AS user_id, users.name AS user_name
              FROM boards LEFT JOIN users ON users.id = seat_user WHERE boards.id = $1",
         )
         .bind(id.0)
         .fetch_one(db)
-        .await
+        .await?;
+        record.read_invitations(&mut *db.acquire().await?).await?;
+        Ok(record)
+    }
+
+    pub async fn read_invitations(&mut self, db: &mut sqlx::AnyConnection) -> sqlx::Result<()> {
+        let invited = sqlx::query_as(
+            "SELECT id, name FROM board_invitations JOIN users ON id = user_id WHERE board_id = $1 ORDER BY name_key",
+        );
+        let invited: Vec<(i64, String)> = invited.bind(self.id.0).fetch_all(db).await?;
+        self.invited = invited.iter().map(|&(id, _)| UserId(id)).collect();
+        if let Admission::Named { names } = &mut self.settings.admission {
+            *names = invited.into_iter().map(|(_, name)| name).collect();
+        }
+        Ok(())
+    }
+
+    /// The members have to be locked.
+    pub async fn invite_only(&mut self, transaction: &mut Transaction, members: &[UserId]) -> sqlx::Result<()> {
+        sqlx::query("DELETE FROM board_invitations WHERE board_id = $1")
+            .bind(self.id.0)
+            .execute(&mut **transaction)
+            .await?;
+        for member in members {
+            let invite = sqlx::query(
+                "INSERT INTO board_invitations (board_id, user_id) SELECT $1, id FROM users WHERE id = $2 AND deleted = 0
+                 ON CONFLICT DO NOTHING",
+            );
+            invite.bind(self.id.0).bind(member.0).execute(&mut **transaction).await?;
+        }
+        self.read_invitations(transaction).await
+    }
+
+    pub fn admits(&self, user: UserId) -> bool {
+        self.settings.admission == Admission::Members || self.invited.contains(&user)
     }
 
     pub async fn update(&self, transaction: &mut Transaction) -> sqlx::Result<()> {
-        let stored = StoredSettings { settings: self.settings.clone(), camera_off: self.camera_off, grid: self.grid };
+        let mut stored =
+            StoredSettings { settings: self.settings.clone(), camera_off: self.camera_off, grid: self.grid };
+        if let Admission::Named { names } = &mut stored.settings.admission {
+            names.clear();
+        }
         sqlx::query("UPDATE boards SET settings = $1, game_id = $2, seat = $3, seat_user = $4 WHERE id = $5")
             .bind(serde_json::to_string(&stored).map_err(damaged)?)
             .bind(self.game.map(String::from))
@@ -76,12 +115,12 @@ impl BoardRecord {
     }
 
     /// The board with nothing going on.
-    pub fn view(&self, link: &Link) -> BoardView {
+    pub fn view(&self, bridge: &Bridge) -> BoardView {
         BoardView {
             id: self.id,
             name: self.name.clone(),
             simulated: self.simulated,
-            condition: link.condition(false),
+            condition: bridge.condition(false),
             settings: self.settings.clone(),
             is_open: false,
             seat: None,
@@ -90,8 +129,8 @@ impl BoardRecord {
             replay: None,
             queue: Vec::new(),
             viewers: 0,
-            camera: link.camera(),
-            senses: link.senses(false),
+            camera: bridge.camera(),
+            senses: bridge.senses(false),
         }
     }
 
@@ -111,14 +150,18 @@ impl BoardRecord {
         .await
     }
 
-    pub async fn enqueue(&self, transaction: &mut Transaction, person: &Entrant, wish: Wish) -> sqlx::Result<()> {
-        sqlx::query("INSERT INTO board_queue (board_id, user_id, wish) VALUES ($1, $2, $3)")
+    pub async fn enqueue(
+        &self,
+        transaction: &mut Transaction,
+        person: &Entrant,
+        game_request: GameRequest,
+    ) -> sqlx::Result<i64> {
+        sqlx::query_scalar("INSERT INTO board_queue (board_id, user_id, request) VALUES ($1, $2, $3) RETURNING id")
             .bind(self.id.0)
             .bind(person.user().map(|user| user.0))
-            .bind(serde_json::to_string(&wish).map_err(damaged)?)
-            .execute(&mut **transaction)
-            .await?;
-        Ok(())
+            .bind(serde_json::to_string(&game_request).map_err(damaged)?)
+            .fetch_one(&mut **transaction)
+            .await
     }
 }
 
@@ -140,6 +183,7 @@ impl FromRow<'_, AnyRow> for BoardRecord {
             simulated: row.flag("simulated")?,
             seat_code: row.try_get("seat_code")?,
             settings,
+            invited: Vec::new(),
             camera_off,
             grid,
             game: row.parsed("game_id")?,
@@ -150,8 +194,8 @@ impl FromRow<'_, AnyRow> for BoardRecord {
 
 impl FromRow<'_, AnyRow> for QueueEntry {
     fn from_row(row: &AnyRow) -> sqlx::Result<QueueEntry> {
-        let wish = serde_json::from_str(row.try_get("wish")?).map_err(damaged)?;
-        Ok(QueueEntry { id: row.try_get("id")?, person: read_person(row)?, wish })
+        let game_request = serde_json::from_str(row.try_get("request")?).map_err(damaged)?;
+        Ok(QueueEntry { id: row.try_get("id")?, person: read_person(row)?, game_request })
     }
 }
 

@@ -1,21 +1,20 @@
 //! What members ask of a board, and who may ask it.
 
-use kempelen_game::boards::{BoardRequest, BoardSettings, Opponent};
+use kempelen_game::GameId;
+use kempelen_game::boards::{Admission, BoardRequest, BoardSettings, Opponent};
 use kempelen_game::bridge::{OperatorCommand, ServerMessage};
-use kempelen_game::view::GameId;
 
-use super::keeper::{Activity, Keeper};
+use super::actor::{Activity, RunningBoard};
 use super::record::BoardRecord;
 use super::replay::Replay;
-use crate::admin::audit;
 use crate::games::Entrant;
-use crate::{Error, Member, time};
+use crate::{Error, Forbidden, Invalid, Member, Missing, accounts, audit, time};
 
 const MAX_TIME_CONTROLS: usize = 8;
 const LONGEST_GAME_MINUTES: std::ops::RangeInclusive<u32> = 5..=720;
 const MINUTES_A_DAY: u16 = 24 * 60;
 
-impl Keeper {
+impl RunningBoard {
     /// Returns the game, if the request began one.
     pub async fn serve(&mut self, member: &Member, request: BoardRequest) -> Result<Option<GameId>, Error> {
         let person = Entrant::from(member);
@@ -25,27 +24,26 @@ impl Keeper {
         }
         let deed = operation(&request).filter(|_| member.admin);
         match request {
-            BoardRequest::Join { wish, .. } => self.join(person, wish).await?,
+            BoardRequest::Join { game_request, .. } => self.join(person, game_request).await?,
             BoardRequest::LeaveQueue => self.drop_entries(|entry| entry.person == person).await?,
             BoardRequest::TakeTurn => return self.take_turn(&person).await.map(Some),
             BoardRequest::Sit { handling, .. } => self.sit(person, handling).await?,
             BoardRequest::Stand => self.stand().await?,
             BoardRequest::GoAhead => self.allow_reset(),
-            BoardRequest::Choose { id, uci } => self.link.choose(id, uci)?,
+            BoardRequest::Choose { id, uci } => self.bridge.choose(id, uci)?,
             BoardRequest::Conclude { result } => self.conclude(result).await?,
-            BoardRequest::TakeBack => self.take_back().await?,
+            BoardRequest::TakeBack { id } if self.bridge.is_asking_for(id) => self.take_back().await?,
+            BoardRequest::TakeBack { .. } => return Err(Invalid::PositionChanged.into()),
             BoardRequest::Operate { command } => {
-                if !self.link.send(ServerMessage::Operate { command }) {
-                    return Err(Error::invalid("The board is not connected."));
+                if !self.bridge.send(ServerMessage::Operate { command }) {
+                    return Err(Error::Invalid(Invalid::BoardNotConnected));
                 }
             }
-            BoardRequest::FinishOnScreen => {
-                self.playing().ok_or(Error::NotFound("game on the board"))?.release().await?
+            BoardRequest::FinishOnScreen { game } => {
+                let playing = self.playing().filter(|_| self.record.game == Some(game));
+                playing.ok_or(Error::NotFound(Missing::GameOnBoard))?.release().await?
             }
-            BoardRequest::SkipFirst => {
-                let first = self.queue.first().map(|entry| entry.id);
-                self.drop_entries(|entry| Some(entry.id) == first).await?;
-            }
+            BoardRequest::Skip { id } => self.drop_entries(|entry| entry.id == id).await?,
             BoardRequest::ClearQueue => self.drop_entries(|_| true).await?,
             BoardRequest::Replay { game } => self.replay(&game).await?,
             BoardRequest::StopReplay => {
@@ -58,21 +56,16 @@ impl Keeper {
             }
             BoardRequest::MarkGrid { grid } => {
                 if grid.is_some_and(|grid| !grid.is_convex()) {
-                    return Err(Error::invalid(
-                        "The corners cross. Put them round the board in the order a1, h1, h8, a8.",
-                    ));
+                    return Err(Error::Invalid(Invalid::CrossedCorners));
                 }
                 self.save(BoardRecord { grid, ..self.record.clone() }).await?;
-                self.link.send(ServerMessage::Grid { grid });
+                self.bridge.send(ServerMessage::Grid { grid });
             }
-            BoardRequest::Configure { settings } => {
-                check(&settings)?;
-                self.save(BoardRecord { settings, ..self.record.clone() }).await?;
-            }
+            BoardRequest::Configure { seen, settings } => self.configure(&seen, &settings).await?,
         }
         if let Some(deed) = deed {
             let action = format!("{}: {deed}", self.record.name);
-            audit::record(&mut *self.club.writer().await?, Some(member), &action).await?;
+            audit::record(&mut *self.boards.store.writer().await?, Some(member.id), &action).await?;
         }
         Ok(None)
     }
@@ -82,14 +75,12 @@ impl Keeper {
         let (allowed, rule) = match request {
             BoardRequest::LeaveQueue | BoardRequest::TakeTurn => return Ok(()),
             _ if member.admin => return Ok(()),
-            BoardRequest::Join { .. } if !self.record.settings.admission.admits(&member.name) => {
-                (false, "This board is for invited members.")
-            }
-            BoardRequest::Join { wish, .. } if wish.opponent != Opponent::Across => return Ok(()),
+            BoardRequest::Join { .. } if !self.record.admits(member.id) => (false, Forbidden::NotInvited),
+            BoardRequest::Join { game_request, .. } if game_request.opponent != Opponent::Across => return Ok(()),
             BoardRequest::Sit { .. } | BoardRequest::Join { .. } if is_seated => return Ok(()),
             BoardRequest::Sit { code, .. } | BoardRequest::Join { code, .. } => {
-                self.club.0.boards.seat_codes.spend(&member.id)?;
-                (code.trim() == self.record.seat_code, "That is not this board's code.")
+                self.boards.seat_codes.spend(&member.id)?;
+                (code.trim() == self.record.seat_code, Forbidden::WrongSeatCode)
             }
             // The person beside the pieces is the best placed to stop the robot and put things right.
             BoardRequest::Stand
@@ -97,9 +88,9 @@ impl Keeper {
             | BoardRequest::Operate { .. }
             | BoardRequest::Choose { .. }
             | BoardRequest::Conclude { .. }
-            | BoardRequest::TakeBack => (is_seated, "Only the person at the board or an admin can do that."),
-            BoardRequest::FinishOnScreen
-            | BoardRequest::SkipFirst
+            | BoardRequest::TakeBack { .. } => (is_seated, Forbidden::NotSeated),
+            BoardRequest::FinishOnScreen { .. }
+            | BoardRequest::Skip { .. }
             | BoardRequest::ClearQueue
             | BoardRequest::Replay { .. }
             | BoardRequest::StopReplay
@@ -110,19 +101,43 @@ impl Keeper {
         if allowed { Ok(()) } else { Err(Error::Forbidden(rule)) }
     }
 
+    async fn configure(&mut self, seen: &BoardSettings, typed: &BoardSettings) -> Result<(), Error> {
+        // A name that has just been freed must not be looked up for its next owner.
+        self.record.read_invitations(&mut *self.boards.db().acquire().await?).await?;
+        let settings = self.record.settings.with_changes(seen, typed);
+        check(&settings)?;
+        let mut members = Vec::new();
+        if let Admission::Named { names } = &settings.admission {
+            for name in names {
+                members.push(match self.boards.accounts.user_named(name).await {
+                    Err(Error::NotFound(_)) => return Err(Invalid::UnknownInvitee(name.clone()).into()),
+                    member => member?,
+                });
+            }
+        }
+        let (mut record, mut transaction) =
+            (BoardRecord { settings, ..self.record.clone() }, self.begin_write().await?);
+        accounts::lock(&mut transaction, members.clone()).await?;
+        record.invite_only(&mut transaction, &members).await?;
+        record.update(&mut transaction).await?;
+        transaction.commit().await?;
+        self.record = record;
+        Ok(())
+    }
+
     async fn replay(&mut self, game: &str) -> Result<(), Error> {
-        if !self.link.equipment.robot {
-            return Err(Error::invalid("This board has no robot to replay a game."));
+        if !self.bridge.equipment.robot {
+            return Err(Error::Invalid(Invalid::NoRobotForReplay));
         }
         if self.playing().is_some() {
-            return Err(Error::invalid("A game is being played on the board."));
+            return Err(Error::Invalid(Invalid::BoardInUse));
         }
         if self.record.seat.is_some() && !matches!(self.activity, Activity::Free) {
-            return Err(Error::invalid("The person at the board has yet to allow a reset."));
+            return Err(Error::Invalid(Invalid::ResetNotAllowed));
         }
-        let replay = Replay::find(&self.club, game).await?;
+        let replay = Replay::find(&self.boards.games, game).await?;
         self.save(BoardRecord { game: None, ..self.record.clone() }).await?;
-        replay.begin(&mut self.link);
+        replay.begin(&mut self.bridge);
         (self.activity, self.go_ahead) = (Activity::Replay(replay), false);
         Ok(())
     }
@@ -135,7 +150,7 @@ fn operation(request: &BoardRequest) -> Option<&'static str> {
         BoardRequest::Operate { command: OperatorCommand::EndTurn } => return None,
         BoardRequest::Choose { .. } => "said which move was made",
         BoardRequest::Conclude { .. } => "entered a result",
-        BoardRequest::TakeBack => "took a move back",
+        BoardRequest::TakeBack { .. } => "took a move back",
         BoardRequest::MarkGrid { .. } => "set the camera's grid",
         BoardRequest::Sit { .. } => "took the seat",
         BoardRequest::Stand => "freed the seat",
@@ -144,8 +159,8 @@ fn operation(request: &BoardRequest) -> Option<&'static str> {
         BoardRequest::Operate { command: OperatorCommand::Home } => "homed the robot",
         BoardRequest::Operate { command: OperatorCommand::Resume } => "resumed the robot",
         BoardRequest::Operate { command: OperatorCommand::StandAsShown } => "confirmed that the pieces stand as shown",
-        BoardRequest::FinishOnScreen => "sent the game to the screen",
-        BoardRequest::SkipFirst => "skipped the first in the queue",
+        BoardRequest::FinishOnScreen { .. } => "sent the game to the screen",
+        BoardRequest::Skip { .. } => "skipped someone in the queue",
         BoardRequest::ClearQueue => "cleared the queue",
         BoardRequest::Replay { .. } => "began a replay",
         BoardRequest::StopReplay => "stopped the replay",
@@ -157,17 +172,15 @@ fn operation(request: &BoardRequest) -> Option<&'static str> {
 
 fn check(settings: &BoardSettings) -> Result<(), Error> {
     if !(1..=MAX_TIME_CONTROLS).contains(&settings.time_controls.len()) {
-        return Err(Error::invalid(format!("A board offers 1 to {MAX_TIME_CONTROLS} clocks.")));
+        return Err(Invalid::ClockCount { most: MAX_TIME_CONTROLS }.into());
     }
     if !LONGEST_GAME_MINUTES.contains(&settings.longest_game_minutes) {
         let (least, most) = LONGEST_GAME_MINUTES.into_inner();
-        return Err(Error::invalid(format!("The longest game is {least} to {most} minutes.")));
+        return Err(Invalid::LongestGame { least, most }.into());
     }
     let Some(hours) = &settings.hours else { return Ok(()) };
     if hours.opens.max(hours.closes) >= MINUTES_A_DAY || !hours.days.contains(&true) {
-        return Err(Error::invalid("Opening hours need at least one day, and times from 00:00 to 23:59."));
+        return Err(Error::Invalid(Invalid::OpeningHours));
     }
-    let unknown =
-        |_| Error::invalid(format!("{} is not a known time zone. Use a name like Europe/Vienna.", hours.time_zone));
-    jiff::tz::TimeZone::get(&hours.time_zone).map(drop).map_err(unknown)
+    jiff::tz::TimeZone::get(&hours.time_zone).map(drop).map_err(|_| Invalid::TimeZone(hours.time_zone.clone()).into())
 }

@@ -1,15 +1,15 @@
 //! The person at the board, who uses the tablet page or the bridge's terminal.
 
-use kempelen_game::boards::{Handling, Opponent, Wish};
+use kempelen_game::boards::{GameRequest, Handling, Opponent};
 use kempelen_game::notation::read_move;
 use kempelen_game::{Action, GameResult, Lag, Millis, Side, Timestamp};
 
+use super::actor::RunningBoard;
 use super::following::Following;
-use super::keeper::Keeper;
 use super::record::{BoardRecord, Seat};
-use crate::games::{Directive, Entrant};
+use crate::games::{Command, Entrant};
 use crate::store::damaged;
-use crate::{Error, time};
+use crate::{Error, Invalid, time};
 
 /// Someone who has done nothing for this long, outside a game of theirs, has walked away without standing up.
 const SEAT_LIMIT: Millis = Millis::minutes(20);
@@ -17,14 +17,14 @@ const TERMINAL_HELP: &str = "Type sit to play here as a guest and move your own 
     Then: play LEVEL [white|black] for the engine, or play guest for someone across the board; a move such as e4; \
     draw, takeback, abort or resign; 1-0 or 0-1 with a guest; go; leave.";
 
-impl Keeper {
+impl RunningBoard {
     pub fn is_seated(&self, person: &Entrant) -> bool {
         self.record.seat.as_ref().is_some_and(|seat| seat.person == *person)
     }
 
     pub fn greet(&mut self) {
         let BoardRecord { id, name, seat_code, .. } = &self.record;
-        self.link.say(format!(
+        self.bridge.say(format!(
             "This is {name}. Members sit down at /board/{id}/tablet with the code {seat_code}, or type help."
         ));
     }
@@ -32,12 +32,12 @@ impl Keeper {
     /// Whoever has the code is at the board, so they may replace someone who is not in a game.
     pub async fn sit(&mut self, person: Entrant, handling: Handling) -> Result<(), Error> {
         if self.seated_game().is_some() {
-            return Err(Error::invalid("The seat cannot change until the game at the board is over."));
+            return Err(Error::Invalid(Invalid::SeatInGame));
         }
-        if handling == Handling::ByRobot && !self.link.equipment.robot {
-            return Err(Error::invalid("This board has no robot, so you move the pieces yourself."));
+        if handling == Handling::ByRobot && !self.bridge.equipment.robot {
+            return Err(Error::Invalid(Invalid::NoRobotForPieces));
         }
-        self.drop_entries(|entry| entry.person == person && entry.wish.opponent == Opponent::Seated).await?;
+        self.drop_entries(|entry| entry.person == person && entry.game_request.opponent == Opponent::Seated).await?;
         self.seat_used_at = time::steady();
         self.save(BoardRecord { seat: Some(Seat { person, handling }), ..self.record.clone() }).await
     }
@@ -46,9 +46,9 @@ impl Keeper {
         if let Some(game) = self.seated_game() {
             game.release().await?;
         }
-        let has_robot = self.link.equipment.robot;
+        let has_robot = self.bridge.equipment.robot;
         let needs_nobody = |opponent| has_robot && matches!(opponent, Opponent::Engine { .. });
-        self.drop_entries(|entry| !needs_nobody(entry.wish.opponent) || entry.person == Entrant::Guest).await?;
+        self.drop_entries(|entry| !needs_nobody(entry.game_request.opponent) || entry.person == Entrant::Guest).await?;
         self.save(BoardRecord { seat: None, ..self.record.clone() }).await
     }
 
@@ -86,7 +86,7 @@ impl Keeper {
                 return Ok(());
             }
             (["play", opponent, side @ ..], Some(person)) => {
-                let wish = Wish {
+                let game_request = GameRequest {
                     opponent: match *opponent {
                         "guest" => Opponent::Across,
                         level => Opponent::Engine { level: level.parse().unwrap_or(0) },
@@ -98,16 +98,16 @@ impl Keeper {
                         .flatten(),
                     rated: false,
                 };
-                self.join(person, wish).await.map(|()| "You are in the queue.")
+                self.join(person, game_request).await.map(|()| "You are in the queue.")
             }
             _ => return self.act_for_seat(text, &words).await,
         }?;
-        self.link.say(answer);
+        self.bridge.say(answer);
         Ok(())
     }
 
     async fn act_for_seat(&self, text: &str, words: &[&str]) -> Result<(), Error> {
-        let game = self.seated_game().ok_or_else(|| Error::invalid("You are not in a game. Type help."))?;
+        let game = self.seated_game().ok_or(Error::Invalid(Invalid::NoSeatedGame))?;
         let line = game.view().line().map_err(damaged)?;
         let side = if game.seated()[line.turn()] { line.turn() } else { !line.turn() };
         let action = match words {
@@ -134,18 +134,18 @@ impl Keeper {
         let game = self.shared_game()?;
         match (result, result.winner()) {
             (_, Some(winner)) => game.act(!winner, Action::Resign).await,
-            (GameResult::Draw, _) => game.direct(Directive::AgreeDraw).await,
-            _ => game.direct(Directive::CallOff).await,
+            (GameResult::Draw, _) => game.send(Command::AgreeDraw).await,
+            _ => game.send(Command::CallOff).await,
         }
     }
 
     pub async fn take_back(&self) -> Result<(), Error> {
-        self.shared_game()?.direct(Directive::AgreeTakeback).await
+        self.shared_game()?.send(Command::AgreeTakeback).await
     }
 
     fn shared_game(&self) -> Result<&Following, Error> {
         let game = self.playing().filter(|game| game.is_shared());
-        game.ok_or_else(|| Error::invalid("That is for a game whose players both sit at the board."))
+        game.ok_or(Error::Invalid(Invalid::NotSharedGame))
     }
 
     fn seated_game(&self) -> Option<&Following> {

@@ -2,18 +2,25 @@
 
 mod record;
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use kempelen_game::club::{Challenge, ChallengeAnswer, ChallengeKind, Terms};
-use kempelen_game::view::GameId;
-use kempelen_game::{BySide, Millis};
+use kempelen_game::club::{Challenge, ChallengeAnswer, ChallengeKind};
+use kempelen_game::view::{Identity, PlayerView};
+use kempelen_game::{BySide, GameId, Millis, Terms, UserId};
+use sqlx::AnyPool;
 
 use self::record::{Pending, select_pending};
-use crate::accounts::{self, UserId};
-use crate::games::{Entrant, new_game_id, require_room_for_a_game, side_or_lot, terms};
+use crate::accounts::{self, Accounts, MEMBER_BARRED};
+use crate::cluster::Cluster;
+use crate::games::{Entrant, Games, Origin, new_game_id, require_room_for_a_game, side_or_lot, terms};
 use crate::limits::{Rate, RateLimit};
-use crate::notices::Notice;
-use crate::{Club, Error, Member, time};
+use crate::notices::{Notice, Notices};
+use crate::outbox::Runs;
+use crate::platform::Platform;
+use crate::store::{self, Download, MemberColumn, OnDeletion, Store, Transaction};
+use crate::tasks::Tasks;
+use crate::{Error, Forbidden, Invalid, Member, Missing, Resource, time};
 
 /// A link may be sent by mail, while the others are for someone who is there now.
 const LINK_LIFETIME: Millis = Millis::days(1);
@@ -22,27 +29,62 @@ const EXPIRY_INTERVAL: Duration = Duration::from_secs(30);
 const MAX_OPEN: i64 = 10;
 const LISTED_SEEKS: usize = 50;
 
+pub(crate) const MEMBER_COLUMNS: &[MemberColumn] = &[
+    MemberColumn::new("challenges", "from_user", OnDeletion::ByOutbox, Download::Key("challenges")),
+    MemberColumn::new("challenges", "to_user", OnDeletion::ByOutbox, Download::Key("challenges")),
+];
+
 pub struct Challenges {
+    store: Store,
+    tasks: Tasks,
+    cluster: Arc<Cluster>,
+    accounts: Arc<Accounts>,
+    notices: Arc<Notices>,
+    games: Arc<Games>,
     seeking: tokio::sync::Mutex<()>,
     posted: RateLimit<UserId>,
 }
 
 impl Challenges {
-    pub fn new() -> Challenges {
-        Challenges { seeking: tokio::sync::Mutex::default(), posted: RateLimit::new("challenges", Rate::one_in(5, 20)) }
+    pub(crate) fn new(
+        platform: &Platform,
+        accounts: &Arc<Accounts>,
+        notices: &Arc<Notices>,
+        games: &Arc<Games>,
+    ) -> Arc<Challenges> {
+        let challenges = Arc::new(Challenges {
+            store: platform.store.clone(),
+            tasks: platform.tasks.clone(),
+            cluster: platform.cluster.clone(),
+            accounts: accounts.clone(),
+            notices: notices.clone(),
+            games: games.clone(),
+            seeking: tokio::sync::Mutex::default(),
+            posted: RateLimit::new(Resource::Challenges, Rate::one_in(5, 20)),
+        });
+        // A server does it, since only a server can tell the other parties.
+        platform.outbox.subscribe(
+            MEMBER_BARRED,
+            "withdraw challenges",
+            Runs::InServer,
+            &challenges,
+            Challenges::withdraw_barred,
+        );
+        challenges
     }
-}
 
-impl Club {
+    pub(crate) fn start(self: &Arc<Self>) {
+        self.tasks.every(EXPIRY_INTERVAL, "withdraw expired challenges", self, Challenges::withdraw_expired);
+    }
+
     /// Challenges a member by name, or with no name makes a link that anyone can accept.
     pub async fn challenge(&self, member: &Member, opponent: Option<&str>, terms: Terms) -> Result<Challenge, Error> {
         let terms = terms::settle(terms)?;
         let Some(name) = opponent else { return self.post(member, ChallengeKind::Link, None, terms).await };
-        let id = self.user_named(name).await?;
-        if id == member.id {
-            return Err(Error::invalid("You cannot play yourself."));
+        let opponent = self.accounts.user_named(name).await?;
+        if opponent == member.id {
+            return Err(Invalid::OwnOpponent.into());
         }
-        let opponent = Entrant::Member { id, name: self.card_of(id).await?.name };
         self.post(member, ChallengeKind::Direct, Some(opponent), terms).await
     }
 
@@ -51,8 +93,8 @@ impl Club {
         let terms = terms::settle(terms)?;
         require_room_for_a_game(self.db(), member.id).await?;
         // Two who seek at the same moment must find each other, not both wait.
-        let _alone = (self.0.challenges.seeking.lock().await, self.0.cluster.lock_seeks().await?);
-        self.exchange_presence().await?;
+        let _alone = (self.seeking.lock().await, self.cluster.lock("seeks").await?);
+        self.notices.exchange_online().await?;
         for seek in self.pending_seeks().await? {
             let theirs = &seek.challenge.terms;
             let sides_fit =
@@ -62,7 +104,7 @@ impl Club {
             if seek.from == member.id && *theirs == terms {
                 return Ok(seek.challenge.id);
             }
-            if seek.from != member.id && fits && self.0.notices.is_online(seek.from) {
+            if seek.from != member.id && fits && self.notices.is_online(seek.from) {
                 let side = terms.side.map_or(seek.challenge.side, |own| !own);
                 match self.accept(member, Pending { challenge: Challenge { side, ..seek.challenge }, ..seek }).await {
                     // Its maker has left, or cannot take another game.
@@ -74,7 +116,20 @@ impl Club {
         Ok(self.post(member, ChallengeKind::Seek, None, terms).await?.id)
     }
 
-    pub async fn answer_challenge(&self, member: &Member, id: GameId, answer: ChallengeAnswer) -> Result<(), Error> {
+    /// Accepting twice gives the one game.
+    pub async fn answer(&self, member: &Member, id: GameId, answer: ChallengeAnswer) -> Result<(), Error> {
+        let is_acceptance = answer == ChallengeAnswer::Accept;
+        match self.answer_pending(member, id, answer).await {
+            Err(Error::NotFound(_)) if is_acceptance && self.is_playing(member, id).await => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    async fn is_playing(&self, member: &Member, id: GameId) -> bool {
+        self.games.stored(id).await.is_ok_and(|game| game.users().find(|&user| user == Some(member.id)).is_some())
+    }
+
+    async fn answer_pending(&self, member: &Member, id: GameId, answer: ChallengeAnswer) -> Result<(), Error> {
         let pending = self.pending(id).await?;
         let (is_maker, is_addressee) = (pending.from == member.id, pending.to == Some(member.id));
         let notice = match answer {
@@ -83,114 +138,141 @@ impl Club {
             }
             ChallengeAnswer::Decline { reason } if is_addressee => Notice::Declined(pending.challenge.clone(), reason),
             ChallengeAnswer::Cancel if is_maker => Notice::Canceled(pending.challenge.clone()),
-            _ => return Err(Error::Forbidden("That challenge is not yours to answer in that way.")),
+            _ => return Err(Error::Forbidden(Forbidden::OthersChallenge)),
         };
-        pending.delete(&mut *self.writer().await?).await?;
-        self.notify(pending.parties(), notice);
-        Ok(())
+        let mut transaction = self.store.begin_write().await?;
+        pending.delete(&mut *transaction).await?;
+        self.commit_and_tell(transaction, vec![(pending, notice)]).await
     }
 
-    pub async fn find_challenge(&self, id: GameId) -> Result<Challenge, Error> {
+    pub async fn find(&self, id: GameId) -> Result<Challenge, Error> {
         Ok(self.pending(id).await?.challenge)
     }
 
     /// Those that the member has made or been sent, oldest first.
-    pub async fn challenges_of(&self, member: &Member) -> Result<Vec<Challenge>, Error> {
+    pub async fn of_member(&self, member: &Member) -> Result<Vec<Challenge>, Error> {
         let query = sqlx::query_as(select_pending!("AND (from_user = $2 OR to_user = $2)"));
         let pending: Vec<Pending> = query.bind(time::wall().0).bind(member.id.0).fetch_all(self.db()).await?;
         Ok(pending.into_iter().map(|pending| pending.challenge).collect())
     }
 
     pub(crate) async fn seeks(&self) -> Result<Vec<Challenge>, Error> {
-        let present = self.pending_seeks().await?.into_iter().filter(|seek| self.0.notices.is_online(seek.from));
+        let present = self.pending_seeks().await?.into_iter().filter(|seek| self.notices.is_online(seek.from));
         Ok(present.map(|seek| seek.challenge).take(LISTED_SEEKS).collect())
     }
 
-    pub(crate) async fn expire_challenges(self) {
-        loop {
-            tokio::time::sleep(EXPIRY_INTERVAL).await;
-            let expired = sqlx::query_as("SELECT * FROM challenges WHERE expires_at <= $1").bind(time::wall().0);
-            self.withdraw(expired.fetch_all(self.db()).await.unwrap_or_default()).await;
+    async fn withdraw_expired(self: Arc<Self>) -> Result<(), Error> {
+        let any = sqlx::query("SELECT 1 FROM challenges WHERE expires_at <= $1 LIMIT 1").bind(time::wall().0);
+        if any.fetch_optional(self.db()).await?.is_none() {
+            return Ok(());
         }
+        let mut transaction = self.store.begin_write().await?;
+        let expired = sqlx::query_as("DELETE FROM challenges WHERE expires_at <= $1 RETURNING *").bind(time::wall().0);
+        let expired = expired.fetch_all(&mut *transaction).await?;
+        self.commit_and_tell(transaction, cancellations(expired)).await
+    }
+
+    /// It looks at who is barred now, since a member may have been reinstated meanwhile.
+    async fn withdraw_barred(self: Arc<Self>, _: Vec<UserId>) -> Result<(), Error> {
+        let mut transaction = self.store.begin_write().await?;
+        let barred = sqlx::query_as(
+            "DELETE FROM challenges WHERE EXISTS (
+                 SELECT 1 FROM users WHERE users.id IN (from_user, to_user) AND (suspended = 1 OR deleted = 1)
+             ) RETURNING *",
+        );
+        let barred = barred.fetch_all(&mut *transaction).await?;
+        self.commit_and_tell(transaction, cancellations(barred)).await
     }
 
     async fn post(
         &self,
         member: &Member,
         kind: ChallengeKind,
-        to: Option<Entrant>,
+        to: Option<UserId>,
         terms: Terms,
     ) -> Result<Challenge, Error> {
-        self.0.challenges.posted.spend(&member.id)?;
-        let addressee = match &to {
-            Some(to) => Some(self.player(to, terms.time_control).await?),
+        self.posted.spend(&member.id)?;
+        let addressee = match to {
+            Some(to) => Some(self.player(to, &terms).await?),
             None => None,
         };
-        let from = self.player(&member.into(), terms.time_control).await?;
+        let from = self.player(member.id, &terms).await?;
         let challenge =
             Challenge { id: new_game_id(), kind, from, to: addressee, side: side_or_lot(terms.side), terms };
-        let pending = Pending { challenge, from: member.id, to: to.and_then(|to| to.user()) };
+        let pending = Pending { challenge: challenge.clone(), from: member.id, to };
         let lifetime = if kind == ChallengeKind::Link { LINK_LIFETIME } else { LIFETIME };
 
-        let mut transaction = self.0.store.begin_write().await?;
-        accounts::lock(&mut transaction, pending.parties().into_iter().flatten()).await?;
-        for user in pending.parties().into_iter().flatten() {
+        let mut transaction = self.store.begin_write().await?;
+        accounts::lock(&mut transaction, pending.parties()).await?;
+        for user in pending.parties() {
             accounts::require_active(&mut *transaction, user).await?;
         }
         let open = sqlx::query_scalar("SELECT COUNT(*) FROM challenges WHERE from_user = $1").bind(member.id.0);
         let open: i64 = open.fetch_one(&mut *transaction).await?;
         if open >= MAX_OPEN {
-            return Err(Error::Full(MAX_OPEN, "open challenges"));
+            return Err(Error::Full(MAX_OPEN, Resource::OpenChallenges));
         }
         pending.insert(&mut *transaction, time::wall() + lifetime).await?;
-        transaction.commit().await?;
-        self.notify(pending.parties(), Notice::Challenged(pending.challenge.clone()));
-        Ok(pending.challenge)
+        self.commit_and_tell(transaction, vec![(pending, Notice::Challenged(challenge.clone()))]).await?;
+        Ok(challenge)
+    }
+
+    async fn player(&self, id: UserId, terms: &Terms) -> Result<PlayerView, Error> {
+        let account = self.accounts.get(id).await?;
+        let entrant = Entrant::Member { id, name: account.name.clone() };
+        let rating = entrant.rating(&mut *self.db().acquire().await?, terms.time_control).await?;
+        Ok(PlayerView { identity: Identity::Member { name: account.name }, rating, bot: account.bot })
     }
 
     async fn accept(&self, member: &Member, pending: Pending) -> Result<GameId, Error> {
         let Challenge { id, kind, side, terms, from, .. } = &pending.challenge;
-        let has_left = || *kind == ChallengeKind::Seek && !self.0.notices.is_online(pending.from);
+        let has_left = || *kind == ChallengeKind::Seek && !self.notices.is_online(pending.from);
         if has_left() {
-            self.exchange_presence().await?;
+            self.notices.exchange_online().await?;
         }
         if has_left() {
-            return Err(Error::NotFound("challenge"));
+            return Err(Error::NotFound(Missing::Challenge));
         }
         let maker = Entrant::Member { id: pending.from, name: from.identity.to_string() };
-        let mut game =
-            self.new_game(BySide::seated(*side, maker, member.into()), terms::rules(terms, *side), None).await?;
-        game.info.id = *id;
+        let (entrants, rules) = (BySide::seated(*side, maker, member.into()), terms::rules(terms, *side));
 
         // Whoever deletes the row has the game, so two who accept at once make one.
-        let mut transaction = self.0.store.begin_write().await?;
-        accounts::lock(&mut transaction, game.members()).await?;
+        let mut transaction = self.store.begin_write().await?;
+        accounts::lock(&mut transaction, [pending.from, member.id]).await?;
         pending.delete(&mut *transaction).await?;
-        self.store_new_game(&mut transaction, &game, Some(member.id)).await?;
-        transaction.commit().await?;
-        self.live_game(*id).await?;
-
-        let mut spare_seeks = self.pending_seeks().await?;
-        spare_seeks.retain(|seek| [pending.from, member.id].contains(&seek.from));
-        self.withdraw(spare_seeks).await;
+        self.games.create(&mut transaction, Origin::Challenge(*id), entrants, rules, Some(member.id)).await?;
+        let spare_seeks =
+            sqlx::query_as("DELETE FROM challenges WHERE kind = 'seek' AND from_user IN ($1, $2) RETURNING *");
+        let spare_seeks = spare_seeks.bind(pending.from.0).bind(member.id.0).fetch_all(&mut *transaction).await?;
+        self.commit_and_tell(transaction, cancellations(spare_seeks)).await?;
+        self.games.start_now(*id).await;
         Ok(*id)
     }
 
-    async fn withdraw(&self, challenges: Vec<Pending>) {
-        for pending in challenges {
-            let delete = async { pending.delete(&mut *self.writer().await?).await };
-            if delete.await.is_ok() {
-                self.notify(pending.parties(), Notice::Canceled(pending.challenge.clone()));
-            }
-        }
+    async fn commit_and_tell(&self, transaction: Transaction, news: Vec<(Pending, Notice)>) -> Result<(), Error> {
+        let notices = self.notices.clone();
+        let tell = move || news.into_iter().for_each(|(pending, notice)| notices.send(pending.parties(), notice));
+        Ok(store::commit_then(transaction, tell).await?)
     }
 
     async fn pending(&self, id: GameId) -> Result<Pending, Error> {
         let query = sqlx::query_as(select_pending!("AND id = $2")).bind(time::wall().0).bind(id.as_str());
-        query.fetch_optional(self.db()).await?.ok_or(Error::NotFound("challenge"))
+        query.fetch_optional(self.db()).await?.ok_or(Error::NotFound(Missing::Challenge))
     }
 
     async fn pending_seeks(&self) -> sqlx::Result<Vec<Pending>> {
         sqlx::query_as(select_pending!("AND kind = 'seek'")).bind(time::wall().0).fetch_all(self.db()).await
     }
+
+    fn db(&self) -> &AnyPool {
+        self.store.pool()
+    }
+}
+
+fn cancellations(withdrawn: Vec<Pending>) -> Vec<(Pending, Notice)> {
+    let cancellation = |pending: Pending| {
+        let notice = Notice::Canceled(pending.challenge.clone());
+        (pending, notice)
+    };
+    withdrawn.into_iter().map(cancellation).collect()
 }

@@ -1,10 +1,8 @@
-use kempelen_game::Timestamp;
 use kempelen_game::club::Challenge;
+use kempelen_game::{Timestamp, UserId};
 use sqlx::any::AnyRow;
 use sqlx::{AnyExecutor, FromRow, Row};
 
-use crate::Error;
-use crate::accounts::UserId;
 use crate::store::{Columns, damaged, variant_name};
 
 /// A query for the challenges that are still open at the time `$1`, oldest first.
@@ -15,6 +13,8 @@ macro_rules! select_pending {
 }
 pub(super) use select_pending;
 
+use crate::{Error, Missing};
+
 /// A challenge that waits for an answer.
 pub struct Pending {
     pub challenge: Challenge,
@@ -23,8 +23,8 @@ pub struct Pending {
 }
 
 impl Pending {
-    pub fn parties(&self) -> [Option<UserId>; 2] {
-        [Some(self.from), self.to]
+    pub fn parties(&self) -> impl Iterator<Item = UserId> + use<> {
+        [self.from].into_iter().chain(self.to)
     }
 
     pub async fn insert(&self, db: impl AnyExecutor<'_>, expires_at: Timestamp) -> sqlx::Result<()> {
@@ -44,7 +44,7 @@ impl Pending {
     pub async fn delete(&self, db: impl AnyExecutor<'_>) -> Result<(), Error> {
         let deleted =
             sqlx::query("DELETE FROM challenges WHERE id = $1").bind(self.challenge.id.as_str()).execute(db).await?;
-        if deleted.rows_affected() == 1 { Ok(()) } else { Err(Error::NotFound("challenge")) }
+        if deleted.rows_affected() == 1 { Ok(()) } else { Err(Error::NotFound(Missing::Challenge)) }
     }
 }
 

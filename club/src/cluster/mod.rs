@@ -1,109 +1,108 @@
-//! Several servers as one site. PostgreSQL says who is alive and who owns what, and servers call the owner directly.
+//! Several servers as one site. PostgreSQL says which nodes are alive and which holds each lease, and a node calls the
+//! holder directly. Nothing here knows what a lease is for.
 
-mod bulletins;
 mod calls;
+mod connection;
+mod events;
 mod leases;
-mod link;
-mod roster;
-mod term;
+mod membership;
+mod session;
 
 use std::net::SocketAddr;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock, RwLock};
 use std::time::Duration;
 
-use futures_util::future::BoxFuture;
 use sqlx::PgPool;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use tokio::net::TcpListener;
-use tokio::sync::{Mutex, watch};
+use tokio::sync::watch;
 
-pub use self::bulletins::Bulletin;
-pub use self::calls::{Call, Parcel, Replies, Verdict};
-pub use self::leases::{Holder, Lease, Subject, find_lost};
-pub use self::link::Link;
-use self::roster::Roster;
-pub use self::roster::Server;
-use crate::{Club, Error, secret};
+pub(crate) use self::connection::NodeConnection;
+pub(crate) use self::events::{ClusterEvent, EventsMissed};
+pub(crate) use self::leases::{Holder, Lease, LeaseKey, holds_all};
+use self::membership::Membership;
+pub(crate) use self::membership::Node;
+use crate::tasks::Tasks;
+use crate::{Error, secret};
 
-/// How often a server renews its term and looks at the others'.
-const BEAT: Duration = Duration::from_secs(1);
-/// A database or server that takes longer than this over a small thing counts as away.
+/// How often a node renews its session and looks at the others'.
+pub(crate) const BEAT: Duration = Duration::from_secs(1);
+/// A database or node that takes longer than this over a small thing counts as away.
 const PATIENCE: Duration = Duration::from_secs(2);
-/// Between attempts to own a game or board, or to reach whoever does.
-pub const RETRY_PAUSE: Duration = Duration::from_millis(250);
+/// Between attempts to get a lease, or to reach whoever has it.
+pub(crate) const RETRY_PAUSE: Duration = Duration::from_millis(250);
 const MAX_CONNECTIONS: u32 = 5;
 
-type Courier = Box<dyn Fn(Parcel) -> BoxFuture<'static, Parcel> + Send + Sync>;
-
-/// Until it has joined, as on SQLite, a process is alone and owns everything.
-#[derive(Default)]
+/// Until it has joined, as on SQLite, a process is alone and holds every lease.
 pub struct Cluster {
     joined: OnceLock<Joined>,
-    courier: OnceLock<Courier>,
+    tasks: Tasks,
+    listeners: RwLock<Vec<events::Listener>>,
+    answerers: RwLock<Vec<calls::Answerer>>,
 }
 
 struct Joined {
-    /// Apart from the site's pool, so that a crowd of requests cannot keep a server from its leases.
+    /// Apart from the site's pool, so that a crowd of requests cannot keep a node from its leases.
     db: PgPool,
     address: SocketAddr,
     key: String,
-    term: watch::Sender<Option<term::Term>>,
-    roster: watch::Sender<Roster>,
-    outbox: bulletins::Outbox,
-    /// Keeps an older list of who is online from being written over a newer.
-    exchanging: Mutex<()>,
+    session: watch::Sender<Option<session::NodeSession>>,
+    membership: watch::Sender<Membership>,
+    unsent: events::Unsent,
 }
 
-impl Club {
-    /// Becomes one of the servers of the site in this PostgreSQL database. Call it once, before [`Club::start`].
+impl Cluster {
+    pub(crate) fn new(tasks: Tasks) -> Arc<Cluster> {
+        Arc::new(Cluster { joined: OnceLock::new(), tasks, listeners: RwLock::default(), answerers: RwLock::default() })
+    }
+
+    /// Becomes one of the nodes of the site in this PostgreSQL database. Call it once, before the club is started.
     /// The others connect to `listener`.
-    pub async fn join(&self, postgres_url: &str, listener: TcpListener) -> Result<(), Error> {
+    pub async fn join(self: &Arc<Self>, postgres_url: &str, listener: TcpListener) -> Result<(), Error> {
         let options = postgres_url.parse::<PgConnectOptions>()?.application_name(crate::store::process_name());
-        let (outbox, unsent) = bulletins::Outbox::new();
+        let (unsent, to_send) = events::Unsent::new();
         let joined = Joined {
             db: PgPoolOptions::new().max_connections(MAX_CONNECTIONS).connect_lazy_with(options),
             address: listener.local_addr().map_err(sqlx::Error::Io)?,
             key: secret::generate(),
-            term: watch::Sender::new(None),
-            roster: watch::Sender::default(),
-            outbox,
-            exchanging: Mutex::default(),
+            session: watch::Sender::new(None),
+            membership: watch::Sender::default(),
+            unsent,
         };
-        let (heartbeat, bulletins) = (joined.begin_term().await?, joined.subscribe().await?);
-        self.0.cluster.joined.set(joined).map_err(|_| Error::invalid("This server has joined already."))?;
-        self.0.tasks.spawn(self.clone().keep_term(heartbeat));
-        self.0.tasks.spawn(self.clone().keep_roster());
-        self.0.tasks.spawn(self.clone().keep_sending(unsent));
-        self.0.tasks.spawn(self.clone().keep_hearing(bulletins));
-        self.0.tasks.spawn(self.clone().keep_answering(listener));
+        let (heartbeat, events) = (joined.begin_session().await?, joined.subscribe().await?);
+        assert!(self.joined.set(joined).is_ok(), "a node joins once");
+        self.tasks.spawn(self.clone().keep_session(heartbeat));
+        self.tasks.keep_running(self, Cluster::keep_membership);
+        self.tasks.spawn(self.clone().keep_sending(to_send));
+        self.tasks.spawn(self.clone().keep_hearing(events));
+        self.tasks.spawn(self.clone().keep_answering(listener));
         Ok(())
     }
 
-    /// Whether it has joined, even if no other server has yet.
-    pub fn is_one_of_several(&self) -> bool {
-        self.0.cluster.joined.get().is_some()
+    /// True even if no other node has yet.
+    pub fn has_joined(&self) -> bool {
+        self.joined.get().is_some()
     }
 
-    /// For the tasks that [`Club::join`] starts.
-    fn joined(&self) -> &Joined {
-        self.0.cluster.joined.get().expect("the server has joined")
-    }
-}
-
-impl Cluster {
     /// Gives up every lease, so that the others need not wait for them to lapse.
-    pub async fn leave(&self) {
+    pub(crate) async fn leave(&self) {
         let Some(joined) = self.joined.get() else { return };
         let leave = sqlx::query("DELETE FROM servers WHERE key = $1").bind(&joined.key);
         promptly(leave.execute(&joined.db)).await.ok();
     }
 
-    /// Keeps the other servers from pairing seeks until the answer is dropped.
-    pub async fn lock_seeks(&self) -> Result<impl Send + use<>, Error> {
+    /// Keeps other nodes that lock the same name waiting until the answer is dropped.
+    pub(crate) async fn lock(&self, name: &'static str) -> Result<impl Send + use<>, Error> {
         let Some(joined) = self.joined.get() else { return Ok(None) };
         let mut transaction = promptly(joined.db.begin()).await?;
-        promptly(sqlx::query("SELECT pg_advisory_xact_lock(hashtext('seeks'))").execute(&mut *transaction)).await?;
+        promptly(sqlx::query("SELECT pg_advisory_xact_lock(hashtext($1))").bind(name).execute(&mut *transaction))
+            .await?;
         Ok(Some(transaction))
+    }
+
+    /// For the tasks that [`Cluster::join`] starts.
+    fn joined(&self) -> &Joined {
+        self.joined.get().expect("the node has joined")
     }
 }
 

@@ -4,11 +4,9 @@ use kempelen_archive::view::Search;
 use kempelen_archive::{Game, Reader};
 use kempelen_fair_play::{Baseline, Census, Referee, Sample, Scoresheet};
 
-use super::Watcher;
-use crate::admin::audit;
-use crate::archive::Actor;
+use super::{FairPlay, Watcher};
 use crate::limits::Source;
-use crate::{Club, Error};
+use crate::{Error, Invalid, Principal, audit};
 
 const MAX_PLAY_CHARACTERS: usize = 200;
 
@@ -24,11 +22,11 @@ pub struct Refit {
     pub nodes: u64,
 }
 
-impl Club {
+impl FairPlay {
     /// The one in use. It names nobody, so it is no secret.
-    pub async fn fair_play_baseline(&self) -> Result<Baseline, Error> {
-        let query = sqlx::query_scalar("SELECT fair_play_baseline FROM site");
-        let fitted: Option<String> = query.fetch_one(self.db()).await?;
+    pub async fn baseline(&self) -> Result<Baseline, Error> {
+        let query = sqlx::query_scalar("SELECT baseline FROM fair_play_baseline");
+        let fitted: Option<String> = query.fetch_optional(self.db()).await?;
         let baseline = fitted.map_or_else(|| Ok(Baseline::shipped()), |json| Baseline::from_json(&json));
         let baseline = baseline.map_err(Error::invalid)?;
         baseline.provenance().referee.check_build().map_err(Error::invalid)?;
@@ -40,18 +38,17 @@ impl Club {
         let Refit { play, search, games, program, nodes } = refit;
         let play = play.trim().replace(char::is_control, " ");
         if !(1..=MAX_PLAY_CHARACTERS).contains(&play.chars().count()) {
-            return Err(Error::Invalid(format!("Describe the kind of play in 1 to {MAX_PLAY_CHARACTERS} characters.")));
+            return Err(Invalid::PlayDescription { most: MAX_PLAY_CHARACTERS }.into());
         }
         let start =
             move |_: &mut Option<Referee>| Referee::new(program.as_deref(), nodes).map(|new| new.terms().clone());
-        let terms = self.0.fair_play.referees.run(Source::Site, start).await?.map_err(Error::invalid)?;
+        let terms = self.referees.run(Source::Site, start).await?.map_err(Error::invalid)?;
 
         let players = self.sample(&search, games).await?;
         let counts: Vec<usize> = players.iter().map(Vec::len).collect();
         let mut judged = self.judge(&terms, players.into_iter().flatten().collect(), watcher).await?.into_iter();
         let players: Vec<Vec<_>> = counts.into_iter().map(|count| judged.by_ref().take(count).collect()).collect();
-        let fitted =
-            self.0.fair_play.referees.run(Source::Site, move |_| Baseline::fit(&play, &terms, &players)).await?;
+        let fitted = self.referees.run(Source::Site, move |_| Baseline::fit(&play, &terms, &players)).await?;
         let baseline = fitted.map_err(Error::invalid)?;
         self.store_baseline(Some(baseline.to_json()), "fitted a fair-play baseline").await?;
         Ok(baseline)
@@ -63,8 +60,14 @@ impl Club {
     }
 
     async fn store_baseline(&self, json: Option<String>, action: &str) -> Result<(), Error> {
-        let mut transaction = self.0.store.begin_write().await?;
-        sqlx::query("UPDATE site SET fair_play_baseline = $1").bind(json).execute(&mut *transaction).await?;
+        let mut transaction = self.store.begin_write().await?;
+        sqlx::query("DELETE FROM fair_play_baseline").execute(&mut *transaction).await?;
+        if let Some(json) = json {
+            sqlx::query("INSERT INTO fair_play_baseline (id, baseline) VALUES (1, $1)")
+                .bind(json)
+                .execute(&mut *transaction)
+                .await?;
+        }
         audit::record(&mut *transaction, None, action).await?;
         Ok(transaction.commit().await?)
     }
@@ -84,7 +87,7 @@ impl Club {
     }
 
     async fn each_archived_game(&self, search: &Search, mut visit: impl FnMut(&Game)) -> Result<(), Error> {
-        let mut export = self.export_archive(&Actor::OPERATOR, search).await?;
+        let mut export = self.archive.export(&Principal::CommandLine, search).await?;
         while let Some(pgn) = export.next().await? {
             Reader::new(pgn.as_bytes()).flatten().for_each(|game| visit(&game));
         }

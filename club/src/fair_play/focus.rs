@@ -1,23 +1,23 @@
 //! The record of moves that were made after the player's tab had lost focus.
 
-use kempelen_game::Ply;
-use kempelen_game::view::GameId;
+use kempelen_game::{GameId, Ply, UserId};
 
-use crate::accounts::UserId;
-use crate::{Club, Error, Member};
+use super::FairPlay;
+use crate::{Error, Member};
 
-impl Club {
+impl FairPlay {
     /// Marks a move that the member has just made. Nothing is kept of a casual game, or of someone else's.
     pub async fn note_lost_focus(&self, member: &Member, game: GameId, ply: Ply) -> Result<(), Error> {
         sqlx::query(
             "INSERT INTO focus_losses (user_id, game_id, ply)
              SELECT $1, id, $2 FROM games WHERE id = $3 AND rated = 1 AND (white_user = $1 OR black_user = $1)
+             AND EXISTS (SELECT 1 FROM users WHERE id = $1 AND deleted = 0)
              ON CONFLICT DO NOTHING",
         )
         .bind(member.id.0)
-        .bind(i64::try_from(ply.0).map_err(Error::invalid)?)
+        .bind(ply.0 as i64)
         .bind(game.as_str())
-        .execute(&mut *self.writer().await?)
+        .execute(&mut *self.store.writer().await?)
         .await?;
         Ok(())
     }

@@ -7,15 +7,15 @@ use sha2::{Digest, Sha256};
 use shakmaty::EnPassantMode;
 use shakmaty::fen::Fen;
 
-use super::Watcher;
+use super::{FairPlay, Watcher};
 use crate::limits::Source;
 use crate::store::damaged;
-use crate::{Club, Error, time};
+use crate::{Error, time};
 
 /// Long enough for a case to be looked at again.
 const JUDGEMENT_LIFETIME: Millis = Millis::days(30);
 
-impl Club {
+impl FairPlay {
     pub(super) async fn judge(
         &self,
         terms: &RefereeTerms,
@@ -25,7 +25,7 @@ impl Club {
         let (total, mut games) = (sheets.len(), Vec::new());
         watcher(Progress { done: 0, total });
         let work: Vec<_> = sheets.into_iter().map(|sheet| self.judge_game(terms, sheet)).collect();
-        let mut judged = stream::iter(work).buffered(self.0.fair_play.threads);
+        let mut judged = stream::iter(work).buffered(self.threads);
         while let Some(game) = judged.next().await {
             games.push(game?);
             watcher(Progress { done: games.len(), total });
@@ -46,18 +46,18 @@ impl Club {
             *kept = Some(referee);
             Ok(outcome)
         };
-        self.0.fair_play.referees.run(Source::Site, job).await?.map_err(Error::invalid)
+        self.referees.run(Source::Site, job).await?.map_err(Error::invalid)
     }
 
     pub(super) async fn forget_old_judgements(&self) -> Result<(), Error> {
         let delete = sqlx::query("DELETE FROM fair_play_judgements WHERE created_at < $1");
         let delete = delete.bind(time::wall().0 - JUDGEMENT_LIFETIME.0);
-        delete.execute(&mut *self.0.analysis.store().writer().await?).await?;
+        delete.execute(&mut *self.analysis_store.writer().await?).await?;
         Ok(())
     }
 
     async fn judge_game(&self, terms: &RefereeTerms, sheet: Scoresheet) -> Result<JudgedGame, Error> {
-        let (store, digest) = (self.0.analysis.store(), digest(terms, &sheet));
+        let (store, digest) = (&self.analysis_store, digest(terms, &sheet));
         let known = sqlx::query_scalar("SELECT judgements FROM fair_play_judgements WHERE digest = $1");
         let known: Option<String> = known.bind(digest.clone()).fetch_optional(store.pool()).await?;
         if let Some(judgements) = known.and_then(|json| serde_json::from_str(&json).ok()) {

@@ -1,13 +1,13 @@
 //! Reports that nobody asked for: one on each run of a member's rated games.
 
 use kempelen_fair_play::{Origin, SCREENED_GAMES};
+use kempelen_game::UserId;
 
-use super::cases::Request;
-use super::subject::Subject;
-use crate::accounts::UserId;
-use crate::{Club, Error};
+use super::FairPlay;
+use super::request::{Request, Subject};
+use crate::Error;
 
-impl Club {
+impl FairPlay {
     /// Queues a case for one member who is due, and says whether there was one. Bots are engines by right.
     pub(super) async fn screen_someone(&self) -> Result<bool, Error> {
         let due: Option<(i64, i64)> = sqlx::query_as(
@@ -28,7 +28,7 @@ impl Club {
         }
         let subject = Subject::Member(UserId(user));
         let request = Request { subject, rating: None, games: SCREENED_GAMES, origin: Origin::Screening };
-        let mut transaction = self.0.store.begin_write().await?;
+        let mut transaction = self.store.begin_write().await?;
         request.insert(&mut transaction).await?;
         sqlx::query(
             "INSERT INTO fair_play_screenings (user_id, games) VALUES ($1, $2)
@@ -43,7 +43,7 @@ impl Club {
     }
 
     async fn check_referee(&self) -> Result<(), Error> {
-        let terms = self.fair_play_baseline().await?.provenance().referee.clone();
+        let terms = self.baseline().await?.provenance().referee.clone();
         self.with_referee(terms, |_| Ok(())).await
     }
 }

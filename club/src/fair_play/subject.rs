@@ -4,46 +4,40 @@ use std::collections::HashSet;
 
 use kempelen_archive::index::folded;
 use kempelen_archive::view::Search;
-use kempelen_fair_play::{Link, Origin, Report, Scoresheet};
-use kempelen_game::Side;
-use kempelen_game::view::GameId;
+use kempelen_fair_play::{GameLink, Origin, Report, Scoresheet};
+use kempelen_game::{GameId, Side, UserId};
 
-use super::cases::Request;
-use crate::accounts::UserId;
-use crate::archive::Actor;
+use super::FairPlay;
+use super::request::{Request, Subject};
 use crate::store::damaged;
-use crate::{Club, Error};
+use crate::{Error, Invalid, Missing, Principal};
 
-pub enum Subject {
-    Member(UserId),
-    /// Spelt as the archive has it.
-    Archived(String),
-}
+impl FairPlay {
+    pub(super) async fn member_as_subject(&self, user: UserId) -> Result<Subject, Error> {
+        let has_played = !self.finished_games_of(user, false, 1).await?.is_empty();
+        if has_played { Ok(Subject::Member(user)) } else { Err(Invalid::MemberHasNoGames.into()) }
+    }
 
-impl Club {
     /// A member who has played here comes first. In the archive, part of a name will do if only one player has it.
     pub(super) async fn subject_named(&self, name: &str) -> Result<Subject, Error> {
-        let is_member = match self.user_named(name).await {
+        let is_member = match self.accounts.user_named(name).await {
             Ok(user) if !self.finished_games_of(user, false, 1).await?.is_empty() => return Ok(Subject::Member(user)),
             Ok(_) => true,
             Err(Error::NotFound(_)) => false,
             Err(error) => return Err(error),
         };
-        let mut names = self.archive_players(&Actor::OPERATOR, &whole_name(name)).await?;
+        let mut names = self.archive.players(&Principal::CommandLine, &whole_name(name)).await?;
         if names.is_empty() && !is_member {
             let search = Search { player: name.to_owned(), ..Search::default() };
-            names = self.archive_players(&Actor::OPERATOR, &search).await?;
+            names = self.archive.players(&Principal::CommandLine, &search).await?;
         }
         match &names[..] {
-            [] if is_member => Err(Error::invalid("That member has finished no game.")),
-            [] => Err(Error::NotFound("member, and the archive has no player of that name")),
+            [] if is_member => Err(Error::Invalid(Invalid::MemberHasNoGames)),
+            [] => Err(Error::NotFound(Missing::Player)),
             [first, others @ ..] if others.iter().all(|other| folded(&other.name) == folded(&first.name)) => {
                 Ok(Subject::Archived(first.name.clone()))
             }
-            _ => {
-                let names: Vec<&str> = names.iter().map(|player| player.name.as_str()).collect();
-                Err(Error::Invalid(format!("Several players have that name. Choose one: {}.", names.join("; "))))
-            }
+            _ => Err(Invalid::SeveralPlayers(names.into_iter().map(|player| player.name).collect()).into()),
         }
     }
 
@@ -52,19 +46,18 @@ impl Club {
         let (name, sheets) = match &request.subject {
             Subject::Archived(name) => (name.clone(), self.archived_sheets(name, request.games as usize).await?),
             &Subject::Member(user) => {
-                let name = sqlx::query_scalar("SELECT name FROM users WHERE id = $1").bind(user.0);
-                let name: String = name.fetch_one(self.db()).await?;
+                let name = self.accounts.get(user).await?.name;
                 (name, self.member_sheets(user, request.origin == Origin::Screening, request.games).await?)
             }
         };
-        if sheets.is_empty() { Err(Error::invalid("The player has no games.")) } else { Ok((name, sheets)) }
+        if sheets.is_empty() { Err(Error::Invalid(Invalid::PlayerHasNoGames)) } else { Ok((name, sheets)) }
     }
 
     /// Members are named only when a report is read, so that deleting an account leaves its name in none.
     pub(super) async fn name_opponents(&self, report: &mut Report) -> Result<(), Error> {
         for game in &mut report.games {
-            if let Some(Link::Site(id)) = game.heading.link {
-                let players = self.stored_game(id).await?.view().info.players;
+            if let Some(GameLink::Site(id)) = game.heading.link {
+                let players = self.games.stored(id).await?.view().info.players;
                 game.heading.opponent = players[!game.heading.side].identity.to_string();
             }
         }
@@ -89,10 +82,10 @@ impl Club {
     async fn member_sheets(&self, user: UserId, rated_only: bool, most: u32) -> Result<Vec<Scoresheet>, Error> {
         let mut sheets = Vec::new();
         for (id, side) in self.finished_games_of(user, rated_only, most).await? {
-            let Some(game) = self.finished_game(id).await? else { continue };
-            let info = self.stored_game(id).await?.view().info;
+            let Some(game) = self.games.finished(id).await? else { continue };
+            let info = self.games.stored(id).await?.view().info;
             let mut sheet = Scoresheet::new(&game, side);
-            sheet.heading.link = Some(Link::Site(id));
+            sheet.heading.link = Some(GameLink::Site(id));
             sheet.heading.opponent.clear();
             sheet.rating = info.players[side].rating;
             if info.rules.rated && !info.venue.is_some_and(|venue| venue.seated[side]) {
@@ -107,14 +100,14 @@ impl Club {
         let (mut sheets, mut seen) = (Vec::new(), HashSet::new());
         for page in 1_u32.. {
             let search = Search { page: page.to_string(), ..whole_name(name) };
-            let found = self.search_archive(&Actor::OPERATOR, &search).await?;
+            let found = self.archive.search(&Principal::CommandLine, &search).await?;
             for summary in found.games {
-                let game = self.whole_archived_game(&Actor::OPERATOR, summary.id).await?;
+                let game = self.archive.whole_game(&Principal::CommandLine, summary.id).await?;
                 let side = if folded(&summary.white) == folded(name) { Side::White } else { Side::Black };
                 // Two collections may hold the same game, which is no more evidence than one.
                 if seen.insert((side, game.start().clone(), game.moves())) {
                     let mut sheet = Scoresheet::new(&game, side);
-                    sheet.heading.link = Some(Link::Archive(summary.id));
+                    sheet.heading.link = Some(GameLink::Archive(summary.id));
                     sheets.push(sheet);
                 }
                 if sheets.len() == most {

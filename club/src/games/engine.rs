@@ -1,5 +1,6 @@
 //! The engine as a player.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
@@ -11,11 +12,12 @@ use kempelen_game::{Action, Game, Lag, Millis, Ply, Timestamp};
 use shakmaty::uci::UciMove;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::pairing::MAX_UNFINISHED_GAMES;
+use super::Games;
 use super::recall::Recall;
+use super::terms::MAX_UNFINISHED_GAMES;
 use crate::limits::Source;
 use crate::pools::{self, Class, Pool, Priority};
-use crate::{Club, Error, time};
+use crate::{Error, Invalid, Resource, time};
 
 /// Room for one turn from every game that a small machine could keep going.
 const WAITING_TURNS: usize = 1024;
@@ -28,27 +30,28 @@ const COURTESY_PAUSE: Millis = Millis(400);
 const TIME_TO_SPARE: Millis = Millis::seconds(30);
 /// After a failure, such as a full queue.
 const RETRY_PAUSE: Millis = Millis::seconds(1);
-/// The level that asks the shared store, and gives back what it computes.
+/// The level that asks the evaluation cache, and gives back what it computes.
 const TOP_LEVEL: u8 = 8;
-/// With less on its clock it budgets its time, and so cannot make the fixed search that the store needs.
-const TIME_FOR_THE_STORE: Millis = Millis::seconds(15);
+/// With less on its clock it budgets its time, and so cannot make the fixed search that the cache needs.
+const TIME_FOR_THE_CACHE: Millis = Millis::seconds(15);
 const MAX_FIXED_SEARCH_MS: u64 = 1_400;
 
 #[derive(Default)]
-pub struct Mind {
+pub struct EngineState {
     player: Player,
     /// Made when the top level first needs it.
     analyst: Option<Analyst>,
 }
 
-pub fn pool() -> Pool<Mind> {
+pub fn pool() -> Pool<EngineState> {
     let at_once = pools::shared_threads(MAX_THREADS);
-    let class = Class { work: "engine moves", at_once, waiting: WAITING_TURNS, waiting_each: WAITING_TURNS_EACH };
+    let class =
+        Class { work: Resource::EngineMoves, at_once, waiting: WAITING_TURNS, waiting_each: WAITING_TURNS_EACH };
     Pool::new(Priority::Awaited, class)
 }
 
 pub fn level(number: u8) -> Result<Level, Error> {
-    Level::new(number).ok_or_else(|| Error::invalid("The engine's levels are 1 to 8."))
+    Level::new(number).ok_or(Error::Invalid(Invalid::EngineLevel))
 }
 
 /// The fixed rating of each level, from the first.
@@ -59,16 +62,16 @@ pub fn ratings() -> Vec<Rating> {
 /// A search for one position. Dropping it stops the search, so a reply never reaches a position it was not meant for.
 ///
 /// The engine's clock is charged for the processor time that it uses. The rest is waiting, for a thread or for a core.
-pub struct Thought {
+pub struct SearchTask {
     task: AbortOnDropHandle<(Option<Action>, Millis)>,
-    /// Up to here, [`Thought::take_wait`] has told of the waiting.
+    /// Up to here, [`SearchTask::take_wait`] has told of the waiting.
     counted_to: Timestamp,
     /// Known once the search is over.
     thinking: Millis,
 }
 
-impl Thought {
-    pub fn begin(club: Club, source: Source, game: &Game, level: u8) -> Thought {
+impl SearchTask {
+    pub fn begin(games: Arc<Games>, source: Source, game: &Game, level: u8) -> SearchTask {
         let (began, line) = (time::steady(), game.line());
         let remaining = game.clock_reading(began).map(|reading| reading.remaining[line.turn()]);
         let question = Question {
@@ -78,17 +81,17 @@ impl Thought {
             level,
             clock: remaining.zip(game.rules().time_control.map(|control| control.increment())),
         };
-        let uses_store = level == TOP_LEVEL && remaining.is_none_or(|remaining| remaining >= TIME_FOR_THE_STORE);
-        let (recall, rated, ply) = (uses_store.then(|| Recall::new(line)).flatten(), game.rules().rated, line.ply());
+        let uses_cache = level == TOP_LEVEL && remaining.is_none_or(|remaining| remaining >= TIME_FOR_THE_CACHE);
+        let (recall, rated, ply) = (uses_cache.then(|| Recall::new(line)).flatten(), game.rules().rated, line.ply());
         let task = tokio::spawn(async move {
-            let mut searches = Searches { club, source, used: Millis::ZERO };
+            let mut searches = Searches { games, source, used: Millis::ZERO };
             let shared = match recall {
-                Some(recall) => searches.move_through_store(recall, rated).await,
+                Some(recall) => searches.move_through_cache(recall, rated).await,
                 None => None,
             };
             let answer = match shared {
                 Some(uci) => Ok(uci),
-                None => searches.run(move |mind, stop| question.answer(&mut mind.player, stop)).await.flatten(),
+                None => searches.run(move |engine, stop| question.answer(&mut engine.player, stop)).await.flatten(),
             };
             let (pause, thinking) = match &answer {
                 Ok(_) if remaining.is_some_and(|remaining| remaining < TIME_TO_SPARE) => (Millis::ZERO, searches.used),
@@ -103,7 +106,7 @@ impl Thought {
             time::sleep_until(Some(began + pause)).await;
             (answer.ok().map(|uci| Action::Move { ply, uci, lag: Lag::default() }), thinking)
         });
-        Thought { task: AbortOnDropHandle::new(task), counted_to: began, thinking: Millis::ZERO }
+        SearchTask { task: AbortOnDropHandle::new(task), counted_to: began, thinking: Millis::ZERO }
     }
 
     /// The engine's move, or nothing if it has to be asked again.
@@ -123,7 +126,7 @@ impl Thought {
 
 /// The searches for one move, and the processor time that they have used.
 struct Searches {
-    club: Club,
+    games: Arc<Games>,
     source: Source,
     used: Millis,
 }
@@ -131,32 +134,33 @@ struct Searches {
 impl Searches {
     async fn run<T: Send + 'static>(
         &mut self,
-        search: impl FnOnce(&mut Mind, &AtomicBool) -> T + Send + 'static,
+        search: impl FnOnce(&mut EngineState, &AtomicBool) -> T + Send + 'static,
     ) -> Result<T, Error> {
-        let timed = |mind: &mut Mind, stop: &AtomicBool| {
+        let timed = |engine: &mut EngineState, stop: &AtomicBool| {
             let began = ThreadTime::now();
-            (search(mind, stop), began.elapsed())
+            (search(engine, stop), began.elapsed())
         };
-        let (found, used) = self.club.0.games.engines.run_cancellable(self.source, timed).await?;
+        let (found, used) = self.games.engines.run_cancellable(self.source, timed).await?;
         self.used += used.into();
         Ok(found)
     }
 
     /// None if the move has to be found with the game's history after all.
-    async fn move_through_store(&mut self, recall: Recall, rated: bool) -> Option<UciMove> {
-        if let Some(stored) = self.club.recall_for_play(&recall.task, rated).await.ok()? {
-            return recall.choice(&stored.evaluation);
+    async fn move_through_cache(&mut self, recall: Recall, rated: bool) -> Option<UciMove> {
+        let cache = self.games.evaluations.get()?.upgrade()?;
+        if let Some(evaluation) = cache.recall(&recall.task, rated).await.ok()? {
+            return recall.choice(&evaluation);
         }
         let task = recall.task.clone();
-        let search = move |mind: &mut Mind, stop: &AtomicBool| {
-            let (analyst, began) = (mind.analyst.get_or_insert_default(), Instant::now());
+        let search = move |engine: &mut EngineState, stop: &AtomicBool| {
+            let (analyst, began) = (engine.analyst.get_or_insert_default(), Instant::now());
             analyst.evaluate_within(&task, MAX_FIXED_SEARCH_MS, &|| unsigned(began.elapsed().into()), stop)
         };
         match self.run(search).await.ok()? {
             Outcome::CutShort(evaluation) => recall.choice(&evaluation),
             Outcome::Finished(evaluation) => {
                 let choice = recall.choice(&evaluation);
-                self.club.remember_from_play(recall.task, evaluation);
+                cache.remember(recall.task, evaluation);
                 choice
             }
         }
@@ -191,6 +195,6 @@ impl Question {
         };
         let began = Instant::now();
         let uci = player.choose(&turn, &|| unsigned(began.elapsed().into()), stop).map_err(Error::invalid)?;
-        uci.parse().map_err(Error::invalid)
+        Ok(uci.parse().expect("the engine writes its moves in UCI"))
     }
 }

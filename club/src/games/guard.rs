@@ -2,36 +2,18 @@
 //!
 //! Each game stores its own with every move. So any server finds them by an index, whichever servers are up.
 
-use kempelen_game::{Line, Ply, Rules};
-use shakmaty::zobrist::Zobrist64;
-use shakmaty::{Chess, EnPassantMode, Position};
+use kempelen_game::Ply;
+use shakmaty::Chess;
 
-use super::record::{Record, select_games};
-use crate::{Club, Error};
+use super::Games;
+use super::record::{GameRecord, Guard, select_games};
+use crate::Error;
 
-/// What is stored of the position that a rated game stands in.
-#[derive(Clone, Copy, Debug)]
-pub struct Guard {
-    pub position: i64,
-    pub ply: i64,
-}
-
-impl Guard {
-    /// For a game that has not ended.
-    pub fn of(rules: &Rules, line: &Line) -> Option<Guard> {
-        rules.rated.then(|| Guard { position: hash(line.position()), ply: line.ply().0 as i64 })
-    }
-}
-
-fn hash(position: &Chess) -> i64 {
-    position.zobrist_hash::<Zobrist64>(EnPassantMode::Legal).0.cast_signed()
-}
-
-impl Club {
+impl Games {
     /// The latest ply at which a rated game in progress stands in this position.
     pub(crate) async fn rated_game_at(&self, position: &Chess) -> Result<Option<Ply>, Error> {
         let latest = sqlx::query_scalar("SELECT MAX(guarded_ply) FROM games WHERE guarded_position = $1");
-        let latest: Option<i64> = latest.bind(hash(position)).fetch_one(self.db()).await?;
+        let latest: Option<i64> = latest.bind(Guard::hash(position)).fetch_one(self.db()).await?;
         Ok(latest.map(|ply| Ply(ply as usize)))
     }
 
@@ -40,7 +22,7 @@ impl Club {
         let games = sqlx::query(select_games!("WHERE finished_at IS NULL AND rated = 1 AND guarded_position IS NULL"));
         for row in games.fetch_all(self.db()).await? {
             // A damaged game is reported when it is resumed.
-            let Ok(record) = <Record as sqlx::FromRow<_>>::from_row(&row) else { continue };
+            let Ok(record) = <GameRecord as sqlx::FromRow<_>>::from_row(&row) else { continue };
             let Some(guard) = record.line().ok().and_then(|line| Guard::of(&record.info.rules, &line)) else {
                 continue;
             };
@@ -49,7 +31,7 @@ impl Club {
                 .bind(guard.ply)
                 .bind(record.info.id.as_str())
                 .bind(record.revision)
-                .execute(&mut *self.writer().await?)
+                .execute(&mut *self.store.writer().await?)
                 .await?;
         }
         Ok(())

@@ -1,24 +1,27 @@
 //! Lists of stored games.
 
-use kempelen_game::boards::BoardId;
 use kempelen_game::club::Page;
-use kempelen_game::view::{GameId, GameSummary, GameView};
-use kempelen_game::{Side, Timestamp};
+use kempelen_game::view::{GameSummary, GameView};
+use kempelen_game::{BoardId, BySide, GameId, Ply, Side, Timestamp, UserId};
 
-use super::record::{Record, select_games};
-use crate::accounts::UserId;
+use super::Games;
+use super::record::{GameRecord, select_games};
 use crate::paging::Paging;
-use crate::{Club, Error, Member};
+use crate::{Error, Member, time};
 
 /// Games are read this many at a time, so an export of any length takes little memory.
 const EXPORT_BATCH: i64 = 100;
 
 /// A game as it was last stored.
-pub struct StoredGame(pub(super) Record);
+pub struct StoredGame(pub(super) GameRecord);
 
 impl StoredGame {
     pub fn view(&self) -> GameView {
         self.0.view()
+    }
+
+    pub(crate) fn users(&self) -> BySide<Option<UserId>> {
+        self.0.users
     }
 
     pub fn changed_at(&self) -> Timestamp {
@@ -38,7 +41,7 @@ pub struct GameFilter {
 
 /// A member's games, read from the database as they are wanted.
 pub struct GameCursor {
-    club: Club,
+    db: sqlx::AnyPool,
     user: UserId,
     opponent: Option<UserId>,
     filter: GameFilter,
@@ -85,7 +88,7 @@ impl GameCursor {
         Ok(paging.page(records.into_iter().map(|record| record.summary(Some(self.user))).collect::<Result<_, _>>()?))
     }
 
-    async fn read(&self, limit: i64, offset: i64) -> sqlx::Result<Vec<Record>> {
+    async fn read(&self, limit: i64, offset: i64) -> sqlx::Result<Vec<GameRecord>> {
         let playing = |side| if self.filter.side.is_none_or(|wanted| wanted == side) { self.user.0 } else { 0 };
         sqlx::query_as(if self.filter.oldest_first { games_of_member!("ASC") } else { games_of_member!("DESC") })
             .bind(playing(Side::White))
@@ -95,37 +98,63 @@ impl GameCursor {
             .bind(self.opponent.map_or(0, |opponent| opponent.0))
             .bind(limit)
             .bind(offset)
-            .fetch_all(self.club.db())
+            .fetch_all(&self.db)
             .await
     }
 }
 
-impl Club {
-    pub async fn stored_game(&self, id: GameId) -> Result<StoredGame, Error> {
-        Ok(StoredGame(Record::load(self.db(), id).await?.ok_or(Error::NotFound("game"))?))
+impl Games {
+    pub async fn stored(&self, id: GameId) -> Result<StoredGame, Error> {
+        Ok(StoredGame(GameRecord::load(self.db(), id).await?))
     }
 
-    pub async fn games_of(&self, name: &str, mut filter: GameFilter) -> Result<GameCursor, Error> {
+    pub async fn of_member(&self, name: &str, filter: GameFilter) -> Result<GameCursor, Error> {
+        self.of_user(self.accounts.user_named(name).await?, filter).await
+    }
+
+    pub(crate) async fn of_user(&self, user: UserId, mut filter: GameFilter) -> Result<GameCursor, Error> {
         let opponent = match &filter.opponent {
-            Some(opponent) => Some(self.user_named(opponent).await?),
+            Some(opponent) => Some(self.accounts.user_named(opponent).await?),
             None => None,
         };
         // A game that begins during an export must not shift the rest.
-        filter.until.get_or_insert_with(crate::time::wall);
-        Ok(GameCursor { club: self.clone(), user: self.user_named(name).await?, opponent, filter, tied: 0 })
+        filter.until.get_or_insert_with(time::wall);
+        Ok(GameCursor { db: self.db().clone(), user, opponent, filter, tied: 0 })
     }
 
-    pub async fn unfinished_games(&self, member: &Member) -> Result<Vec<GameSummary>, Error> {
+    /// The member's games against other members, on screen, in which they have yet to move.
+    pub async fn starting(&self, member: &Member) -> Result<Vec<GameId>, Error> {
+        let is_starting = |record: &GameRecord| {
+            let moves_first = record.line().is_ok_and(|line| record.users[line.mover_at(Ply(0))] == Some(member.id));
+            let plies_before_own = usize::from(!moves_first);
+            record.members().count() == 2
+                && record.info.venue.is_none()
+                && record.progress.moves.len() <= plies_before_own
+        };
+        Ok(self
+            .unfinished_records(member)
+            .await?
+            .into_iter()
+            .filter(is_starting)
+            .map(|record| record.info.id)
+            .collect())
+    }
+
+    pub async fn unfinished(&self, member: &Member) -> Result<Vec<GameSummary>, Error> {
+        Ok(summaries(self.unfinished_records(member).await?, Some(member))?)
+    }
+
+    async fn unfinished_records(&self, member: &Member) -> sqlx::Result<Vec<GameRecord>> {
         let query = sqlx::query_as(select_games!(
             "WHERE games.id IN (SELECT id FROM games WHERE white_user = $1 AND finished_at IS NULL
                                 UNION ALL SELECT id FROM games WHERE black_user = $1 AND finished_at IS NULL)
              ORDER BY games.created_at DESC"
         ));
-        Ok(summaries(query.bind(member.id.0).fetch_all(self.db()).await?, Some(member))?)
+        query.bind(member.id.0).fetch_all(self.db()).await
     }
 
     /// A board's latest games, oldest first.
-    pub async fn games_on_board(&self, board: BoardId) -> Result<Vec<StoredGame>, Error> {
+    pub async fn on_board(&self, board: BoardId) -> Result<Vec<StoredGame>, Error> {
         let query = sqlx::query_as(select_games!("WHERE board_id = $1 ORDER BY games.created_at DESC LIMIT $2"));
         Ok(query
             .bind(board.0)
@@ -139,14 +168,22 @@ impl Club {
     }
 
     /// The newest games in progress.
-    pub async fn live_games(&self, most: i64) -> Result<Vec<GameSummary>, Error> {
+    pub async fn in_progress(&self, most: i64) -> Result<Vec<GameSummary>, Error> {
         let query = sqlx::query_as(select_games!("WHERE finished_at IS NULL ORDER BY games.created_at DESC LIMIT $1"));
         Ok(summaries(query.bind(most).fetch_all(self.db()).await?, None)?)
     }
 
+    /// The latest games that ended with a result.
+    pub(crate) async fn latest_results(&self, most: i64, viewer: Option<&Member>) -> Result<Vec<GameSummary>, Error> {
+        let query = sqlx::query_as(select_games!(
+            "WHERE finished_at IS NOT NULL AND result <> 'void' ORDER BY finished_at DESC LIMIT $1"
+        ));
+        Ok(summaries(query.bind(most).fetch_all(self.db()).await?, viewer)?)
+    }
+
     /// A member's games, or the one game whose id or link this is, or with no search the live and the latest games.
-    pub(crate) async fn find_games(&self, search: &str, paging: Paging) -> Result<Page<GameSummary>, Error> {
-        let records = match (search.trim(), self.games_of(search, GameFilter::default()).await) {
+    pub(crate) async fn search(&self, search: &str, paging: Paging) -> Result<Page<GameSummary>, Error> {
+        let records = match (search.trim(), self.of_member(search, GameFilter::default()).await) {
             (_, Ok(games)) => return games.page(paging).await,
             ("", _) => sqlx::query_as(select_games!(
                 "WHERE games.id IN (SELECT id FROM games WHERE finished_at IS NULL UNION ALL
@@ -158,7 +195,9 @@ impl Club {
             .fetch_all(self.db())
             .await?,
             (link, _) => match link.rsplit('/').next().and_then(|id| id.parse().ok()) {
-                Some(id) => Record::load(self.db(), id).await?.into_iter().collect(),
+                Some::<GameId>(id) => {
+                    sqlx::query_as(select_games!("WHERE games.id = $1")).bind(id.as_str()).fetch_all(self.db()).await?
+                }
                 None => Vec::new(),
             },
         };
@@ -166,7 +205,7 @@ impl Club {
     }
 }
 
-pub(super) fn summaries(records: Vec<Record>, viewer: Option<&Member>) -> sqlx::Result<Vec<GameSummary>> {
+fn summaries(records: Vec<GameRecord>, viewer: Option<&Member>) -> sqlx::Result<Vec<GameSummary>> {
     records.into_iter().map(|record| record.summary(viewer.map(|member| member.id))).collect()
 }
 

@@ -1,14 +1,14 @@
 //! A game of the site as PGN.
 
 use kempelen_archive::Game;
-use kempelen_game::view::GameId;
-use kempelen_game::{GameResult, Ply, Progress, Reason, Side};
+use kempelen_game::{GameId, GameResult, Ply, Progress, Reason, Side};
 use shakmaty::{KnownOutcome, Outcome};
 
-use super::StoredGame;
-use super::record::Record;
+use super::Games;
+use super::history::StoredGame;
+use super::record::GameRecord;
+use crate::Error;
 use crate::store::damaged;
-use crate::{Club, Error};
 
 impl StoredGame {
     /// The game so far. `site` is the address that the game's link begins with.
@@ -19,14 +19,14 @@ impl StoredGame {
     }
 }
 
-impl Club {
+impl Games {
     /// The game as the archive should hold it, unless it is unfinished or void. Its `GameId` tag identifies it.
-    pub async fn finished_game(&self, id: GameId) -> Result<Option<Game>, Error> {
-        Ok(Some(to_game(&self.stored_game(id).await?.0, true)?).filter(|game| game.result.is_known()))
+    pub async fn finished(&self, id: GameId) -> Result<Option<Game>, Error> {
+        Ok(Some(to_game(&self.stored(id).await?.0, true)?).filter(|game| game.result.is_known()))
     }
 }
 
-fn to_game(record: &Record, with_clocks: bool) -> sqlx::Result<Game> {
+fn to_game(record: &GameRecord, with_clocks: bool) -> sqlx::Result<Game> {
     let (line, Progress { moves, ending, .. }) = (record.line()?, &record.progress);
     let outcome = match ending.map(|ending| ending.result) {
         None | Some(GameResult::Void) => Outcome::Unknown,
@@ -46,7 +46,7 @@ fn to_game(record: &Record, with_clocks: bool) -> sqlx::Result<Game> {
     Ok(game)
 }
 
-fn tags(Record { info, progress, rating_changes, .. }: &Record) -> Vec<(String, String)> {
+fn tags(GameRecord { info, progress, rating_changes, .. }: &GameRecord) -> Vec<(String, String)> {
     let began = jiff::Timestamp::from_millisecond(info.created_at.0).unwrap_or_default();
     let date = began.strftime("%Y.%m.%d").to_string();
     let stakes = if info.rules.rated { "Rated" } else { "Casual" };

@@ -1,14 +1,34 @@
-//! When the engine's top level can use the shared store, whose results know nothing of a game's history.
+//! When the engine's top level can use the evaluation cache, whose results know nothing of a game's history.
 
+use std::sync::{Arc, Weak};
+
+use futures_util::future::BoxFuture;
 use kempelen_analysis::{Effort, Evaluation, Key, Task};
 use kempelen_game::{Line, Ply};
 use shakmaty::uci::UciMove;
 use shakmaty::{Chess, Position};
 
+use super::Games;
+use crate::Error;
+
 /// Until here the engine varies its openings, which a stored move would not.
 const FIRST_PLY: Ply = Ply(8);
 /// After this many plies with no capture or pawn move, the engine needs to feel the fifty-move rule coming.
 const MAX_QUIET_PLIES: u32 = 20;
+
+/// The cache belongs to a higher service, which lends it to the engine through this.
+pub trait EvaluationCache: Send + Sync {
+    /// A result that the engine may play.
+    fn recall<'a>(&'a self, task: &'a Task, rated: bool) -> BoxFuture<'a, Result<Option<Evaluation>, Error>>;
+    /// Must not hold up the engine's move.
+    fn remember(self: Arc<Self>, task: Task, evaluation: Evaluation);
+}
+
+impl Games {
+    pub(crate) fn use_cache(&self, cache: Weak<dyn EvaluationCache>) {
+        self.evaluations.get_or_init(|| cache);
+    }
+}
 
 pub struct Recall {
     pub task: Task,
@@ -55,7 +75,7 @@ mod tests {
     }
 
     #[test]
-    fn the_store_is_left_alone_in_the_opening_and_near_a_repetition() {
+    fn the_cache_is_left_alone_in_the_opening_and_near_a_repetition() {
         assert!(recall("e2e4 e7e5").is_none());
         assert!(recall(&format!("{OPENING} f3g1 c6b8 g1f3 b8c6")).is_none());
         assert_eq!(choice(&format!("{OPENING} f3g1 c6b8 g1f3"), "b8c6"), None);

@@ -1,23 +1,23 @@
 //! A game as the database holds it.
 
-use kempelen_game::boards::{BoardId, Venue};
 use kempelen_game::elo::{Rating, ShownRating};
-use kempelen_game::view::{GameId, GameInfo, GameStatus, GameSummary, GameView, Identity, PlayerView};
+use kempelen_game::view::{GameInfo, GameStatus, GameSummary, GameView, Identity, PlayerView, Venue};
 use kempelen_game::{
-    BySide, ClockReading, Ending, Line, Millis, Odds, Offers, PlayedMove, Progress, Rules, Side, Start, Timestamp,
+    BoardId, BySide, ClockReading, Ending, GameId, Line, Millis, Odds, Offers, PlayedMove, Progress, Rules, Side,
+    Start, Timestamp, UserId,
 };
+use shakmaty::zobrist::Zobrist64;
+use shakmaty::{Chess, EnPassantMode, Position};
 use sqlx::any::AnyRow;
 use sqlx::{AnyPool, FromRow, Row};
 
-use super::guard::Guard;
-use crate::accounts::{Member, UserId};
+use crate::ratings::{Contender, RatingUpdate};
 use crate::store::{Columns, Transaction, damaged, variant_name};
-use crate::time;
 
 /// The `seated_side` of a game between two people at the board.
 const BOTH_SEATED: &str = "both";
 
-/// A query for whole [`Record`]s, ending in the given clauses.
+/// A query for whole [`GameRecord`]s, ending in the given clauses.
 macro_rules! select_games {
     ($clauses:expr) => {
         concat!(
@@ -35,8 +35,77 @@ macro_rules! select_games {
 }
 pub(crate) use select_games;
 
+use crate::{Error, Member, Missing, time};
+
+/// What is stored of the position that a rated game stands in.
+#[derive(Clone, Copy, Debug)]
+pub struct Guard {
+    pub position: i64,
+    pub ply: i64,
+}
+
+impl Guard {
+    /// For a game that has not ended.
+    pub fn of(rules: &Rules, line: &Line) -> Option<Guard> {
+        rules.rated.then(|| Guard { position: Guard::hash(line.position()), ply: line.ply().0 as i64 })
+    }
+
+    pub fn hash(position: &Chess) -> i64 {
+        position.zobrist_hash::<Zobrist64>(EnPassantMode::Legal).0.cast_signed()
+    }
+}
+
+pub struct NewRecord<'a> {
+    pub id: GameId,
+    pub users: BySide<Option<UserId>>,
+    pub levels: BySide<Option<u8>>,
+    pub ratings: BySide<Option<ShownRating>>,
+    pub rules: &'a Rules,
+    pub venue: Option<Venue>,
+    pub guard: Option<Guard>,
+}
+
+impl NewRecord<'_> {
+    pub async fn insert(&self, transaction: &mut Transaction) -> sqlx::Result<()> {
+        let mut query = sqlx::query(
+            "INSERT INTO games (white_user, white_level, white_rating, white_provisional,
+                                black_user, black_level, black_rating, black_provisional,
+                                id, start_fen, chess960, time_control, rated, created_at,
+                                board_id, on_board, seated_side, odds_side, odds_clock, guarded_position, guarded_ply)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19,
+                     $20, $21)",
+        );
+        for side in Side::BOTH {
+            let rating = self.ratings[side];
+            query = query
+                .bind(self.users[side].map(|user| user.0))
+                .bind(self.levels[side].map(i64::from))
+                .bind(rating.map(|shown| i64::from(shown.rating.0)))
+                .bind(i64::from(rating.is_some_and(|shown| shown.provisional)));
+        }
+        let rules = self.rules;
+        query
+            .bind(self.id.as_str())
+            .bind(rules.start.fen.as_ref().map(ToString::to_string))
+            .bind(i64::from(rules.start.chess960))
+            .bind(rules.time_control.map(String::from))
+            .bind(i64::from(rules.rated))
+            .bind(time::wall().0)
+            .bind(self.venue.map(|venue| venue.board.0))
+            .bind(i64::from(rules.on_board))
+            .bind(self.venue.and_then(|venue| seated_name(venue.seated)))
+            .bind(rules.odds.and_then(|odds| variant_name(odds.side)))
+            .bind(rules.odds.map(|odds| odds.clock.0))
+            .bind(self.guard.map(|guard| guard.position))
+            .bind(self.guard.map(|guard| guard.ply))
+            .execute(&mut **transaction)
+            .await?;
+        Ok(())
+    }
+}
+
 #[derive(Clone, Debug)]
-pub struct Record {
+pub struct GameRecord {
     pub info: GameInfo,
     pub users: BySide<Option<UserId>>,
     pub progress: Progress,
@@ -47,51 +116,15 @@ pub struct Record {
     pub saved_at: Timestamp,
 }
 
-impl Record {
-    pub async fn load(db: &AnyPool, id: GameId) -> sqlx::Result<Option<Record>> {
-        sqlx::query_as(select_games!("WHERE games.id = $1")).bind(id.as_str()).fetch_optional(db).await
-    }
-
-    pub(super) async fn insert(&self, transaction: &mut Transaction) -> sqlx::Result<()> {
-        let mut query = sqlx::query(
-            "INSERT INTO games (white_user, white_level, white_rating, white_provisional,
-                                black_user, black_level, black_rating, black_provisional,
-                                id, start_fen, chess960, time_control, rated, created_at,
-                                board_id, on_board, seated_side, odds_side, odds_clock, guarded_position, guarded_ply)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19,
-                     $20, $21)",
-        );
-        for side in Side::BOTH {
-            let rating = self.info.players[side].rating;
-            query = query
-                .bind(self.users[side].map(|user| user.0))
-                .bind(self.engine_level(side).map(i64::from))
-                .bind(rating.map(|shown| i64::from(shown.rating.0)))
-                .bind(i64::from(rating.is_some_and(|shown| shown.provisional)));
-        }
-        let rules = &self.info.rules;
-        query
-            .bind(self.info.id.as_str())
-            .bind(rules.start.fen.as_ref().map(ToString::to_string))
-            .bind(i64::from(rules.start.chess960))
-            .bind(rules.time_control.map(String::from))
-            .bind(i64::from(rules.rated))
-            .bind(self.info.created_at.0)
-            .bind(self.info.venue.map(|venue| venue.board.0))
-            .bind(i64::from(rules.on_board))
-            .bind(self.info.venue.and_then(|venue| seated_name(venue.seated)))
-            .bind(rules.odds.and_then(|odds| variant_name(odds.side)))
-            .bind(rules.odds.map(|odds| odds.clock.0))
-            .bind(self.guard.map(|guard| guard.position))
-            .bind(self.guard.map(|guard| guard.ply))
-            .execute(&mut **transaction)
-            .await?;
-        Ok(())
+impl GameRecord {
+    pub async fn load(db: &AnyPool, id: GameId) -> Result<GameRecord, Error> {
+        let query = sqlx::query_as(select_games!("WHERE games.id = $1")).bind(id.as_str());
+        query.fetch_optional(db).await?.ok_or(Error::NotFound(Missing::Game))
     }
 
     /// Stores the moves and clocks as each game's next revision, with one call to the database.
     /// Returns how many it has stored, which leaves out any whose stored revision has moved on.
-    pub async fn store_progress(games: &mut [Record], transaction: &mut Transaction) -> sqlx::Result<u64> {
+    pub async fn store_progress(games: &mut [&mut GameRecord], transaction: &mut Transaction) -> sqlx::Result<u64> {
         const COLUMNS: usize = 9;
         let row =
             |row| (0..COLUMNS).map(|column| format!("${}", 2 + row * COLUMNS + column)).collect::<Vec<_>>().join(", ");
@@ -122,22 +155,32 @@ impl Record {
         Ok(query.execute(&mut **transaction).await?.rows_affected())
     }
 
-    /// Completes [`Record::store_progress`] for a game that is over, and tells the archive.
+    /// Completes [`GameRecord::store_progress`] for a game that is over.
     pub async fn store_ending(&self, ending: Ending, transaction: &mut Transaction) -> sqlx::Result<()> {
-        sqlx::query(
-            "UPDATE games SET result = $1, reason = $2, finished_at = COALESCE(finished_at, $3), rematch = $4
-             WHERE id = $5",
-        )
-        .bind(variant_name(ending.result))
-        .bind(variant_name(ending.reason))
-        .bind(self.saved_at.0)
-        .bind(self.rematch.map(String::from))
-        .bind(self.info.id.as_str())
-        .execute(&mut **transaction)
-        .await?;
-        let notify_archive = sqlx::query("INSERT INTO archive_outbox (game_id) VALUES ($1)");
-        notify_archive.bind(self.info.id.as_str()).execute(&mut **transaction).await?;
+        sqlx::query("UPDATE games SET result = $1, reason = $2, finished_at = COALESCE(finished_at, $3) WHERE id = $4")
+            .bind(variant_name(ending.result))
+            .bind(variant_name(ending.reason))
+            .bind(self.saved_at.0)
+            .bind(self.info.id.as_str())
+            .execute(&mut **transaction)
+            .await?;
         Ok(())
+    }
+
+    /// What the result does to the players' ratings, if it counts.
+    pub fn rating_update(&self) -> Option<RatingUpdate> {
+        let (rules, ending) = (&self.info.rules, self.progress.ending?);
+        let contender = |side| match self.users[side] {
+            Some(user) => Some(Contender::Member(user)),
+            None => self.info.players[side].rating.map(|shown| Contender::Fixed(shown.rating)),
+        };
+        let counts = rules.rated && ending.result.score(Side::White).is_some();
+        counts.then_some(RatingUpdate {
+            game: self.info.id,
+            speed: rules.time_control?.speed(),
+            contenders: BySide { white: contender(Side::White)?, black: contender(Side::Black)? },
+            result: ending.result,
+        })
     }
 
     fn moves_text(&self) -> String {
@@ -193,8 +236,8 @@ pub fn side_of(users: BySide<Option<UserId>>, member: Option<&Member>) -> Option
     member.and_then(|member| users.find(|&user| user == Some(member.id)))
 }
 
-impl FromRow<'_, AnyRow> for Record {
-    fn from_row(row: &AnyRow) -> sqlx::Result<Record> {
+impl FromRow<'_, AnyRow> for GameRecord {
+    fn from_row(row: &AnyRow) -> sqlx::Result<GameRecord> {
         let players = BySide { white: read_player(row, Side::White)?, black: read_player(row, Side::Black)? };
         let rules = Rules {
             start: Start { fen: row.parsed("start_fen")?, chess960: row.flag("chess960")? },
@@ -213,7 +256,7 @@ impl FromRow<'_, AnyRow> for Record {
         let clocks = row.number("white_clock")?.zip(row.number("black_clock")?);
         let guard = row.number("guarded_position")?.zip(row.number("guarded_ply")?);
         let ending = row.variant("result")?.zip(row.variant("reason")?);
-        Ok(Record {
+        Ok(GameRecord {
             info: GameInfo {
                 id: row.try_get::<&str, _>("id")?.parse().map_err(damaged)?,
                 players,

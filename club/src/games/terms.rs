@@ -1,24 +1,24 @@
 //! From what a member asks for to the rules of a game.
 
-use kempelen_game::club::Terms;
-use kempelen_game::{Ending, Line, Millis, Odds, Ply, Rules, Side, Start};
+use kempelen_game::{Ending, Line, Millis, Odds, Ply, Rules, Side, Start, Terms};
 
-use crate::Error;
+use crate::{Error, Invalid};
 
+/// Keeps one member from tying up the engine for everyone.
+pub const MAX_UNFINISHED_GAMES: i64 = 8;
 const ODDS_CLOCK: std::ops::RangeInclusive<Millis> = Millis::seconds(5)..=Millis::minutes(180);
 
 /// Checks the terms, and writes them in one way, so that equal games have equal terms.
 pub fn settle(mut terms: Terms) -> Result<Terms, Error> {
     terms.own_clock = terms.own_clock.filter(|&own| terms.time_control.is_some_and(|control| control.start() != own));
     if terms.own_clock.is_some_and(|own| !ODDS_CLOCK.contains(&own)) {
-        return Err(Error::invalid("With time odds, a clock starts at 5 seconds to 180 minutes."));
+        return Err(Error::Invalid(Invalid::OddsClock));
     }
     if let Some(text) = terms.fen.take().filter(|text| !text.trim().is_empty()) {
-        let fen = text.trim().parse().map_err(|error| Error::invalid(format!("The FEN cannot be read: {error}.")))?;
-        let line = Line::new(&Start { fen: Some(fen), chess960: terms.chess960 }, []);
-        let line = line.map_err(|error| Error::invalid(format!("The game cannot begin, since {error}.")))?;
+        let fen = text.trim().parse().map_err(Invalid::Fen)?;
+        let line = Line::new(&Start { fen: Some(fen), chess960: terms.chess960 }, []).map_err(Invalid::Line)?;
         if Ending::on_the_board(&line).is_some() {
-            return Err(Error::invalid("The game is already over in that position."));
+            return Err(Error::Invalid(Invalid::OverAtTheStart));
         }
         terms.fen = (terms.chess960 || line != Line::default()).then(|| line.fen_at(Ply(0)).to_string());
     }

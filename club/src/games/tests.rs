@@ -4,12 +4,11 @@ use std::net::IpAddr;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use kempelen_game::club::Terms;
 use kempelen_game::view::GameView;
-use kempelen_game::{Action, Hold, Lag, Millis, Ply, Side};
+use kempelen_game::{Action, Hold, Lag, Millis, Ply, Side, Terms};
 use tokio::task::JoinSet;
 
-use super::{Command, Directive, Visit};
+use super::{Command, Subscription};
 use crate::limits::Source;
 use crate::{Club, Error, Member, Storage};
 
@@ -20,29 +19,31 @@ async fn open(folder: &tempfile::TempDir) -> Club {
 }
 
 async fn member(club: &Club, name: &str) -> Member {
-    let token = club.sign_up_with(None, name, "correct horse", IpAddr::from([127, 0, 0, 1]).into()).await.unwrap();
-    club.member(&token).await.unwrap().unwrap()
+    let token =
+        club.accounts().sign_up(None, name, "correct horse", IpAddr::from([127, 0, 0, 1]).into()).await.unwrap();
+    club.accounts().member(&token).await.unwrap().unwrap()
 }
 
 /// A minute each against the weakest level, after both have moved.
-async fn under_way(club: &Club, member: &Member) -> Visit {
+async fn under_way(club: &Club, member: &Member) -> Subscription {
     let terms = Terms { side: Some(Side::White), time_control: "60+0".parse().ok(), ..Terms::default() };
-    let mut visit = club.visit(club.play_engine(member, 1, terms).await.unwrap(), Some(member)).await.unwrap();
-    play(&visit, "e2e4").await;
-    until(&mut visit, |game| game.moves.len() == 2).await;
-    visit
+    let mut subscription =
+        club.games().subscribe(club.games().play_engine(member, 1, terms).await.unwrap(), Some(member)).await.unwrap();
+    play(&subscription, "e2e4").await;
+    until(&mut subscription, |game| game.moves.len() == 2).await;
+    subscription
 }
 
-async fn play(visit: &Visit, uci: &str) {
-    let ply = Ply(visit.view().moves.len());
-    visit.act(Action::Move { ply, uci: uci.parse().unwrap(), lag: Lag::default() }).await.unwrap();
+async fn play(subscription: &Subscription, uci: &str) {
+    let ply = Ply(subscription.view().moves.len());
+    subscription.act(Action::Move { ply, uci: uci.parse().unwrap(), lag: Lag::default() }).await.unwrap();
 }
 
-async fn until(visit: &mut Visit, is_so: impl Fn(&GameView) -> bool) -> GameView {
-    while !is_so(&visit.view()) {
-        tokio::time::timeout(Duration::from_secs(50), visit.next()).await.expect("it never happened");
+async fn until(subscription: &mut Subscription, is_so: impl Fn(&GameView) -> bool) -> GameView {
+    while !is_so(&subscription.view()) {
+        tokio::time::timeout(Duration::from_secs(50), subscription.next()).await.expect("it never happened");
     }
-    visit.view()
+    subscription.view()
 }
 
 /// Asks for more searches than there are threads, none of which ends before the answer is dropped.
@@ -50,7 +51,7 @@ async fn occupy_the_engines(club: &Club, source: Source) -> JoinSet<Result<(), E
     let mut searches = JoinSet::new();
     for club in std::iter::repeat_n(club.clone(), 6) {
         searches.spawn(async move {
-            let search = club.0.games.engines.run_cancellable(source, |_, cancelled| {
+            let search = club.games().engines.run_cancellable(source, |_, cancelled| {
                 while !cancelled.load(Ordering::Relaxed) {
                     std::thread::sleep(Duration::from_millis(5));
                 }
@@ -63,18 +64,18 @@ async fn occupy_the_engines(club: &Club, source: Source) -> JoinSet<Result<(), E
 }
 
 #[tokio::test]
-async fn a_game_whose_owner_panics_goes_on_from_its_stored_state() {
+async fn a_game_whose_actor_panics_goes_on_from_its_stored_state() {
     let folder = tempfile::tempdir().unwrap();
     let club = open(&folder).await;
-    let mut visit = under_way(&club, &member(&club, "Vera").await).await;
-    let before = visit.view();
-    let live = club.live_game(before.info.id).await.unwrap();
-    assert!(live.send(Command::Direct(Directive::Panic)).await.is_err());
-    until(&mut visit, |game| game.status.hold == Some(Hold::Outage)).await;
+    let mut subscription = under_way(&club, &member(&club, "Vera").await).await;
+    let before = subscription.view();
+    let live = club.games().live(before.info.id).await.unwrap();
+    assert!(live.send(Command::Panic).await.is_err());
+    until(&mut subscription, |game| game.status.hold == Some(Hold::Outage)).await;
 
-    assert_eq!(until(&mut visit, |game| game.status.hold.is_none()).await.moves, before.moves);
-    play(&visit, "g1f3").await;
-    until(&mut visit, |game| game.moves.len() == 4).await;
+    assert_eq!(until(&mut subscription, |game| game.status.hold.is_none()).await.moves, before.moves);
+    play(&subscription, "g1f3").await;
+    until(&mut subscription, |game| game.moves.len() == 4).await;
     club.close().await;
 }
 
@@ -82,17 +83,17 @@ async fn a_game_whose_owner_panics_goes_on_from_its_stored_state() {
 async fn the_engine_is_not_charged_for_its_wait_in_the_queue() {
     let folder = tempfile::tempdir().unwrap();
     let club = open(&folder).await;
-    let mut visit = under_way(&club, &member(&club, "Vera").await).await;
+    let mut subscription = under_way(&club, &member(&club, "Vera").await).await;
     let searches = occupy_the_engines(&club, Source::Site).await;
-    play(&visit, "g1f3").await;
+    play(&subscription, "g1f3").await;
     tokio::time::pause();
     tokio::time::advance(Duration::from_secs(300)).await;
     tokio::time::resume();
     tokio::time::sleep(Duration::from_millis(100)).await;
-    assert_eq!((visit.view().moves.len(), visit.view().status.ending), (3, None));
+    assert_eq!((subscription.view().moves.len(), subscription.view().status.ending), (3, None));
 
     drop(searches);
-    let game = until(&mut visit, |game| game.moves.len() == 4 || game.status.ending.is_some()).await;
+    let game = until(&mut subscription, |game| game.moves.len() == 4 || game.status.ending.is_some()).await;
     assert!(game.moves[3].clock > Some(Millis::seconds(55)), "{game:?}");
     club.close().await;
 }

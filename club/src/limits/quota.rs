@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::Source;
-use crate::Error;
+use super::source::Source;
+use crate::{Error, Resource};
 
 /// An amount for all sources together, of which each may hold a share. Clones share what is held.
 #[derive(Clone)]
 pub struct Quota {
-    /// The unit, in the plural, as a refusal names it.
-    what: &'static str,
+    what: Resource,
     total: usize,
     held: Arc<Mutex<Held>>,
 }
@@ -29,7 +28,7 @@ pub struct Reservation {
 }
 
 impl Quota {
-    pub fn new(what: &'static str, total: usize) -> Quota {
+    pub fn new(what: Resource, total: usize) -> Quota {
         Quota { what, total, held: Arc::default() }
     }
 
@@ -65,14 +64,15 @@ impl Drop for Reservation {
 
 #[cfg(test)]
 mod tests {
+    use kempelen_game::UserId;
+
     use super::*;
-    use crate::accounts::UserId;
 
     #[test]
     fn the_share_and_the_total_both_hold_until_something_is_given_back() {
-        let (quota, [vera, judit]) = (Quota::new("sockets", 5), [1, 2].map(|id| Source::Member(UserId(id))));
+        let (quota, [vera, judit]) = (Quota::new(Resource::Sockets, 5), [1, 2].map(|id| Source::Member(UserId(id))));
         let first = quota.reserve(vera, 3, 3).unwrap();
-        assert!(matches!(quota.reserve(vera, 1, 3), Err(Error::Full(3, "sockets"))));
+        assert!(matches!(quota.reserve(vera, 1, 3), Err(Error::Full(3, Resource::Sockets))));
         assert!(matches!(quota.reserve(judit, 3, 3), Err(Error::Busy)));
         drop(first);
         drop(quota.reserve(judit, 3, 3).unwrap());

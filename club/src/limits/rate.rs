@@ -7,10 +7,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use governor::DefaultKeyedRateLimiter;
+use governor::clock::Clock;
+use governor::middleware::NoOpMiddleware;
+use governor::state::keyed::DefaultKeyedStateStore;
 use tokio::time::Instant;
 
-use crate::Error;
+use crate::{Error, Resource};
 
 /// Keys that have their whole burst back are forgotten once there are this many, and again whenever they have doubled.
 const FEW_KEYS: usize = 1024;
@@ -36,19 +38,30 @@ impl Rate {
     }
 }
 
+/// So that rates follow a simulation that winds the time forward.
+struct RuntimeClock;
+
+impl Clock for RuntimeClock {
+    type Instant = std::time::Instant;
+
+    fn now(&self) -> std::time::Instant {
+        Instant::now().into_std()
+    }
+}
+
 /// Refuses whoever is over the rate.
 pub struct RateLimit<Key: Hash + Eq + Clone> {
-    what: &'static str,
-    limiter: DefaultKeyedRateLimiter<Key>,
+    what: Resource,
+    limiter: governor::RateLimiter<Key, DefaultKeyedStateStore<Key>, RuntimeClock, NoOpMiddleware<std::time::Instant>>,
     spent_since_tidying: AtomicUsize,
     keys_after_tidying: AtomicUsize,
 }
 
 impl<Key: Hash + Eq + Clone> RateLimit<Key> {
-    pub fn new(what: &'static str, Rate { burst, interval }: Rate) -> RateLimit<Key> {
+    pub fn new(what: Resource, Rate { burst, interval }: Rate) -> RateLimit<Key> {
         let quota = governor::Quota::with_period(interval).zip(NonZeroU32::new(burst));
         let quota = quota.map(|(quota, burst)| quota.allow_burst(burst)).expect("rates are above zero");
-        let limiter = governor::RateLimiter::keyed(quota);
+        let limiter = governor::RateLimiter::new(quota, DefaultKeyedStateStore::default(), RuntimeClock);
         RateLimit { what, limiter, spent_since_tidying: 0.into(), keys_after_tidying: 0.into() }
     }
 
@@ -61,7 +74,7 @@ impl<Key: Hash + Eq + Clone> RateLimit<Key> {
         }
         self.limiter.check_key(key).map_err(|denied| Error::TooMany {
             what: self.what,
-            wait_seconds: denied.wait_time_from(std::time::Instant::now()).as_secs() + 1,
+            wait_seconds: denied.wait_time_from(RuntimeClock.now()).as_secs() + 1,
         })
     }
 }
@@ -69,7 +82,7 @@ impl<Key: Hash + Eq + Clone> RateLimit<Key> {
 /// Has whoever is over the rate wait, in order of arrival. It is for a key that strangers may share, where a refusal
 /// would let one of them shut the others out.
 pub struct Pace<Key> {
-    what: &'static str,
+    what: Resource,
     rate: Rate,
     longest_wait: Duration,
     /// When each key will have its whole burst back.
@@ -77,7 +90,7 @@ pub struct Pace<Key> {
 }
 
 impl<Key: Hash + Eq> Pace<Key> {
-    pub fn new(what: &'static str, rate: Rate, longest_wait: Duration) -> Pace<Key> {
+    pub fn new(what: Resource, rate: Rate, longest_wait: Duration) -> Pace<Key> {
         Pace { what, rate, longest_wait, rested_at: Mutex::default() }
     }
 
@@ -109,7 +122,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_pace_spaces_out_what_is_past_the_burst_and_refuses_only_a_long_line() {
-        let pace = Pace::new("guesses", Rate::one_in(5, 2), Duration::from_secs(10));
+        let pace = Pace::new(Resource::PasswordGuesses, Rate::one_in(5, 2), Duration::from_secs(10));
         let waits: Vec<_> = (0..5).map(|_| pace.book("Vera").ok().map(|wait| wait.as_secs())).collect();
         assert_eq!(waits, [Some(0), Some(0), Some(5), Some(10), None]);
         assert_eq!(pace.book("Judit").unwrap(), Duration::ZERO);
@@ -119,7 +132,7 @@ mod tests {
 
     #[test]
     fn keys_that_have_rested_are_forgotten() {
-        let limit = RateLimit::new("requests", Rate { burst: 1, interval: Duration::from_nanos(1) });
+        let limit = RateLimit::new(Resource::Requests, Rate { burst: 1, interval: Duration::from_nanos(1) });
         (0..10 * FEW_KEYS).for_each(|key| limit.spend(&key).unwrap());
         assert!(limit.limiter.len() <= 2 * FEW_KEYS);
     }

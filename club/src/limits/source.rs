@@ -1,6 +1,6 @@
 use std::net::{IpAddr, Ipv6Addr};
 
-use crate::accounts::UserId;
+use kempelen_game::UserId;
 
 /// Who a cost is counted against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -40,7 +40,7 @@ type IdleThreads<State> = Arc<Mutex<Vec<mpsc::Sender<Job<State>>>>>;
 
 /// Threads that each keep one `State`. They are started when they are first needed, and end when this is dropped.
 pub struct Pool<State = ()> {
-    name: &'static str,
+    name: String,
     priority: Priority,
     turns: Turns,
     /// The one that worked last is used first, so that few states are ever made.
@@ -49,7 +49,7 @@ pub struct Pool<State = ()> {
 
 impl<State: Default + 'static> Pool<State> {
     pub fn new(priority: Priority, class: Class) -> Pool<State> {
-        Pool { name: class.work, priority, turns: Turns::new(class), idle: Arc::default() }
+        Pool { name: class.work.to_string(), priority, turns: Turns::new(class), idle: Arc::default() }
     }
 
     /// Work whose asker has left before its turn is never begun. A panic fails only this work.
@@ -111,7 +111,7 @@ impl<State: Default + 'static> Pool<State> {
 
     fn start_thread(&self) -> mpsc::Sender<Job<State>> {
         let (thread, jobs) = mpsc::channel::<Job<State>>();
-        self.priority.spawn(self.name, move || {
+        self.priority.spawn(&self.name, move || {
             let mut state = None;
             jobs.into_iter().for_each(|job| job(&mut state));
         });
@@ -147,7 +147,7 @@ mod tests {
     use super::*;
 
     fn pool<State: Default + 'static>() -> Pool<State> {
-        Pool::new(Priority::Awaited, Class { work: "sums", at_once: 1, waiting: 4, waiting_each: 4 })
+        Pool::new(Priority::Awaited, Class { work: crate::Resource::Pages, at_once: 1, waiting: 4, waiting_each: 4 })
     }
 
     #[tokio::test]
@@ -205,6 +205,6 @@ mod tests {
             [before, thread_name()]
         });
         let (names, _) = tokio::join!(biased; waiting, pool.run(Source::Site, |()| go_on.send(())));
-        assert_eq!(names.unwrap().map(Option::unwrap), ["sums", "sums"]);
+        assert_eq!(names.unwrap().map(Option::unwrap), ["pages", "pages"]);
     }
 }

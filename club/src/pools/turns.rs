@@ -7,14 +7,14 @@ use std::time::Duration;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
-use crate::Error;
 use crate::limits::Source;
+use crate::{Error, Resource};
 
 /// A class of cost: how much of one kind of work goes on at once, and how much more may wait.
 #[derive(Clone, Copy, Debug)]
 pub struct Class {
     /// In the plural, as a refusal names it.
-    pub work: &'static str,
+    pub work: Resource,
     pub at_once: usize,
     pub waiting: usize,
     /// How many of those may be one source's.
@@ -162,9 +162,9 @@ mod tests {
     use std::task::Poll;
 
     use futures_util::poll;
+    use kempelen_game::UserId;
 
     use super::*;
-    use crate::accounts::UserId;
 
     const GREEDY: Source = Source::Member(UserId(1));
     const OTHER: Source = Source::Member(UserId(2));
@@ -173,7 +173,7 @@ mod tests {
     type Waiter<'a> = Pin<Box<dyn Future<Output = Result<Turn, Error>> + 'a>>;
 
     fn turns(at_once: usize) -> Turns {
-        Turns::new(Class { work: "searches", at_once, waiting: 4, waiting_each: 3 })
+        Turns::new(Class { work: Resource::Searches, at_once, waiting: 4, waiting_each: 3 })
     }
 
     async fn waiter(turns: &Turns, source: Source) -> Waiter<'_> {
@@ -213,7 +213,7 @@ mod tests {
         let turns = turns(1);
         let _running = turns.take(GREEDY).await.unwrap();
         let mut line = [waiter(&turns, GREEDY).await, waiter(&turns, GREEDY).await, waiter(&turns, GREEDY).await];
-        assert!(matches!(turns.take(GREEDY).await, Err(Error::TooMany { what: "searches", .. })));
+        assert!(matches!(turns.take(GREEDY).await, Err(Error::TooMany { what: Resource::Searches, .. })));
 
         let _others = [waiter(&turns, OTHER).await, waiter(&turns, THIRD).await];
         assert!(matches!(poll!(&mut line[2]), Poll::Ready(Err(Error::Busy))));

@@ -2,11 +2,10 @@
 
 use kempelen_game::club::RatingHistory;
 use kempelen_game::elo::{Rating, Standing};
-use kempelen_game::{Millis, Speed, Timestamp};
+use kempelen_game::{Millis, Speed, Timestamp, UserId};
 use sqlx::AnyPool;
 
 use crate::Error;
-use crate::accounts::UserId;
 
 /// More would not show on a chart.
 const CHART_POINTS: i64 = 120;

@@ -3,37 +3,49 @@
 mod history;
 mod results;
 
+use std::sync::Arc;
+
 use kempelen_game::club::{Directory, MemberCard, Profile, RatingHistory};
 use kempelen_game::elo::{PROVISIONAL_GAMES, Rating};
-use kempelen_game::{Millis, Speed, Timestamp};
+use kempelen_game::{Millis, Speed, UserId};
 
-use crate::accounts::UserId;
-use crate::games::GameFilter;
+use crate::accounts::{Account, Accounts};
+use crate::games::{GameFilter, Games};
+use crate::notices::Notices;
 use crate::paging::{Paging, name_pattern};
-use crate::{Club, Error, Member, ratings};
+use crate::platform::Platform;
+use crate::store::{Store, id_list};
+use crate::{Error, Member, ratings};
 
 const LEADERS: i64 = 10;
 const LISTED_MEMBERS: usize = 60;
 
-impl Club {
-    pub async fn member_card(&self, name: &str) -> Result<MemberCard, Error> {
-        self.card_of(self.user_named(name).await?).await
+pub struct Profiles {
+    store: Store,
+    accounts: Arc<Accounts>,
+    notices: Arc<Notices>,
+    games: Arc<Games>,
+}
+
+impl Profiles {
+    pub(crate) fn new(
+        platform: &Platform,
+        accounts: &Arc<Accounts>,
+        notices: &Arc<Notices>,
+        games: &Arc<Games>,
+    ) -> Arc<Profiles> {
+        let (store, accounts) = (platform.store.clone(), accounts.clone());
+        Arc::new(Profiles { store, accounts, notices: notices.clone(), games: games.clone() })
+    }
+
+    pub async fn card(&self, name: &str) -> Result<MemberCard, Error> {
+        self.card_of(self.accounts.user_named(name).await?).await
     }
 
     pub(crate) async fn card_of(&self, user: UserId) -> Result<MemberCard, Error> {
-        let (name, bot, suspended, created_at): (String, i64, i64, i64) =
-            sqlx::query_as("SELECT name, bot, suspended, created_at FROM users WHERE id = $1")
-                .bind(user.0)
-                .fetch_one(self.db())
-                .await?;
-        Ok(MemberCard {
-            name,
-            bot: bot != 0,
-            online: self.0.notices.is_online(user),
-            suspended: suspended != 0,
-            created_at: Timestamp(created_at),
-            standings: ratings::standings(self.db(), user).await?,
-        })
+        let Account { name, bot, suspended, created_at } = self.accounts.get(user).await?;
+        let standings = ratings::standings(self.store.pool(), user).await?;
+        Ok(MemberCard { name, bot, online: self.notices.is_online(user), suspended, created_at, standings })
     }
 
     /// With an opponent, only the games against them are listed.
@@ -44,12 +56,12 @@ impl Club {
         page: u32,
         viewer: Option<&Member>,
     ) -> Result<Profile, Error> {
-        let user = self.user_named(name).await?;
-        let games = self.games_of(name, GameFilter { opponent, ..GameFilter::default() }).await?;
+        let user = self.accounts.user_named(name).await?;
+        let games = self.games.of_user(user, GameFilter { opponent, ..GameFilter::default() }).await?;
         let (card, history, results, games) = tokio::try_join!(
             self.card_of(user),
-            history::for_a_chart(self.db(), user),
-            results::count(self.db(), user, viewer.map(|viewer| viewer.id)),
+            history::for_a_chart(self.store.pool(), user),
+            results::count(self.store.pool(), user, viewer.map(|viewer| viewer.id)),
             games.page(Paging::new(page)),
         )?;
         Ok(Profile { card, history, results, games })
@@ -57,7 +69,7 @@ impl Club {
 
     /// The last rating on each day that the member played.
     pub async fn rating_history(&self, name: &str) -> Result<Vec<RatingHistory>, Error> {
-        history::in_steps(self.db(), self.user_named(name).await?, Millis::days(1)).await
+        history::in_steps(self.store.pool(), self.accounts.user_named(name).await?, Millis::days(1)).await
     }
 
     /// Leaderboards leave out provisional ratings, bots and suspended accounts.
@@ -71,7 +83,7 @@ impl Club {
             .bind(speed.key())
             .bind(i64::from(PROVISIONAL_GAMES))
             .bind(LEADERS)
-            .fetch_all(self.db())
+            .fetch_all(self.store.pool())
             .await?;
             leaderboards
                 .push((speed, leaders.into_iter().map(|(name, rating)| (name, Rating(rating as i32))).collect()));
@@ -84,7 +96,7 @@ impl Club {
             )
             .bind(name_pattern(search))
             .bind(LISTED_MEMBERS as i64)
-            .fetch_all(self.db())
+            .fetch_all(self.store.pool())
             .await?
         };
         Ok(Directory { leaderboards, members })
@@ -92,12 +104,9 @@ impl Club {
 
     /// By name.
     pub async fn online_members(&self, only_bots: bool, most: usize) -> Result<Vec<String>, Error> {
-        let ids: Vec<String> =
-            self.0.notices.online().iter().map(|user| user.0.to_string()).chain(["0".to_owned()]).collect();
-        // The ids are integers, and the two databases have no common way to bind a list.
-        let sql =
-            format!("SELECT name FROM users WHERE id IN ({}) AND bot >= $1 ORDER BY name_key LIMIT $2", ids.join(","));
+        let ids = id_list(self.notices.online().iter().map(|user| user.0));
+        let sql = format!("SELECT name FROM users WHERE id IN ({ids}) AND bot >= $1 ORDER BY name_key LIMIT $2");
         let query = sqlx::query_scalar(sqlx::AssertSqlSafe(sql)).persistent(false);
-        Ok(query.bind(i64::from(only_bots)).bind(most as i64).fetch_all(self.db()).await?)
+        Ok(query.bind(i64::from(only_bots)).bind(most as i64).fetch_all(self.store.pool()).await?)
     }
 }

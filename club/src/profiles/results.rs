@@ -1,11 +1,10 @@
 //! Games won, drawn and lost.
 
-use kempelen_game::Side;
 use kempelen_game::club::{Results, Tally};
+use kempelen_game::{Side, UserId};
 use sqlx::AnyPool;
 
 use crate::Error;
-use crate::accounts::UserId;
 
 const RIVALS: i64 = 6;
 

@@ -17,6 +17,18 @@ pub fn variant_name(variant: impl Serialize) -> Option<String> {
     serde_json::to_value(variant).ok()?.as_str().map(str::to_owned)
 }
 
+/// Reads each field of a struct from the column of its name. sqlx's derive would build sqlx a second time, for the host.
+macro_rules! from_row {
+    ($record:ident { $($field:ident),* }) => {
+        impl sqlx::FromRow<'_, sqlx::any::AnyRow> for $record {
+            fn from_row(row: &sqlx::any::AnyRow) -> sqlx::Result<$record> {
+                Ok($record { $($field: sqlx::Row::try_get(row, stringify!($field))?),* })
+            }
+        }
+    };
+}
+pub(crate) use from_row;
+
 pub trait Columns {
     fn flag(&self, column: &str) -> sqlx::Result<bool>;
     fn number<T: TryFrom<i64>>(&self, column: &str) -> sqlx::Result<Option<T>>;

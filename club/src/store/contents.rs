@@ -18,11 +18,12 @@ pub enum Contents {
 }
 
 impl Storage {
-    pub(crate) async fn contents(&self, schemas: &[&Schema]) -> Result<Contents, OpenError> {
+    /// What opening it would find.
+    pub async fn contents(&self) -> Result<Contents, OpenError> {
         if self.version_of(&schema::MAIN).await? == 0 {
             return Ok(Contents::Nothing);
         }
-        for schema in schemas {
+        for schema in schema::ALL {
             if (1..schema.latest()).contains(&self.version_of(schema).await?) {
                 return Ok(Contents::EarlierVersion { has_servers: self.has_servers().await? });
             }

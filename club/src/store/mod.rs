@@ -3,6 +3,7 @@
 mod columns;
 mod contents;
 mod dialect;
+mod member_columns;
 pub mod schema;
 
 use std::fs;
@@ -16,9 +17,11 @@ use sqlx::pool::PoolConnection;
 use sqlx::{Any, AnyConnection, AnyPool, Connection};
 use tokio::sync::Semaphore;
 
+pub(crate) use self::columns::from_row;
 pub use self::columns::{Columns, damaged, variant_name};
 pub use self::contents::Contents;
 pub use self::dialect::Dialect;
+pub use self::member_columns::{Download, MemberColumn, OnDeletion};
 use self::schema::Schema;
 use crate::OpenError;
 
@@ -45,7 +48,7 @@ pub struct Store {
     /// On SQLite that same connection, and on PostgreSQL one that no request can take.
     urgent_writer: AnyPool,
     /// Lets one writer at a time into that queue, so that a crowd of them never stands before the moves.
-    turnstile: Arc<Semaphore>,
+    write_semaphore: Arc<Semaphore>,
     dialect: Dialect,
 }
 
@@ -82,7 +85,7 @@ impl Store {
             Dialect::Sqlite => (urgent_writer.clone(), 1),
             Dialect::Postgres => (pool.clone(), MAX_CONNECTIONS as usize),
         };
-        Ok(Store { pool, writers, urgent_writer, turnstile: Arc::new(Semaphore::new(places)), dialect })
+        Ok(Store { pool, writers, urgent_writer, write_semaphore: Arc::new(Semaphore::new(places)), dialect })
     }
 
     pub async fn close(&self) {
@@ -114,7 +117,7 @@ impl Store {
     }
 
     async fn in_turn<T>(&self, enter: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {
-        let turn = tokio::time::timeout(CONNECTION_WAIT, self.turnstile.acquire()).await;
+        let turn = tokio::time::timeout(CONNECTION_WAIT, self.write_semaphore.acquire()).await;
         let _turn = turn.map_err(|_| sqlx::Error::PoolTimedOut)?;
         enter.await
     }
@@ -122,6 +125,17 @@ impl Store {
     pub async fn begin_snapshot(&self) -> sqlx::Result<Transaction> {
         self.pool.begin_with(self.dialect.begin_snapshot()).await
     }
+}
+
+/// Commits, and then tells this process's listeners. Both happen even if the request that waits for them is dropped.
+pub async fn commit_then(transaction: Transaction, tell: impl FnOnce() + Send + 'static) -> sqlx::Result<()> {
+    let committed = tokio::spawn(async move { transaction.commit().await.map(|()| tell()) });
+    committed.await.map_err(|_| sqlx::Error::WorkerCrashed)?
+}
+
+/// `1, 2, 3` for an `IN` list, since the two databases have no common way to bind one. It is never empty.
+pub fn id_list(ids: impl IntoIterator<Item = i64>) -> String {
+    ids.into_iter().fold("NULL".to_owned(), |list, id| format!("{list}, {id}"))
 }
 
 /// Names this process's connections to PostgreSQL, so that other servers can end them if it freezes.
@@ -193,7 +207,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_backup_knows_every_table_of_every_version() {
-        for schema in [&schema::MAIN, &crate::archive::SCHEMA, &crate::analysis::SCHEMA] {
+        for schema in schema::ALL {
             let folder = tempfile::tempdir().unwrap();
             for count in 1..=schema.steps.len() {
                 let early = Schema { steps: &schema.steps[..count], ..*schema };

@@ -22,7 +22,15 @@ impl Schema {
     /// The tables at a version. They are read off the steps, since PostgreSQL lists other programs' tables too.
     pub fn tables(&self, version: i64) -> Vec<&'static str> {
         let lines = self.steps.iter().filter(|step| step.version <= version).flat_map(|step| step.sqlite.lines());
-        lines.filter_map(|line| line.strip_prefix("CREATE TABLE ")?.split(' ').next()).collect()
+        let mut tables = Vec::new();
+        for line in lines {
+            match line.trim_end_matches(';').split(' ').collect::<Vec<_>>()[..] {
+                ["CREATE", "TABLE", table, ..] => tables.push(table),
+                ["DROP", "TABLE", table] => tables.retain(|&kept| kept != table),
+                _ => {}
+            }
+        }
+        tables
     }
 }
 
@@ -36,7 +44,7 @@ pub struct Step {
 /// The step whose files are `migrations/sqlite/{name}.sql` and `migrations/postgres/{name}.sql`.
 macro_rules! step {
     ($version:literal, $name:literal) => {
-        $crate::store::schema::Step {
+        Step {
             version: $version,
             name: $name,
             sqlite: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../migrations/sqlite/", $name, ".sql")),
@@ -44,18 +52,40 @@ macro_rules! step {
         }
     };
 }
-pub(crate) use step;
 
 pub const MAIN: Schema = Schema {
     sqlite_file: "kempelen.db",
     version_table: "migrations",
     steps: &[
-        self::step!(1, "0001_accounts_and_games"),
-        self::step!(2, "0002_boards"),
-        self::step!(3, "0003_club"),
-        self::step!(4, "0004_fair_play"),
-        self::step!(5, "0005_servers"),
-        self::step!(6, "0006_guarded_positions"),
-        self::step!(7, "0007_peaks_after_voids"),
+        step!(1, "0001_accounts_and_games"),
+        step!(2, "0002_boards"),
+        step!(3, "0003_club"),
+        step!(4, "0004_fair_play"),
+        step!(5, "0005_servers"),
+        step!(6, "0006_guarded_positions"),
+        step!(7, "0007_peaks_after_voids"),
+        step!(8, "0008_outbox_and_timers"),
+        step!(9, "0009_members_by_id"),
     ],
 };
+
+/// On SQLite it is a file of its own, so that an import never holds the lock that a move needs.
+pub const ARCHIVE: Schema = Schema {
+    sqlite_file: "archive.db",
+    version_table: "archive_migrations",
+    steps: &[step!(1, "archive/0001_collections_and_blocks")],
+};
+
+/// Likewise, for a flood of results.
+pub const ANALYSIS: Schema = Schema {
+    sqlite_file: "analysis.db",
+    version_table: "analysis_migrations",
+    steps: &[
+        step!(1, "analysis/0001_store_and_jobs"),
+        step!(2, "analysis/0002_fair_play"),
+        step!(3, "analysis/0003_turns"),
+    ],
+};
+
+/// The main one is last, so that a backup's snapshot of it has every member whom the others name.
+pub const ALL: [&Schema; 3] = [&ARCHIVE, &ANALYSIS, &MAIN];

@@ -2,10 +2,10 @@ use std::ops::ControlFlow;
 
 use kempelen_archive::view::{ImportJob, JobState, Search};
 use kempelen_archive::{Game, Reader};
-use kempelen_club::archive::{Actor, Destination};
-use kempelen_club::{Club, Error, Member};
+use kempelen_club::archive::Destination;
+use kempelen_club::{Club, Error, Member, Principal};
+use kempelen_testing::{Site, on_both_databases};
 
-use crate::harness::Site;
 use crate::{OPERATOR, count, counts, export, file, import, import_into, named, player, rounds, until, until_count};
 
 on_both_databases!(
@@ -55,7 +55,7 @@ fn padded(games: usize) -> String {
 
 async fn a_stopped_import_is_completed_by_running_it_again(site: &mut Site) {
     let pgn = padded(120);
-    let mut stopped = site.club.begin_import(OPERATOR, &Destination::default()).await.unwrap();
+    let mut stopped = site.club.archive().begin_import(OPERATOR, &Destination::default()).await.unwrap();
     assert!(stopped.add_file(file(&pgn), None, |_| ControlFlow::Break(())).await.unwrap().is_break());
     let stored = stopped.counts().imported;
     drop(stopped);
@@ -65,25 +65,25 @@ async fn a_stopped_import_is_completed_by_running_it_again(site: &mut Site) {
 }
 
 async fn a_member_stops_at_the_quota(site: &mut Site) {
-    let (club, vera) = (&site.club, Actor::from(&site.member("Vera").await));
+    let (club, vera) = (&site.club, Principal::from(&site.member("Vera").await));
     let pgn: String = (0..50_010).map(|round| format!("[Round \"{round}\"] *\n")).collect();
     let refusal = import_into(club, &vera, &Destination::default(), &pgn).await.unwrap_err();
     assert!(refusal.to_string().contains("50000 games"), "{refusal}");
-    assert_eq!(club.collections(&vera).await.unwrap()[0].games, 50_000);
+    assert_eq!(club.archive().collections(&vera).await.unwrap()[0].games, 50_000);
     assert_eq!(import(club, &vera, "[Round \"7\"] *").await, counts(0, 1, 0));
-    club.delete_archived_game(&vera, 50_000).await.unwrap();
+    club.archive().delete_game(&vera, 50_000).await.unwrap();
     assert_eq!(import(club, &vera, "1. d4 *").await, counts(1, 0, 0));
 }
 
 async fn upload(club: &Club, member: &Member, pgn: &str) -> ImportJob {
-    let mut upload = club.begin_upload(member, &Destination::default(), 0).await.unwrap();
-    assert!(matches!(club.begin_upload(member, &Destination::default(), 0).await, Err(Error::Invalid(_))));
+    let mut upload = club.archive().begin_upload(member, &Destination::default(), 0).await.unwrap();
+    assert!(matches!(club.archive().begin_upload(member, &Destination::default(), 0).await, Err(Error::Invalid(_))));
     upload.write(pgn.as_bytes()).await.unwrap();
     upload.start("games.pgn", None).await.unwrap()
 }
 
 async fn outcome(club: &Club, member: &Member) -> ImportJob {
-    let latest = async || club.import_jobs(member).await.unwrap().remove(0);
+    let latest = async || club.archive().imports(member).await.unwrap().remove(0);
     until(async || latest().await.state != JobState::Running).await;
     latest().await
 }
@@ -102,11 +102,11 @@ async fn an_upload_becomes_a_job_that_reports_and_can_be_cancelled(site: &mut Si
     assert!(outcome(club, &vera).await.failure.unwrap().contains("No game was found"));
 
     let job = upload(club, &vera, &"1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 *\n\n[Round \"1\"]\n".repeat(2_000_000)).await;
-    assert!(matches!(club.cancel_import(&ben, job.id).await, Err(Error::NotFound(_))));
-    club.cancel_import(&vera, job.id).await.unwrap();
+    assert!(matches!(club.archive().cancel_import(&ben, job.id).await, Err(Error::NotFound(_))));
+    club.archive().cancel_import(&vera, job.id).await.unwrap();
     assert_eq!(outcome(club, &vera).await.state, JobState::Cancelled);
-    assert_eq!(club.import_jobs(&ben).await.unwrap(), []);
+    assert_eq!(club.archive().imports(&ben).await.unwrap(), []);
 
-    let too_large = club.begin_upload(&vera, &Destination::default(), 129 << 20).await;
+    let too_large = club.archive().begin_upload(&vera, &Destination::default(), 129 << 20).await;
     assert!(too_large.err().unwrap().to_string().contains("128 MiB"));
 }

@@ -1,14 +1,6 @@
 //! The archive through the club's public interface, on real databases.
 #![allow(clippy::unwrap_used)]
 
-#[macro_use]
-#[path = "../club/harness.rs"]
-#[allow(dead_code, reason = "shared with the club's other tests")]
-mod harness;
-#[path = "../club/play.rs"]
-#[allow(dead_code, reason = "shared with the club's other tests")]
-mod play;
-
 mod access;
 mod imports;
 mod upkeep;
@@ -18,12 +10,11 @@ use std::io::{Seek, Write};
 use std::ops::ControlFlow;
 
 use kempelen_archive::view::{ImportCounts, Search};
-use kempelen_club::archive::{Actor, Destination, ImportError};
-use kempelen_club::{Club, Member};
+use kempelen_club::archive::{Destination, ImportError};
+use kempelen_club::{Club, Member, Principal};
+use kempelen_testing::{HOME, PASSWORD, Site, until};
 
-use crate::harness::{HOME, PASSWORD, Site, until};
-
-const OPERATOR: &Actor = &Actor::OPERATOR;
+const OPERATOR: &Principal = &Principal::CommandLine;
 
 /// Games that differ only in their round.
 fn rounds(white: &str, rounds: std::ops::Range<usize>) -> String {
@@ -44,15 +35,15 @@ fn counts(imported: u64, duplicates: u64, rejected: u64) -> ImportCounts {
     ImportCounts { imported, duplicates, rejected }
 }
 
-async fn import_into(club: &Club, actor: &Actor, to: &Destination, pgn: &str) -> Result<ImportCounts, ImportError> {
-    let mut import = club.begin_import(actor, to).await?;
+async fn import_into(club: &Club, actor: &Principal, to: &Destination, pgn: &str) -> Result<ImportCounts, ImportError> {
+    let mut import = club.archive().begin_import(actor, to).await?;
     assert!(import.add_file(file(pgn), None, |_| ControlFlow::Continue(())).await?.is_continue());
     let counts = import.counts();
     import.finish().await?;
     Ok(counts)
 }
 
-async fn import(club: &Club, actor: &Actor, pgn: &str) -> ImportCounts {
+async fn import(club: &Club, actor: &Principal, pgn: &str) -> ImportCounts {
     import_into(club, actor, &Destination::default(), pgn).await.unwrap()
 }
 
@@ -60,8 +51,8 @@ fn player(name: &str) -> Search {
     Search { player: name.to_owned(), ..Search::default() }
 }
 
-async fn count(club: &Club, actor: &Actor, name: &str) -> u64 {
-    club.count_archive(actor, &player(name)).await.unwrap()
+async fn count(club: &Club, actor: &Principal, name: &str) -> u64 {
+    club.archive().count(actor, &player(name)).await.unwrap()
 }
 
 /// A server's search may answer from an index that is still catching up.
@@ -69,8 +60,8 @@ async fn until_count(club: &Club, name: &str, expected: u64) {
     until(async || count(club, OPERATOR, name).await == expected).await;
 }
 
-async fn export(club: &Club, actor: &Actor, search: &Search) -> String {
-    let (mut export, mut pgn) = (club.export_archive(actor, search).await.unwrap(), String::new());
+async fn export(club: &Club, actor: &Principal, search: &Search) -> String {
+    let (mut export, mut pgn) = (club.archive().export(actor, search).await.unwrap(), String::new());
     while let Some(part) = export.next().await.unwrap() {
         pgn += &part;
     }
@@ -78,6 +69,11 @@ async fn export(club: &Club, actor: &Actor, search: &Search) -> String {
 }
 
 async fn admin(site: &Site) -> Member {
-    site.club.add_user("Admin", PASSWORD, true).await.unwrap();
-    site.club.member(&site.club.log_in("Admin", PASSWORD, HOME).await.unwrap()).await.unwrap().unwrap()
+    site.club.accounts().add_user("Admin", PASSWORD, true).await.unwrap();
+    site.club
+        .accounts()
+        .member(&site.club.accounts().log_in("Admin", PASSWORD, HOME).await.unwrap())
+        .await
+        .unwrap()
+        .unwrap()
 }

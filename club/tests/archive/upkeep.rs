@@ -3,15 +3,14 @@ use std::fs;
 use kempelen_archive::view::Search;
 use kempelen_club::{Club, Error};
 use kempelen_game::Action;
+use kempelen_testing::{Screen, Site, on_both_databases};
 
-use crate::harness::Site;
-use crate::play::Screen;
 use crate::{OPERATOR, count, counts, export, import, import_into, named, player, rounds, until, until_count};
 
 on_both_databases!(
     corrections_and_deletions_reach_searches_and_counts,
     a_missing_damaged_or_stale_index_is_rebuilt,
-    games_played_here_join_follow_changes_and_leave,
+    games_played_here_join_once_keep_corrections_and_leave,
 );
 
 async fn corrections_and_deletions_reach_searches_and_counts(site: &mut Site) {
@@ -20,27 +19,29 @@ async fn corrections_and_deletions_reach_searches_and_counts(site: &mut Site) {
     import_into(club, OPERATOR, &named("Other", false), &rounds("Okoro", 0..2)).await.unwrap();
     let correct = async |tags: &[(&str, &str)], result: &str| {
         let tags = tags.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
-        club.correct_archived_game(OPERATOR, 7, tags, result.to_owned()).await
+        club.archive().correct_game(OPERATOR, 7, tags, Some(result.to_owned())).await
     };
     correct(&[("White", "Lind\"]\n[X \""), ("Date", "7.3.2021"), ("Round", "")], "0-1").await.unwrap();
     for (tag, result) in [(("FEN", "x"), "*"), (("Two words", "x"), "*"), (("White", "x"), "won")] {
         assert!(matches!(correct(&[tag], result).await, Err(Error::Invalid(_))));
     }
-    let found = club.search_archive(OPERATOR, &player("Lind")).await.unwrap().games.remove(0);
+    // From a tab that was opened before that correction.
+    club.archive().correct_game(OPERATOR, 7, vec![("Site".to_owned(), "Wien".to_owned())], None).await.unwrap();
+    let found = club.archive().search(OPERATOR, &player("Lind")).await.unwrap().games.remove(0);
     assert_eq!((found.id, &*found.white, &*found.date, &*found.result), (7, "Lind\"] [X \"", "2021-03-07", "0-1"));
 
-    club.delete_archived_game(OPERATOR, 8).await.unwrap();
-    assert!(matches!(club.archived_game(OPERATOR, 8).await, Err(Error::NotFound(_))));
-    assert!(matches!(club.delete_archived_game(OPERATOR, 8).await, Err(Error::NotFound(_))));
-    assert!(club.archived_game_pgn(OPERATOR, 9).await.unwrap().contains("[Round \"8\"]"));
-    let tally = club.explore_archive(OPERATOR, &Search::default()).await.unwrap().tally;
+    club.archive().delete_game(OPERATOR, 8).await.unwrap();
+    assert!(matches!(club.archive().game(OPERATOR, 8).await, Err(Error::NotFound(_))));
+    assert!(matches!(club.archive().delete_game(OPERATOR, 8).await, Err(Error::NotFound(_))));
+    assert!(club.archive().game_pgn(OPERATOR, 9).await.unwrap().contains("[Round \"8\"]"));
+    let tally = club.archive().explore(OPERATOR, &Search::default()).await.unwrap().tally;
     assert_eq!((tally.games, tally.white, tally.black), (41, 40, 1));
-    assert_eq!(club.collections(OPERATOR).await.unwrap()[0].games, 39);
+    assert_eq!(club.archive().collections(OPERATOR).await.unwrap()[0].games, 39);
     assert_eq!(import(club, OPERATOR, &rounds("Lnid", 0..40)).await, counts(2, 38, 0));
 
-    club.delete_collection(OPERATOR, found.collection).await.unwrap();
+    club.archive().delete_collection(OPERATOR, found.collection).await.unwrap();
     assert_eq!(count(club, OPERATOR, "").await, 2);
-    assert!(matches!(club.archived_game(OPERATOR, 9).await, Err(Error::NotFound(_))));
+    assert!(matches!(club.archive().game(OPERATOR, 9).await, Err(Error::NotFound(_))));
 }
 
 async fn a_missing_damaged_or_stale_index_is_rebuilt(site: &mut Site) {
@@ -51,7 +52,7 @@ async fn a_missing_damaged_or_stale_index_is_rebuilt(site: &mut Site) {
     };
     import(&site.club, OPERATOR, &rounds("A", 0..30)).await;
     let stale = files();
-    site.club.delete_archived_game(OPERATOR, 1).await.unwrap();
+    site.club.archive().delete_game(OPERATOR, 1).await.unwrap();
     site.club.close().await;
     let (good, path) = files().remove(0);
     assert_eq!((stale.len(), files().len()), (1, 1));
@@ -68,26 +69,31 @@ async fn a_missing_damaged_or_stale_index_is_rebuilt(site: &mut Site) {
     }
 }
 
-async fn games_played_here_join_follow_changes_and_leave(site: &mut Site) {
+async fn games_played_here_join_once_keep_corrections_and_leave(site: &mut Site) {
     let vera = site.member("Vera").await;
     let mut ids = Vec::new();
     for _ in 0..2 {
         let screen = Screen::under_way(site, &vera, "600+0", false).await;
-        screen.visit.act(Action::Resign).await.unwrap();
+        screen.subscription.act(Action::Resign).await.unwrap();
         ids.push(screen.id());
     }
     until_count(&site.club, "Vera", 2).await;
     let pgn = export(
         &site.club,
-        &kempelen_club::archive::Actor::PUBLIC,
+        &kempelen_club::Principal::Site,
         &Search { collection: "Played here".to_owned(), ..Search::default() },
     )
     .await;
     assert!(ids.iter().all(|id| pgn.contains(&format!("[GameId \"{id}\"]"))));
 
-    let announce_all = "INSERT INTO archive_outbox (game_id) SELECT id FROM games";
-    site.sql(&format!("UPDATE users SET name = 'Renamed'; {announce_all}; {announce_all}")).await;
-    until_count(&site.club, "Renamed", 2).await;
+    for game in site.club.archive().search(OPERATOR, &player("Vera")).await.unwrap().games {
+        let correction = vec![("White".to_owned(), "Menchik, Vera".to_owned())];
+        site.club.archive().correct_game(OPERATOR, game.id, correction, None).await.unwrap();
+    }
+    let announce_all = "INSERT INTO outbox (subscriber, subject) SELECT 'archive game', id FROM games";
+    site.sql(&format!("{announce_all}; {announce_all}")).await;
+    site.settle().await;
+    assert_eq!(export(&site.club, OPERATOR, &Search::default()).await.matches("Menchik").count(), 2);
     assert_eq!(count(&site.club, OPERATOR, "").await, 2);
 
     site.sql(&format!("UPDATE games SET result = 'void', reason = 'aborted' WHERE id = '{}'; {announce_all}", ids[0]))

@@ -1,6 +1,5 @@
 use kempelen_club::{Club, Error, OpenError};
-
-use crate::harness::{HOME, PASSWORD, Site, eventually};
+use kempelen_testing::{HOME, PASSWORD, Site, eventually, on_both_databases};
 
 on_both_databases!(
     a_browsers_mark_cannot_be_forged_and_ends_with_the_password,
@@ -12,19 +11,21 @@ on_both_databases!(
 );
 
 async fn sessions_last_until_logout_or_expiry(site: &mut Site) {
-    let first = site.club.sign_up("Vera", PASSWORD, HOME).await.unwrap();
+    let first = site.club.accounts().sign_up(None, "Vera", PASSWORD, HOME.into()).await.unwrap();
     site.restart().await;
-    let second = site.club.log_in(" VERA ", PASSWORD, HOME).await.unwrap();
-    let member = site.club.member(&first).await.unwrap().unwrap();
+    let second = site.club.accounts().log_in(" VERA ", PASSWORD, HOME).await.unwrap();
+    let member = site.club.accounts().member(&first).await.unwrap().unwrap();
     assert_eq!((member.viewer().name.as_str(), member.viewer().admin), ("Vera", false));
 
-    let ((), logged_out) =
-        eventually(async { tokio::join!(site.club.session_ended(&member), site.club.log_out(&member)) }).await;
+    let ((), logged_out) = eventually(async {
+        tokio::join!(site.club.accounts().session_ended(&member), site.club.accounts().log_out(&member))
+    })
+    .await;
     logged_out.unwrap();
-    assert_eq!(site.club.member(&first).await.unwrap(), None);
-    assert!(site.club.member(&second).await.unwrap().is_some());
+    assert_eq!(site.club.accounts().member(&first).await.unwrap(), None);
+    assert!(site.club.accounts().member(&second).await.unwrap().is_some());
     site.sql("UPDATE sessions SET expires_at = 1").await;
-    assert_eq!(site.club.member(&second).await.unwrap(), None);
+    assert_eq!(site.club.accounts().member(&second).await.unwrap(), None);
 }
 
 async fn bad_names_and_passwords_are_refused_with_their_rule(site: &mut Site) {
@@ -38,7 +39,7 @@ async fn bad_names_and_passwords_are_refused_with_their_rule(site: &mut Site) {
         ("Kempelen", PASSWORD, "reserved"),
         ("Judit", "short", "8 to 256"),
     ] {
-        let error = site.club.sign_up(name, password, HOME).await.unwrap_err().to_string();
+        let error = site.club.accounts().sign_up(None, name, password, HOME.into()).await.unwrap_err().to_string();
         assert!(error.contains(rule), "{name}: {error}");
     }
 }
@@ -46,23 +47,35 @@ async fn bad_names_and_passwords_are_refused_with_their_rule(site: &mut Site) {
 async fn guessing_is_slowed_without_locking_the_member_out(site: &mut Site) {
     site.member("Vera").await;
     for _ in 0..8 {
-        assert!(matches!(site.club.log_in("Vera", "a guess", HOME).await, Err(Error::WrongCredentials)));
+        assert!(matches!(site.club.accounts().log_in("Vera", "a guess", HOME).await, Err(Error::WrongCredentials)));
     }
-    assert!(matches!(site.club.log_in("vera", PASSWORD, HOME).await, Err(Error::TooMany { .. })));
-    site.club.log_in("Vera", PASSWORD, std::net::IpAddr::from([127, 0, 0, 2])).await.unwrap();
+    assert!(matches!(site.club.accounts().log_in("vera", PASSWORD, HOME).await, Err(Error::TooMany { .. })));
+    site.club.accounts().log_in("Vera", PASSWORD, std::net::IpAddr::from([127, 0, 0, 2])).await.unwrap();
 }
 
 async fn only_the_latest_setup_link_works_and_only_once(site: &mut Site) {
     let club = &site.club;
-    let (old, link) = (club.new_setup_link().await.unwrap().unwrap(), club.new_setup_link().await.unwrap().unwrap());
-    assert!(matches!(club.create_first_admin(&old, "Wolfgang", PASSWORD, HOME).await, Err(Error::Forbidden(_))));
+    let (old, link) = (
+        club.accounts().new_setup_link().await.unwrap().unwrap(),
+        club.accounts().new_setup_link().await.unwrap().unwrap(),
+    );
+    assert!(matches!(
+        club.accounts().create_first_admin(&old, "Wolfgang", PASSWORD, HOME.into()).await,
+        Err(Error::Forbidden(_))
+    ));
     site.member("Taken").await;
-    assert!(matches!(club.create_first_admin(&link, "Taken", PASSWORD, HOME).await, Err(Error::Invalid(_))));
+    assert!(matches!(
+        club.accounts().create_first_admin(&link, "Taken", PASSWORD, HOME.into()).await,
+        Err(Error::Invalid(_))
+    ));
 
-    let session = club.create_first_admin(&link, "Wolfgang", PASSWORD, HOME).await.unwrap();
-    assert!(club.member(&session).await.unwrap().unwrap().viewer().admin);
-    assert!(matches!(club.create_first_admin(&link, "Johann", PASSWORD, HOME).await, Err(Error::Forbidden(_))));
-    assert_eq!(club.new_setup_link().await.unwrap(), None);
+    let session = club.accounts().create_first_admin(&link, "Wolfgang", PASSWORD, HOME.into()).await.unwrap();
+    assert!(club.accounts().member(&session).await.unwrap().unwrap().viewer().admin);
+    assert!(matches!(
+        club.accounts().create_first_admin(&link, "Johann", PASSWORD, HOME.into()).await,
+        Err(Error::Forbidden(_))
+    ));
+    assert_eq!(club.accounts().new_setup_link().await.unwrap(), None);
 }
 
 async fn a_database_from_a_newer_version_is_refused(site: &mut Site) {
@@ -71,15 +84,16 @@ async fn a_database_from_a_newer_version_is_refused(site: &mut Site) {
 }
 
 async fn a_browsers_mark_cannot_be_forged_and_ends_with_the_password(site: &mut Site) {
-    let (club, session) = (&site.club, site.club.sign_up("Vera", PASSWORD, HOME).await.unwrap());
+    let (club, session) =
+        (&site.club, site.club.accounts().sign_up(None, "Vera", PASSWORD, HOME.into()).await.unwrap());
     site.member("Judit").await;
-    let mark = club.browser_mark(&session).await.unwrap().unwrap();
-    assert!(club.recognise_browser(&mark).await.unwrap().is_some());
+    let mark = club.accounts().browser_mark(&session).await.unwrap().unwrap();
+    assert!(club.accounts().recognise_browser(&mark).await.unwrap().is_some());
     for forged in [format!("{mark}0"), mark.replacen('1', "2", 1), "1.".to_owned(), String::new()] {
-        assert_eq!(club.recognise_browser(&forged).await.unwrap(), None, "{forged}");
+        assert_eq!(club.accounts().recognise_browser(&forged).await.unwrap(), None, "{forged}");
     }
     let change =
         kempelen_game::club::AccountRequest::ChangePassword { old: PASSWORD.into(), new: "a new password".into() };
-    club.change_account(&club.member(&session).await.unwrap().unwrap(), change).await.unwrap();
-    assert_eq!(club.recognise_browser(&mark).await.unwrap(), None);
+    club.accounts().change_account(&club.accounts().member(&session).await.unwrap().unwrap(), change).await.unwrap();
+    assert_eq!(club.accounts().recognise_browser(&mark).await.unwrap(), None);
 }

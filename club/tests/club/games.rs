@@ -1,11 +1,8 @@
 use kempelen_club::{Error, Member};
-use kempelen_game::club::Terms;
 use kempelen_game::elo::Standing;
 use kempelen_game::protocol::ServerMessage;
-use kempelen_game::{Action, Ending, GameResult, Hold, Millis, Reason, Refusal, Side, Speed};
-
-use crate::harness::{Site, skip_seconds};
-use crate::play::{Screen, terms};
+use kempelen_game::{Action, Ending, GameResult, Hold, Millis, Reason, Refusal, Side, Speed, Terms};
+use kempelen_testing::{Screen, Site, on_both_databases, skip_seconds, terms};
 
 on_both_databases!(
     a_flag_stores_result_clocks_and_rating_together_once,
@@ -14,7 +11,7 @@ on_both_databases!(
     after_an_outage_the_clocks_go_back_and_wait_for_the_mover,
     after_an_outage_the_clocks_wait_one_minute_at_most,
     a_move_that_cannot_be_stored_is_not_played,
-    a_stale_owner_cannot_fork_a_game,
+    a_stale_actor_cannot_fork_a_game,
     a_takeback_drops_the_engines_reply,
     a_slow_watcher_gets_a_snapshot_and_cannot_act,
     a_rematch_swaps_colours_once,
@@ -22,7 +19,7 @@ on_both_databases!(
 );
 
 async fn blitz(site: &Site, member: &Member) -> Standing {
-    let standings = site.club.lobby(Some(member)).await.unwrap().standings;
+    let standings = site.club.lobby().view(Some(member)).await.unwrap().standings;
     standings.into_iter().find(|(speed, _)| *speed == Speed::Blitz).unwrap().1
 }
 
@@ -31,7 +28,7 @@ async fn a_flag_stores_result_clocks_and_rating_together_once(site: &mut Site) {
     let mut screen = Screen::under_way(site, &vera, "180+0", true).await;
     skip_seconds(183).await;
     screen.until_over().await;
-    assert!(matches!(screen.visit.act(Action::Resign).await, Err(Error::Refused(Refusal::GameOver))));
+    assert!(matches!(screen.subscription.act(Action::Resign).await, Err(Error::Refused(Refusal::GameOver))));
 
     site.restart().await;
     let stored = Screen::open(site, screen.id(), None).await.game.status;
@@ -41,7 +38,7 @@ async fn a_flag_stores_result_clocks_and_rating_together_once(site: &mut Site) {
     assert_eq!((stored.rating_changes.white, stored.rating_changes.black), (Some(expected.rating.0 - 1500), None));
     assert_eq!(blitz(site, &vera).await, expected);
 
-    let pgn = site.club.stored_game(screen.id()).await.unwrap().pgn("http://club", true).unwrap();
+    let pgn = site.club.games().stored(screen.id()).await.unwrap().pgn("http://club", true).unwrap();
     for part in ["[Result \"0-1\"]", "[Termination \"Time forfeit\"]", "[TimeControl \"180+0\"]", "[%clk 0:03:00]"] {
         assert!(pgn.contains(part), "{part} in {pgn}");
     }
@@ -51,21 +48,21 @@ async fn games_that_end_together_each_count(site: &mut Site) {
     let vera = site.member("Vera").await;
     let (one, two) =
         (Screen::under_way(site, &vera, "300+0", true).await, Screen::under_way(site, &vera, "300+0", true).await);
-    tokio::try_join!(one.visit.act(Action::Resign), two.visit.act(Action::Resign)).unwrap();
+    tokio::try_join!(one.subscription.act(Action::Resign), two.subscription.act(Action::Resign)).unwrap();
     let engine = one.game.info.players.black.rating.unwrap().rating;
     assert_eq!(blitz(site, &vera).await, Standing::default().after(engine, 0.0).after(engine, 0.0));
 }
 
 async fn aborted_casual_and_untimed_games_are_not_rated(site: &mut Site) {
     let vera = site.member("Vera").await;
-    let unplayed = site.club.play_engine(&vera, 1, terms("180+0", true)).await.unwrap();
-    Screen::open(site, unplayed, Some(&vera)).await.visit.act(Action::Abort).await.unwrap();
+    let unplayed = site.club.games().play_engine(&vera, 1, terms("180+0", true)).await.unwrap();
+    Screen::open(site, unplayed, Some(&vera)).await.subscription.act(Action::Abort).await.unwrap();
     for (time_control, rated) in [("180+0", false), ("untimed", true)] {
         let screen = Screen::under_way(site, &vera, time_control, rated).await;
         assert!(!screen.game.info.rules.rated);
-        screen.visit.act(Action::Resign).await.unwrap();
+        screen.subscription.act(Action::Resign).await.unwrap();
     }
-    let lobby = site.club.lobby(Some(&vera)).await.unwrap();
+    let lobby = site.club.lobby().view(Some(&vera)).await.unwrap();
     assert!(lobby.standings.iter().all(|(_, standing)| standing.games == 0));
     assert_eq!((lobby.yours.len(), lobby.finished.len()), (0, 2));
 }
@@ -110,7 +107,7 @@ async fn a_move_that_cannot_be_stored_is_not_played(site: &mut Site) {
     screen.play("g1f3").await.unwrap();
 }
 
-async fn a_stale_owner_cannot_fork_a_game(site: &mut Site) {
+async fn a_stale_actor_cannot_fork_a_game(site: &mut Site) {
     let mut screen = Screen::under_way(site, &site.member("Vera").await, "untimed", false).await;
     site.sql("UPDATE games SET moves = 'd2d4 d7d5', revision = revision + 1").await;
     assert!(screen.play("g1f3").await.is_err());
@@ -120,10 +117,10 @@ async fn a_stale_owner_cannot_fork_a_game(site: &mut Site) {
 
 async fn a_takeback_drops_the_engines_reply(site: &mut Site) {
     let vera = site.member("Vera").await;
-    let id = site.club.play_engine(&vera, 1, terms("untimed", false)).await.unwrap();
+    let id = site.club.games().play_engine(&vera, 1, terms("untimed", false)).await.unwrap();
     let mut screen = Screen::open(site, id, Some(&vera)).await;
     screen.play("e2e4").await.unwrap();
-    screen.visit.act(Action::Takeback).await.unwrap();
+    screen.subscription.act(Action::Takeback).await.unwrap();
     screen.play("d2d4").await.unwrap();
     screen.until(|game| game.moves.len() == 2 && game.moves[0].uci.to_string() == "d2d4").await;
     site.restart().await;
@@ -137,20 +134,20 @@ async fn a_slow_watcher_gets_a_snapshot_and_cannot_act(site: &mut Site) {
     player.play("g1f3").await.unwrap();
     player.until(|game| game.moves.len() == 4).await;
     assert!(
-        matches!(watcher.visit.next().await, Some(ServerMessage::Snapshot { game, you: None }) if game.moves.len() == 4)
+        matches!(watcher.subscription.next().await, Some(ServerMessage::Snapshot { game, you: None }) if game.moves.len() == 4)
     );
-    assert!(matches!(player.visit.pong(), ServerMessage::Pong { audience, .. } if audience.spectators == 1));
+    assert!(matches!(player.subscription.pong(), ServerMessage::Pong { audience, .. } if audience.spectators == 1));
 }
 
 async fn a_rematch_swaps_colours_once(site: &mut Site) {
     let vera = site.member("Vera").await;
     let mut first = Screen::under_way(site, &vera, "180+2", true).await;
-    assert!(first.visit.rematch(true).await.is_err());
-    first.visit.act(Action::Resign).await.unwrap();
-    tokio::try_join!(first.visit.rematch(true), first.visit.rematch(true)).unwrap();
+    assert!(first.subscription.rematch(true).await.is_err());
+    first.subscription.act(Action::Resign).await.unwrap();
+    tokio::try_join!(first.subscription.rematch(true), first.subscription.rematch(true)).unwrap();
     first.until(|game| game.status.rematch.is_some()).await;
 
-    let yours = site.club.lobby(Some(&vera)).await.unwrap().yours;
+    let yours = site.club.lobby().view(Some(&vera)).await.unwrap().yours;
     let [second] = &yours[..] else { panic!("{} games", yours.len()) };
     assert_eq!((Some(second.info.id), second.you), (first.game.status.rematch, Some(Side::Black)));
     assert_eq!(second.info.terms(), "Rated blitz · 3+2");
@@ -158,14 +155,15 @@ async fn a_rematch_swaps_colours_once(site: &mut Site) {
 
 async fn challenges_have_limits(site: &mut Site) {
     let vera = site.member("Vera").await;
-    let refusal = async |level, terms| site.club.play_engine(&vera, level, terms).await.unwrap_err().to_string();
+    let refusal =
+        async |level, terms| site.club.games().play_engine(&vera, level, terms).await.unwrap_err().to_string();
     let from = |fen: &str| Terms { fen: Some(fen.to_owned()), ..Terms::default() };
     assert!(refusal(9, Terms::default()).await.contains("1 to 8"));
     assert!(refusal(1, from("e4")).await.contains("FEN cannot be read"));
     assert!(refusal(1, from("8/8/8/8/8/8/8/K7 w - - 0 1")).await.contains("missing king"));
     assert!(refusal(1, from("k7/8/8/8/8/8/8/K7 w - - 0 1")).await.contains("already over"));
     for _ in 0..8 {
-        site.club.play_engine(&vera, 1, terms("60+0", true)).await.unwrap();
+        site.club.games().play_engine(&vera, 1, terms("60+0", true)).await.unwrap();
     }
     assert!(refusal(1, terms("60+0", true)).await.contains("8 unfinished games"));
 }

@@ -2,9 +2,9 @@
 
 use futures_util::future::join_all;
 use kempelen_club::Error;
-use kempelen_game::club::{AccountRequest, ChallengeAnswer, Terms};
-
-use crate::harness::Site;
+use kempelen_game::Terms;
+use kempelen_game::club::{AccountRequest, ChallengeAnswer};
+use kempelen_testing::{Site, on_both_databases};
 
 on_both_databases!(
     parallel_challenges_stop_at_the_limit_of_games,
@@ -27,24 +27,24 @@ async fn parallel_challenges_stop_at_the_limit_of_games(site: &mut Site) {
     for name in ["Judit", "Nona"] {
         let rival = site.member(name).await;
         for _ in 0..6 {
-            challenges.push(club.challenge(&rival, Some("Vera"), Terms::default()).await.unwrap().id);
+            challenges.push(club.challenges().challenge(&rival, Some("Vera"), Terms::default()).await.unwrap().id);
         }
     }
     let (accepted, against_the_engine) = tokio::join!(
-        join_all(challenges.iter().map(|&id| club.answer_challenge(&vera, id, ChallengeAnswer::Accept))),
-        join_all((0..6).map(|_| club.play_engine(&vera, 1, Terms::default()))),
+        join_all(challenges.iter().map(|&id| club.challenges().answer(&vera, id, ChallengeAnswer::Accept))),
+        join_all((0..6).map(|_| club.games().play_engine(&vera, 1, Terms::default()))),
     );
     let accepted = passed(accepted);
     assert_eq!(accepted + passed(against_the_engine), 8);
-    assert_eq!(club.unfinished_games(&vera).await.unwrap().len(), 8);
-    assert_eq!(club.challenges_of(&vera).await.unwrap().len(), 12 - accepted, "a refused one stays open");
+    assert_eq!(club.games().unfinished(&vera).await.unwrap().len(), 8);
+    assert_eq!(club.challenges().of_member(&vera).await.unwrap().len(), 12 - accepted, "a refused one stays open");
 }
 
 async fn parallel_requests_stop_at_the_limits_of_challenges_and_tokens(site: &mut Site) {
     let (club, vera) = (&site.club, site.member("Vera").await);
-    assert_eq!(passed(join_all((0..18).map(|_| club.challenge(&vera, None, Terms::default()))).await), 10);
+    assert_eq!(passed(join_all((0..18).map(|_| club.challenges().challenge(&vera, None, Terms::default()))).await), 10);
     let token = || AccountRequest::CreateToken { description: "one of many".to_owned(), scopes: Vec::new() };
-    assert_eq!(passed(join_all((0..30).map(|_| club.change_account(&vera, token()))).await), 20);
+    assert_eq!(passed(join_all((0..30).map(|_| club.accounts().change_account(&vera, token()))).await), 20);
 }
 
 async fn a_download_of_ones_data_has_every_row_once(site: &mut Site) {

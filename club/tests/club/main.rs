@@ -1,19 +1,18 @@
 //! The club through its public interface, on real databases.
 #![allow(clippy::unwrap_used)]
 
-#[macro_use]
-mod harness;
 mod accounts;
 mod admin;
 mod backups;
 mod boards;
-mod bridge;
+mod cache;
 mod challenges;
+mod deadlines;
+mod deletion;
 mod games;
 mod limits;
-mod play;
+mod repeats;
 mod reviews;
 mod saves;
 mod secrets;
 mod senses;
-mod store;

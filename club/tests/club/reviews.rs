@@ -1,12 +1,12 @@
 //! Reviews, and the queue of jobs behind them.
 
-use kempelen_analysis::review::{Fault, ReviewState, Verdict};
-use kempelen_analysis::store::{Answer, Lease, Receipt};
+use kempelen_analysis::cache::{Answer, Lease, Receipt};
+use kempelen_analysis::review::{Assessment, Fault, ReviewState};
 use kempelen_analysis::{Analyst, Effort, Score, Task};
 use kempelen_club::{Club, Error, Member};
+use kempelen_testing::{Site, on_both_databases, principal, until};
 
-use crate::harness::{Site, caller, until};
-use crate::store::draw_next_lot;
+use crate::cache::draw_next_lot;
 
 on_both_databases!(
     a_review_survives_a_restart_and_annotates_the_game,
@@ -26,21 +26,24 @@ async fn stop_analysts(site: &mut Site) {
 }
 
 async fn request(site: &Site, member: &Member, pgn: &str) -> String {
-    let subject = format!("archive-{}", site.club.import_game(member, pgn).await.unwrap());
-    assert_eq!(site.club.review(&caller(Some(member)), &subject).await.unwrap().state, ReviewState::NotAsked);
-    site.club.request_review(&caller(Some(member)), &subject).await.unwrap();
+    let subject = format!("archive-{}", site.club.archive().import_game(member, pgn).await.unwrap());
+    assert_eq!(
+        site.club.analysis().review(&principal(Some(member)), &subject).await.unwrap().state,
+        ReviewState::NotAsked
+    );
+    site.club.analysis().request_review(&principal(Some(member)), &subject).await.unwrap();
     subject
 }
 
-async fn verdict(site: &Site, member: &Member, subject: &str) -> Verdict {
-    let state = async || site.club.review(&caller(Some(member)), subject).await.unwrap().state;
+async fn assessment(site: &Site, member: &Member, subject: &str) -> Assessment {
+    let state = async || site.club.analysis().review(&principal(Some(member)), subject).await.unwrap().state;
     until(async || matches!(state().await, ReviewState::Done(_))).await;
-    let ReviewState::Done(verdict) = state().await else { panic!("the review came undone") };
-    verdict
+    let ReviewState::Done(assessment) = state().await else { panic!("the review came undone") };
+    assessment
 }
 
 async fn lease(site: &Site, member: &Member) -> Option<Lease> {
-    site.club.lease_job(member, Analyst::build()).await.unwrap()
+    site.club.analysis().lease_job(member, Analyst::build()).await.unwrap()
 }
 
 fn answer(lease: &Lease, nodes: u32) -> Answer {
@@ -56,29 +59,32 @@ async fn a_review_survives_a_restart_and_annotates_the_game(site: &mut Site) {
     stop_analysts(site).await;
     let vera = site.member("Vera").await;
     let subject = request(site, &vera, SCHOLARS_MATE).await;
-    let waiting = site.club.review(&caller(Some(&vera)), &subject).await.unwrap().state;
+    let waiting = site.club.analysis().review(&principal(Some(&vera)), &subject).await.unwrap().state;
     assert_eq!(waiting, ReviewState::Waiting { done: 0, positions: 7 });
     assert!(
-        matches!(site.club.review(&caller(None), &subject).await, Err(Error::NotFound(_))),
+        matches!(site.club.analysis().review(&principal(None), &subject).await, Err(Error::NotFound(_))),
         "her games are private"
     );
     // A worker that vanishes with a job does not hold the review up.
     lease(site, &vera).await.unwrap();
 
     site.restart().await;
-    let verdict = verdict(site, &vera, &subject).await;
-    assert_eq!((verdict.faults[5], &verdict.scores[6..]), (Some(Fault::Blunder), &[Score::Mate(1); 2][..]));
-    assert!(verdict.white.unwrap().accuracy > verdict.black.unwrap().accuracy + 20.0, "{verdict:?}");
-    let pgn = site.club.review(&caller(Some(&vera)), &subject).await.unwrap().game.to_pgn();
+    let assessment = assessment(site, &vera, &subject).await;
+    assert_eq!((assessment.faults[5], &assessment.scores[6..]), (Some(Fault::Blunder), &[Score::Mate(1); 2][..]));
+    assert!(assessment.white.unwrap().accuracy > assessment.black.unwrap().accuracy + 20.0, "{assessment:?}");
+    let pgn = site.club.analysis().review(&principal(Some(&vera)), &subject).await.unwrap().game.to_pgn();
     let game = kempelen_archive::Reader::new(pgn.as_bytes()).next().unwrap().unwrap();
     let blunder = &game.plies()[5];
     assert!(blunder.comment().starts_with("Blunder. ") && blunder.comment().ends_with(" was best."), "{pgn}");
     assert_eq!((blunder.glyphs(), blunder.variations().len()), (&[4][..], 1));
 
-    // The store has all of a shorter game, so that needs no job.
+    // The cache has all of a shorter game, so that needs no job.
     stop_analysts(site).await;
     let shorter = request(site, &vera, "1. e4 e5 2. Bc4 *").await;
-    assert!(matches!(site.club.review(&caller(Some(&vera)), &shorter).await.unwrap().state, ReviewState::Done(_)));
+    assert!(matches!(
+        site.club.analysis().review(&principal(Some(&vera)), &shorter).await.unwrap().state,
+        ReviewState::Done(_)
+    ));
 }
 
 async fn a_careless_worker_costs_only_a_retry(site: &mut Site) {
@@ -86,20 +92,20 @@ async fn a_careless_worker_costs_only_a_retry(site: &mut Site) {
     let (vera, judit) = (site.member("Vera").await, site.member("Judit").await);
     request(site, &vera, "1. e4 *").await;
     let (first, second) = (lease(site, &vera).await.unwrap(), lease(site, &vera).await.unwrap());
-    assert_eq!(site.club.answer_job(&judit, answer(&first, 500)).await.unwrap(), Receipt::NotNeeded);
+    assert_eq!(site.club.analysis().answer_job(&judit, answer(&first, 500)).await.unwrap(), Receipt::NotNeeded);
 
     let illegal = Answer { token: first.token.clone(), ..answer(&second, 500) };
-    assert!(matches!(site.club.answer_job(&vera, illegal).await, Err(Error::Invalid(_))));
+    assert!(matches!(site.club.analysis().answer_job(&vera, illegal).await, Err(Error::Invalid(_))));
     let retry = lease(site, &vera).await.unwrap();
     assert_eq!(retry.task, first.task);
-    assert_eq!(site.club.answer_job(&vera, answer(&retry, 500)).await.unwrap(), Receipt::Accepted);
-    assert_eq!(site.club.answer_job(&vera, answer(&retry, 500)).await.unwrap(), Receipt::NotNeeded);
+    assert_eq!(site.club.analysis().answer_job(&vera, answer(&retry, 500)).await.unwrap(), Receipt::Accepted);
+    assert_eq!(site.club.analysis().answer_job(&vera, answer(&retry, 500)).await.unwrap(), Receipt::NotNeeded);
 
     site.sql_in("analysis.db", "UPDATE analysis_jobs SET leased_until = 1").await;
     let taken_over = lease(site, &judit).await.unwrap();
     assert_eq!(taken_over.task, second.task);
-    assert_eq!(site.club.answer_job(&vera, answer(&second, 500)).await.unwrap(), Receipt::NotNeeded);
-    assert_eq!(site.club.answer_job(&judit, answer(&taken_over, 500)).await.unwrap(), Receipt::Accepted);
+    assert_eq!(site.club.analysis().answer_job(&vera, answer(&second, 500)).await.unwrap(), Receipt::NotNeeded);
+    assert_eq!(site.club.analysis().answer_job(&judit, answer(&taken_over, 500)).await.unwrap(), Receipt::Accepted);
 }
 
 async fn a_review_is_redone_when_its_worker_is_caught(site: &mut Site) {
@@ -111,14 +117,14 @@ async fn a_review_is_redone_when_its_worker_is_caught(site: &mut Site) {
         let mut lie = answer(&job, 500);
         lie.evaluation.lines[0].score = Score::Centipawns(777);
         draw_next_lot(site, index == 3);
-        site.club.answer_job(&liar, lie).await.unwrap();
+        site.club.analysis().answer_job(&liar, lie).await.unwrap();
     }
-    assert_eq!(verdict(site, &vera, &subject).await.scores[0], Score::Centipawns(777));
+    assert_eq!(assessment(site, &vera, &subject).await.scores[0], Score::Centipawns(777));
 
     site.restart().await;
-    until(async || site.club.lease_job(&liar, Analyst::build()).await.is_err()).await;
-    assert!(!verdict(site, &vera, &subject).await.scores.contains(&Score::Centipawns(777)));
-    let report = site.club.store_report().await.unwrap();
+    until(async || site.club.analysis().lease_job(&liar, Analyst::build()).await.is_err()).await;
+    assert!(!assessment(site, &vera, &subject).await.scores.contains(&Score::Centipawns(777)));
+    let report = site.club.analysis().cache_report().await.unwrap();
     assert_eq!((report.results, report.verified, report.contributors.len()), (7, 7, 0));
 }
 
@@ -130,10 +136,10 @@ async fn reviews_come_before_the_archives_most_played_positions(site: &mut Site)
     let mut file = tempfile::tempfile().unwrap();
     std::io::Write::write_all(&mut file, pgn.as_bytes()).and_then(|()| std::io::Seek::rewind(&mut file)).unwrap();
     let public = kempelen_club::archive::Destination { collection: Some("Club".to_owned()), private: false };
-    let mut import = site.club.begin_import(&(&admin).into(), &public).await.unwrap();
+    let mut import = site.club.archive().begin_import(&(&admin).into(), &public).await.unwrap();
     assert!(import.add_file(file, None, |_| std::ops::ControlFlow::Continue(())).await.unwrap().is_continue());
     import.finish().await.unwrap();
-    site.club.import_game(&vera, "1. b3 e5 *").await.unwrap();
+    site.club.archive().import_game(&vera, "1. b3 e5 *").await.unwrap();
     request(site, &vera, "1. b3 *").await;
 
     let mut jobs = Vec::new();
@@ -154,9 +160,12 @@ async fn a_review_does_not_wait_behind_another_members_many(site: &mut Site) {
     }
     let subject = request(site, &vera, "1. d4 f5 2. c4 *").await;
     let mut searched = 0;
-    while matches!(site.club.review(&caller(Some(&vera)), &subject).await.unwrap().state, ReviewState::Waiting { .. }) {
+    while matches!(
+        site.club.analysis().review(&principal(Some(&vera)), &subject).await.unwrap().state,
+        ReviewState::Waiting { .. }
+    ) {
         draw_next_lot(site, false);
-        site.club.answer_job(&vera, answer(&lease(site, &vera).await.unwrap(), 500)).await.unwrap();
+        site.club.analysis().answer_job(&vera, answer(&lease(site, &vera).await.unwrap(), 500)).await.unwrap();
         searched += 1;
     }
     assert_eq!(searched, 7, "the start, and then three of each member's");
@@ -164,8 +173,9 @@ async fn a_review_does_not_wait_behind_another_members_many(site: &mut Site) {
 
 async fn a_game_too_long_to_review_can_still_be_analysed(site: &mut Site) {
     let vera = site.member("Vera").await;
-    let subject = format!("archive-{}", site.club.import_game(&vera, &"Nf3 Nf6 Ng1 Ng8 ".repeat(151)).await.unwrap());
-    assert_eq!(site.club.review(&caller(Some(&vera)), &subject).await.unwrap().game.plies().len(), 604);
-    let refusal = site.club.request_review(&caller(Some(&vera)), &subject).await.unwrap_err();
+    let subject =
+        format!("archive-{}", site.club.archive().import_game(&vera, &"Nf3 Nf6 Ng1 Ng8 ".repeat(151)).await.unwrap());
+    assert_eq!(site.club.analysis().review(&principal(Some(&vera)), &subject).await.unwrap().game.plies().len(), 604);
+    let refusal = site.club.analysis().request_review(&principal(Some(&vera)), &subject).await.unwrap_err();
     assert!(refusal.to_string().contains("1 to 300 moves"), "{refusal}");
 }

@@ -5,12 +5,8 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use kempelen_club::{Club, Error, Member};
 use kempelen_game::club::ChallengeAnswer;
-use kempelen_game::view::GameId;
-use kempelen_game::{Action, Lag, Millis, Ply};
-
-use crate::challenges::pair;
-use crate::harness::{Site, skip_seconds};
-use crate::play::terms;
+use kempelen_game::{Action, GameId, Lag, Millis, Ply};
+use kempelen_testing::{Site, on_both_databases, pair, skip_seconds, terms};
 
 on_both_databases!(
     a_failed_statement_fails_only_its_own_game,
@@ -20,10 +16,10 @@ on_both_databases!(
 
 /// After 1. e4 e5, with the first member as White.
 async fn begin(club: &Club, [white, black]: [&Member; 2]) -> GameId {
-    let id = club.challenge(white, Some(black.name()), terms("600+0", true)).await.unwrap().id;
-    club.answer_challenge(black, id, ChallengeAnswer::Accept).await.unwrap();
-    club.act(id, white, move_at(0, "e2e4")).await.unwrap();
-    club.act(id, black, move_at(1, "e7e5")).await.unwrap();
+    let id = club.challenges().challenge(white, Some(black.name()), terms("600+0", true)).await.unwrap().id;
+    club.challenges().answer(black, id, ChallengeAnswer::Accept).await.unwrap();
+    club.games().act(id, white, move_at(0, "e2e4")).await.unwrap();
+    club.games().act(id, black, move_at(1, "e7e5")).await.unwrap();
     id
 }
 
@@ -39,10 +35,10 @@ async fn a_failed_statement_fails_only_its_own_game(site: &mut Site) {
     }
     // The fourth game's next revision clashes with the last game's.
     let (ahead, unlucky) = (games.pop().unwrap(), games[3]);
-    club.act(ahead, &vera, move_at(2, "g1f3")).await.unwrap();
+    club.games().act(ahead, &vera, move_at(2, "g1f3")).await.unwrap();
     site.sql(&format!("CREATE UNIQUE INDEX clash ON games (revision) WHERE id IN ('{ahead}', '{unlucky}')")).await;
 
-    let outcomes = join_all(games.iter().map(|&id| club.act(id, &vera, move_at(2, "g1f3")))).await;
+    let outcomes = join_all(games.iter().map(|&id| club.games().act(id, &vera, move_at(2, "g1f3")))).await;
     let failed: Vec<_> = games.iter().zip(&outcomes).filter(|(_, outcome)| outcome.is_err()).collect();
     assert!(matches!(failed[..], [(&id, Err(Error::Database(_)))] if id == unlucky), "{failed:?}");
 }
@@ -78,7 +74,8 @@ async fn crossing_results_on_two_servers_all_count(site: &mut Site) {
                 games.push((club, begin(club, [&members[white], &members[black]]).await, &members[white]));
             }
         }
-        let results = join_all(games.into_iter().map(|(club, id, white)| club.act(id, white, Action::Resign))).await;
+        let results =
+            join_all(games.into_iter().map(|(club, id, white)| club.games().act(id, white, Action::Resign))).await;
         assert!(results.iter().all(Result::is_ok), "{results:?}");
     }
     other.close().await;

@@ -3,10 +3,7 @@ use kempelen_game::boards::*;
 use kempelen_game::bridge::{BridgeMessage, Layout, Point, ServerMessage};
 use kempelen_game::senses::{Equipment, Grid, Sensed};
 use kempelen_game::{GameResult, Side};
-
-use crate::bridge::{Bridge, join};
-use crate::harness::{Site, eventually};
-use crate::play::Screen;
+use kempelen_testing::{Bridge, Screen, Site, eventually, join, on_both_databases};
 
 on_both_databases!(
     a_sensed_move_counts_only_in_its_own_position_and_turn,
@@ -20,7 +17,7 @@ async fn fit_camera(bridge: &Bridge) {
     let layout =
         Layout { far_corner: h8, a1: Point::default(), h8, square_mm: 50.0, piece_mm: 30.0, slots: Vec::new() };
     let equipment = Equipment { robot: false, sight: true, keys: false };
-    bridge.link.report(BridgeMessage::Hello { version: 1, simulated: false, layout, equipment }).await;
+    bridge.connection.report(BridgeMessage::Hello { version: 1, simulated: false, layout, equipment }).await;
 }
 
 /// A board with a camera and no robot, with Judit in its seat, and the board's code.
@@ -28,18 +25,19 @@ async fn seat_judit(site: &Site) -> (Bridge, Member, String) {
     let (mut bridge, judit) = (Bridge::install(site).await, site.member("Judit").await);
     fit_camera(&bridge).await;
     bridge.obey().await;
-    let code = site.club.seat_code(&site.admin().await, bridge.board).await.unwrap();
+    let code = site.club.boards().seat_code(&site.admin().await, bridge.board).await.unwrap();
     bridge.ask(site, &judit, BoardRequest::Sit { code: code.clone(), handling: Handling::ByHand }).await.unwrap();
     (bridge, judit, code)
 }
 
 fn join_as_black(opponent: Opponent, code: &str) -> BoardRequest {
-    let wish = Wish { opponent, side: Some(Side::Black), time_control: "300+3".parse().ok(), rated: true };
-    BoardRequest::Join { wish, code: code.to_owned() }
+    let game_request =
+        GameRequest { opponent, side: Some(Side::Black), time_control: "300+3".parse().ok(), rated: true };
+    BoardRequest::Join { game_request, code: code.to_owned() }
 }
 
 async fn sense(bridge: &Bridge, id: u64, uci: &str) {
-    bridge.link.report(BridgeMessage::Sensed { id, sensed: Sensed::Move { uci: uci.parse().unwrap() } }).await;
+    bridge.connection.report(BridgeMessage::Sensed { id, sensed: Sensed::Move { uci: uci.parse().unwrap() } }).await;
 }
 
 fn moves(screen: &Screen) -> Vec<String> {
@@ -55,7 +53,7 @@ async fn a_sensed_move_counts_only_in_its_own_position_and_turn(site: &mut Site)
     // A move that is read while the game is still held waits for it.
     let first = bridge.request().await;
     sense(&bridge, first.id, "e2e4").await;
-    bridge.link.report(BridgeMessage::Shown { id: first.id }).await;
+    bridge.connection.report(BridgeMessage::Shown { id: first.id }).await;
     let second = bridge.obey().await;
     assert_eq!((first.hand_to_move, second.hand_to_move), (true, false));
     remote.until(|game| game.moves.len() == 1 && game.status.hold.is_none()).await;
@@ -66,10 +64,10 @@ async fn a_sensed_move_counts_only_in_its_own_position_and_turn(site: &mut Site)
     let third = bridge.obey().await;
     sense(&bridge, first.id, "d2d4").await;
     let doubt = Sensed::Unsure { moves: ["g1f3", "g1h3"].map(|uci| uci.parse().unwrap()).into() };
-    bridge.link.report(BridgeMessage::Sensed { id: third.id, sensed: doubt }).await;
+    bridge.connection.report(BridgeMessage::Sensed { id: third.id, sensed: doubt }).await;
     let choose = |id, uci: &str| BoardRequest::Choose { id, uci: uci.parse().unwrap() };
     assert!(matches!(bridge.ask(site, &vera, choose(third.id, "g1h3")).await, Err(Error::Forbidden(_))));
-    for stale in [choose(first.id, "g1h3"), choose(third.id, "a2a3"), BoardRequest::TakeBack] {
+    for stale in [choose(first.id, "g1h3"), choose(third.id, "a2a3"), BoardRequest::TakeBack { id: third.id }] {
         assert!(bridge.ask(site, &judit, stale).await.is_err());
     }
     bridge.ask(site, &judit, choose(third.id, "g1f3")).await.unwrap();
@@ -89,7 +87,9 @@ async fn two_people_at_the_board_have_their_game_recorded(site: &mut Site) {
         sense(&bridge, request.id, uci).await;
     }
     bridge.obey().await;
-    bridge.ask(site, &judit, BoardRequest::TakeBack).await.unwrap();
+    let take_back = BoardRequest::TakeBack { id: site.club.boards().list()[0].senses.expected.as_ref().unwrap().id };
+    bridge.ask(site, &judit, take_back.clone()).await.unwrap();
+    assert!(bridge.ask(site, &judit, take_back).await.is_err(), "a second tap takes no second move back");
     let request = bridge.obey().await;
     sense(&bridge, request.id, "g1f3").await;
     bridge.obey().await;
@@ -123,7 +123,7 @@ async fn marked_corners_are_kept_for_the_next_bridge(site: &mut Site) {
     let mut bridge = Bridge::connect(site, bridge.token).await;
     fit_camera(&bridge).await;
     loop {
-        if let ServerMessage::Grid { grid } = eventually(bridge.link.next()).await.unwrap() {
+        if let ServerMessage::Grid { grid } = eventually(bridge.connection.next()).await.unwrap() {
             return assert_eq!(grid, Some(Grid([a1, h1, h8, a8])));
         }
     }

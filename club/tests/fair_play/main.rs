@@ -1,27 +1,21 @@
 //! Fair play through the club's public interface, on real databases.
 #![allow(clippy::unwrap_used)]
 
-#[macro_use]
-#[path = "../club/harness.rs"]
-#[allow(dead_code, reason = "shared with the club's other tests")]
-mod harness;
-
 use std::io::{Seek, Write};
 use std::ops::ControlFlow;
 use std::time::Duration;
 
 use kempelen_archive::Reader;
 use kempelen_archive::view::Search;
-use kempelen_club::archive::{Actor, Destination};
-use kempelen_club::{Authority, Error, Member, Refit};
-use kempelen_fair_play::{Case, CaseState, Inquiry, Origin, Outcome, Report, Situation, Verdict};
-use kempelen_game::club::{AdminAction, ChallengeAnswer, Terms};
+use kempelen_club::archive::Destination;
+use kempelen_club::fair_play::Refit;
+use kempelen_club::{Error, Member, Principal};
+use kempelen_fair_play::{Case, CaseState, Inquiry, NoteEdit, Origin, Outcome, Report, Situation, Verdict};
+use kempelen_game::club::{AdminAction, ChallengeAnswer};
 use kempelen_game::elo::Rating;
-use kempelen_game::view::GameId;
-use kempelen_game::{Action, Lag, Ply, Side};
+use kempelen_game::{Action, GameId, Lag, Ply, Side, Terms};
+use kempelen_testing::{Site, eventually, on_both_databases};
 use shakmaty::CastlingMode;
-
-use crate::harness::{Site, eventually};
 
 /// The first games are between two engines, with Automaton as White.
 const GAMES: &str = include_str!("../../../analysis/fair-play/tests/games.pgn");
@@ -33,15 +27,19 @@ on_both_databases!(
     a_refitted_baseline_is_used_until_it_is_stale_or_reset,
 );
 
+fn note(seen: &str, typed: &str) -> Option<NoteEdit> {
+    Some(NoteEdit { seen: seen.to_owned(), typed: typed.to_owned() })
+}
+
 fn inquiry(player: &str, games: u32) -> Inquiry {
-    Inquiry { player: player.to_owned(), rating: None, games }
+    Inquiry { player: player.to_owned(), member: None, rating: None, games }
 }
 
 async fn import(site: &Site, collection: &str) {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(GAMES.as_bytes()).and_then(|()| file.rewind()).unwrap();
     let destination = Destination { collection: Some(collection.to_owned()), private: true };
-    let mut import = site.club.begin_import(&Actor::OPERATOR, &destination).await.unwrap();
+    let mut import = site.club.archive().begin_import(&Principal::CommandLine, &destination).await.unwrap();
     assert!(import.add_file(file, None, |_| ControlFlow::Continue(())).await.unwrap().is_continue());
     import.finish().await.unwrap();
 }
@@ -49,21 +47,21 @@ async fn import(site: &Site, collection: &str) {
 /// Two members play one of the engines' games again, and Black resigns.
 async fn replay(site: &Site, [white, black]: [&Member; 2], number: usize, rated: bool) -> GameId {
     let terms = Terms { side: Some(Side::White), time_control: "900+10".parse().ok(), rated, ..Terms::default() };
-    let id = site.club.challenge(white, Some(black.name()), terms).await.unwrap().id;
-    site.club.answer_challenge(black, id, ChallengeAnswer::Accept).await.unwrap();
+    let id = site.club.challenges().challenge(white, Some(black.name()), terms).await.unwrap().id;
+    site.club.challenges().answer(black, id, ChallengeAnswer::Accept).await.unwrap();
     let game = Reader::new(GAMES.as_bytes()).nth(number).unwrap().unwrap();
     for (ply, legal) in game.moves().unwrap().into_iter().enumerate() {
         let action = Action::Move { ply: Ply(ply), uci: legal.to_uci(CastlingMode::Standard), lag: Lag::default() };
-        site.club.act(id, [white, black][ply % 2], action).await.unwrap();
+        site.club.games().act(id, [white, black][ply % 2], action).await.unwrap();
     }
-    site.club.act(id, black, Action::Resign).await.unwrap();
+    site.club.games().act(id, black, Action::Resign).await.unwrap();
     id
 }
 
 async fn concluded(site: &Site, admin: &Member, id: i64) -> (Case, Option<Report>) {
     eventually(async {
         loop {
-            match site.club.fair_play_case(admin, id).await {
+            match site.club.fair_play().case(admin, id).await {
                 Ok((case, report)) if case.state != CaseState::Waiting => return (case, report),
                 _ => tokio::time::sleep(Duration::from_millis(50)).await,
             }
@@ -73,7 +71,7 @@ async fn concluded(site: &Site, admin: &Member, id: i64) -> (Case, Option<Report
 }
 
 async fn queue(site: &Site, admin: &Member, closed: bool) -> Vec<String> {
-    let (page, _) = site.club.fair_play_queue(admin, closed, 1).await.unwrap();
+    let (page, _) = site.club.fair_play().queue(admin, closed, 1).await.unwrap();
     page.rows.into_iter().map(|case| case.player).collect()
 }
 
@@ -85,26 +83,36 @@ async fn a_case_outlasts_a_restart_and_is_closed_by_an_admin(site: &mut Site) {
         (inquiry("Nobody", 4), "no such member"),
         (inquiry("Vera", 4), "finished no game"),
         (inquiry("Automaton", 0), "1 to 200 games"),
+        (Inquiry { member: Some(site.member("Automaton").await.id()), ..inquiry("Automaton", 4) }, "finished no game"),
         (Inquiry { rating: Some(Rating(-5)), ..inquiry("Automaton", 4) }, "between 100 and 4000"),
     ] {
-        let error = site.club.ask_for_report(&admin, &bad).await.unwrap_err().to_string();
+        let error = site.club.fair_play().ask_for_report(&admin, &bad).await.unwrap_err().to_string();
         assert!(error.contains(complaint), "{error}");
     }
-    assert!(matches!(site.club.ask_for_report(&vera, &inquiry("Automaton", 4)).await, Err(Error::Forbidden(_))));
+    assert!(matches!(
+        site.club.fair_play().ask_for_report(&vera, &inquiry("Automaton", 4)).await,
+        Err(Error::Forbidden(_))
+    ));
 
-    let id = site.club.ask_for_report(&admin, &inquiry("autom", 50)).await.unwrap();
+    let id = site.club.fair_play().ask_for_report(&admin, &inquiry("autom", 50)).await.unwrap();
     site.restart().await;
     let (case, report) = concluded(site, &admin, id).await;
     let report = report.unwrap();
     assert_eq!((case.player.as_str(), case.state, report.flagged), ("Automaton", CaseState::Open, true));
     assert_eq!(report.games.len(), GAMES.matches("\"Automaton\"").count(), "a game in two collections counts once");
-    assert!(matches!(site.club.fair_play_case(&vera, id).await, Err(Error::Forbidden(_))));
+    assert!(matches!(site.club.fair_play().case(&vera, id).await, Err(Error::Forbidden(_))));
 
-    assert!(site.club.settle_case(&admin, id, true, &"long ".repeat(200)).await.is_err());
-    site.club.settle_case(&admin, id, true, "It's a machine.").await.unwrap();
+    assert!(site.club.fair_play().settle_case(&admin, id, true, note("", &"long ".repeat(200))).await.is_err());
+    site.club.fair_play().settle_case(&admin, id, true, note("", "It's a machine.")).await.unwrap();
+    // Another admin's tab, from before that note.
+    site.club.fair_play().settle_case(&admin, id, true, None).await.unwrap();
+    let clash = site.club.fair_play().settle_case(&admin, id, false, note("", "Unsure.")).await.unwrap_err();
+    assert!(
+        matches!(clash, Error::Invalid(kempelen_club::Invalid::NoteChanged(theirs)) if theirs == "It's a machine.")
+    );
     assert!(queue(site, &admin, false).await.is_empty());
-    assert_eq!(site.club.report_now(&inquiry("Automaton", 50), &|_| {}).await.unwrap(), report);
-    let (case, _) = site.club.fair_play_case(&admin, id).await.unwrap();
+    assert_eq!(site.club.fair_play().report_now(&inquiry("Automaton", 50), &|_| {}).await.unwrap(), report);
+    let (case, _) = site.club.fair_play().case(&admin, id).await.unwrap();
     assert_eq!((case.state, case.note.as_str(), case.looks), (CaseState::Closed, "It's a machine.", 2));
     assert_eq!(queue(site, &admin, false).await, ["Automaton"]);
 }
@@ -114,7 +122,7 @@ async fn members_are_screened_once_for_a_run_of_games(site: &mut Site) {
     for number in 0..4 {
         replay(site, [&vera, &judit], number, true).await;
     }
-    let early = site.club.report_now(&inquiry("vera", 50), &|_| {}).await.unwrap();
+    let early = site.club.fair_play().report_now(&inquiry("vera", 50), &|_| {}).await.unwrap();
     assert!(early.z > 3.0 && early.verdict == Verdict::ProvisionalRating, "{:?}", early.overall);
     replay(site, [&vera, &judit], 4, false).await;
 
@@ -130,7 +138,7 @@ async fn members_are_screened_once_for_a_run_of_games(site: &mut Site) {
     concluded(site, &admin, 3).await;
     assert_eq!(queue(site, &admin, false).await, ["Vera"]);
     assert_eq!(queue(site, &admin, true).await, ["Judit", "Vera"]);
-    let members = site.club.find_members(Authority::CommandLine, "Vera", 1).await.unwrap();
+    let members = site.club.admin().find_members(&Principal::CommandLine, "Vera", 1).await.unwrap();
     assert!(!members.rows[0].suspended);
 }
 
@@ -138,17 +146,21 @@ async fn lost_focus_is_kept_for_rated_games_and_goes_with_the_account(site: &mut
     let (admin, vera, judit) = (site.admin().await, site.member("Vera").await, site.member("Judit").await);
     let (rated, casual) = (replay(site, [&vera, &judit], 0, true).await, replay(site, [&vera, &judit], 1, false).await);
     for ply in (16..40).step_by(2).chain([16]).map(Ply) {
-        site.club.note_lost_focus(&vera, rated, ply).await.unwrap();
-        site.club.note_lost_focus(&vera, casual, ply).await.unwrap();
+        site.club.fair_play().note_lost_focus(&vera, rated, ply).await.unwrap();
+        site.club.fair_play().note_lost_focus(&vera, casual, ply).await.unwrap();
     }
-    let report = site.club.report_now(&inquiry("Vera", 50), &|_| {}).await.unwrap();
+    let report = site.club.fair_play().report_now(&inquiry("Vera", 50), &|_| {}).await.unwrap();
     assert!(report.games[0].moves.iter().all(|played| played.lost_focus.is_none()));
     assert!(report.games[1].moves.iter().all(|played| played.lost_focus == Some(played.number <= 20)));
     assert!(report.splits.iter().any(|split| split.situation == Situation::AfterLostFocus && split.tally.moves > 0));
 
-    let id = site.club.ask_for_report(&admin, &inquiry("Judit", 1)).await.unwrap();
+    let id = site.club.fair_play().ask_for_report(&admin, &inquiry("Judit", 1)).await.unwrap();
     assert_eq!(concluded(site, &admin, id).await.1.unwrap().games[0].heading.opponent, "Vera");
-    site.club.administer(Authority::CommandLine, AdminAction::Delete { name: "Vera".to_owned() }).await.unwrap();
+    site.club
+        .admin()
+        .act(&Principal::CommandLine, AdminAction::Delete { member: site.id_of("Vera").await })
+        .await
+        .unwrap();
     assert_eq!(concluded(site, &admin, id).await.1.unwrap().games[0].heading.opponent, "Anonymous");
     assert!(queue(site, &admin, true).await.is_empty());
     // This breaks a constraint, and so fails the test, if any row is left.
@@ -160,18 +172,17 @@ async fn a_refitted_baseline_is_used_until_it_is_stale_or_reset(site: &mut Site)
     import(site, "Club").await;
     let refit =
         |games| Refit { play: "our games".to_owned(), search: Search::default(), games, program: None, nodes: 1000 };
-    let error = site.club.refit_baseline(refit(10), &|_| {}).await.unwrap_err().to_string();
+    let error = site.club.fair_play().refit_baseline(refit(10), &|_| {}).await.unwrap_err().to_string();
     assert!(error.contains("needs 1000 moves"), "{error}");
-    let fitted = site.club.refit_baseline(refit(100), &|_| {}).await.unwrap().provenance().clone();
+    let fitted = site.club.fair_play().refit_baseline(refit(100), &|_| {}).await.unwrap().provenance().clone();
     assert_eq!((fitted.play.as_str(), fitted.referee.nodes), ("our games", 1000));
-    assert_eq!(site.club.report_now(&inquiry("Patzer", 1), &|_| {}).await.unwrap().baseline, fitted);
+    assert_eq!(site.club.fair_play().report_now(&inquiry("Patzer", 1), &|_| {}).await.unwrap().baseline, fitted);
 
-    site.sql("UPDATE site SET fair_play_baseline = REPLACE(fair_play_baseline, '\"signature\": ', '\"signature\": 9')")
-        .await;
-    let id = site.club.ask_for_report(&admin, &inquiry("Patzer", 1)).await.unwrap();
+    site.sql("UPDATE fair_play_baseline SET baseline = REPLACE(baseline, '\"signature\": ', '\"signature\": 9')").await;
+    let id = site.club.fair_play().ask_for_report(&admin, &inquiry("Patzer", 1)).await.unwrap();
     let (case, _) = concluded(site, &admin, id).await;
     assert!(matches!(case.outcome, Some(Outcome::Failed { reason }) if reason.contains("Fit it again")));
-    assert!(site.club.fair_play_queue(&admin, false, 1).await.unwrap().1.is_err());
-    site.club.reset_baseline().await.unwrap();
-    assert_ne!(site.club.report_now(&inquiry("Patzer", 1), &|_| {}).await.unwrap().baseline, fitted);
+    assert!(site.club.fair_play().queue(&admin, false, 1).await.unwrap().1.is_err());
+    site.club.fair_play().reset_baseline().await.unwrap();
+    assert_ne!(site.club.fair_play().report_now(&inquiry("Patzer", 1), &|_| {}).await.unwrap().baseline, fitted);
 }

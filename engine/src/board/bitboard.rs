@@ -106,6 +106,13 @@ impl Not for Bitboard {
 
 pub struct Squares(Bitboard);
 
+impl Square {
+    #[inline(always)]
+    pub const fn bit(self) -> Bitboard {
+        Bitboard(1 << self.index())
+    }
+}
+
 impl Iterator for Squares {
     type Item = Square;
 

@@ -1,6 +1,6 @@
 //! Who attacks what, and whether a move is allowed.
 
-use super::{Bitboard, Color, Move, Position, Role, Square, attacks};
+use super::{Bitboard, Color, Move, Position, Role, Square, attacks, castling};
 
 /// For each role, the squares from which a piece of the side to move would give check.
 #[derive(Clone, Copy)]
@@ -17,6 +17,20 @@ impl Checks {
 }
 
 impl Position {
+    /// Whether the side to move may castle with `rook` now, by the rules of Chess960, which include the usual ones.
+    #[inline(always)]
+    pub(super) fn may_castle_with(&self, rook: Square) -> bool {
+        let king = self.king(self.turn);
+        let to = castling::destinations(king, rook);
+        let king_path = attacks::between(king, to.king) | to.king.bit();
+        let rook_path = attacks::between(rook, to.rook) | to.rook.bit();
+        let others = self.occupied() ^ king.bit() ^ rook.bit();
+        (self.castling_rooks & self.side(self.turn)).contains(rook)
+            && !self.in_check()
+            && ((king_path | rook_path) & others).is_empty()
+            && king_path.into_iter().all(|square| !self.is_attacked(square, !self.turn, others))
+    }
+
     #[inline(always)]
     pub(crate) fn checks(&self) -> Checks {
         let (king, occupied) = (self.king(!self.turn()), self.occupied());

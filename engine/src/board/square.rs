@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{Bitboard, Color};
+use super::Color;
 
 /// A square, numbered from a1 = 0 along the ranks to h8 = 63.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,11 +32,6 @@ impl Square {
     #[inline(always)]
     pub const fn rank(self) -> u8 {
         (self.0 >> 3) & 7
-    }
-
-    #[inline(always)]
-    pub const fn bit(self) -> Bitboard {
-        Bitboard(1 << self.index())
     }
 
     /// This square as `color` sees it, with its own back rank first.

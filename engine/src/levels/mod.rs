@@ -30,7 +30,7 @@ const fn style(
     Style { rating, depth, nodes, candidates, misjudgement, glance_percent }
 }
 
-/// `docs/engine.md` tells how the ratings follow from matches between neighbours.
+/// `docs/benchmarks.md` tells how the ratings follow from matches between neighbours.
 const STYLES: [Style; 8] = [
     style(150, 2, 2_000, 10, 420, 60),
     style(650, 2, 2_000, 6, 190, 16),

@@ -3,8 +3,6 @@
 mod camera;
 mod settings;
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
@@ -13,25 +11,8 @@ pub use self::camera::{Camera, CameraUse};
 pub use self::settings::{Admission, BoardSettings, OpeningHours};
 use crate::bridge::{Layout, Leg, OperatorCommand, ShowRequest, TopView};
 use crate::senses::{Equipment, Grid, Sensed};
-use crate::view::{GameId, Identity};
-use crate::{BySide, GameResult, Millis, Ply, Side, TimeControl};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct BoardId(pub i64);
-
-impl fmt::Display for BoardId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-/// Where a game is, or was, played.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Venue {
-    pub board: BoardId,
-    /// The sides whose players sit at the board.
-    pub seated: BySide<bool>,
-}
+use crate::view::Identity;
+use crate::{BoardId, GameId, GameResult, Millis, Ply, Side, TimeControl};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -74,7 +55,7 @@ pub enum Opponent {
 
 /// The game that someone queues for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Wish {
+pub struct GameRequest {
     pub opponent: Opponent,
     /// Drawn by lot if absent.
     pub side: Option<Side>,
@@ -84,8 +65,10 @@ pub struct Wish {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Waiting {
+    /// Of this place in the queue.
+    pub id: i64,
     pub person: Identity,
-    pub wish: Wish,
+    pub game_request: GameRequest,
     /// An estimate, in whole minutes.
     pub wait: Millis,
     /// It is their turn, and they have this long to take it.
@@ -155,7 +138,7 @@ pub enum BoardNews {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum BoardRequest {
     Join {
-        wish: Wish,
+        game_request: GameRequest,
         /// The board's code, to sit across from the person in the seat.
         #[serde(default)]
         code: String,
@@ -178,12 +161,20 @@ pub enum BoardRequest {
     Conclude {
         result: GameResult,
     },
-    TakeBack,
+    TakeBack {
+        /// The id of the position that the person saw, so that a second tap takes no further move back.
+        id: u64,
+    },
     Operate {
         command: OperatorCommand,
     },
-    FinishOnScreen,
-    SkipFirst,
+    FinishOnScreen {
+        game: GameId,
+    },
+    /// Removes one place from the queue.
+    Skip {
+        id: i64,
+    },
     ClearQueue,
     /// A game's id or link, or a PGN.
     Replay {
@@ -197,7 +188,9 @@ pub enum BoardRequest {
     MarkGrid {
         grid: Option<Grid>,
     },
+    /// Changes what differs between the two, and leaves the rest as it is now.
     Configure {
-        settings: BoardSettings,
+        seen: Box<BoardSettings>,
+        settings: Box<BoardSettings>,
     },
 }

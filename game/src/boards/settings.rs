@@ -31,6 +31,33 @@ impl Default for BoardSettings {
 }
 
 impl BoardSettings {
+    /// These settings, with the changes that someone made to the ones that they had `seen`.
+    pub fn with_changes(&self, seen: &BoardSettings, typed: &BoardSettings) -> BoardSettings {
+        fn choose<T: Clone + PartialEq>(current: &T, seen: &T, typed: &T) -> T {
+            if typed == seen { current } else { typed }.clone()
+        }
+        let admission = match (&self.admission, &seen.admission, &typed.admission) {
+            (Admission::Named { names: current }, Admission::Named { .. }, Admission::Named { names }) => {
+                let is_removed = |name: &&String| seen.admission.admits(name) && !typed.admission.admits(name);
+                let added = names.iter().filter(|name| !seen.admission.admits(name));
+                Admission::Named {
+                    names: current.iter().filter(|name| !is_removed(name)).chain(added).cloned().collect(),
+                }
+            }
+            (current, seen, typed) => choose(current, seen, typed),
+        };
+        BoardSettings {
+            admission,
+            hours: choose(&self.hours, &seen.hours, &typed.hours),
+            time_controls: choose(&self.time_controls, &seen.time_controls, &typed.time_controls),
+            longest_game_minutes: choose(
+                &self.longest_game_minutes,
+                &seen.longest_game_minutes,
+                &typed.longest_game_minutes,
+            ),
+        }
+    }
+
     pub fn longest_game(&self) -> Millis {
         Millis::minutes(self.longest_game_minutes.into())
     }

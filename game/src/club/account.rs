@@ -1,9 +1,18 @@
 use serde::{Deserialize, Serialize};
 
-use crate::Timestamp;
+use crate::{Timestamp, UserId};
 
 /// The name that a deleted account's games carry. Nobody can sign up under it.
 pub const ANONYMOUS: &str = "Anonymous";
+
+/// The member whom a page is drawn for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Viewer {
+    pub id: UserId,
+    pub name: String,
+    pub admin: bool,
+    pub preferences: Preferences,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -44,6 +53,31 @@ impl Default for Preferences {
             animation: true,
             premoves: true,
             always_queen: false,
+        }
+    }
+}
+
+/// One choice among the [`Preferences`]. They change one at a time, so that an old tab cannot undo the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Preference {
+    Colours(BoardColours),
+    MoveHints(bool),
+    Coordinates(bool),
+    Animation(bool),
+    Premoves(bool),
+    AlwaysQueen(bool),
+}
+
+impl Preferences {
+    pub fn set(&mut self, preference: Preference) {
+        match preference {
+            Preference::Colours(colours) => self.colours = colours,
+            Preference::MoveHints(is_on) => self.move_hints = is_on,
+            Preference::Coordinates(is_on) => self.coordinates = is_on,
+            Preference::Animation(is_on) => self.animation = is_on,
+            Preference::Premoves(is_on) => self.premoves = is_on,
+            Preference::AlwaysQueen(is_on) => self.always_queen = is_on,
         }
     }
 }
@@ -95,8 +129,8 @@ pub struct AccountView {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum AccountRequest {
-    SetPreferences {
-        preferences: Preferences,
+    SetPreference {
+        preference: Preference,
     },
     /// Also ends every other session.
     ChangePassword {
@@ -110,8 +144,5 @@ pub enum AccountRequest {
     /// Ends a session or a token.
     Revoke {
         id: String,
-    },
-    Delete {
-        password: String,
     },
 }

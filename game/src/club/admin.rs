@@ -2,8 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::boards::BoardView;
 use crate::protocol::ChatLine;
-use crate::view::{GameId, GameSummary};
-use crate::{Millis, Timestamp};
+use crate::view::GameSummary;
+use crate::{BoardId, GameId, Millis, Timestamp, UserId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -17,24 +17,24 @@ pub enum Registration {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum AdminAction {
     SetAdmin {
-        name: String,
+        member: UserId,
         admin: bool,
     },
     /// Ends the member's sessions, sockets and tokens.
     Suspend {
-        name: String,
+        member: UserId,
         suspended: bool,
     },
     Mute {
-        name: String,
+        member: UserId,
         muted: bool,
     },
     /// Answers with the path of a link that works once.
     ResetPassword {
-        name: String,
+        member: UserId,
     },
     Delete {
-        name: String,
+        member: UserId,
     },
     SetRegistration {
         registration: Registration,
@@ -54,7 +54,7 @@ pub enum AdminAction {
         name: String,
     },
     RevokeBoard {
-        name: String,
+        board: BoardId,
     },
     RemoveChatLine {
         id: i64,
@@ -63,6 +63,7 @@ pub enum AdminAction {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MemberRow {
+    pub id: UserId,
     pub name: String,
     pub admin: bool,
     pub suspended: bool,
@@ -75,10 +76,22 @@ pub struct MemberRow {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AuditEntry {
     /// Absent for the command line.
-    pub admin: Option<String>,
+    pub admin: Option<LoggedMember>,
     pub action: String,
-    pub subject: Option<String>,
+    pub subject: Option<LoggedMember>,
     pub at: Timestamp,
+}
+
+/// Someone whom the audit log mentions.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LoggedMember {
+    Current(String),
+    /// The number tells them from anyone who has taken the name since.
+    Deleted {
+        id: UserId,
+        name: Option<String>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

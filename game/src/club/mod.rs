@@ -3,9 +3,13 @@
 mod account;
 mod admin;
 mod challenge;
+mod failure;
+mod lobby;
 mod profile;
 
 pub use self::account::*;
 pub use self::admin::*;
 pub use self::challenge::*;
+pub use self::failure::*;
+pub use self::lobby::*;
 pub use self::profile::*;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use shakmaty::{Position, Role};
 
-use super::{Game, Refusal};
+use super::{Game, Hold, Refusal};
 use crate::{Ending, Millis, Reason, Side, Speed, Timestamp};
 
 const BASE_WAIT: Millis = Millis::seconds(40);
@@ -29,13 +29,25 @@ pub const PIECE_VALUES: [(Role, i32); 5] =
 
 impl Game {
     pub fn set_absent(&mut self, side: Side, absent: bool, now: Timestamp) {
+        if !absent && side == self.line.turn() && self.absence().is_some() {
+            self.waited_before = Millis::ZERO;
+        }
         self.absent_since[side] = absent.then(|| self.absent_since[side].unwrap_or(now));
     }
 
     /// Only timed games between people on screen can be claimed, and only while the absentee's clock runs.
     pub fn claim(&self, now: Timestamp) -> Option<Claim> {
-        let absent =
-            self.clock_reading(now)?.running.filter(|_| self.rules.is_between_people() && !self.rules.on_board)?;
+        let (absent, (since, patience)) = self.clock_reading(now)?.running.zip(self.absence())?;
+        Some(Claim { by: !absent, wait: patience - self.waited_before }.after(now - since))
+    }
+
+    /// Since when the player to move has been away, and how long they may be.
+    pub(super) fn absence(&self) -> Option<(Timestamp, Millis)> {
+        let is_claimable = self.rules.is_between_people() && !self.rules.on_board;
+        if !is_claimable || !self.has_started() || self.is_held_for(Hold::Agreed) {
+            return None;
+        }
+        let absent = self.line.turn();
         let since = self.absent_since[absent]?.max(self.turn_began);
         let patience = BASE_WAIT
             * match self.rules.time_control?.speed() {
@@ -48,7 +60,7 @@ impl Game {
             PIECE_VALUES.iter().map(|&(role, value)| board.by_piece(role.of(side.into())).count() as i32 * value).sum()
         };
         let wait = if worth(!absent) - worth(absent) >= HOPELESS_DEFICIT { Millis(patience.0 / 3) } else { patience };
-        Some(Claim { by: !absent, wait }.after(now - since))
+        Some((since, wait))
     }
 
     pub(super) fn claim_game(&mut self, side: Side, as_win: bool, now: Timestamp) -> Result<(), Refusal> {

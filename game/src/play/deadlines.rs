@@ -15,16 +15,39 @@ const LONGEST_PAUSE: Millis = Millis::days(1);
 impl Game {
     /// When [`Game::tick`] will end the game or its pause, unless something happens first.
     pub fn deadline(&self) -> Option<Timestamp> {
-        if self.is_held_for(Hold::Agreed) {
-            Some(self.paused_at + LONGEST_PAUSE)
-        } else if self.ending.is_some() || self.hold().is_some() {
+        match (self.hold(), &self.clock) {
+            (Some(Hold::Agreed), _) => self.patience_ends(),
+            (Some(_), _) => None,
+            (None, Some(clock)) if self.has_started() => clock.flag_deadline(),
+            (None, _) => self.patience_ends(),
+        }
+    }
+
+    /// When the wait for a player is over: for a first move, an untimed move, the end of a pause or their return.
+    /// At most one of these goes on at a time. Unlike the clocks, it has to be stored apart from the moves.
+    pub fn patience_ends(&self) -> Option<Timestamp> {
+        self.patience().map(|(since, limit)| since + (limit - self.waited_before))
+    }
+
+    /// Carries on a wait of which only so much is left.
+    pub fn resume_patience(&mut self, left: Millis) {
+        self.waited_before = self.patience().map_or(Millis::ZERO, |(_, limit)| (limit - left).max(Millis::ZERO));
+    }
+
+    /// When the wait began, and how long it may last.
+    fn patience(&self) -> Option<(Timestamp, Millis)> {
+        if self.ending.is_some() {
             None
+        } else if self.is_held_for(Hold::Agreed) {
+            Some((self.paused_at, LONGEST_PAUSE))
         } else if !self.has_started() {
             // A physical board keeps its own, more patient watch on idle players.
-            let limit = self.rules.time_control.filter(|_| self.rules.is_between_people() && !self.rules.on_board);
-            Some(self.turn_began + limit.map_or(UNSTARTED_LIFETIME, |control| control.first_move_limit()))
+            let timed = self.rules.time_control.filter(|_| self.rules.is_between_people() && !self.rules.on_board);
+            Some((self.turn_began, timed.map_or(UNSTARTED_LIFETIME, |control| control.first_move_limit())))
+        } else if self.clock.is_none() {
+            Some((self.turn_began, UNTIMED_PATIENCE))
         } else {
-            self.clock.as_ref().map_or(Some(self.turn_began + UNTIMED_PATIENCE), |clock| clock.flag_deadline())
+            self.absence()
         }
     }
 
@@ -32,7 +55,7 @@ impl Game {
     pub fn tick(&mut self, now: Timestamp) -> bool {
         let due = self.deadline().is_some_and(|deadline| now >= deadline);
         if due && self.is_held_for(Hold::Agreed) {
-            self.offers.pause = None;
+            (self.offers.pause, self.waited_before) = (None, Millis::ZERO);
             self.set_hold(Hold::Agreed, false, now);
         } else if due && self.has_started() && self.clock.is_some() {
             self.flag(now);

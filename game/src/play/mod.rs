@@ -82,6 +82,7 @@ pub enum Hold {
 
 /// What a player can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
 pub enum Action {
     /// The ply makes it safe to send a move twice.
     Move {
@@ -107,6 +108,18 @@ pub enum Action {
     Flag,
 }
 
+/// One game, from its first move to its ending.
+///
+/// ```
+/// use kempelen_game::{Action, Game, Lag, Ply, Progress, Refusal, Rules, Side, Timestamp};
+///
+/// let now = Timestamp(0);
+/// let mut game = Game::new(Rules::default(), Progress::default(), now)?;
+/// let e4 = Action::Move { ply: Ply(0), uci: "e2e4".parse()?, lag: Lag::default() };
+/// game.act(Side::White, e4, now)?;
+/// assert_eq!(game.act(Side::White, e4, now), Err(Refusal::AlreadyPlayed));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Game {
     rules: Rules,
@@ -120,6 +133,8 @@ pub struct Game {
     turn_began: Timestamp,
     paused_at: Timestamp,
     absent_since: BySide<Option<Timestamp>>,
+    /// How much of the current wait for a player had passed before the game was carried on.
+    waited_before: Millis,
 }
 
 impl Game {
@@ -139,6 +154,7 @@ impl Game {
             turn_began: now,
             paused_at: now,
             absent_since: BySide::default(),
+            waited_before: Millis::ZERO,
         };
         game.set_hold(Hold::Agreed, progress.paused, now);
         game.begin_turn(now);
@@ -294,7 +310,7 @@ impl Game {
     }
 
     fn begin_turn(&mut self, now: Timestamp) {
-        self.turn_began = now;
+        (self.turn_began, self.waited_before) = (now, Millis::ZERO);
         if self.rules.on_board {
             self.set_hold(Hold::RobotMoving, true, now);
         }

@@ -96,7 +96,7 @@ impl Game {
             return Err(Refusal::NoPausing);
         }
         if self.offers.pause.take_if(|asker| *asker != side).is_some() {
-            self.paused_at = now;
+            (self.paused_at, self.waited_before) = (now, Millis::ZERO);
             self.set_hold(Hold::Agreed, !self.is_held_for(Hold::Agreed), now);
         } else if self.offers.pause.is_some() || now < self.history[side].next_pause_request {
             return Err(Refusal::OfferTooSoon);

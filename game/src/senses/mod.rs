@@ -8,7 +8,7 @@ use shakmaty::uci::UciMove;
 use shakmaty::{Chess, Move, Position, Square};
 
 pub use self::keys::KeyReader;
-use crate::bridge::square_names;
+use crate::square_names;
 
 /// What a board is fitted with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

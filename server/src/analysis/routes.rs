@@ -5,16 +5,16 @@ use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use kempelen_analysis::Build;
+use kempelen_analysis::cache::{Answer, Lease, Receipt};
 use kempelen_analysis::review::ReviewState;
-use kempelen_analysis::store::{Answer, Lease, Receipt};
 use kempelen_archive::view::Step;
-use kempelen_club::{Club, Error};
+use kempelen_club::{Club, Error, Missing};
 use serde::Serialize;
 use tower_http::compression::CompressionLayer;
 
 use super::{ANSWER_PATH, LEASE_PATH};
 use crate::archive::download;
-use crate::web::caller::Asker;
+use crate::web::asker::Asker;
 use crate::web::error::HttpError;
 use crate::web::guards::Bearer;
 
@@ -34,7 +34,7 @@ async fn lease(
     Extension(bearer): Extension<Bearer>,
     build: Fields<Build>,
 ) -> Reply<Option<Lease>> {
-    Ok(Json(club.lease_job(&bearer.member.ok_or(Error::BadToken)?, &read(build)?).await?))
+    Ok(Json(club.analysis().lease_job(&bearer.member.ok_or(Error::BadToken)?, &read(build)?).await?))
 }
 
 async fn answer(
@@ -42,11 +42,11 @@ async fn answer(
     Extension(bearer): Extension<Bearer>,
     answer: Fields<Answer>,
 ) -> Reply<Receipt> {
-    Ok(Json(club.answer_job(&bearer.member.ok_or(Error::BadToken)?, read(answer)?).await?))
+    Ok(Json(club.analysis().answer_job(&bearer.member.ok_or(Error::BadToken)?, read(answer)?).await?))
 }
 
-fn read<T>(fields: Fields<T>) -> Result<T, Error> {
-    fields.map(|Json(fields)| fields).map_err(|rejection| Error::Invalid(rejection.body_text()))
+fn read<T>(fields: Fields<T>) -> Result<T, HttpError> {
+    fields.map(|Json(fields)| fields).map_err(|rejection| HttpError::bad_request(rejection.body_text()))
 }
 
 #[derive(Serialize)]
@@ -57,20 +57,20 @@ struct ReadGame {
 }
 
 /// Reads the first game for the analysis board, whose wasm has no PGN reader.
-async fn read_pgn(State(club): State<Club>, Asker(caller): Asker, text: Bytes) -> Reply<ReadGame> {
-    let game = club.read_game((&caller).into(), text).await?;
+async fn read_pgn(State(club): State<Club>, Asker(principal): Asker, text: Bytes) -> Reply<ReadGame> {
+    let game = club.archive().read_game(principal.source(), text).await?;
     let tags = game.tags.iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
     Ok(Json(ReadGame { tags, result: game.result.to_string(), steps: game.steps() }))
 }
 
 async fn annotated_pgn(
     State(club): State<Club>,
-    Asker(caller): Asker,
+    Asker(principal): Asker,
     Path(subject): Path<String>,
 ) -> Result<impl IntoResponse, HttpError> {
-    let review = club.review(&caller, &subject).await?;
+    let review = club.analysis().review(&principal, &subject).await?;
     if !matches!(review.state, ReviewState::Done(_)) {
-        return Err(Error::NotFound("finished review").into());
+        return Err(Error::NotFound(Missing::FinishedReview).into());
     }
     Ok(download(&format!("review-{subject}"), review.game.to_pgn().into()))
 }

@@ -9,7 +9,7 @@ use axum::http::HeaderValue;
 use futures_util::future::try_join_all;
 use indicatif::{ProgressBar, ProgressStyle};
 use kempelen_analysis::Analyst;
-use kempelen_analysis::store::{Answer, Lease, Receipt};
+use kempelen_analysis::cache::{Answer, Lease, Receipt};
 use kempelen_bridge::Http;
 use serde::Serialize;
 use serde::de::DeserializeOwned;

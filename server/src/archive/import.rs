@@ -9,8 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use kempelen_archive::Encoding;
 use kempelen_archive::view::ImportCounts;
-use kempelen_club::Club;
-use kempelen_club::archive::{Actor, Destination, Import, ImportError, Progress};
+use kempelen_club::archive::{Destination, Import, ImportError, Progress};
+use kempelen_club::{Club, Principal};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -35,7 +35,7 @@ pub async fn run(club: &Club, options: Options) -> Result<()> {
     // A mistyped name is found before anything is imported.
     let sizes = options.files.iter().map(|path| size_of_file(path)).collect::<Result<Vec<_>>>()?;
     let destination = Destination { collection: options.collection, private: options.private };
-    let mut import = club.begin_import(&Actor::OPERATOR, &destination).await?;
+    let mut import = club.archive().begin_import(&Principal::CommandLine, &destination).await?;
     let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg}  {eta} left")?;
     let bar = ProgressBar::new(sizes.iter().sum()).with_style(style);
 

@@ -13,12 +13,12 @@ use axum::{Json, Router};
 use futures_util::{Stream, StreamExt, stream};
 use kempelen_archive::view::{Collection, Explored, Found, ImportJob, PlayerName, Search};
 use kempelen_club::archive::Destination;
-use kempelen_club::{Club, Error};
+use kempelen_club::{Club, Error, Missing};
 use serde::Deserialize;
 use tokio::time::{Instant, timeout_at};
 use tower_http::compression::CompressionLayer;
 
-use crate::web::caller::Asker;
+use crate::web::asker::Asker;
 use crate::web::error::HttpError;
 
 /// An upload that sends nothing for this long has been abandoned.
@@ -41,32 +41,32 @@ pub fn routes() -> Router<Club> {
         .layer(CompressionLayer::new())
 }
 
-fn read<T>(fields: Fields<T>) -> Result<T, Error> {
-    fields.map(|Query(fields)| fields).map_err(|rejection| Error::Invalid(rejection.body_text()))
+fn read<T>(fields: Fields<T>) -> Result<T, HttpError> {
+    fields.map(|Query(fields)| fields).map_err(|rejection| HttpError::bad_request(rejection.body_text()))
 }
 
-async fn search(State(club): State<Club>, Asker(caller): Asker, search: Fields<Search>) -> Reply<Found> {
-    Ok(Json(club.search_archive(&(&caller).into(), &read(search)?).await?))
+async fn search(State(club): State<Club>, Asker(principal): Asker, search: Fields<Search>) -> Reply<Found> {
+    Ok(Json(club.archive().search(&principal, &read(search)?).await?))
 }
 
-async fn explore(State(club): State<Club>, Asker(caller): Asker, search: Fields<Search>) -> Reply<Explored> {
-    Ok(Json(club.explore_archive(&(&caller).into(), &read(search)?).await?))
+async fn explore(State(club): State<Club>, Asker(principal): Asker, search: Fields<Search>) -> Reply<Explored> {
+    Ok(Json(club.archive().explore(&principal, &read(search)?).await?))
 }
 
-async fn players(State(club): State<Club>, Asker(caller): Asker, search: Fields<Search>) -> Reply<Vec<PlayerName>> {
-    Ok(Json(club.archive_players(&(&caller).into(), &read(search)?).await?))
+async fn players(State(club): State<Club>, Asker(principal): Asker, search: Fields<Search>) -> Reply<Vec<PlayerName>> {
+    Ok(Json(club.archive().players(&principal, &read(search)?).await?))
 }
 
-async fn collections(State(club): State<Club>, Asker(caller): Asker) -> Reply<Vec<Collection>> {
-    Ok(Json(club.collections(&(&caller).into()).await?))
+async fn collections(State(club): State<Club>, Asker(principal): Asker) -> Reply<Vec<Collection>> {
+    Ok(Json(club.archive().collections(&principal).await?))
 }
 
 async fn export(
     State(club): State<Club>,
-    Asker(caller): Asker,
+    Asker(principal): Asker,
     search: Fields<Search>,
 ) -> Result<impl IntoResponse, HttpError> {
-    let export = club.export_archive(&(&caller).into(), &read(search)?).await?;
+    let export = club.archive().export(&principal, &read(search)?).await?;
     // A failure breaks the response off, so that a part is not taken for the whole.
     let parts =
         stream::try_unfold(export, async |mut export| export.next().await.map(|pgn| pgn.map(|pgn| (pgn, export))));
@@ -75,11 +75,11 @@ async fn export(
 
 async fn game(
     State(club): State<Club>,
-    Asker(caller): Asker,
+    Asker(principal): Asker,
     Path(id): Path<String>,
 ) -> Result<impl IntoResponse, HttpError> {
-    let id = id.parse().map_err(|_| Error::NotFound("game"))?;
-    Ok(download(&format!("game-{id}"), club.archived_game_pgn(&(&caller).into(), id).await?.into()))
+    let id = id.parse().map_err(|_| Error::NotFound(Missing::Game))?;
+    Ok(download(&format!("game-{id}"), club.archive().game_pgn(&principal, id).await?.into()))
 }
 
 pub fn download(name: &str, pgn: Body) -> impl IntoResponse + use<> {
@@ -87,8 +87,8 @@ pub fn download(name: &str, pgn: Body) -> impl IntoResponse + use<> {
     ([(CONTENT_TYPE, "application/x-chess-pgn; charset=utf-8".to_owned()), (CONTENT_DISPOSITION, file_name)], pgn)
 }
 
-async fn imports(State(club): State<Club>, Asker(caller): Asker) -> Reply<Vec<ImportJob>> {
-    Ok(Json(club.import_jobs(&caller.member.ok_or(Error::NotLoggedIn)?).await?))
+async fn imports(State(club): State<Club>, Asker(principal): Asker) -> Reply<Vec<ImportJob>> {
+    Ok(Json(club.archive().imports(principal.require_member()?).await?))
 }
 
 #[derive(Default, Deserialize)]
@@ -103,15 +103,16 @@ struct UploadFields {
 /// The body is the file itself.
 async fn upload(
     State(club): State<Club>,
-    Asker(caller): Asker,
+    Asker(principal): Asker,
     fields: Fields<UploadFields>,
     body: Body,
 ) -> Result<(StatusCode, Json<ImportJob>), HttpError> {
-    let member = caller.member.ok_or(Error::NotLoggedIn)?;
+    let member = principal.require_member()?;
     let UploadFields { file, collection, private, encoding } = read(fields)?;
     let encoding =
-        (!encoding.is_empty()).then(|| super::encoding_named(&encoding)).transpose().map_err(Error::Invalid)?;
-    let mut upload = club.begin_upload(&member, &Destination { collection, private }, body.size_hint().lower()).await?;
+        (!encoding.is_empty()).then(|| super::encoding_named(&encoding)).transpose().map_err(HttpError::bad_request)?;
+    let mut upload =
+        club.archive().begin_upload(member, &Destination { collection, private }, body.size_hint().lower()).await?;
     let mut parts = std::pin::pin!(keeping_pace(body));
     while let Some(part) = parts.next().await {
         upload.write(&part?).await?;

@@ -4,8 +4,7 @@ use std::io::{self, ErrorKind, Write};
 
 use anyhow::Result;
 use kempelen_archive::view::{Found, GameSummary, Search};
-use kempelen_club::Club;
-use kempelen_club::archive::Actor;
+use kempelen_club::{Club, Principal};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters, which combine")]
@@ -93,9 +92,9 @@ pub async fn run(club: &Club, Options { count, list, sort, page, filters }: Opti
     }
     let search = Search { sort: sort.unwrap_or_default(), page: page.unwrap_or_default(), ..filters.into() };
     if count {
-        print(&format!("{}\n", club.count_archive(&Actor::OPERATOR, &search).await?))?;
+        print(&format!("{}\n", club.archive().count(&Principal::CommandLine, &search).await?))?;
     } else {
-        let Found { total, page, pages, games } = club.search_archive(&Actor::OPERATOR, &search).await?;
+        let Found { total, page, pages, games } = club.archive().search(&Principal::CommandLine, &search).await?;
         print(&games.into_iter().map(line).collect::<String>())?;
         eprintln!("Games: {total}. Page {page} of {}.", pages.max(1));
     }
@@ -103,7 +102,7 @@ pub async fn run(club: &Club, Options { count, list, sort, page, filters }: Opti
 }
 
 pub async fn export(club: &Club, filters: Filters) -> Result<()> {
-    let mut export = club.export_archive(&Actor::OPERATOR, &filters.into()).await?;
+    let mut export = club.archive().export(&Principal::CommandLine, &filters.into()).await?;
     while let Some(pgn) = export.next().await? {
         if !print(&pgn)? {
             break;

@@ -6,7 +6,8 @@ use axum::Extension;
 use axum::extract::{State, WebSocketUpgrade};
 use axum::http::HeaderMap;
 use axum::response::Response;
-use kempelen_club::{BridgePass, Club, Error};
+use kempelen_club::boards::BridgePass;
+use kempelen_club::{Club, Error};
 use kempelen_game::bridge::{BridgeMessage, PROTOCOL_VERSION, ServerMessage};
 use kempelen_game::protocol::Cause;
 
@@ -25,7 +26,7 @@ pub async fn connect(
     Extension(admission): Extension<Admission>,
     upgrade: WebSocketUpgrade,
 ) -> Result<Response, HttpError> {
-    let pass = club.bridge_pass(bearer_token(&headers).ok_or(Error::BadToken)?).await?;
+    let pass = club.boards().bridge_pass(bearer_token(&headers).ok_or(Error::BadToken)?).await?;
     Ok(peer::configure(upgrade).on_upgrade(async move |socket| {
         let mut peer = Peer::new(socket, &LIMITS, admission);
         converse(&mut peer, pass).await.ok();

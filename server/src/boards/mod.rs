@@ -7,7 +7,7 @@ mod watch_socket;
 use anyhow::Result;
 use axum::Router;
 use axum::routing::get;
-use kempelen_club::{Authority, Club};
+use kempelen_club::{Club, Principal};
 use kempelen_game::bridge;
 use kempelen_game::club::AdminAction;
 
@@ -22,9 +22,9 @@ pub enum Command {
 pub async fn run(club: &Club, command: Command) -> Result<()> {
     let action = match command {
         Command::Add { name } => AdminAction::AddBoard { name },
-        Command::Revoke { name } => AdminAction::RevokeBoard { name },
+        Command::Revoke { name } => AdminAction::RevokeBoard { board: club.boards().named(&name).await? },
     };
-    if let Some(token) = club.administer(Authority::CommandLine, action).await? {
+    if let Some(token) = club.admin().act(&Principal::CommandLine, action).await? {
         println!("{token}");
     }
     Ok(())

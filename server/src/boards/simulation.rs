@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use kempelen_club::{Club, Simulation, contain};
+use kempelen_club::boards::Simulation;
+use kempelen_club::{Club, contain};
 
 const RETRY_PAUSE: Duration = Duration::from_secs(5);
 
@@ -20,6 +21,6 @@ pub async fn run(club: &Club, server_url: &str, speed: f64) {
 }
 
 async fn until_retired(club: &Club, server_url: &str, speed: f64) -> Result<()> {
-    let Simulation { token, retired } = club.simulate_board().await?;
+    let Simulation { token, retired } = club.boards().simulate().await?;
     Ok(kempelen_bridge::run_simulated(server_url, &token, speed, retired).await?)
 }

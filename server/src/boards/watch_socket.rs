@@ -3,8 +3,10 @@
 use axum::Extension;
 use axum::extract::{Path, State, WebSocketUpgrade};
 use axum::response::Response;
-use kempelen_club::{BoardWatch, Club};
-use kempelen_game::boards::{BoardId, BoardNews};
+use kempelen_club::Club;
+use kempelen_club::boards::BoardWatch;
+use kempelen_game::BoardId;
+use kempelen_game::boards::BoardNews;
 
 use crate::web::admission::Admission;
 use crate::web::error::HttpError;
@@ -16,7 +18,7 @@ pub async fn connect(
     Extension(admission): Extension<Admission>,
     upgrade: WebSocketUpgrade,
 ) -> Result<Response, HttpError> {
-    let watch = club.watch_board(id)?;
+    let watch = club.boards().watch(id)?;
     Ok(peer::configure(upgrade).on_upgrade(async move |socket| {
         let mut peer = Peer::new(socket, &LISTENER_LIMITS, admission);
         relay(&mut peer, watch).await.ok();

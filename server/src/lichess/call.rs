@@ -1,4 +1,4 @@
-//! A request, read as leniently as Lichess's clients need.
+//! An endpoint, and a request to it, read as leniently as Lichess's clients need.
 
 use std::collections::HashMap;
 use std::str::FromStr;
@@ -7,20 +7,54 @@ use axum::extract::RawPathParams;
 use axum::http::header::{ACCEPT, CONTENT_TYPE};
 use axum::http::request::Parts;
 use axum::http::{HeaderName, StatusCode};
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
+use futures_util::future::BoxFuture;
 use kempelen_app::request::Arrival;
-use kempelen_club::{Club, Error, Member};
+use kempelen_club::{Club, Error, Member, Missing};
 use kempelen_game::club::Scope;
-use kempelen_game::view::GameId;
-use kempelen_game::{Millis, Side};
+use kempelen_game::{GameId, Millis, Side};
 use serde_json::{Map, Value, json};
 
-use super::endpoints::{Access, Endpoint, Reply};
 use crate::web::error::HttpError;
 use crate::web::guards::Bearer;
 
 /// As many as Lichess takes in one list.
 const MAX_LISTED: usize = 300;
+
+pub type Reply = Result<Response, HttpError>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verb {
+    Get,
+    Post,
+}
+
+#[derive(Clone, Copy)]
+pub enum Access {
+    Anyone,
+    /// A token with any one of these scopes, or with none listed any token.
+    Token(&'static [Scope]),
+}
+
+#[derive(Clone, Copy)]
+pub enum Answer {
+    Json,
+    JsonLines,
+    Pgn,
+    /// By the `Accept` header.
+    PgnOrJson,
+}
+
+pub struct Endpoint {
+    pub verb: Verb,
+    pub path: &'static str,
+    pub access: Access,
+    /// Space-separated names, taken from the query or the body. `text/plain` stands for a raw body.
+    pub parameters: &'static str,
+    pub answer: Answer,
+    pub summary: &'static str,
+    pub handler: fn(Call) -> BoxFuture<'static, Reply>,
+}
 
 pub struct Call {
     pub club: Club,
@@ -54,7 +88,7 @@ impl Call {
             url::form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).into_owned().collect();
         if header(CONTENT_TYPE).contains("json") && !body.is_empty() {
             let fields: Map<String, Value> = serde_json::from_slice(body)
-                .map_err(|error| Error::Invalid(format!("The body is not a JSON object: {error}.")))?;
+                .map_err(|error| HttpError::bad_request(format!("The body is not a JSON object: {error}.")))?;
             let given = fields.into_iter().filter(|(_, value)| !value.is_null());
             parameters.extend(
                 given.map(|(name, value)| (name, value.as_str().map_or_else(|| value.to_string(), str::to_owned))),
@@ -84,38 +118,39 @@ impl Call {
         self.parameters.get(name).map(String::as_str).filter(|value| !value.is_empty())
     }
 
-    pub fn optional<T: FromStr>(&self, name: &str) -> Result<Option<T>, Error> {
-        let read = |value: &str| value.parse().map_err(|_| Error::Invalid(format!("{value} is not a valid {name}.")));
+    pub fn optional<T: FromStr>(&self, name: &str) -> Result<Option<T>, HttpError> {
+        let read =
+            |value: &str| value.parse().map_err(|_| HttpError::bad_request(format!("{value} is not a valid {name}.")));
         self.text(name).map(read).transpose()
     }
 
-    pub fn required<T: FromStr>(&self, name: &str) -> Result<T, Error> {
-        self.optional(name)?.ok_or_else(|| Error::Invalid(format!("{name} is missing.")))
+    pub fn required<T: FromStr>(&self, name: &str) -> Result<T, HttpError> {
+        self.optional(name)?.ok_or_else(|| HttpError::bad_request(format!("{name} is missing.")))
     }
 
     /// Python clients send `True` and `False`, and paths say `yes` and `no`.
-    pub fn flag(&self, name: &str) -> Result<Option<bool>, Error> {
+    pub fn flag(&self, name: &str) -> Result<Option<bool>, HttpError> {
         let read = |value: &str| match value.to_lowercase().as_str() {
             "true" | "yes" | "1" => Ok(true),
             "false" | "no" | "0" => Ok(false),
-            _ => Err(Error::Invalid(format!("{name} is true or false."))),
+            _ => Err(HttpError::bad_request(format!("{name} is true or false."))),
         };
         self.text(name).map(read).transpose()
     }
 
-    pub fn side(&self) -> Result<Option<Side>, Error> {
+    pub fn side(&self) -> Result<Option<Side>, HttpError> {
         let read = |value| {
             Side::BOTH
                 .into_iter()
                 .find(|side| side.key() == value)
-                .ok_or_else(|| Error::Invalid("color is white, black or random.".to_owned()))
+                .ok_or_else(|| HttpError::bad_request("color is white, black or random."))
         };
         self.text("color").filter(|&value| value != "random").map(read).transpose()
     }
 
     /// The path's `id`, of a game or a challenge.
     pub fn id(&self) -> Result<GameId, Error> {
-        self.required("id").map_err(|_| Error::NotFound("game or challenge"))
+        self.required("id").map_err(|_| Error::NotFound(Missing::GameOrChallenge))
     }
 }
 
@@ -129,10 +164,10 @@ fn authorise(member: Member, scopes: &[Scope], path: &str) -> Result<Member, Htt
     }
     match (member.is_bot(), path) {
         (true, path) if path.starts_with("/api/board/") => {
-            Err(Error::Forbidden("A bot plays through /api/bot.").into())
+            Err(HttpError(StatusCode::FORBIDDEN, "A bot plays through /api/bot.".to_owned()))
         }
         (false, path) if path.starts_with("/api/bot/game/") => {
-            Err(Error::Forbidden("Only a bot account can use /api/bot.").into())
+            Err(HttpError(StatusCode::FORBIDDEN, "Only a bot account can use /api/bot.".to_owned()))
         }
         _ => Ok(member),
     }

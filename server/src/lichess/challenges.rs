@@ -1,15 +1,17 @@
+use std::collections::HashSet;
+
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use kempelen_club::{Club, Error, Member, Notice};
-use kempelen_game::TimeControl;
-use kempelen_game::club::{Challenge, ChallengeAnswer, ChallengeKind, Terms};
-use kempelen_game::view::GameId;
+use kempelen_club::notices::Notice;
+use kempelen_club::{Club, Error, Member};
+use kempelen_game::club::{Challenge, ChallengeAnswer, ChallengeKind};
+use kempelen_game::{GameId, Terms, TimeControl};
 use serde_json::{Value, json};
 
-use super::call::{Call, ok, reply};
-use super::endpoints::Reply;
+use super::call::{Call, Reply, ok, reply};
 use super::shapes;
 use super::stream::{self, Format};
+use crate::web::error::HttpError;
 
 const DECLINE_REASONS: [(&str, &str); 11] = [
     ("generic", "Not now, thank you."),
@@ -26,25 +28,49 @@ const DECLINE_REASONS: [(&str, &str); 11] = [
 ];
 
 pub async fn events(call: Call) -> Reply {
-    let mut listener = call.club.listen_alone(call.member()?);
+    let mut listener = call.club.notices().listen_alone(call.member()?);
     stream::respond(call, Format::JsonLines, async move |call, sink| {
         let member = call.member()?;
-        let games = call.club.unfinished_games(member).await?.into_iter().map(|game| Notice::GameStarted(game.info.id));
+        let games =
+            call.club.games().unfinished(member).await?.into_iter().map(|game| Notice::GameStarted(game.info.id));
         let replayed: Vec<Notice> =
-            games.chain(call.club.challenges_of(member).await?.into_iter().map(Notice::Challenged)).collect();
-        for notice in &replayed {
-            if let Some(event) = event(&call, notice).await? {
-                sink.line(event).await;
-            }
-        }
-        while let Some(notice) = listener.next().await {
-            // What happened while the replay was being read arrives both ways.
-            if let Some(event) = event(&call, &notice).await?.filter(|_| !replayed.contains(&notice)) {
+            games.chain(call.club.challenges().of_member(member).await?.into_iter().map(Notice::Challenged)).collect();
+        let mut told = Told::default();
+        let mut replayed = replayed.into_iter();
+        loop {
+            let Some(notice) = (if replayed.len() > 0 { replayed.next() } else { listener.next().await }) else {
+                break;
+            };
+            if told.is_news(&notice)
+                && let Some(event) = event(&call, &notice).await?
+            {
                 sink.line(event).await;
             }
         }
         Ok(())
     })
+}
+
+/// A notice may repeat what a stream has said already, and a bot that is told twice of a game plays it twice.
+#[derive(Default)]
+struct Told {
+    challenges: HashSet<GameId>,
+    games: HashSet<GameId>,
+}
+
+impl Told {
+    fn is_news(&mut self, notice: &Notice) -> bool {
+        match notice {
+            Notice::Challenged(challenge) => return self.challenges.insert(challenge.id),
+            Notice::GameStarted(id) => {
+                self.challenges.remove(id);
+                return self.games.insert(*id);
+            }
+            Notice::Canceled(challenge) | Notice::Declined(challenge, _) => self.challenges.remove(&challenge.id),
+            Notice::GameFinished(id) => self.games.remove(id),
+        };
+        true
+    }
 }
 
 async fn event(call: &Call, notice: &Notice) -> Result<Option<Value>, Error> {
@@ -66,7 +92,7 @@ async fn event(call: &Call, notice: &Notice) -> Result<Option<Value>, Error> {
         }),
         &Notice::GameStarted(id) | &Notice::GameFinished(id) => {
             let kind = if matches!(notice, Notice::GameStarted(_)) { "gameStart" } else { "gameFinish" };
-            let (game, side) = call.club.game(id, Some(call.member()?)).await?;
+            let (game, side) = call.club.games().view(id, Some(call.member()?)).await?;
             side.map(|side| json!({"type": kind, "game": shapes::game_info(&game, side)}))
         }
     })
@@ -74,8 +100,13 @@ async fn event(call: &Call, notice: &Notice) -> Result<Option<Value>, Error> {
 
 pub async fn list(call: Call) -> Reply {
     let member = call.member()?;
-    let direct =
-        call.club.challenges_of(member).await?.into_iter().filter(|challenge| challenge.kind == ChallengeKind::Direct);
+    let direct = call
+        .club
+        .challenges()
+        .of_member(member)
+        .await?
+        .into_iter()
+        .filter(|challenge| challenge.kind == ChallengeKind::Direct);
     let (made, received): (Vec<_>, Vec<_>) =
         direct.partition(|challenge| challenge.from.identity.to_string() == member.name());
     let shaped = |challenges: Vec<Challenge>| {
@@ -86,14 +117,15 @@ pub async fn list(call: Call) -> Reply {
 
 pub async fn create(call: Call) -> Reply {
     let terms = terms(&call, call.optional("clock.limit")?, call.optional("clock.increment")?)?;
-    let challenge = call.club.challenge(call.member()?, Some(&call.required::<String>("name")?), terms).await?;
+    let challenge =
+        call.club.challenges().challenge(call.member()?, Some(&call.required::<String>("name")?), terms).await?;
     reply(shapes::challenge(&challenge, "created", &call.site))
 }
 
 pub async fn engine(call: Call) -> Reply {
     let terms = terms(&call, call.optional("clock.limit")?, call.optional("clock.increment")?)?;
-    let id = call.club.play_engine(call.member()?, call.required("level")?, terms).await?;
-    Ok((StatusCode::CREATED, reply(shapes::description(&call.club.game(id, None).await?.0))?).into_response())
+    let id = call.club.games().play_engine(call.member()?, call.required("level")?, terms).await?;
+    Ok((StatusCode::CREATED, reply(shapes::description(&call.club.games().view(id, None).await?.0))?).into_response())
 }
 
 pub async fn accept(call: Call) -> Reply {
@@ -109,15 +141,15 @@ pub async fn cancel(call: Call) -> Reply {
 }
 
 async fn answer(call: &Call, answer: ChallengeAnswer) -> Reply {
-    call.club.answer_challenge(call.member()?, call.id()?, answer).await?;
+    call.club.challenges().answer(call.member()?, call.id()?, answer).await?;
     ok()
 }
 
 pub async fn seek(call: Call) -> Reply {
     let base = call.optional::<f64>("time")?.map(|minutes| (minutes * 60.0).round() as u32);
     let (terms, member) = (terms(&call, base, call.optional("increment")?)?, call.member()?.clone());
-    let mut listener = call.club.listen(&member);
-    let seek = OpenSeek { id: call.club.seek(&member, terms).await?, club: call.club.clone(), member };
+    let mut listener = call.club.notices().listen(&member);
+    let seek = OpenSeek { id: call.club.challenges().seek(&member, terms).await?, club: call.club.clone(), member };
     stream::respond(call, Format::JsonLines, async move |_, _sink| {
         let seek = seek;
         while let Some(notice) = listener.next().await {
@@ -140,28 +172,28 @@ struct OpenSeek {
 impl Drop for OpenSeek {
     fn drop(&mut self) {
         let (id, club, member) = (self.id, self.club.clone(), self.member.clone());
-        tokio::spawn(async move { club.answer_challenge(&member, id, ChallengeAnswer::Cancel).await.ok() });
+        tokio::spawn(async move { club.challenges().answer(&member, id, ChallengeAnswer::Cancel).await.ok() });
     }
 }
 
-fn terms(call: &Call, base_seconds: Option<u32>, increment_seconds: Option<u32>) -> Result<Terms, Error> {
+fn terms(call: &Call, base_seconds: Option<u32>, increment_seconds: Option<u32>) -> Result<Terms, HttpError> {
     let chess960 = match call.text("variant") {
         None | Some("standard" | "fromPosition") => false,
         Some("chess960") => true,
         Some(other) => {
-            return Err(Error::Invalid(format!(
+            return Err(HttpError::bad_request(format!(
                 "This site has no {other}. It has standard, chess960 and fromPosition."
             )));
         }
     };
     if call.text("days").is_some() {
-        return Err(Error::Invalid(
-            "This site has no correspondence clocks. Leave the clock out for an untimed game.".to_owned(),
+        return Err(HttpError::bad_request(
+            "This site has no correspondence clocks. Leave the clock out for an untimed game.",
         ));
     }
     let time_control = base_seconds.map(|base| TimeControl::new(base, increment_seconds.unwrap_or(0))).transpose();
     Ok(Terms {
-        time_control: time_control.map_err(|error| Error::Invalid(error.to_string()))?,
+        time_control: time_control.map_err(HttpError::bad_request)?,
         rated: call.flag("rated")?.unwrap_or(false),
         side: call.side()?,
         chess960,

@@ -1,24 +1,24 @@
-use kempelen_analysis::store::Stored;
+use kempelen_analysis::cache::Cached;
 use kempelen_analysis::{Effort, Key, Score, Variation};
-use kempelen_club::Error;
+use kempelen_club::{Error, Missing};
 use serde_json::{Value, json};
 
-use super::call::{Call, reply};
-use super::endpoints::Reply;
+use super::call::{Call, Reply, reply};
+use crate::web::error::HttpError;
 
 pub async fn evaluation(call: Call) -> Reply {
     if !matches!(call.text("variant"), None | Some("standard" | "chess960" | "fromPosition")) {
-        return Err(Error::Invalid("variant is standard, chess960 or fromPosition.".to_owned()).into());
+        return Err(HttpError::bad_request("variant is standard, chess960 or fromPosition."));
     }
     // Lichess's links write a FEN's spaces as underscores.
     let fen = call.required::<String>("fen")?.replace('_', " ");
     let position = kempelen_archive::read_position(&fen)
-        .map_err(|cause| Error::Invalid(format!("The FEN cannot be used: {cause}.")))?;
-    let key = Key::of(&position).map_err(|cause| Error::Invalid(cause.to_string()))?;
+        .map_err(|cause| HttpError::bad_request(format!("The FEN cannot be used: {cause}.")))?;
+    let key = Key::of(&position).map_err(HttpError::bad_request)?;
     let lines = call.optional::<u8>("multiPv")?.unwrap_or(1).clamp(1, Effort::MAX_LINES);
 
-    let stored = call.club.look_up_trusted(&key, lines).await?;
-    let Stored { effort, evaluation, .. } = stored.ok_or(Error::NotFound("evaluation in the store"))?;
+    let stored = call.club.analysis().look_up_trusted(&key, lines).await?;
+    let Cached { effort, evaluation, .. } = stored.ok_or(Error::NotFound(Missing::Evaluation))?;
     let pvs: Value = evaluation.lines.iter().take(lines.into()).map(variation).collect();
     reply(json!({"fen": fen, "knodes": effort.nodes / 1000, "depth": evaluation.depth, "pvs": pvs}))
 }

@@ -1,50 +1,12 @@
 //! Every route of the API. The router, the check of scopes and the OpenAPI description all come from this table.
 
-use axum::response::Response;
-use futures_util::future::BoxFuture;
-use kempelen_game::club::Scope::{self, BoardPlay, BotPlay, ChallengeRead, ChallengeWrite};
+use kempelen_game::club::Scope::{BoardPlay, BotPlay, ChallengeRead, ChallengeWrite};
 
-use self::Access::{Anyone, Token};
-use self::Answer::{Json, JsonLines, Pgn, PgnOrJson};
-use self::Verb::{Get, Post};
-use super::call::Call;
+use super::call::Access::{Anyone, Token};
+use super::call::Answer::{Json, JsonLines, Pgn, PgnOrJson};
+use super::call::Verb::{Get, Post};
+use super::call::{Access, Endpoint};
 use super::{challenges, cloud, export, play, users, watch};
-use crate::web::error::HttpError;
-
-pub type Reply = Result<Response, HttpError>;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Verb {
-    Get,
-    Post,
-}
-
-#[derive(Clone, Copy)]
-pub enum Access {
-    Anyone,
-    /// A token with any one of these scopes, or with none listed any token.
-    Token(&'static [Scope]),
-}
-
-#[derive(Clone, Copy)]
-pub enum Answer {
-    Json,
-    JsonLines,
-    Pgn,
-    /// By the `Accept` header.
-    PgnOrJson,
-}
-
-pub struct Endpoint {
-    pub verb: Verb,
-    pub path: &'static str,
-    pub access: Access,
-    /// Space-separated names, taken from the query or the body. `text/plain` stands for a raw body.
-    pub parameters: &'static str,
-    pub answer: Answer,
-    pub summary: &'static str,
-    pub handler: fn(Call) -> BoxFuture<'static, Reply>,
-}
 
 macro_rules! endpoints {
     ($($verb:ident $path:literal, $access:expr, $parameters:expr, $answer:ident, $handler:path, $summary:literal;)*) => {

@@ -1,14 +1,15 @@
 //! Games as PGN, which is the default, or as JSON.
 
 use axum::response::IntoResponse;
-use kempelen_club::{Error, GameFilter, StoredGame};
+use kempelen_club::games::{GameFilter, StoredGame};
+use kempelen_club::{Error, Missing};
 use kempelen_game::Timestamp;
 use serde_json::{Value, json};
 
-use super::call::{Call, comma_separated, if_found, reply};
-use super::endpoints::Reply;
+use super::call::{Call, Reply, comma_separated, if_found, reply};
 use super::shapes;
 use super::stream::{self, Format, PGN, Sink};
+use crate::web::error::HttpError;
 
 #[derive(Clone, Copy)]
 struct Contents {
@@ -20,7 +21,7 @@ struct Contents {
 
 impl Contents {
     /// Lichess gives clocks by default for one game, and not for many.
-    fn of(call: &Call, clocks_by_default: bool) -> Result<Contents, Error> {
+    fn of(call: &Call, clocks_by_default: bool) -> Result<Contents, HttpError> {
         Ok(Contents {
             moves: call.flag("moves")?.unwrap_or(true),
             tags: call.flag("tags")?.unwrap_or(true),
@@ -61,8 +62,8 @@ fn format(call: &Call) -> Format {
 }
 
 pub async fn one(call: Call) -> Reply {
-    let id = call.id().map_err(|_| Error::NotFound("game"))?;
-    let (game, contents) = (call.club.stored_game(id).await?, Contents::of(&call, true)?);
+    let id = call.id().map_err(|_| Error::NotFound(Missing::Game))?;
+    let (game, contents) = (call.club.games().stored(id).await?, Contents::of(&call, true)?);
     if call.wants_json {
         return reply(contents.json(&game, &call.site)?);
     }
@@ -71,7 +72,7 @@ pub async fn one(call: Call) -> Reply {
 }
 
 pub async fn import(call: Call) -> Reply {
-    let id = call.club.import_game(call.member()?, &call.required::<String>("pgn")?).await?;
+    let id = call.club.archive().import_game(call.member()?, &call.required::<String>("pgn")?).await?;
     reply(json!({"id": id.to_string(), "url": format!("{}/archive/games/{id}", call.site)}))
 }
 
@@ -80,7 +81,7 @@ pub async fn by_ids(call: Call) -> Reply {
     let (contents, format) = (Contents::of(&call, false)?, format(&call));
     stream::respond(call, format, async move |call, sink| {
         for id in ids {
-            if let Some(game) = if_found(call.club.stored_game(id).await)? {
+            if let Some(game) = if_found(call.club.games().stored(id).await)? {
                 contents.write(&game, &call, &sink).await?;
             }
         }
@@ -96,7 +97,7 @@ pub async fn of_member(call: Call) -> Reply {
         until: call.optional("until")?.map(Timestamp),
         oldest_first: call.text("sort") == Some("dateAsc"),
     };
-    let mut cursor = call.club.games_of(&call.required::<String>("name")?, filter).await?;
+    let mut cursor = call.club.games().of_member(&call.required::<String>("name")?, filter).await?;
     let (rated, speeds) = (call.flag("rated")?, call.optional::<String>("perfType")?);
     let (ongoing, finished) = (call.flag("ongoing")?.unwrap_or(false), call.flag("finished")?.unwrap_or(true));
     let is_wanted = move |game: &StoredGame| {

@@ -20,8 +20,8 @@ use axum::routing::{MethodFilter, any, get, on};
 use axum::{Json, Router};
 use kempelen_club::Club;
 
-use self::call::Call;
-use self::endpoints::{ENDPOINTS, Verb};
+use self::call::{Call, Verb};
+use self::endpoints::ENDPOINTS;
 use crate::web::error::HttpError;
 
 pub fn routes() -> Router<Club> {

@@ -1,29 +1,29 @@
 //! Playing a game, which is the same for a bot and for a person's own board.
 
-use kempelen_club::Error;
+use kempelen_club::{Error, Forbidden};
 use kempelen_game::protocol::{Room, ServerMessage};
 use kempelen_game::view::GameView;
 use kempelen_game::{Action, Lag, Ply};
 use serde_json::{Value, json};
 
-use super::call::{Call, ok, reply};
-use super::endpoints::Reply;
+use super::call::{Call, Reply, ok, reply};
 use super::shapes;
 use super::stream::{self, Format};
 
 pub async fn stream(call: Call) -> Reply {
     let (id, member) = (call.id()?, call.member()?);
-    let last_line = call.club.chat(member, id).await?.last().map_or(0, |line| line.id);
-    let mut visit = call.club.visit(id, Some(member)).await?;
-    let side = visit.side().ok_or(Error::Forbidden("You are not playing in this game."))?;
+    let last_line = call.club.chat().lines(member, id).await?.last().map_or(0, |line| line.id);
+    let mut subscription = call.club.games().subscribe(id, Some(member)).await?;
+    let side = subscription.side().ok_or(Error::Forbidden(Forbidden::NotPlaying))?;
+    let mut chat = call.club.chat().follow(id, Some(side)).await?;
     stream::respond(call, Format::JsonLines, async move |_, sink| {
         let gist = |game: &GameView| (game.moves.clone(), game.status.offers, game.status.ending);
-        let mut game = visit.view();
+        let mut game = subscription.view();
         sink.line(shapes::game_full(&game)).await;
         let (mut told, mut told_gone, mut last_line) =
             (game.status.hold.is_none().then(|| gist(&game)), false, last_line);
         while game.status.ending.is_none()
-            && let Some(news) = visit.next().await
+            && let Some(news) = tokio::select! { news = subscription.next() => news, news = chat.next() => Some(news) }
         {
             if let ServerMessage::Chat { lines, .. } = news {
                 for line in lines {
@@ -36,7 +36,7 @@ pub async fn stream(call: Call) -> Reply {
                     }
                 }
             }
-            game = visit.view();
+            game = subscription.view();
             // A client moves when it is told a position, and does not try again. So a held game tells it afterwards.
             let now = game.status.hold.is_none().then(|| gist(&game));
             if now.is_some() && now != told {
@@ -57,7 +57,7 @@ pub async fn stream(call: Call) -> Reply {
 
 pub async fn make_move(call: Call) -> Reply {
     let (id, offers_draw) = (call.id()?, call.flag("offeringDraw")? == Some(true));
-    let (game, side) = call.club.game(id, Some(call.member()?)).await?;
+    let (game, side) = call.club.games().view(id, Some(call.member()?)).await?;
     let accepts_draw = offers_draw && side.is_some_and(|side| game.status.offers.draw == Some(!side));
     if accepts_draw {
         return act(&call, Action::Draw).await;
@@ -77,7 +77,7 @@ pub async fn abort(call: Call) -> Reply {
 
 /// As on Lichess, resigning a game that has not begun aborts it.
 pub async fn resign(call: Call) -> Reply {
-    let has_started = call.club.game(call.id()?, None).await?.0.moves.len() >= 2;
+    let has_started = call.club.games().view(call.id()?, None).await?.0.moves.len() >= 2;
     act(&call, if has_started { Action::Resign } else { Action::Abort }).await
 }
 
@@ -94,17 +94,17 @@ pub async fn claim_victory(call: Call) -> Reply {
 }
 
 pub async fn read_chat(call: Call) -> Reply {
-    let lines = call.club.chat(call.member()?, call.id()?).await?;
+    let lines = call.club.chat().lines(call.member()?, call.id()?).await?;
     reply(lines.into_iter().map(|line| json!({"user": line.name, "text": line.text})).collect::<Value>())
 }
 
 pub async fn say(call: Call) -> Reply {
     let room = if call.text("room") == Some("spectator") { Room::Spectator } else { Room::Player };
-    call.club.say(call.member()?, call.id()?, room, &call.required::<String>("text")?).await?;
+    call.club.chat().say(call.member()?, call.id()?, room, &call.required::<String>("text")?).await?;
     ok()
 }
 
 async fn act(call: &Call, action: Action) -> Reply {
-    call.club.act(call.id()?, call.member()?, action).await?;
+    call.club.games().act(call.id()?, call.member()?, action).await?;
     ok()
 }

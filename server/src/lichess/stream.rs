@@ -9,8 +9,7 @@ use kempelen_club::Error;
 use serde_json::Value;
 use tokio::sync::mpsc;
 
-use super::call::Call;
-use super::endpoints::Reply;
+use super::call::{Call, Reply};
 
 /// lichess-bot gives up after 15 s of silence, and does its housekeeping on these blank lines.
 const KEEP_ALIVE: Duration = Duration::from_secs(7);
@@ -45,8 +44,9 @@ where
     let (club, member) = (call.club.clone(), call.member().ok().cloned());
     let writing = write(call, Sink(sender.clone()));
     let writer = async move {
-        let revoked =
-            futures_util::future::OptionFuture::from(member.as_ref().map(|member| club.session_ended(member)));
+        let revoked = futures_util::future::OptionFuture::from(
+            member.as_ref().map(|member| club.accounts().session_ended(member)),
+        );
         tokio::select! {
             written = writing => if let Err(error) = written {
                 tracing::warn!(?error, "a stream ended early");

@@ -1,8 +1,7 @@
 use kempelen_game::club::{MemberCard, RatingHistory, Scope};
 use serde_json::{Map, Value, json};
 
-use super::call::{Call, comma_separated, if_found, ok, reply};
-use super::endpoints::Reply;
+use super::call::{Call, Reply, comma_separated, if_found, ok, reply};
 use super::shapes;
 use super::stream::{self, Format};
 use crate::web::error::HttpError;
@@ -12,7 +11,7 @@ const MOST_BOTS: usize = 300;
 pub async fn test_tokens(call: Call) -> Reply {
     let mut answers = Map::new();
     for token in comma_separated(&call.body)? {
-        let holder = if_found(call.club.api_member(token).await)?;
+        let holder = if_found(call.club.accounts().api_member(token).await)?;
         let answer = holder.map(|member| json!({"userId": member.name().to_lowercase(), "scopes": Scope::join(member.scopes()), "expires": null}));
         answers.insert(token.to_owned(), answer.into());
     }
@@ -20,35 +19,36 @@ pub async fn test_tokens(call: Call) -> Reply {
 }
 
 pub async fn account(call: Call) -> Reply {
-    reply(shapes::user(&call.club.member_card(call.member()?.name()).await?, &call.site))
+    reply(shapes::user(&call.club.profiles().card(call.member()?.name()).await?, &call.site))
 }
 
 pub async fn playing(call: Call) -> Reply {
     let (member, mut games) = (call.member()?, Vec::new());
-    for summary in call.club.unfinished_games(member).await? {
-        let (game, side) = call.club.game(summary.info.id, Some(member)).await?;
+    for summary in call.club.games().unfinished(member).await? {
+        let (game, side) = call.club.games().view(summary.info.id, Some(member)).await?;
         games.extend(side.map(|side| shapes::game_info(&game, side)));
     }
     reply(json!({"nowPlaying": games}))
 }
 
 pub async fn become_bot(call: Call) -> Reply {
-    call.club.become_bot(call.member()?).await?;
+    call.club.accounts().become_bot(call.member()?).await?;
     ok()
 }
 
 pub async fn bots_online(call: Call) -> Reply {
-    let names = call.club.online_members(true, call.optional("nb")?.unwrap_or(MOST_BOTS).min(MOST_BOTS)).await?;
+    let names =
+        call.club.profiles().online_members(true, call.optional("nb")?.unwrap_or(MOST_BOTS).min(MOST_BOTS)).await?;
     stream::respond(call, Format::JsonLines, async |call, sink| {
         for name in names {
-            sink.line(shapes::user(&call.club.member_card(&name).await?, &call.site)).await;
+            sink.line(shapes::user(&call.club.profiles().card(&name).await?, &call.site)).await;
         }
         Ok(())
     })
 }
 
 pub async fn user(call: Call) -> Reply {
-    reply(shapes::user(&call.club.member_card(&call.required::<String>("name")?).await?, &call.site))
+    reply(shapes::user(&call.club.profiles().card(&call.required::<String>("name")?).await?, &call.site))
 }
 
 pub async fn users(call: Call) -> Reply {
@@ -72,14 +72,14 @@ pub async fn rating_history(call: Call) -> Reply {
         });
         json!({"name": speed.name(), "points": points.collect::<Value>()})
     };
-    let history = call.club.rating_history(&call.required::<String>("name")?).await?;
+    let history = call.club.profiles().rating_history(&call.required::<String>("name")?).await?;
     reply(history.into_iter().map(series).collect::<Value>())
 }
 
 async fn cards(call: &Call, names: &str) -> Result<Vec<MemberCard>, HttpError> {
     let mut cards = Vec::new();
     for name in comma_separated(names)? {
-        cards.extend(if_found(call.club.member_card(name).await)?);
+        cards.extend(if_found(call.club.profiles().card(name).await)?);
     }
     Ok(cards)
 }

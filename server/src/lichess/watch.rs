@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use kempelen_club::{Club, Error, Visit};
-use kempelen_game::boards::BoardId;
-use kempelen_game::view::{GameId, GameInfo, GameView};
-use kempelen_game::{PlayedMove, Ply, Side, Speed};
+use kempelen_club::games::Subscription;
+use kempelen_club::{Club, Error, Missing};
+use kempelen_game::view::{GameInfo, GameView};
+use kempelen_game::{BoardId, GameId, PlayedMove, Ply, Side, Speed};
 use serde_json::{Value, json};
 
-use super::call::{Call, reply};
-use super::endpoints::Reply;
+use super::call::{Call, Reply, reply};
 use super::shapes;
 use super::stream::{self, Format, Sink};
 
@@ -19,14 +18,15 @@ const SWITCH_INTERVAL: Duration = Duration::from_secs(1);
 const CANDIDATES: i64 = 30;
 
 fn robot_game(club: &Club) -> Option<GameId> {
-    club.boards().into_iter().find(|board| board.is_playing)?.game
+    club.boards().list().into_iter().find(|board| board.is_playing)?.game
 }
 
 /// A robot's game first, then timed games, then the stronger players.
 async fn candidates(club: &Club) -> Result<Vec<GameInfo>, Error> {
-    let mut games: Vec<GameInfo> = club.live_games(CANDIDATES).await?.into_iter().map(|game| game.info).collect();
+    let mut games: Vec<GameInfo> =
+        club.games().in_progress(CANDIDATES).await?.into_iter().map(|game| game.info).collect();
     if let Some(id) = robot_game(club) {
-        games.push(club.game(id, None).await?.0.info);
+        games.push(club.games().view(id, None).await?.0.info);
     }
     let weaker =
         |game: &GameInfo| Side::BOTH.map(|side| game.players[side].rating.map(|shown| shown.rating)).into_iter().min();
@@ -57,8 +57,8 @@ pub async fn feed(call: Call) -> Reply {
     stream::respond(call, Format::JsonLines, async |call, sink| {
         loop {
             if let Some(info) = candidates(&call.club).await?.first() {
-                let mut visit = call.club.visit(info.id, None).await?;
-                let game = visit.view();
+                let mut subscription = call.club.games().subscribe(info.id, None).await?;
+                let game = subscription.view();
                 sink.line(json!({"t": "featured", "d": featured(&game)})).await;
                 let outranked = async {
                     while robot_game(&call.club).is_none_or(|robot| robot == info.id) || info.rules.on_board {
@@ -66,7 +66,7 @@ pub async fn feed(call: Call) -> Reply {
                     }
                 };
                 tokio::select! {
-                    _ = follow(&mut visit, game.moves, &sink, |position| json!({"t": "fen", "d": position})) => {}
+                    _ = follow(&mut subscription, game.moves, &sink, |position| json!({"t": "fen", "d": position})) => {}
                     () = outranked => continue,
                 }
             }
@@ -86,12 +86,12 @@ fn featured(game: &GameView) -> Value {
 }
 
 pub async fn game(call: Call) -> Reply {
-    let mut visit = call.club.visit(call.id()?, None).await?;
+    let mut subscription = call.club.games().subscribe(call.id()?, None).await?;
     stream::respond(call, Format::JsonLines, async move |_, sink| {
-        let first = visit.view();
+        let first = subscription.view();
         sink.line(shapes::description(&first)).await;
         sink.line(shapes::position(&first, &first.line().unwrap_or_default(), Ply(0))).await;
-        if let Some(last) = follow(&mut visit, Vec::new(), &sink, |position| position).await {
+        if let Some(last) = follow(&mut subscription, Vec::new(), &sink, |position| position).await {
             sink.line(shapes::description(&last)).await;
         }
         Ok(())
@@ -100,14 +100,14 @@ pub async fn game(call: Call) -> Reply {
 
 /// Writes each position after the moves already `told`, and returns the game when it has ended.
 async fn follow(
-    visit: &mut Visit,
+    subscription: &mut Subscription,
     mut told: Vec<PlayedMove>,
     sink: &Sink,
     wrap: fn(Value) -> Value,
 ) -> Option<GameView> {
     loop {
-        visit.next().await?;
-        let game = visit.view();
+        subscription.next().await?;
+        let game = subscription.view();
         if game.moves != told {
             let line = game.line().unwrap_or_default();
             let agreed = told.iter().zip(&game.moves).take_while(|(old, new)| old == new).count();
@@ -133,15 +133,15 @@ pub async fn round_stream(call: Call) -> Reply {
     stream::respond(call, Format::Pgn, async move |call, sink| {
         let (mut told, mut followed) = (write_round(&call, board, &sink).await?, None);
         loop {
-            let Some(id) = call.club.board(board)?.0.game.filter(|&id| followed != Some(id)) else {
+            let Some(id) = call.club.boards().view(board)?.0.game.filter(|&id| followed != Some(id)) else {
                 tokio::time::sleep(SWITCH_INTERVAL).await;
                 continue;
             };
             followed = Some(id);
-            let mut visit = call.club.visit(id, None).await?;
-            while visit.next().await.is_some() {
-                let is_last = visit.view().status.ending.is_some() || !visit.view().info.rules.on_board;
-                let pgn = call.club.stored_game(id).await?.pgn(&call.site, true)?;
+            let mut subscription = call.club.games().subscribe(id, None).await?;
+            while subscription.next().await.is_some() {
+                let is_last = subscription.view().status.ending.is_some() || !subscription.view().info.rules.on_board;
+                let pgn = call.club.games().stored(id).await?.pgn(&call.site, true)?;
                 if pgn != told {
                     sink.game(&pgn).await;
                     told = pgn;
@@ -155,15 +155,17 @@ pub async fn round_stream(call: Call) -> Reply {
 }
 
 fn board_of(call: &Call) -> Result<BoardId, Error> {
-    let id =
-        call.text("file").and_then(|file| file.strip_suffix(".pgn")?.parse().ok()).ok_or(Error::NotFound("board"))?;
-    Ok(call.club.board(BoardId(id))?.0.id)
+    let id = call
+        .text("file")
+        .and_then(|file| file.strip_suffix(".pgn")?.parse().ok())
+        .ok_or(Error::NotFound(Missing::Board))?;
+    Ok(call.club.boards().view(BoardId(id))?.0.id)
 }
 
 /// Returns the last game written.
 async fn write_round(call: &Call, board: BoardId, sink: &Sink) -> Result<String, Error> {
     let mut pgn = String::new();
-    for game in call.club.games_on_board(board).await? {
+    for game in call.club.games().on_board(board).await? {
         pgn = game.pgn(&call.site, true)?;
         sink.game(&pgn).await;
     }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use axum::body::Bytes;
 use kempelen_webrtc::{CLOCK_RATE, Packet, starts_key_frame};
 use tokio::sync::{Semaphore, broadcast, watch};
 
 use super::lock;
-use super::stills::Still;
 
 /// Some seconds of video, shared by all viewers: for sending again, and for a newcomer to begin with.
 const HISTORY_PACKETS: usize = 1024;
@@ -72,6 +72,12 @@ impl Default for Channel {
             stream: Mutex::new(stream),
         }
     }
+}
+
+#[derive(Clone)]
+pub struct Still {
+    pub jpeg: Bytes,
+    pub received_at: Instant,
 }
 
 impl Channel {

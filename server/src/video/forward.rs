@@ -1,4 +1,4 @@
-//! Passes a video request to the server that keeps its board. The stream itself then flows to or from that server.
+//! Passes a video request to the server that runs its board. The stream itself then flows to or from that server.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -11,13 +11,14 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use axum::middleware::{self, Next};
 use axum::response::Response;
-use kempelen_club::{Error, Parcel};
-use kempelen_game::boards::BoardId;
+use kempelen_club::Error;
+use kempelen_club::boards::Forwarded;
+use kempelen_game::BoardId;
 use serde::{Deserialize, Serialize};
 use tower::ServiceExt;
 
 use super::Relay;
-use super::routes::board_of_token;
+use super::requests::board_of_token;
 use super::stills::LARGEST_STILL_KIB;
 use crate::web::error::HttpError;
 use crate::web::guards::read_body;
@@ -46,28 +47,29 @@ struct Named {
 
 pub fn around(routes: Router, relay: Arc<Relay>) -> Router {
     let own = routes.clone();
-    relay.club.take_parcels(move |parcel| {
-        let answer = answer(own.clone(), parcel);
-        async { answer.await.unwrap_or(Parcel { label: String::new(), contents: Bytes::new() }) }
+    relay.club.boards().on_forwarded(move |forwarded| {
+        let answer = answer(own.clone(), forwarded);
+        async { answer.await.unwrap_or(Forwarded { head: String::new(), body: Bytes::new() }) }
     });
-    routes.route_layer(middleware::from_fn_with_state(relay, to_keeper))
+    routes.route_layer(middleware::from_fn_with_state(relay, to_boards_server))
 }
 
-async fn to_keeper(
+async fn to_boards_server(
     State(relay): State<Arc<Relay>>,
     ConnectInfo(client): ConnectInfo<SocketAddr>,
     request: Request,
     next: Next,
 ) -> Result<Response, HttpError> {
     let (mut head, body) = request.into_parts();
-    let Some(board) = board_of(&relay, &mut head).await.filter(|&board| relay.club.is_kept_elsewhere(board)) else {
+    let Some(board) = board_of(&relay, &mut head).await.filter(|&board| relay.club.boards().runs_elsewhere(board))
+    else {
         return Ok(next.run(Request::from_parts(head, body)).await);
     };
     let asked =
         Asked { method: head.method.to_string(), uri: head.uri.to_string(), headers: (&head.headers).into(), client };
-    let label = serde_json::to_string(&asked).map_err(|_| Error::Busy)?;
-    let parcel = Parcel { label, contents: read_body(body, LARGEST_STILL_KIB).await? };
-    Ok(unpack(relay.club.send_to_keeper(board, parcel).await?).map_err(|_| Error::Busy)?)
+    let head = serde_json::to_string(&asked).map_err(|_| Error::Busy)?;
+    let forwarded = Forwarded { head, body: read_body(body, LARGEST_STILL_KIB).await? };
+    Ok(unpack(relay.club.boards().forward(board, forwarded).await?).map_err(|_| Error::Busy)?)
 }
 
 /// A viewer names it in the path, a connection in the query, and a publisher by its token.
@@ -80,19 +82,19 @@ async fn board_of(relay: &Relay, head: &mut Parts) -> Option<BoardId> {
     }
 }
 
-async fn answer(routes: Router, parcel: Parcel) -> Result<Parcel> {
-    let Asked { method, uri, headers, client } = serde_json::from_str(&parcel.label)?;
+async fn answer(routes: Router, forwarded: Forwarded) -> Result<Forwarded> {
+    let Asked { method, uri, headers, client } = serde_json::from_str(&forwarded.head)?;
     let request = Request::builder().method(method.as_str()).uri(uri).extension(ConnectInfo(client));
-    let mut request = request.body(Body::from(parcel.contents))?;
+    let mut request = request.body(Body::from(forwarded.body))?;
     *request.headers_mut() = headers.into_map()?;
     let (head, body) = routes.oneshot(request).await?.into_parts();
-    let label = serde_json::to_string(&Answered { status: head.status.as_u16(), headers: (&head.headers).into() })?;
-    Ok(Parcel { label, contents: to_bytes(body, usize::MAX).await? })
+    let head = serde_json::to_string(&Answered { status: head.status.as_u16(), headers: (&head.headers).into() })?;
+    Ok(Forwarded { head, body: to_bytes(body, usize::MAX).await? })
 }
 
-fn unpack(parcel: Parcel) -> Result<Response> {
-    let Answered { status, headers } = serde_json::from_str(&parcel.label)?;
-    let mut response = Response::builder().status(status).body(Body::from(parcel.contents))?;
+fn unpack(forwarded: Forwarded) -> Result<Response> {
+    let Answered { status, headers } = serde_json::from_str(&forwarded.head)?;
+    let mut response = Response::builder().status(status).body(Body::from(forwarded.body))?;
     *response.headers_mut() = headers.into_map()?;
     Ok(response)
 }

@@ -4,6 +4,7 @@ mod channel;
 mod forward;
 mod options;
 mod publisher;
+mod requests;
 mod routes;
 mod seats;
 mod stills;
@@ -16,8 +17,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use axum::Router;
-use kempelen_club::Club;
-use kempelen_game::boards::BoardId;
+use kempelen_club::{Club, Resource};
+use kempelen_game::BoardId;
 use kempelen_webrtc::Port;
 use tokio::runtime::{Builder, Handle};
 
@@ -52,8 +53,8 @@ pub async fn start(club: &Club, options: Options, listen: SocketAddr) -> Result<
     tracing::info!("video uses UDP at {}", port.address());
     Ok(routes::routes(Relay {
         club: club.clone(),
-        video_seats: Seats::new("video", options.video_viewers, options.video_viewers_per_address),
-        still_seats: Seats::new("stills", options.still_viewers, options.video_viewers_per_address),
+        video_seats: Seats::new(Resource::Video, options.video_viewers, options.video_viewers_per_address),
+        still_seats: Seats::new(Resource::Stills, options.still_viewers, options.video_viewers_per_address),
         options,
         port,
         media,

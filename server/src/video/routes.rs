@@ -1,32 +1,29 @@
-//! WHIP (RFC 9725) for publishers, and its mirror image WHEP for viewers.
+//! WHIP (RFC 9725) for publishers, and WHEP for viewers.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::body::{Bytes, to_bytes};
 use axum::extract::{ConnectInfo, Path, Query, Request, State};
+use axum::http::StatusCode;
 use axum::http::header::{CONTENT_TYPE, LINK, LOCATION};
-use axum::http::{HeaderMap, StatusCode};
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use axum::routing::{delete, get, post};
-use kempelen_club::Error;
-use kempelen_game::boards::{BoardId, CameraUse};
+use kempelen_club::{Error, Missing};
+use kempelen_game::BoardId;
+use kempelen_game::boards::CameraUse;
 use kempelen_game::bridge::{STILL_PATH, WHIP_PATH};
 use kempelen_webrtc::{Answer, Connection, Flow};
 use serde::Deserialize;
-use tokio::time::timeout;
 
+use super::requests::{board_of_token, read_body};
 use super::{Relay, forward, hold, publisher, stills, viewer};
 use crate::web::error::HttpError;
-use crate::web::guards::bearer_token;
 
 const SDP: &str = "application/sdp";
 /// A browser's offer, with all its codecs and candidates, is about 10 KiB.
 const LARGEST_OFFER_KIB: usize = 32;
-/// Enough for a still on a poor line. A slower sender is holding a connection for nothing.
-const BODY_WAIT: Duration = Duration::from_secs(10);
 /// The bridge goes on sending for a moment, since a viewer who leaves one page often opens another.
 const LINGER: Duration = Duration::from_secs(3);
 
@@ -39,7 +36,7 @@ pub fn routes(relay: Relay) -> Router {
         .route("/video/{board}/still", get(stills::serve))
         .route("/video/connection/{name}", delete(hang_up).get(StatusCode::NO_CONTENT))
         .with_state(relay.clone());
-    if relay.club.is_one_of_several() { forward::around(routes, relay) } else { routes }
+    if relay.club.cluster().has_joined() { forward::around(routes, relay) } else { routes }
 }
 
 #[derive(Deserialize)]
@@ -61,7 +58,8 @@ async fn publish(
         HttpError(StatusCode::TOO_MANY_REQUESTS, "Too many are trying to publish this board's video.".to_owned())
     })?;
     let (connection, response) = answer(&relay, board, Flow::Receive, &offer, client).await?;
-    let permit = relay.club.use_camera(board, if bridge { CameraUse::BridgeSends } else { CameraUse::ToolSends })?;
+    let permit =
+        relay.club.boards().use_camera(board, if bridge { CameraUse::BridgeSends } else { CameraUse::ToolSends })?;
     relay.media.spawn(async move {
         tokio::select! {
             () = publisher::serve(connection, &channel, bridge) => {}
@@ -81,7 +79,7 @@ async fn watch(
     let offer = read_body(request, SDP, LARGEST_OFFER_KIB).await?;
     let seat = relay.video_seats.take(client.ip())?;
     let (connection, response) = answer(&relay, board, Flow::Send, &offer, client).await?;
-    let mut permit = Box::pin(relay.club.use_camera(board, CameraUse::WatchVideo)?);
+    let mut permit = Box::pin(relay.club.boards().use_camera(board, CameraUse::WatchVideo)?);
     let channel = relay.channel(board);
     relay.media.spawn(async move {
         tokio::select! {
@@ -116,22 +114,5 @@ async fn describe() -> impl IntoResponse {
 }
 
 async fn hang_up(State(relay): State<Arc<Relay>>, Path(name): Path<String>) -> Result<(), HttpError> {
-    if relay.port.hang_up(&name) { Ok(()) } else { Err(Error::NotFound("connection").into()) }
-}
-
-pub async fn board_of_token(relay: &Relay, headers: &HeaderMap) -> Result<BoardId, Error> {
-    Ok(relay.club.bridge_pass(bearer_token(headers).ok_or(Error::BadToken)?).await?.board())
-}
-
-pub async fn read_body(request: Request, media_type: &str, most_kib: usize) -> Result<Bytes, HttpError> {
-    let declared = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
-    let is_declared = declared.is_some_and(|declared| declared.trim().eq_ignore_ascii_case(media_type));
-    match timeout(BODY_WAIT, to_bytes(request.into_body(), most_kib * 1024)).await {
-        Ok(Ok(body)) if is_declared => Ok(body),
-        Ok(Ok(_)) => {
-            Err(HttpError(StatusCode::UNSUPPORTED_MEDIA_TYPE, format!("The content type must be {media_type}.")))
-        }
-        Ok(Err(_)) => Err(HttpError(StatusCode::PAYLOAD_TOO_LARGE, format!("The body may hold {most_kib} KiB."))),
-        Err(_) => Err(HttpError(StatusCode::REQUEST_TIMEOUT, "The body did not arrive in time.".to_owned())),
-    }
+    if relay.port.hang_up(&name) { Ok(()) } else { Err(Error::NotFound(Missing::Connection).into()) }
 }

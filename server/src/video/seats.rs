@@ -3,19 +3,19 @@
 use std::net::IpAddr;
 
 use axum::http::StatusCode;
-use kempelen_club::Error;
 use kempelen_club::limits::{Quota, Reservation};
+use kempelen_club::{Error, Resource};
 
 use crate::web::error::HttpError;
 
 pub struct Seats {
-    what: &'static str,
+    what: Resource,
     most_an_address: usize,
     quota: Quota,
 }
 
 impl Seats {
-    pub fn new(what: &'static str, most: usize, most_an_address: usize) -> Seats {
+    pub fn new(what: Resource, most: usize, most_an_address: usize) -> Seats {
         Seats { what, most_an_address, quota: Quota::new(what, most) }
     }
 

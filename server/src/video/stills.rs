@@ -4,16 +4,17 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use axum::body::Bytes;
 use axum::extract::{ConnectInfo, Path, Request, State};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
-use kempelen_game::boards::{BoardId, CameraUse};
+use kempelen_game::BoardId;
+use kempelen_game::boards::CameraUse;
 use kempelen_game::bridge::STILL_INTERVAL;
 use tokio::time::timeout;
 
-use super::routes::{board_of_token, read_body};
+use super::channel::Still;
+use super::requests::{board_of_token, read_body};
 use super::{Relay, hold};
 use crate::web::error::HttpError;
 
@@ -26,16 +27,10 @@ const FRESHNESS: Duration = Duration::from_secs(2);
 /// Time for a bridge to hear that stills are wanted and to upload one. It goes on for as long after each request.
 const PATIENCE: Duration = Duration::from_secs(6);
 
-#[derive(Clone)]
-pub struct Still {
-    jpeg: Bytes,
-    received_at: Instant,
-}
-
 pub async fn receive(State(relay): State<Arc<Relay>>, request: Request) -> Result<StatusCode, HttpError> {
     let board = board_of_token(&relay, request.headers()).await?;
     let jpeg = read_body(request, JPEG, LARGEST_STILL_KIB).await?;
-    let _permit = relay.club.use_camera(board, CameraUse::BridgeSends)?;
+    let _permit = relay.club.boards().use_camera(board, CameraUse::BridgeSends)?;
     if !jpeg.starts_with(&JPEG_MAGIC) {
         return Err(HttpError(StatusCode::BAD_REQUEST, "The still is not a JPEG picture.".to_owned()));
     }
@@ -48,7 +43,7 @@ pub async fn serve(
     Path(board): Path<BoardId>,
     ConnectInfo(client): ConnectInfo<SocketAddr>,
 ) -> Result<impl IntoResponse, HttpError> {
-    let permit = relay.club.use_camera(board, CameraUse::WatchStills)?;
+    let permit = relay.club.boards().use_camera(board, CameraUse::WatchStills)?;
     let seat = Arc::new(relay.still_seats.take(client.ip())?);
     // A seat is good for one picture an interval, even if the client hangs up on it.
     tokio::spawn(hold(seat.clone(), STILL_INTERVAL));

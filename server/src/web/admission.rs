@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use kempelen_club::limits::{Quota, Rate, RateLimit, Reservation, Source};
 use kempelen_club::pools::{self, Class, Pool, Priority, Turn, Turns};
-use kempelen_club::{Club, Error, contain};
+use kempelen_club::{Club, Error, Resource, contain};
 
 use super::costs::{BodyLimit, Bound, Cost, FORM_KIB, HALL, Handling, Places};
 use super::error::{HttpError, wants_a_page};
@@ -69,7 +69,7 @@ struct Place {
 }
 
 impl Rates {
-    fn new(what: &'static str, rate: Rate) -> Rates {
+    fn new(what: Resource, rate: Rate) -> Rates {
         Rates { members: RateLimit::new(what, rate), visitors: RateLimit::new(what, rate.times(HALL)) }
     }
 
@@ -86,7 +86,7 @@ impl Lane {
                 Room::Quota { quota: Quota::new(what, total), member, visitors }
             }
         };
-        Lane { rates: Rates::new("requests", bound.rate), room, bound }
+        Lane { rates: Rates::new(Resource::Requests, bound.rate), room, bound }
     }
 }
 
@@ -114,12 +114,12 @@ pub async fn admit(State(gate): State<Arc<Gate>>, request: Request, next: Next) 
 impl Gate {
     pub fn new(club: Club, bound_of: fn(Cost) -> Bound) -> Arc<Gate> {
         let at_once = pools::shared_threads(MAX_RENDER_THREADS);
-        let class = Class { work: "pages", at_once, waiting: RENDERING, waiting_each: RENDERING };
+        let class = Class { work: Resource::Pages, at_once, waiting: RENDERING, waiting_each: RENDERING };
         Arc::new(Gate {
             club,
             lanes: Cost::ALL.map(|cost| (cost, Lane::new(bound_of(cost)))).into(),
-            messages: Rates::new("messages", MESSAGES),
-            transfers: Quota::new("KiB on their way to or from the server", TRANSFERS_KIB),
+            messages: Rates::new(Resource::Messages, MESSAGES),
+            transfers: Quota::new(Resource::TransferKib, TRANSFERS_KIB),
             renderers: Pool::new(Priority::Interactive, class),
         })
     }

@@ -1,41 +1,96 @@
-//! The wasm, styles and piece art that the build script packed into the program.
+//! The wasm, styles and piece art that the build script packed into the program, each also compressed in two ways.
 
-use axum::extract::Path;
-use axum::http::HeaderMap;
-use axum::http::header::{ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, VARY};
-use axum::response::{IntoResponse, Response};
-use kempelen_club::Error;
+use std::future::{Ready, ready};
+use std::io::{self, Cursor, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::pin::Pin;
+use std::task::{Context, Poll};
+use std::time::SystemTime;
 
-use super::error::HttpError;
+use axum::extract::Request;
+use axum::http::HeaderValue;
+use axum::http::header::CACHE_CONTROL;
+use axum::response::IntoResponse;
+use tokio::io::{AsyncRead, AsyncSeek, ReadBuf};
+use tower::ServiceExt;
+use tower_http::services::ServeDir;
+use tower_http::services::fs::{Backend, File, Metadata};
 
-struct Asset {
-    name: &'static str,
-    plain: &'static [u8],
-    gzip: &'static [u8],
-    /// Much smaller, but browsers take it only over HTTPS or from their own machine.
-    brotli: &'static [u8],
-}
-
-// Defines `ASSETS`, and `FOLDER`, whose name changes with their content so that browsers can keep them for good.
+// Defines `FILES`, and `FOLDER`, whose name changes with their content so that browsers can keep them for good.
 include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
-pub async fn serve(Path(name): Path<String>, headers: HeaderMap) -> Result<Response, HttpError> {
-    let asset = ASSETS.iter().find(|asset| asset.name == name).ok_or(Error::NotFound("file"))?;
-    let content_type = match name.rsplit('.').next() {
-        Some("wasm") => "application/wasm",
-        Some("js") => "text/javascript; charset=utf-8",
-        Some("css") => "text/css; charset=utf-8",
-        _ => "image/svg+xml",
-    };
-    let common = [
-        (CONTENT_TYPE, content_type),
-        (CACHE_CONTROL, "public, max-age=31536000, immutable"),
-        (VARY, "accept-encoding"),
-    ];
-    let accepted = headers.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let packed = [("br", asset.brotli), ("gzip", asset.gzip)].into_iter().find(|(name, _)| accepted.contains(name));
-    Ok(match packed {
-        Some((encoding, bytes)) => (common, [(CONTENT_ENCODING, encoding)], bytes).into_response(),
-        None => (common, asset.plain).into_response(),
-    })
+pub async fn serve(request: Request) -> impl IntoResponse {
+    let Ok(mut response) =
+        ServeDir::with_backend("/", Packed).precompressed_br().precompressed_gzip().oneshot(request).await;
+    if response.status().is_success() {
+        response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("public, max-age=31536000, immutable"));
+    }
+    response
+}
+
+/// The packed files, as a file system for [`ServeDir`].
+#[derive(Clone)]
+struct Packed;
+
+#[derive(Clone)]
+struct PackedFile(Cursor<&'static [u8]>);
+
+impl Backend for Packed {
+    type File = PackedFile;
+    type Metadata = PackedFile;
+    type OpenFuture = Ready<io::Result<PackedFile>>;
+    type MetadataFuture = Ready<io::Result<PackedFile>>;
+
+    fn open(&self, path: PathBuf) -> Self::OpenFuture {
+        let name = path.strip_prefix(Path::new("/").join(FOLDER)).ok();
+        let file = FILES.iter().find(|(known, _)| name == Some(Path::new(known)));
+        ready(file.map(|&(_, bytes)| PackedFile(Cursor::new(bytes))).ok_or(io::ErrorKind::NotFound.into()))
+    }
+
+    fn metadata(&self, path: PathBuf) -> Self::MetadataFuture {
+        self.open(path)
+    }
+}
+
+impl Metadata for PackedFile {
+    fn is_dir(&self) -> bool {
+        false
+    }
+
+    fn modified(&self) -> io::Result<SystemTime> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    fn len(&self) -> u64 {
+        self.0.get_ref().len() as u64
+    }
+}
+
+impl File for PackedFile {
+    type Metadata = PackedFile;
+    type MetadataFuture<'a> = Ready<io::Result<PackedFile>>;
+
+    fn metadata(&self) -> Self::MetadataFuture<'_> {
+        ready(Ok(self.clone()))
+    }
+}
+
+impl AsyncRead for PackedFile {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.0).poll_read(context, buffer)
+    }
+}
+
+impl AsyncSeek for PackedFile {
+    fn start_seek(mut self: Pin<&mut Self>, position: SeekFrom) -> io::Result<()> {
+        Pin::new(&mut self.0).start_seek(position)
+    }
+
+    fn poll_complete(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<u64>> {
+        Pin::new(&mut self.0).poll_complete(context)
+    }
 }

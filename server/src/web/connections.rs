@@ -9,6 +9,7 @@ use axum::extract::{ConnectInfo, Request};
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
+use kempelen_club::Resource;
 use kempelen_club::limits::{Quota, Reservation};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_io_timeout::TimeoutWriter;
@@ -72,7 +73,7 @@ impl Limits {
 
 /// Returns once `stop` is cancelled and the requests under way have been answered.
 pub async fn serve(listener: TcpListener, site: Router, limits: Limits, stop: CancellationToken) {
-    let (places, connections) = (Quota::new("connections", limits.most), TaskTracker::new());
+    let (places, connections) = (Quota::new(Resource::Connections, limits.most), TaskTracker::new());
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
         let Ok((stream, peer)) = accepted else {
             tokio::time::sleep(PAUSE_AFTER_FAILURE).await;

@@ -1,6 +1,7 @@
 //! What each route may cost: its size, its rate and how many run at once. `docs/limits.md` has the same table.
 
 use axum::http::Method;
+use kempelen_club::Resource;
 use kempelen_club::limits::Rate;
 use kempelen_club::pools::Class;
 use kempelen_game::bridge;
@@ -54,7 +55,7 @@ pub enum Places {
     /// Requests wait for a fair turn.
     Queue(Class),
     /// Requests are refused when there is no room. A member, and the visitors at one address, each have a share.
-    Quota { what: &'static str, total: usize, member: usize, visitors: usize },
+    Quota { what: Resource, total: usize, member: usize, visitors: usize },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,20 +81,22 @@ impl Cost {
         let quota = |what, total, member, visitors| Places::Quota { what, total, member, visitors };
         let (form, pgn, per_second) = (BodyLimit::Read(FORM_KIB), BodyLimit::Read(1024), Rate::a_second);
         let (body, rate, places, handling) = match self {
-            Asset => (form, per_second(50, 300), quota("requests", 1_000, 200, 200), Inline),
-            Read => (form, per_second(20, 200), queue("requests", 64, 2_000, 500), Rendered),
-            Search => (form, per_second(10, 100), queue("searches", 32, 500, 100), Rendered),
-            Game => (pgn, per_second(5, 60), queue("requests for games", 4, 250, 50), Rendered),
-            Download => (form, per_second(1, 30), quota("downloads", 24, 3, 6), Streamed),
-            Move => (form, per_second(100, 400), quota("moves", 10_000, 50, 50), Inline),
-            Action => (form, per_second(50, 200), queue("requests", 128, 2_000, 200), Inline),
-            Login => (form, per_second(5, 100), quota("logins", 1_000, 20, 200), Inline),
-            Import => (pgn, per_second(2, 60), queue("imports", 4, 100, 10), Inline),
-            Upload => (BodyLimit::Streamed(4 << 20), per_second(1, 30), quota("uploads", 100, 4, 4), Inline),
-            Feed => (form, per_second(2, 60), quota("open streams", 2_000, 40, 200), Open),
-            Socket => (form, per_second(10, 200), quota("open sockets", 1_000_000, 200, 2_000), Open),
-            Video => (BodyLimit::Streamed(32), per_second(5, 50), quota("requests for video", 500, 20, 100), Inline),
-            Bridge => (BodyLimit::Streamed(1024), per_second(10, 50), quota("bridge connections", 200, 50, 50), Open),
+            Asset => (form, per_second(50, 300), quota(Resource::Requests, 1_000, 200, 200), Inline),
+            Read => (form, per_second(20, 200), queue(Resource::Requests, 64, 2_000, 500), Rendered),
+            Search => (form, per_second(10, 100), queue(Resource::Searches, 32, 500, 100), Rendered),
+            Game => (pgn, per_second(5, 60), queue(Resource::GameRequests, 4, 250, 50), Rendered),
+            Download => (form, per_second(1, 30), quota(Resource::Downloads, 24, 3, 6), Streamed),
+            Move => (form, per_second(100, 400), quota(Resource::Moves, 10_000, 50, 50), Inline),
+            Action => (form, per_second(50, 200), queue(Resource::Requests, 128, 2_000, 200), Inline),
+            Login => (form, per_second(5, 100), quota(Resource::Logins, 1_000, 20, 200), Inline),
+            Import => (pgn, per_second(2, 60), queue(Resource::Imports, 4, 100, 10), Inline),
+            Upload => (BodyLimit::Streamed(4 << 20), per_second(1, 30), quota(Resource::Uploads, 100, 4, 4), Inline),
+            Feed => (form, per_second(2, 60), quota(Resource::Streams, 2_000, 40, 200), Open),
+            Socket => (form, per_second(10, 200), quota(Resource::Sockets, 1_000_000, 200, 2_000), Open),
+            Video => (BodyLimit::Streamed(32), per_second(5, 50), quota(Resource::VideoRequests, 500, 20, 100), Inline),
+            Bridge => {
+                (BodyLimit::Streamed(1024), per_second(10, 50), quota(Resource::BridgeConnections, 200, 50, 50), Open)
+            }
         };
         Bound { body, rate, places, handling }
     }
@@ -139,7 +142,12 @@ impl Cost {
             "/account/export" | "/api/archive/export" | "/api/games/user/{name}" | "/api/games/export/_ids" => Download,
             "/api/bot/online" | "/api/broadcast/round/{file}" => Download,
 
-            "/form/new-game" | "/form/challenge" | "/form/board" | "/form/account" | "/form/admin" => Action,
+            "/form/new-game"
+            | "/form/challenge"
+            | "/form/board"
+            | "/form/account"
+            | "/form/delete-account"
+            | "/form/admin" => Action,
             "/form/log-out" | "/form/fair-play-ask" | "/form/fair-play-settle" | "/form/archive-cancel-import" => {
                 Action
             }
@@ -151,7 +159,9 @@ impl Cost {
             "/form/log-in" | "/form/sign-up" | "/form/create-admin" | "/form/reset-password" => Login,
 
             "/api/import" | "/form/review" | "/form/archive-correct-game" | "/form/archive-delete-game" => Import,
-            "/form/archive-update-collection" | "/form/archive-delete-collection" => Import,
+            "/form/archive-rename-collection"
+            | "/form/archive-share-collection"
+            | "/form/archive-delete-collection" => Import,
             "/api/archive/imports" => Upload,
 
             "/api/stream/event" | "/api/board/seek" | "/api/stream/game/{id}" | "/api/tv/feed" => Feed,

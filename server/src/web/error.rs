@@ -31,6 +31,11 @@ pub fn wants_a_page(headers: &HeaderMap) -> bool {
 }
 
 impl HttpError {
+    /// For a request that cannot be read, and so never reaches the club.
+    pub fn bad_request(message: impl ToString) -> HttpError {
+        HttpError(StatusCode::BAD_REQUEST, message.to_string())
+    }
+
     /// A page of its own, since this request may be refused for the very cost of the site's pages.
     pub fn into_page(self) -> Response {
         let page = view! {

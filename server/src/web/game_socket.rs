@@ -6,10 +6,12 @@ use axum::Extension;
 use axum::extract::{Path, State, WebSocketUpgrade};
 use axum::response::Response;
 use futures_util::future::OptionFuture;
-use kempelen_club::{Club, Error, ErrorKind, Member, Visit};
+use kempelen_club::chat::ChatFeed;
+use kempelen_club::games::Subscription;
+use kempelen_club::{Club, Error, Member, Missing};
+use kempelen_game::club::ErrorKind;
 use kempelen_game::protocol::{Cause, ClientMessage, MAX_CLIENT_MESSAGE_BYTES, Room, ServerMessage};
-use kempelen_game::view::GameId;
-use kempelen_game::{Action, Lag};
+use kempelen_game::{Action, GameId, Lag};
 
 use super::admission::Admission;
 use super::costs::Cost;
@@ -28,14 +30,15 @@ pub async fn connect(
     upgrade: WebSocketUpgrade,
 ) -> Result<Response, HttpError> {
     let member = member.map(|Extension(member)| member);
-    let id = id.parse().map_err(|_| Error::NotFound("game"))?;
-    let mut guest =
-        Guest { visit: club.visit(id, member.as_ref()).await?, club: club.clone(), member: member.clone(), id };
+    let id = id.parse().map_err(|_| Error::NotFound(Missing::Game))?;
+    let subscription = club.games().subscribe(id, member.as_ref()).await?;
+    let chat = club.chat().follow(id, subscription.side()).await?;
+    let mut guest = Guest { subscription, chat, club: club.clone(), member: member.clone(), id };
     Ok(peer::configure(upgrade).on_upgrade(async move |socket| {
         let mut peer = Peer::new(socket, &LIMITS, admission);
         tokio::select! {
             _ = converse(&mut peer, &mut guest) => {}
-            Some(()) = OptionFuture::from(member.as_ref().map(|member| club.session_ended(member))) => {}
+            Some(()) = OptionFuture::from(member.as_ref().map(|member| club.accounts().session_ended(member))) => {}
         }
         peer.close().await;
     }))
@@ -46,7 +49,8 @@ struct Guest {
     club: Club,
     member: Option<Member>,
     id: GameId,
-    visit: Visit,
+    subscription: Subscription,
+    chat: ChatFeed,
 }
 
 async fn converse(peer: &mut Peer, guest: &mut Guest) -> Result<(), Gone> {
@@ -54,7 +58,8 @@ async fn converse(peer: &mut Peer, guest: &mut Guest) -> Result<(), Gone> {
         let reply = tokio::select! {
             // News goes first, so that the snapshot is the first message and no answer is older than the game.
             biased;
-            news = guest.visit.next() => Some(news.ok_or(Gone)?),
+            news = guest.subscription.next() => Some(news.ok_or(Gone)?),
+            news = guest.chat.next() => Some(news),
             event = peer.next() => match event? {
                 Event::Message(message) => answer(message, guest, peer).await.unwrap_or_else(|error| Some(refusal(&error))),
                 Event::Refused(cause, message) => Some(ServerMessage::Refused { cause, message }),
@@ -68,47 +73,38 @@ async fn converse(peer: &mut Peer, guest: &mut Guest) -> Result<(), Gone> {
 }
 
 async fn answer(message: ClientMessage, guest: &mut Guest, peer: &mut Peer) -> Result<Option<ServerMessage>, Error> {
-    let Guest { club, member, id, visit } = guest;
+    let Guest { club, member, id, subscription, .. } = guest;
     let action = match message {
-        ClientMessage::Ping => return Ok(Some(visit.pong())),
+        ClientMessage::Ping => return Ok(Some(subscription.pong())),
         ClientMessage::Sync => {
             // A snapshot has the whole game.
             peer.admission.spend(Cost::Read)?;
-            visit.resync();
+            subscription.resync();
             return Ok(None);
         }
-        ClientMessage::Rematch => return visit.rematch(true).await.map(|()| None),
-        ClientMessage::DeclineRematch => return visit.rematch(false).await.map(|()| None),
+        ClientMessage::Rematch => return subscription.rematch(true).await.map(|()| None),
+        ClientMessage::DeclineRematch => return subscription.rematch(false).await.map(|()| None),
         ClientMessage::Chat { text } => {
             return club
-                .say(member.as_ref().ok_or(Error::NotLoggedIn)?, *id, Room::of(visit.side()), &text)
+                .chat()
+                .say(member.as_ref().ok_or(Error::NotLoggedIn)?, *id, Room::of(subscription.side()), &text)
                 .await
                 .map(|()| None);
         }
         ClientMessage::Move { ply, uci, thinking, lost_focus } => {
             let lag = Lag { reported_thinking: thinking, round_trip: peer.round_trip(), ..Lag::default() };
-            visit.act(Action::Move { ply, uci, lag }).await?;
+            subscription.act(Action::Move { ply, uci, lag }).await?;
             // The move stands whatever becomes of this.
             if let Some(member) = member.as_ref().filter(|_| lost_focus)
-                && let Err(error) = club.note_lost_focus(member, *id, ply).await
+                && let Err(error) = club.fair_play().note_lost_focus(member, *id, ply).await
             {
                 tracing::warn!(?error, "could not record a loss of focus");
             }
             return Ok(Some(ServerMessage::Ack { ply }));
         }
-        ClientMessage::Abort => Action::Abort,
-        ClientMessage::Resign => Action::Resign,
-        ClientMessage::Draw => Action::Draw,
-        ClientMessage::DeclineDraw => Action::DeclineDraw,
-        ClientMessage::Takeback => Action::Takeback,
-        ClientMessage::DeclineTakeback => Action::DeclineTakeback,
-        ClientMessage::Pause => Action::Pause,
-        ClientMessage::DeclinePause => Action::DeclinePause,
-        ClientMessage::ClaimWin => Action::ClaimWin,
-        ClientMessage::ClaimDraw => Action::ClaimDraw,
-        ClientMessage::Flag => Action::Flag,
+        ClientMessage::Action(action) => action,
     };
-    visit.act(action).await.map(|()| None)
+    subscription.act(action).await.map(|()| None)
 }
 
 fn refusal(error: &Error) -> ServerMessage {

@@ -12,9 +12,10 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::Response;
 use axum_extra::extract::CookieJar;
+use kempelen_app::VIEWER_HEADER;
 use kempelen_app::request::{Arrival, BROWSER_COOKIE, SESSION_COOKIE};
 use kempelen_club::limits::Source;
-use kempelen_club::{Club, Error, Member};
+use kempelen_club::{Club, Error, Forbidden, Member};
 use kempelen_game::Millis;
 
 use super::error::HttpError;
@@ -65,19 +66,24 @@ pub fn too_large(max_kib: usize) -> HttpError {
 pub async fn identify(club: &Club, mut request: Request) -> Result<Request, Error> {
     let (cookies, began) = (CookieJar::from_headers(request.headers()), Instant::now());
     let by_token = match bearer_token(request.headers()).map(str::to_owned) {
-        Some(token) => match club.api_member(&token).await {
+        Some(token) => match club.accounts().api_member(&token).await {
             Err(Error::BadToken) => None,
             member => Some(member?),
         },
         None => None,
     };
     let by_session = match cookies.get(SESSION_COOKIE) {
-        Some(session) => club.member(session.value()).await?,
+        Some(session) => club.accounts().member(session.value()).await?,
         None => None,
     };
+    // Cookies are the browser's and not the tab's, so a tab from an earlier login would act for whoever came next.
+    let viewer = request.headers().get(VIEWER_HEADER);
+    if viewer.zip(by_session.as_ref()).is_some_and(|(viewer, member)| *viewer != member.id().to_string()) {
+        return Err(Forbidden::OtherLogin.into());
+    }
     let source = match (by_token.as_ref().or(by_session.as_ref()), cookies.get(BROWSER_COOKIE)) {
         (Some(member), _) => Some(Source::from(member)),
-        (None, Some(mark)) => club.recognise_browser(mark.value()).await?,
+        (None, Some(mark)) => club.accounts().recognise_browser(mark.value()).await?,
         (None, None) => None,
     };
     let extensions = request.extensions_mut();

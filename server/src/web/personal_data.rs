@@ -16,5 +16,8 @@ pub async fn export(
     Extension(arrival): Extension<Arrival>,
 ) -> Result<impl IntoResponse, HttpError> {
     let Extension(member) = member.ok_or(Error::NotLoggedIn)?;
-    Ok(([(CONTENT_TYPE, "application/json")], Body::from_stream(club.personal_data(&member, arrival.site).await?)))
+    Ok((
+        [(CONTENT_TYPE, "application/json")],
+        Body::from_stream(club.personal_data().download(&member, arrival.site).await?),
+    ))
 }

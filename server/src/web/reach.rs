@@ -8,7 +8,7 @@ use axum::http::HeaderMap;
 use axum::http::header::{HOST, ORIGIN};
 use ipnet::IpNet;
 use kempelen_app::request::Arrival;
-use kempelen_club::Peer;
+use kempelen_club::accounts::Peer;
 use kempelen_club::limits::Source;
 use url::Url;
 

@@ -1,12 +1,17 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
+use kempelen_testing::{PASSWORD, Server, on_both_databases};
 use serde_json::json;
 
-use crate::harness::{PASSWORD, Server};
 use crate::{AFTER_E4, GAMES, printed, until};
 
-#[test]
+on_both_databases!(fn
+    a_running_server_finds_what_the_command_line_imports,
+    a_members_upload_is_theirs_alone,
+    an_oversized_upload_is_refused_before_it_is_sent,
+);
+
 fn a_running_server_finds_what_the_command_line_imports() {
     let server = Server::start();
     let visitor = server.visitor();
@@ -41,7 +46,6 @@ fn a_running_server_finds_what_the_command_line_imports() {
     assert_eq!(visitor.get("/archive/games/3").status, 404);
 }
 
-#[test]
 fn a_members_upload_is_theirs_alone() {
     let server = Server::start();
     let (vera, ben) = (server.member("Vera"), server.member("Ben"));
@@ -60,7 +64,6 @@ fn a_members_upload_is_theirs_alone() {
     }
 }
 
-#[test]
 fn an_oversized_upload_is_refused_before_it_is_sent() {
     let server = Server::start();
     let reply = server.visitor().post("/form/sign-up", &format!("name=Vera&password={PASSWORD}"));

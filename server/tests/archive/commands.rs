@@ -2,11 +2,17 @@ use std::fs;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use kempelen_testing::{kempelen, on_both_databases};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::harness::kempelen;
 use crate::{AFTER_E4, GAMES, printed, run, until};
+
+on_both_databases!(fn
+    import_search_and_export,
+    mistakes_fail_with_their_cause,
+    a_killed_import_is_completed_by_running_it_again,
+);
 
 /// Padded games with comments that do not compress: 300 of them make a commit of half a megabyte.
 fn bulky(games: usize) -> String {
@@ -18,7 +24,6 @@ fn rounds_in(pgn: &str) -> Vec<usize> {
     pgn.lines().filter_map(|line| line.strip_prefix("[Round \"")?.strip_suffix("\"]")?.parse().ok()).collect()
 }
 
-#[test]
 fn import_search_and_export() {
     let folder = TempDir::new().unwrap();
     let (data, file) = (&folder.path().join("data"), folder.path().join("cup.pgn"));
@@ -47,7 +52,6 @@ fn import_search_and_export() {
     assert!(printed(&["export", "--collection", "polish"], data, b"").contains("[White \"Łąka\"]"));
 }
 
-#[test]
 fn mistakes_fail_with_their_cause() {
     let folder = TempDir::new().unwrap();
     let (data, good, bad) = (folder.path(), folder.path().join("good.pgn"), folder.path().join("bad.zip"));
@@ -84,7 +88,6 @@ fn survives(interrupt: impl FnOnce(&std::path::Path, &std::path::Path)) {
     assert_eq!(printed(&["search", "--count", "--fen", AFTER_E4], data, b""), "1000");
 }
 
-#[test]
 fn a_killed_import_is_completed_by_running_it_again() {
     survives(|data, file| {
         let mut import = kempelen(&["import", "-"], data).stdin(Stdio::piped()).spawn().unwrap();

@@ -1,10 +1,6 @@
 //! The archive's commands and API, against the built program.
 #![allow(clippy::unwrap_used)]
 
-#[path = "../site/harness.rs"]
-#[allow(dead_code, reason = "shared with the site's other tests")]
-mod harness;
-
 mod api;
 mod commands;
 
@@ -13,7 +9,7 @@ use std::path::Path;
 use std::process::{Output, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::harness::kempelen;
+use kempelen_testing::kempelen;
 
 const AFTER_E4: &str = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1";
 

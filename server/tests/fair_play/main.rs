@@ -1,15 +1,15 @@
 //! The fair-play commands, against the built program.
 #![allow(clippy::unwrap_used)]
 
-#[path = "../site/harness.rs"]
-#[allow(dead_code, reason = "shared with the site's other tests")]
-mod harness;
-
 use std::path::Path;
 
+use kempelen_testing::{Server, kempelen, on_both_databases};
 use serde_json::Value;
 
-use crate::harness::{Server, kempelen};
+on_both_databases!(fn
+    a_report_is_made_beside_a_running_server,
+    a_baseline_is_fitted_shown_and_reset,
+);
 
 const GAMES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../analysis/fair-play/tests/games.pgn");
 
@@ -20,7 +20,6 @@ fn run(words: &[&str], data: &Path) -> Result<String, String> {
     if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
 }
 
-#[test]
 fn a_report_is_made_beside_a_running_server() {
     let server = Server::start();
     let data = server.data.path();
@@ -38,7 +37,6 @@ fn a_report_is_made_beside_a_running_server() {
     assert!(run(&["fair-play", "--player", "Nobody"], data).unwrap_err().contains("no such member"));
 }
 
-#[test]
 fn a_baseline_is_fitted_shown_and_reset() {
     let folder = tempfile::tempdir().unwrap();
     let data = folder.path();

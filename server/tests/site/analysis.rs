@@ -1,9 +1,15 @@
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
+use kempelen_testing::{ALL_SCOPES, Client, Reply, Server, kempelen, on_both_databases};
 use serde_json::{Value, json};
 
-use crate::harness::{ALL_SCOPES, Client, Reply, Server, kempelen};
+on_both_databases!(fn
+    a_lent_machine_fills_the_cache_that_cloud_eval_serves,
+    a_worker_that_is_turned_away_says_why,
+    cloud_eval_says_what_is_wrong_with_a_question,
+    pasted_pgn_is_read_or_refused_with_its_cause,
+);
 
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR%20w%20KQkq%20-%200%201";
 
@@ -24,8 +30,7 @@ fn until_found(client: &Client, path: &str) -> Reply {
     }
 }
 
-#[test]
-fn a_lent_machine_fills_the_store_that_cloud_eval_serves() {
+fn a_lent_machine_fills_the_cache_that_cloud_eval_serves() {
     let server = Server::start();
     let (visitor, path) = (server.visitor(), format!("/api/cloud-eval?fen={START}&multiPv=3"));
     assert_eq!(visitor.get(&path).status, 404);
@@ -44,7 +49,6 @@ fn a_lent_machine_fills_the_store_that_cloud_eval_serves() {
     assert!(!unused.exists(), "a worker needs no data folder");
 }
 
-#[test]
 fn a_worker_that_is_turned_away_says_why() {
     let server = Server::start();
     let site = format!("http://{}", server.address);
@@ -57,7 +61,6 @@ fn a_worker_that_is_turned_away_says_why() {
     assert!(refusal.status == 400 && refusal.body.contains("another build"), "{}", refusal.body);
 }
 
-#[test]
 fn cloud_eval_says_what_is_wrong_with_a_question() {
     let server = Server::start();
     for (query, cause) in [
@@ -72,7 +75,6 @@ fn cloud_eval_says_what_is_wrong_with_a_question() {
     }
 }
 
-#[test]
 fn pasted_pgn_is_read_or_refused_with_its_cause() {
     let server = Server::start();
     let read = |pgn: &str| server.visitor().request("POST", "/api/analysis/pgn", pgn);

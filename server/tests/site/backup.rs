@@ -1,6 +1,10 @@
 use std::path::Path;
 
-use crate::harness::{Server, kempelen};
+use kempelen_testing::{Server, kempelen, on_both_databases};
+
+on_both_databases!(fn
+    a_running_site_is_backed_up_and_restored_elsewhere,
+);
 
 /// Whether the command succeeded, and what it said.
 fn run(command: &str, file: &Path, data: &Path) -> (bool, String) {
@@ -8,7 +12,6 @@ fn run(command: &str, file: &Path, data: &Path) -> (bool, String) {
     (output.status.success(), String::from_utf8(output.stderr).unwrap())
 }
 
-#[test]
 fn a_running_site_is_backed_up_and_restored_elsewhere() {
     let (server, spare) = (Server::start(), tempfile::tempdir().unwrap());
     let (file, elsewhere) = (spare.path().join("club.backup"), spare.path().join("new"));

@@ -1,9 +1,12 @@
 use kempelen_game::bridge::PATH;
+use kempelen_game::senses::Equipment;
+use kempelen_testing::{Server, kempelen, on_both_databases};
 use serde_json::json;
 
-use crate::harness::{Server, kempelen};
+on_both_databases!(fn
+    a_bridge_needs_a_live_token_and_the_right_version,
+);
 
-#[test]
 fn a_bridge_needs_a_live_token_and_the_right_version() {
     let server = Server::start();
     let board = |verb| kempelen(&["board", verb, "Hall"], server.data.path()).output().unwrap().stdout;
@@ -15,7 +18,7 @@ fn a_bridge_needs_a_live_token_and_the_right_version() {
     let corner = json!({"x": 4, "y": 4});
     let layout =
         json!({"far_corner": corner, "a1": corner, "h8": corner, "square_mm": 64, "piece_mm": 28, "slots": []});
-    let hello = |version| json!({"type": "hello", "version": version, "simulated": false, "layout": layout});
+    let hello = |version| json!({"type": "hello", "version": version, "simulated": false, "layout": layout, "equipment": Equipment::default()});
     assert!(bridge.socket(PATH).unwrap().ask(hello(99))["reason"].as_str().unwrap().contains("version 1"));
 
     let mut socket = bridge.socket(PATH).unwrap();

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
+use kempelen_testing::{ALL_SCOPES, Client, Database, Server, on_both_databases};
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -12,8 +13,9 @@ use serde_json::Value;
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Position};
 
-use crate::database::Database;
-use crate::harness::{ALL_SCOPES, Client, Server};
+on_both_databases!(fn
+    no_kill_loses_a_move_forks_a_game_or_counts_a_result_twice,
+);
 
 /// `KEMPELEN_TEST_KILLS` asks for more.
 const KILLS: usize = 8;
@@ -110,7 +112,6 @@ impl Table<'_> {
     }
 }
 
-#[test]
 fn no_kill_loses_a_move_forks_a_game_or_counts_a_result_twice() {
     play_through_kills(vec![Server::start()], 700);
 }

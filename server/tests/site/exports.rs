@@ -1,33 +1,28 @@
 //! Downloads of more games than the server reads at once.
 
-use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
+use kempelen_testing::{Client, Server, on_both_databases};
 
-use crate::harness::{Client, Server};
+on_both_databases!(fn
+    every_game_comes_once_and_in_order,
+    a_part_is_never_passed_off_as_the_whole,
+);
 
 const GAMES: usize = 250;
-
-fn sql(server: &Server, statement: String) {
-    let url = format!("sqlite://{}", server.data.path().join("kempelen.db").display());
-    let run =
-        async { sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut SqliteConnection::connect(&url).await?).await };
-    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(run).unwrap();
-}
 
 /// Her games are `Game0000` and so on, oldest first. Seven at a time began in the same millisecond, and so did the last
 /// hundred and ten.
 fn veteran(server: &Server) -> Client {
     let vera = server.member("Vera");
-    sql(
-        server,
-        format!(
-            "WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < {GAMES})
+    server.sql(&format!(
+        "WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < {GAMES})
              INSERT INTO games (id, white_user, white_level, black_user, black_level, white_provisional,
                                 black_provisional, chess960, rated, moves, result, reason, created_at, finished_at)
-             SELECT printf('Game%04d', n), iif(n % 2, id, NULL), iif(n % 2, NULL, 1), iif(n % 2, NULL, id),
-                    iif(n % 2, 1, NULL), 0, 0, 0, 0, 'e2e4 e7e5', 'draw', 'agreement', 1000 + min(n / 7, 20), 2000
+             SELECT 'Game' || substr(CAST(10000 + n AS TEXT), 2),
+                    CASE n % 2 WHEN 1 THEN id END, CASE n % 2 WHEN 0 THEN 1 END,
+                    CASE n % 2 WHEN 0 THEN id END, CASE n % 2 WHEN 1 THEN 1 END,
+                    0, 0, 0, 0, 'e2e4 e7e5', 'draw', 'agreement', 1000 + CASE WHEN n < 140 THEN n / 7 ELSE 20 END, 2000
              FROM numbers, users WHERE name = 'Vera'"
-        ),
-    );
+    ));
     vera
 }
 
@@ -36,7 +31,6 @@ fn numbers(pgn: &str) -> Vec<usize> {
     links.map(|line| line.split_once("Game").unwrap().1[..4].parse().unwrap()).collect()
 }
 
-#[test]
 fn every_game_comes_once_and_in_order() {
     let server = Server::start();
     let vera = veteran(&server);
@@ -50,11 +44,10 @@ fn every_game_comes_once_and_in_order() {
     assert_eq!(data["profile"]["name"], "Vera");
 }
 
-#[test]
 fn a_part_is_never_passed_off_as_the_whole() {
     let server = Server::start();
     let vera = veteran(&server);
-    sql(&server, "UPDATE games SET moves = 'damaged' WHERE id = 'Game0010'".to_owned());
+    server.sql("UPDATE games SET moves = 'damaged' WHERE id = 'Game0010'");
     for path in ["/api/games/user/vera", "/account/export"] {
         assert!(vera.try_request("GET", path, "").is_err(), "{path}");
     }

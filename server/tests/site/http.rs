@@ -1,6 +1,15 @@
-use crate::harness::{PASSWORD, Server, kempelen};
+use kempelen_testing::{PASSWORD, Server, kempelen, on_both_databases};
 
-#[test]
+on_both_databases!(fn
+    assets_come_in_an_encoding_that_the_browser_takes,
+    the_session_cookie_is_out_of_reach_of_scripts_and_other_sites,
+    writes_and_sockets_from_another_origin_are_refused,
+    pages_allow_only_their_own_scripts,
+    refusals_have_a_fitting_status_and_a_reason,
+    logging_in_leads_only_to_pages_of_the_site,
+    names_and_chat_stay_text,
+);
+
 fn the_session_cookie_is_out_of_reach_of_scripts_and_other_sites() {
     let server = Server::start();
     let reply = server.visitor().post("/form/sign-up", &format!("name=Vera&password={PASSWORD}"));
@@ -8,12 +17,10 @@ fn the_session_cookie_is_out_of_reach_of_scripts_and_other_sites() {
     assert!(cookie.contains("HttpOnly") && cookie.contains("SameSite=Lax"), "{cookie}");
 
     let token = cookie.split(['=', ';']).nth(1).unwrap();
-    let stored = std::fs::read(server.data.path().join("kempelen.db-wal")).unwrap();
-    let stored = String::from_utf8_lossy(&stored);
+    let stored = server.stored_text();
     assert!(stored.contains("$argon2id$") && !stored.contains(token) && !stored.contains(PASSWORD));
 }
 
-#[test]
 fn writes_and_sockets_from_another_origin_are_refused() {
     let server = Server::start();
     let vera = server.member("Vera");
@@ -26,7 +33,6 @@ fn writes_and_sockets_from_another_origin_are_refused() {
     assert!(vera.get("/").body.contains("Log out"));
 }
 
-#[test]
 fn pages_allow_only_their_own_scripts() {
     let server = Server::start();
     let page = server.visitor().get("/");
@@ -35,7 +41,6 @@ fn pages_allow_only_their_own_scripts() {
     assert!(!server.visitor().get("/").body.contains(nonce));
 }
 
-#[test]
 fn refusals_have_a_fitting_status_and_a_reason() {
     let server = Server::start();
     let (visitor, vera) = (server.visitor(), server.member("Vera"));
@@ -52,7 +57,6 @@ fn refusals_have_a_fitting_status_and_a_reason() {
     }
 }
 
-#[test]
 fn logging_in_leads_only_to_pages_of_the_site() {
     let server = Server::start();
     server.member("Vera");
@@ -64,7 +68,6 @@ fn logging_in_leads_only_to_pages_of_the_site() {
     }
 }
 
-#[test]
 fn names_and_chat_stay_text() {
     let mut server = Server::start();
     let markup = "</title><b>&amp;\"</script>";
@@ -79,4 +82,17 @@ fn names_and_chat_stay_text() {
         let page = admin.get(path).body;
         assert!(page.contains("&lt;/title&gt;&lt;b&gt;&amp;amp;") && !page.contains("<b>"), "{path}");
     }
+}
+
+fn assets_come_in_an_encoding_that_the_browser_takes() {
+    let server = Server::start();
+    let page = server.visitor().get("/").body;
+    let styles = page.split('"').find(|part| part.ends_with("/site.css")).unwrap();
+    for (accepted, encoding) in [("gzip, br", "br"), ("gzip, br;q=0", "gzip"), ("identity", "")] {
+        let reply = server.visitor().with("accept-encoding", accepted).get(styles);
+        assert_eq!((reply.header("content-encoding"), reply.header("content-type")), (encoding, "text/css"));
+        assert!(reply.header("cache-control").contains("immutable") && reply.body.len() > 1000);
+    }
+    let missing = server.visitor().get(&styles.replace("site", "absent"));
+    assert_eq!((missing.status, missing.header("cache-control")), (404, "no-store"));
 }

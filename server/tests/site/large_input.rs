@@ -4,9 +4,15 @@ use std::io::Write;
 use std::process::Stdio;
 use std::time::Duration;
 
+use kempelen_testing::{ALL_SCOPES, Client, Server, kempelen, on_both_databases};
 use serde_json::json;
 
-use crate::harness::{ALL_SCOPES, Client, Server, kempelen};
+on_both_databases!(fn
+    every_entrance_names_the_limit_that_a_game_is_past,
+    a_game_at_every_limit_opens_whole_in_a_bounded_page,
+    no_nesting_overflows_a_stack,
+    pages_that_are_drawn_side_by_side_each_keep_their_own_title,
+);
 
 const MAX_PAGE_BYTES: usize = 8_000_000;
 
@@ -18,11 +24,10 @@ fn tags(count: usize, value: &str) -> String {
     (0..count).map(|number| format!("[Tag{number} \"{value}\"]\n")).collect()
 }
 
-fn import(member: &Client, pgn: &str) -> crate::harness::Reply {
+fn import(member: &Client, pgn: &str) -> kempelen_testing::Reply {
     member.post_json("/api/import", &json!({ "pgn": pgn }))
 }
 
-#[test]
 fn every_entrance_names_the_limit_that_a_game_is_past() {
     let server = Server::start();
     let vera = server.member("Vera").with_token(ALL_SCOPES);
@@ -56,7 +61,6 @@ fn every_entrance_names_the_limit_that_a_game_is_past() {
     assert!(reply.status == 400 && reply.body.contains("200 tags"), "{}", reply.body);
 }
 
-#[test]
 fn a_game_at_every_limit_opens_whole_in_a_bounded_page() {
     let server = Server::start();
     let vera = server.member("Vera").with_token(ALL_SCOPES);
@@ -75,7 +79,6 @@ fn a_game_at_every_limit_opens_whole_in_a_bounded_page() {
 }
 
 /// A stack that overflows takes the whole process with it.
-#[test]
 fn no_nesting_overflows_a_stack() {
     let server = Server::start();
     let vera = server.member("Vera").with_token(ALL_SCOPES);
@@ -100,7 +103,6 @@ fn no_nesting_overflows_a_stack() {
     }
 }
 
-#[test]
 fn pages_that_are_drawn_side_by_side_each_keep_their_own_title() {
     let server = Server::start();
     let names = ["Menchik", "Polgar", "Gaprindashvili"];

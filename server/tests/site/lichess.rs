@@ -2,9 +2,17 @@
 
 use std::io::{BufRead, BufReader};
 
+use kempelen_testing::{ALL_SCOPES, Client, Server, kempelen, on_both_databases};
 use serde_json::{Value, json};
 
-use crate::harness::{ALL_SCOPES, Client, Server, kempelen};
+on_both_databases!(fn
+    only_a_bearer_token_with_the_scope_will_do,
+    bodies_may_be_forms_or_flat_json_with_nulls,
+    streams_are_chunked_begin_with_the_game_and_are_kept_alive,
+    a_move_sent_twice_is_played_once_and_refused_with_400,
+    a_new_event_stream_replays_what_is_open_and_closes_the_old,
+    the_description_covers_the_routes,
+);
 
 fn lines(client: &Client, path: &str) -> impl Iterator<Item = String> + use<> {
     BufReader::new(client.begin("GET", path, "").into_body().into_reader()).lines().map(Result::unwrap)
@@ -29,7 +37,6 @@ fn has_null(value: &Value) -> bool {
     value.is_null() || value.as_object().is_some_and(|fields| fields.values().any(has_null))
 }
 
-#[test]
 fn only_a_bearer_token_with_the_scope_will_do() {
     let server = Server::start();
     let vera = server.member("Vera");
@@ -44,11 +51,10 @@ fn only_a_bearer_token_with_the_scope_will_do() {
     let tested = server.visitor().request("POST", "/api/token/test", &format!("{},guess", token.trim())).json();
     assert_eq!(tested[token.trim()], json!({"userId": "vera", "scopes": ALL_SCOPES.join(","), "expires": null}));
     assert_eq!(tested.get("guess"), Some(&Value::Null));
-    let stored = std::fs::read(server.data.path().join("kempelen.db-wal")).unwrap();
-    assert!(!String::from_utf8_lossy(&stored).contains(token.trim()));
+    let stored = server.stored_text();
+    assert!(stored.contains("Made on the command line") && !stored.contains(token.trim()));
 }
 
-#[test]
 fn bodies_may_be_forms_or_flat_json_with_nulls() {
     let server = Server::start();
     let (vera, _) = (server.member("Vera").with_token(ALL_SCOPES), server.member("Judit"));
@@ -64,7 +70,6 @@ fn bodies_may_be_forms_or_flat_json_with_nulls() {
     assert_eq!(server.visitor().request("POST", "/api/users", &"x,".repeat(301)).status, 413);
 }
 
-#[test]
 fn streams_are_chunked_begin_with_the_game_and_are_kept_alive() {
     let server = Server::start();
     let (vera, _, id) = game(&server);
@@ -87,7 +92,6 @@ fn streams_are_chunked_begin_with_the_game_and_are_kept_alive() {
     assert_eq!(lines.next().unwrap(), "");
 }
 
-#[test]
 fn a_move_sent_twice_is_played_once_and_refused_with_400() {
     let server = Server::start();
     let (vera, judit, id) = game(&server);
@@ -118,7 +122,6 @@ fn a_move_sent_twice_is_played_once_and_refused_with_400() {
     assert!(!has_null(&exported));
 }
 
-#[test]
 fn a_new_event_stream_replays_what_is_open_and_closes_the_old() {
     let server = Server::start();
     let (vera, judit, id) = game(&server);
@@ -141,7 +144,6 @@ fn a_new_event_stream_replays_what_is_open_and_closes_the_old() {
     assert_eq!(second.next(), None);
 }
 
-#[test]
 fn the_description_covers_the_routes() {
     let server = Server::start();
     let document = server.visitor().get("/api/openapi.json").json();

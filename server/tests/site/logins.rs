@@ -1,12 +1,17 @@
 //! Behind a proxy that nobody has listed, everyone has one address. A stranger there still cannot lock a member out.
 
-use crate::harness::{Client, PASSWORD, Server};
+use kempelen_testing::{Client, PASSWORD, Server, on_both_databases};
+
+on_both_databases!(fn
+    a_proxy_that_names_its_clients_has_only_the_guesser_refused,
+    behind_a_proxy_that_names_nobody_a_member_waits_but_gets_in,
+    a_known_browser_passes_a_line_that_guessers_have_filled,
+);
 
 fn log_in(client: &Client, password: &str) -> u16 {
     client.post("/form/log-in", &format!("name=Vera&password={password}")).status
 }
 
-#[test]
 fn a_proxy_that_names_its_clients_has_only_the_guesser_refused() {
     let server = Server::start();
     server.member("Vera");
@@ -16,7 +21,6 @@ fn a_proxy_that_names_its_clients_has_only_the_guesser_refused() {
     assert_eq!(log_in(&from("192.0.2.7"), PASSWORD), 200);
 }
 
-#[test]
 fn behind_a_proxy_that_names_nobody_a_member_waits_but_gets_in() {
     let server = Server::start();
     server.member("Vera");
@@ -24,7 +28,6 @@ fn behind_a_proxy_that_names_nobody_a_member_waits_but_gets_in() {
     assert_eq!(log_in(&server.visitor(), PASSWORD), 200);
 }
 
-#[test]
 fn a_known_browser_passes_a_line_that_guessers_have_filled() {
     let server = Server::start();
     let signed_up = server.visitor().post("/form/sign-up", &format!("name=Vera&password={PASSWORD}"));

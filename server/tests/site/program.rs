@@ -2,7 +2,12 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::process::{Command, Stdio};
 
-use crate::harness::{Client, Server, kempelen};
+use kempelen_testing::{Client, Server, kempelen, on_both_databases};
+
+on_both_databases!(fn
+    an_account_can_be_added_beside_a_running_server,
+    metrics_are_served_apart_and_name_nobody,
+);
 
 fn one_line_failure(mut command: Command) -> String {
     let output = command.output().unwrap();
@@ -33,7 +38,6 @@ fn a_server_that_cannot_start_says_why_in_one_line() {
     }
 }
 
-#[test]
 fn an_account_can_be_added_beside_a_running_server() {
     let server = Server::start();
     let mut command = kempelen(&["user", "add", "Vera", "--password-stdin"], server.data.path());
@@ -44,7 +48,6 @@ fn an_account_can_be_added_beside_a_running_server() {
     assert_eq!(server.visitor().get("/healthz").status, 200);
 }
 
-#[test]
 fn metrics_are_served_apart_and_name_nobody() {
     let data = tempfile::tempdir().unwrap();
     let words = ["serve", "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"];

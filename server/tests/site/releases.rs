@@ -6,8 +6,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::database::Database;
-use crate::harness::{PASSWORD, Server, kempelen};
+use kempelen_testing::{Database, PASSWORD, Server, kempelen};
 
 fn each_release(check: impl Fn(&Path)) {
     let archives = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/releases")).unwrap();
@@ -92,8 +91,8 @@ fn a_command_does_not_migrate_postgres_under_an_earlier_server() {
     let flags = ["--database-url", &database.url];
     assert!(list_users(elsewhere.path(), &flags).1.contains("there is no site in the PostgreSQL database"));
     let _server = Server::with(&flags);
-    database.sql("DELETE FROM migrations WHERE version >= 7");
+    database.sql("DELETE FROM migrations WHERE version >= 8");
     let (succeeded, message) = list_users(elsewhere.path(), &flags);
     assert!(!succeeded && message.contains("earlier version; stop that"), "{message}");
-    assert_eq!(database.sql("SELECT 1 FROM migrations WHERE version = 7"), 0);
+    assert_eq!(database.sql("SELECT 1 FROM migrations WHERE version = 8"), 0);
 }

@@ -4,10 +4,9 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
+use kempelen_testing::{ALL_SCOPES, Database, Server, Socket, kempelen};
 use serde_json::{Value, json};
 
-use crate::database::Database;
-use crate::harness::{ALL_SCOPES, Client, Server, Socket, kempelen};
 use crate::stalls::{charged_to_white, freeze};
 
 /// The servers stop before their database is dropped.
@@ -36,7 +35,8 @@ impl Site {
         let terms = "rated=true&color=white&clock.limit=600&clock.increment=0";
         let id = vera.post("/api/challenge/judit", terms).json()["id"].as_str().unwrap().to_owned();
         assert_eq!(judit.post(&format!("/api/challenge/{id}/accept"), "").status, 200);
-        let [mut white, mut black] = [vera.at(&self.servers[1]), judit.at(&self.servers[2])].map(|at| at.join(&id).0);
+        let [mut white, mut black] =
+            [vera.at(&self.servers[1].address), judit.at(&self.servers[2].address)].map(|at| at.join(&id).0);
         assert_eq!(play(&mut white, 0, "e2e4")["type"], "ack");
         assert_eq!(play(&mut black, 1, "e7e5")["type"], "ack");
         white.until(|news| status(news)["clock"]["running"] == "white");
@@ -74,11 +74,15 @@ fn members_meet_play_and_talk_across_servers() {
     let site = Site::start();
     let [first, second, third] = &site.servers;
     let [vera, judit] = [first.member("Vera"), second.member("Judit")].map(|member| member.with_token(ALL_SCOPES));
-    let mut news = vera.at(third).socket("/socket/member").unwrap();
+    let mut news = vera.at(&third.address).socket("/socket/member").unwrap();
     news.receive();
-    let _open = vera.begin_form("/api/board/seek", "time=10&increment=0&rated=true&color=white");
+    let _open = vera.with("content-type", "application/x-www-form-urlencoded").begin(
+        "POST",
+        "/api/board/seek",
+        "time=10&increment=0&rated=true&color=white",
+    );
     judit.post("/api/board/seek", "time=10&increment=0&rated=true");
-    let id = news.until(|news| news["type"] == "started")["game"].as_str().unwrap().to_owned();
+    let id = news.until(|news| news["starting"][0].is_string())["starting"][0].as_str().unwrap().to_owned();
 
     let [mut white, mut black, mut watching] = [vera.clone(), judit.clone(), third.visitor()].map(|at| at.join(&id).0);
     let everyone = json!({"players": {"white": true, "black": true}, "spectators": 1});
@@ -93,7 +97,7 @@ fn members_meet_play_and_talk_across_servers() {
     // Two copies of a program never both play.
     let mut older = BufReader::new(judit.begin("GET", "/api/stream/event", "").into_body().into_reader()).lines();
     older.next();
-    let _newer = judit.at(third).begin("GET", "/api/stream/event", "");
+    let _newer = judit.at(&third.address).begin("GET", "/api/stream/event", "");
     older.for_each(|line| drop(line.unwrap()));
 
     white.send(json!({"type": "resign"}));
@@ -163,7 +167,7 @@ fn a_server_that_is_told_to_stop_hands_its_game_over() {
 
 #[test]
 #[ignore = "needs KEMPELEN_TEST_POSTGRES"]
-fn a_frozen_server_loses_its_game_and_wakes_as_a_mirror() {
+fn a_frozen_server_loses_its_game_and_wakes_as_a_proxy() {
     let site = Site::start();
     let (id, mut players) = site.game();
     let (mut watching, _) = site.servers[0].visitor().join(&id);
@@ -181,7 +185,7 @@ fn a_frozen_server_loses_its_game_and_wakes_as_a_mirror() {
 
 #[test]
 #[ignore = "needs KEMPELEN_TEST_POSTGRES"]
-fn an_owner_without_its_lease_stores_nothing() {
+fn an_actor_without_its_lease_stores_nothing() {
     let site = Site::start();
     let (id, [mut white, _]) = site.game();
     assert_eq!(site.database.sql(&format!("UPDATE leases SET epoch = DEFAULT WHERE subject = 'game {id}'")), 1);
@@ -209,9 +213,9 @@ fn the_simulated_board_is_played_from_any_server_and_outlives_its_own() {
     assert!(ask(json!({"type": "take_turn"})).body.contains("It is not your turn."));
     assert_eq!(ask(json!({"type": "clear_queue"})).status, 403);
     let clock = &ready["settings"]["time_controls"][0];
-    let wish =
+    let game_request =
         json!({"opponent": {"kind": "engine", "level": 1}, "side": "white", "time_control": clock, "rated": false});
-    assert_eq!(ask(json!({"type": "join", "wish": wish})).status, 200);
+    assert_eq!(ask(json!({"type": "join", "game_request": game_request})).status, 200);
     watching.until(|news| !news["queue"][0]["called_for"].is_null());
     let id = ask(json!({"type": "take_turn"})).json().as_str().unwrap().to_owned();
 
@@ -236,22 +240,4 @@ fn a_server_answers_no_call_without_its_key() {
     link.write_all(&[&(greeting.len() as u32).to_be_bytes(), greeting.as_bytes()].concat()).unwrap();
     link.read_to_end(&mut answer).unwrap();
     assert_eq!(answer, b"");
-}
-
-impl Server {
-    pub fn on(database: &Database) -> Server {
-        Server::with(&["--database-url", &database.url, "--simulator-speed", "50"])
-    }
-}
-
-impl Client {
-    fn at(&self, server: &Server) -> Client {
-        let mut client = self.clone();
-        client.address.clone_from(&server.address);
-        client
-    }
-
-    fn begin_form(&self, path: &str, form: &str) -> impl Sized + use<> {
-        self.with("content-type", "application/x-www-form-urlencoded").begin("POST", path, form)
-    }
 }

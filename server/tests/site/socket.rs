@@ -1,6 +1,12 @@
+use kempelen_testing::{Server, on_both_databases};
 use serde_json::{Value, json};
 
-use crate::harness::Server;
+on_both_databases!(fn
+    bad_messages_are_refused_by_cause_and_change_nothing,
+    an_acknowledged_move_survives_a_crash,
+    a_flood_of_messages_is_refused,
+    logging_out_closes_the_players_socket,
+);
 
 fn move_at(ply: usize, uci: &str) -> String {
     json!({"type": "move", "ply": ply, "uci": uci}).to_string()
@@ -10,7 +16,6 @@ fn ucis(game: &Value) -> Vec<&str> {
     game["moves"].as_array().unwrap().iter().map(|played| played["uci"].as_str().unwrap()).collect()
 }
 
-#[test]
 fn bad_messages_are_refused_by_cause_and_change_nothing() {
     let mut server = Server::start();
     let mut vera = server.member("Vera");
@@ -47,7 +52,6 @@ fn bad_messages_are_refused_by_cause_and_change_nothing() {
     assert_eq!(ucis(&vera.join(&id).1).len(), 2);
 }
 
-#[test]
 fn an_acknowledged_move_survives_a_crash() {
     let mut server = Server::start();
     let mut vera = server.member("Vera");
@@ -66,7 +70,6 @@ fn an_acknowledged_move_survives_a_crash() {
     }
 }
 
-#[test]
 fn a_flood_of_messages_is_refused() {
     let server = Server::start();
     let (mut socket, _) = server.visitor().join(&server.member("Vera").play_engine("60+0"));
@@ -75,7 +78,6 @@ fn a_flood_of_messages_is_refused() {
     assert!((0..1_000_000).any(|_| socket.try_send(r#"{"type":"ping"}"#).is_err()), "it is hung up on in the end");
 }
 
-#[test]
 fn logging_out_closes_the_players_socket() {
     let server = Server::start();
     let vera = server.member("Vera");

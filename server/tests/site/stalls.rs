@@ -2,9 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use kempelen_testing::{Server, on_both_databases};
 use serde_json::json;
 
-use crate::harness::Server;
+on_both_databases!(fn
+    a_frozen_server_charges_no_clock_and_sets_the_screens_right,
+);
 
 /// Returns for how long it was frozen.
 pub fn freeze(server: &Server, length: Duration) -> Duration {
@@ -21,7 +24,6 @@ pub fn charged_to_white(server: &Server, game: &str, starting_millis: u64) -> Du
     Duration::from_millis(starting_millis - remaining)
 }
 
-#[test]
 fn a_frozen_server_charges_no_clock_and_sets_the_screens_right() {
     let server = Server::start();
     let vera = server.member("Vera");

@@ -1,11 +1,17 @@
 use kempelen_game::bridge::{STILL_PATH, WHIP_PATH};
+use kempelen_testing::on_both_databases;
 use kempelen_webrtc::{Flow, Offer};
 use tempfile::TempDir;
 use tokio::net::UdpSocket;
 
 use crate::rig::{SDP, Site, WHEP, kempelen};
 
-#[tokio::test]
+on_both_databases!(async fn
+    bad_requests_are_refused_by_cause,
+    places_are_limited_and_come_free_when_a_viewer_hangs_up_or_vanishes,
+    no_packet_goes_to_an_address_that_an_offer_names,
+);
+
 async fn bad_requests_are_refused_by_cause() {
     let site = Site::start("").await;
     let [watching, publishing] = [Flow::Receive, Flow::Send].map(|flow| Offer::new(flow).unwrap().text);
@@ -34,7 +40,6 @@ async fn bad_requests_are_refused_by_cause() {
     }
 }
 
-#[tokio::test]
 async fn places_are_limited_and_come_free_when_a_viewer_hangs_up_or_vanishes() {
     for (flags, status) in [("--video-viewers 1", 503), ("--video-viewers-per-address 1", 429)] {
         let site = Site::start(flags).await;
@@ -53,7 +58,6 @@ async fn places_are_limited_and_come_free_when_a_viewer_hangs_up_or_vanishes() {
     }
 }
 
-#[tokio::test]
 async fn no_packet_goes_to_an_address_that_an_offer_names() {
     let site = Site::start("--video-ice-server stun:127.0.0.1:3478").await;
     let (mut publisher, bystander) = (site.publish().await, UdpSocket::bind("127.0.0.1:0").await.unwrap());

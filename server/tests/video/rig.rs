@@ -18,8 +18,8 @@ pub const WHEP: &str = "/video/1/whep";
 pub const SDP: (&str, &str) = ("content-type", "application/sdp");
 
 pub fn kempelen(words: &str, data: &TempDir) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_kempelen"));
-    command.args(words.split_whitespace()).env_clear().env("KEMPELEN_DATA", data.path()).env("KEMPELEN_LOG", "error");
+    let mut command =
+        Command::from(kempelen_testing::kempelen(&words.split_whitespace().collect::<Vec<_>>(), data.path()));
     command.kill_on_drop(true).stdin(Stdio::piped()).stdout(Stdio::piped());
     command
 }

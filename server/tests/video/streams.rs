@@ -1,20 +1,28 @@
 use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use futures_util::{SinkExt, StreamExt};
 use kempelen_bridge::Table;
 use kempelen_game::bridge::{BridgeMessage, CameraState, Demand, PATH, PROTOCOL_VERSION, STILL_PATH, ServerMessage};
+use kempelen_testing::{Database, on_both_databases};
 use kempelen_webrtc::{Connection, Event, Packet};
 use tokio::net::UdpSocket;
 use tokio::time::{sleep, timeout};
 use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 
-use crate::database::Database;
 use crate::rig::{PATIENCE, Publisher, Site, next_packet};
+
+on_both_databases!(async fn
+    a_late_viewer_begins_at_the_last_key_frame_and_outlasts_the_publisher,
+    video_passes_lossy_routers_at_the_public_addresses_and_nothing_is_missed,
+    a_bridge_is_asked_for_pictures_only_while_somebody_wants_them,
+    only_an_admin_switches_the_camera_and_it_stays_off,
+);
 
 /// Sends key frames until one reaches the viewer, and returns that.
 async fn tune_in(publisher: &mut Publisher, viewer: &mut Connection, mark: u8) -> Packet {
@@ -41,11 +49,11 @@ async fn until_mark(viewer: &mut Connection, mark: u8) -> Packet {
 
 #[tokio::test]
 #[ignore = "needs KEMPELEN_TEST_POSTGRES"]
-async fn the_publisher_and_a_viewer_may_each_ask_a_server_that_does_not_keep_the_board() {
+async fn the_publisher_and_a_viewer_may_each_ask_a_server_that_does_not_run_the_board() {
     let database = Database::create();
     let flags = format!("--database-url {}", database.url);
-    let keeper = Site::start(&flags).await;
-    let (second, third) = (keeper.beside(&flags).await, keeper.beside(&flags).await);
+    let first = Site::start(&flags).await;
+    let (second, third) = (first.beside(&flags).await, first.beside(&flags).await);
     let mut publisher = second.publish().await;
     tune_in(&mut publisher, &mut third.watch().await, 1).await;
 
@@ -54,7 +62,6 @@ async fn the_publisher_and_a_viewer_may_each_ask_a_server_that_does_not_keep_the
     assert_eq!(second.ask("DELETE", &location, &[], b"").await.status(), 200);
 }
 
-#[tokio::test]
 async fn a_late_viewer_begins_at_the_last_key_frame_and_outlasts_the_publisher() {
     let site = Site::start("").await;
     let mut first = site.publish().await;
@@ -107,7 +114,6 @@ async fn forward(outside: UdpSocket, server: SocketAddr, video_packets: Arc<Atom
     }
 }
 
-#[tokio::test]
 async fn video_passes_lossy_routers_at_the_public_addresses_and_nothing_is_missed() {
     let routers = [UdpSocket::bind("127.0.0.1:0").await.unwrap(), UdpSocket::bind("127.0.0.1:0").await.unwrap()];
     let [one, two] = routers.each_ref().map(|router| router.local_addr().unwrap());
@@ -141,7 +147,6 @@ async fn video_passes_lossy_routers_at_the_public_addresses_and_nothing_is_misse
     assert!(counts.iter().all(|count| count.load(Relaxed) >= 20), "each router lost some");
 }
 
-#[tokio::test]
 async fn a_bridge_is_asked_for_pictures_only_while_somebody_wants_them() {
     let site = Site::start("").await;
     follow_the_demand(&site, &site).await;
@@ -149,11 +154,11 @@ async fn a_bridge_is_asked_for_pictures_only_while_somebody_wants_them() {
 
 #[tokio::test]
 #[ignore = "needs KEMPELEN_TEST_POSTGRES"]
-async fn the_bridge_its_keeper_and_the_viewers_may_be_on_three_servers() {
+async fn the_bridge_its_actor_and_the_viewers_may_be_on_three_servers() {
     let database = Database::create();
     let flags = format!("--database-url {}", database.url);
-    let keeper = Site::start(&flags).await;
-    follow_the_demand(&keeper.beside(&flags).await, &keeper.beside(&flags).await).await;
+    let first = Site::start(&flags).await;
+    follow_the_demand(&first.beside(&flags).await, &first.beside(&flags).await).await;
 }
 
 async fn follow_the_demand(site: &Site, viewers: &Site) {
@@ -199,7 +204,6 @@ async fn follow_the_demand(site: &Site, viewers: &Site) {
     expect(false, false).await;
 }
 
-#[tokio::test]
 async fn only_an_admin_switches_the_camera_and_it_stays_off() {
     let mut site = Site::start("").await;
     let (admin, member) = (site.log_in("Ada --admin").await, site.log_in("Vera").await);
@@ -217,6 +221,13 @@ async fn only_an_admin_switches_the_camera_and_it_stays_off() {
     timeout(PATIENCE, hung_up).await.unwrap();
 
     site.restart().await;
+    // On PostgreSQL the killed server's lease has to run out first.
+    let taken_over = async {
+        while site.ask("GET", "/video/1/still", &[], b"").await.status() == 503 {
+            sleep(Duration::from_millis(100)).await;
+        }
+    };
+    timeout(PATIENCE, taken_over).await.unwrap();
     let headers = [("content-type", "image/jpeg"), ("authorization", &site.bearer)];
     for (method, path) in [("GET", "/video/1/still"), ("POST", STILL_PATH)] {
         let response = site.ask(method, path, &headers, b"\xff\xd8\xff").await;

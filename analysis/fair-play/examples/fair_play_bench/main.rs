@@ -1,4 +1,4 @@
-//! Fits the shipped baseline and measures its error rates. `docs/fair-play.md` has the commands.
+//! Fits the shipped baseline and measures its error rates. `docs/benchmarks.md` has the commands.
 
 mod bench;
 mod figures;

@@ -7,8 +7,8 @@ use icondata_lu as icons;
 use kempelen_archive::view::Step;
 use leptos::prelude::*;
 
-use super::study::Study;
-use super::tree::Tree;
+use crate::analysis::study::Study;
+use crate::analysis::tree::Tree;
 use crate::widgets::icon;
 
 #[derive(Clone)]

@@ -6,7 +6,7 @@ use kempelen_archive::view::{Explored, ExploredMove, Search};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::study::Study;
+use crate::analysis::study::Study;
 use crate::archive::calls::explore_position;
 use crate::archive::{explorer, search_address};
 use crate::browser;

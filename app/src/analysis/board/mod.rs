@@ -2,10 +2,8 @@
 
 mod edits;
 mod explorer;
-pub mod study;
 mod table;
 mod transfer;
-pub mod tree;
 
 use icondata_lu as icons;
 use kempelen_archive::view::Explored;
@@ -15,15 +13,16 @@ use leptos_meta::Title;
 use leptos_router::hooks::{use_navigate, use_params_map};
 use shakmaty::{Chess, Position};
 
-use self::study::{Draft, Study};
 use super::calls::{Opened, open_board};
 use super::review::Review;
-use crate::account;
+use crate::analysis::study::{Draft, Study};
+use crate::analysis::tree;
 use crate::archive::ABRIDGED;
 use crate::archive::cursor::Cursor;
 use crate::archive::editor::editor;
 use crate::pages::query;
 use crate::problem::{Problem, when_loaded};
+use crate::viewer;
 use crate::widgets::button;
 
 /// The name of the draft on the board that `/analysis` shows.
@@ -58,13 +57,13 @@ fn page(opened: Opened, asks_for_review: bool) -> AnyView {
             let ply = query().read_untracked().get("ply").and_then(|ply| ply.parse::<usize>().ok());
             let ply = ply.map(|ply| ply.min(moves.len()));
             let at = tree::Tree::new(&steps).follow(&moves[..ply.unwrap_or(0)]);
-            let plays_black = account::viewer().is_some_and(|viewer| viewer.name == heading.tag("Black"));
+            let plays_black = viewer::member().is_some_and(|viewer| viewer.name == heading.tag("Black"));
             let study = Study::open(&subject, Draft::of_game(heading, steps.clone()), at);
             study.cursor.orientation.set(if plays_black { Side::Black } else { Side::White });
             let review = Review::open(study, subject, steps, review, asks_for_review);
             // A link's move counts for more than where a draft was left.
             Effect::new(move || ply.into_iter().for_each(|ply| review.go_to(ply)));
-            layout(study, false, None, Some(review), is_abridged.then(|| Problem { error: ABRIDGED.to_owned() }))
+            layout(study, false, None, Some(review), is_abridged.then(|| Problem::new(ABRIDGED.to_owned())))
         }
     }
 }
@@ -125,7 +124,7 @@ fn layout(
                     "← → step, ↑ ↓ start and end, V next variation, F flip, L engine, Space best move"
                 </small>
                 <small>
-                    "What the engine finds here goes into the " <a class="link" href="/analysis/store">"shared store"</a>
+                    "What the engine finds here goes into the " <a class="link" href="/analysis/store">"evaluation cache"</a>
                     ", where the next visitor finds it."
                 </small>
             </section>

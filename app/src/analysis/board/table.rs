@@ -8,11 +8,11 @@ use leptos::prelude::*;
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Move, Position};
 
-use super::study::Study;
 use super::{edits, explorer};
 use crate::analysis::engine::bar::{Balance, bar, best_score};
 use crate::analysis::engine::panel::Panel;
 use crate::analysis::review::Review;
+use crate::analysis::study::Study;
 use crate::archive::cursor::Cursor;
 use crate::archive::{notation, result_text};
 use crate::board::{ChessBoard, Control, Shape, placed_after};

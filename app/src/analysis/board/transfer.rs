@@ -12,7 +12,7 @@ use shakmaty::Chess;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Element, HtmlInputElement, RequestInit, Response};
 
-use super::study::{Draft, Study};
+use crate::analysis::study::{Draft, Study};
 use crate::archive::heading::Heading;
 use crate::problem::{FormProblem, Problem};
 use crate::widgets::icon;
@@ -25,7 +25,7 @@ struct ReadGame {
 }
 
 pub fn read_fen(fen: &str) -> Result<Chess, Problem> {
-    read_position(fen).map_err(|reason| Problem { error: format!("The FEN cannot be used: {reason}.") })
+    read_position(fen).map_err(|reason| Problem::new(format!("The FEN cannot be used: {reason}.")))
 }
 
 /// Each field shows what is on the board, and loads what is typed over it.
@@ -123,7 +123,7 @@ fn pgn_form(study: Study, load: Callback<Draft>) -> AnyView {
 
 /// The server reads it, which keeps the PGN reader out of every page's wasm.
 async fn read_pgn(body: &JsValue) -> Result<Draft, Problem> {
-    let problem = |error: &str| Problem { error: error.to_owned() };
+    let problem = |error: &str| Problem::new(error.to_owned());
     let answer = post(body).await.ok_or_else(|| problem("The server cannot be reached. Check your connection."))?;
     match serde_json::from_str(&answer) {
         Ok(ReadGame { tags, result, steps }) => Ok(Draft::of_game(Heading { tags, result }, steps)),

@@ -1,4 +1,4 @@
-//! Follows a board: asks the store about each position, searches further, and gives back what it finds.
+//! Follows a board: asks the cache about each position, searches further, and gives back what it finds.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -10,9 +10,9 @@ use leptos::task::spawn_local;
 use shakmaty::{Chess, Position};
 
 use super::note::{Note, Origin, Reading};
-use super::worker::Engine;
 use crate::analysis::calls::{Reply, contribute, look_up};
 use crate::analysis::pause_lending_while;
+use crate::analysis::worker::Engine;
 use crate::browser;
 
 /// Positions that are stepped past faster than this are not asked about.
@@ -35,7 +35,7 @@ pub struct Evaluator {
     pub obstacle: RwSignal<Option<String>>,
     pub nodes_per_second: RwSignal<Option<u64>>,
     question: Memo<Option<Question>>,
-    /// A position has a note once the store has answered for it.
+    /// A position has a note once the cache has answered for it.
     notes: RwSignal<BTreeMap<Question, Note>>,
     stages: usize,
     engine: Engine,
@@ -153,7 +153,7 @@ impl Evaluator {
         let reading = Reading { evaluation: finding.evaluation.clone(), origin: Origin::Browser };
         self.revise(&question_of(finding.task.clone()), |note| note.finish(effort, reading));
         if effort.is_storable() {
-            // The analysis is none the worse if the store does not take it.
+            // The analysis is none the worse if the cache does not take it.
             spawn_local(async move { drop(contribute(finding).await) });
         }
     }

@@ -4,4 +4,3 @@ pub mod bar;
 pub mod evaluator;
 pub mod note;
 pub mod panel;
-pub mod worker;

@@ -1,6 +1,6 @@
 //! What is known of one position, and which search of it comes next.
 
-use kempelen_analysis::store::{Standing, Stored};
+use kempelen_analysis::cache::{Cached, Trust};
 use kempelen_analysis::{Effort, Evaluation};
 
 /// The first depths pass in an instant, and would only make the arrows flicker.
@@ -11,7 +11,7 @@ const DEEPENING: u32 = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     Browser,
-    Store(Standing),
+    Store(Trust),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,13 +31,13 @@ pub struct Note {
 }
 
 impl Note {
-    /// Plans those of the first `stages` searches that the store's result does not make needless.
-    pub fn new(lines: u8, stages: usize, stored: Option<Stored>) -> Note {
+    /// Plans those of the first `stages` searches that the cache's result does not make needless.
+    pub fn new(lines: u8, stages: usize, stored: Option<Cached>) -> Note {
         let agenda = Effort::stages(lines).take(stages).collect();
         let mut note = Note { reading: None, lines, agenda, nodes_per_line: 0 };
-        if let Some(Stored { effort, mut evaluation, standing }) = stored {
+        if let Some(Cached { effort, mut evaluation, trust }) = stored {
             evaluation.lines.truncate(lines.into());
-            note.finish(effort, Reading { evaluation, origin: Origin::Store(standing) });
+            note.finish(effort, Reading { evaluation, origin: Origin::Store(trust) });
         }
         note
     }
@@ -86,11 +86,11 @@ mod tests {
 
     #[test]
     fn a_stored_result_stands_until_a_longer_search_passes_its_depth() {
-        let stored = Stored { effort: stage(5, 1), evaluation: evaluation(14, 5), standing: Standing::Sampled };
+        let stored = Cached { effort: stage(5, 1), evaluation: evaluation(14, 5), trust: Trust::Sampled };
         let mut note = Note::new(2, 3, Some(stored));
         assert_eq!(note.next_search(), Some(stage(2, 2)));
         note.progress(evaluation(14, 2));
-        let expected = Reading { evaluation: evaluation(14, 2), origin: Origin::Store(Standing::Sampled) };
+        let expected = Reading { evaluation: evaluation(14, 2), origin: Origin::Store(Trust::Sampled) };
         assert_eq!(note.reading, Some(expected));
         note.progress(evaluation(15, 2));
         assert_eq!(note.reading.unwrap().origin, Origin::Browser);

@@ -1,7 +1,7 @@
 //! The analysis board's engine: its switch, its lines and its arrows.
 
 use icondata_lu as icons;
-use kempelen_analysis::store::Standing;
+use kempelen_analysis::cache::Trust;
 use kempelen_analysis::{Effort, Variation};
 use kempelen_archive::view::Step;
 use leptos::ev::{self, KeyboardEvent};
@@ -107,9 +107,9 @@ impl Panel {
         };
         let origin = match origin {
             Origin::Browser => "this browser",
-            Origin::Store(Standing::Unverified) => "store, unverified",
-            Origin::Store(Standing::Sampled) => "store, from a member",
-            Origin::Store(Standing::Verified) => "store, verified",
+            Origin::Store(Trust::Unverified) => "store, unverified",
+            Origin::Store(Trust::Sampled) => "store, from a member",
+            Origin::Store(Trust::Verified) => "store, verified",
         };
         let speed = self.evaluator.nodes_per_second.get().filter(|_| is_working);
         let speed = speed.map(|nodes| format!(" · {}k nodes/s", grouped(nodes / 1000))).unwrap_or_default();

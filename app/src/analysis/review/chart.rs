@@ -1,7 +1,7 @@
 //! White's winning chances through a game. A click or a drag goes to that move.
 
 use kempelen_analysis::Score;
-use kempelen_analysis::review::{Fault, Verdict};
+use kempelen_analysis::review::{Assessment, Fault};
 use leptos::html::Div;
 use leptos::prelude::*;
 use web_sys::MouseEvent;
@@ -9,7 +9,7 @@ use web_sys::MouseEvent;
 use super::Review;
 use crate::analysis::engine::bar::white_percent;
 
-pub fn chart(review: Review, Verdict { scores, faults, .. }: Verdict) -> AnyView {
+pub fn chart(review: Review, Assessment { scores, faults, .. }: Assessment) -> AnyView {
     let last = faults.len();
     let across = move |ply: usize| ply as f64 * 100.0 / last.max(1) as f64;
     let down = |score: Score| 100.0 - white_percent(score);

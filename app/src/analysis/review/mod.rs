@@ -5,15 +5,15 @@ mod chart;
 use std::time::Duration;
 
 use icondata_lu as icons;
-use kempelen_analysis::review::{Fault, Performance, ReviewState, Verdict};
+use kempelen_analysis::review::{Assessment, Fault, Performance, ReviewState};
 use kempelen_archive::view::Step;
 use kempelen_game::Side;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::board::study::Study;
-use super::board::tree::{main_line, plies_along};
 use super::calls::{request_review, review_progress};
+use crate::analysis::study::Study;
+use crate::analysis::tree::{main_line, plies_along};
 use crate::archive::cursor::mover;
 use crate::browser;
 use crate::problem::{FormProblem, Problem};
@@ -73,7 +73,7 @@ impl Review {
             ReviewState::NotAsked if self.is_calling.get() => progress(0, self.moves.read_value().len() + 1),
             ReviewState::NotAsked => primary_button(icons::LuChartLine, "Review this game", move || self.call(true)),
             ReviewState::Waiting { done, positions } => progress(done, positions),
-            ReviewState::Done(verdict) => chart::chart(self, verdict),
+            ReviewState::Done(assessment) => chart::chart(self, assessment),
         };
         view! { <div class="card review-strip">{content} <FormProblem problem=self.problem /></div> }.into_any()
     }
@@ -84,8 +84,8 @@ impl Review {
             Some(number) => format!("/archive/games/{number}"),
             None => format!("/{subject}"),
         };
-        let verdict = move || {
-            let ReviewState::Done(Verdict { white, black, .. }) = self.state.get() else { return None };
+        let assessment = move || {
+            let ReviewState::Done(Assessment { white, black, .. }) = self.state.get() else { return None };
             let sides = [(Side::White, white), (Side::Black, black)];
             let sides = sides.into_iter().filter_map(|(side, figures)| Some(self.performance(side, figures?)));
             Some(view! {
@@ -93,7 +93,7 @@ impl Review {
                 <a class="button" href=format!("/review/{subject}/pgn") download="">{icon(icons::LuDownload)} "Annotated PGN"</a>
             })
         };
-        view! { {verdict} <a class="link" href=page>"The game’s page"</a> }.into_any()
+        view! { {assessment} <a class="link" href=page>"The game’s page"</a> }.into_any()
     }
 
     fn performance(self, side: Side, performance: Performance) -> AnyView {
@@ -118,8 +118,8 @@ impl Review {
     }
 
     fn go_to_next(self, side: Side, fault: Fault) {
-        let ReviewState::Done(verdict) = self.state.get_untracked() else { return };
-        let next = next_fault(&self.moves.read_value(), &verdict.faults, (side, fault), self.ply.get_untracked());
+        let ReviewState::Done(assessment) = self.state.get_untracked() else { return };
+        let next = next_fault(&self.moves.read_value(), &assessment.faults, (side, fault), self.ply.get_untracked());
         next.into_iter().for_each(|ply| self.go_to(ply));
     }
 

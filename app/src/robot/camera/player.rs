@@ -10,7 +10,7 @@ use web_sys::HtmlVideoElement;
 use super::controls::{disregard, is_in_view};
 use super::whep::{Connection, Failure};
 use crate::browser::now;
-use crate::browser::socket::Link;
+use crate::browser::socket::Connectivity;
 use crate::robot::feed::Feed;
 
 /// The first frame is shown as soon as it is there. Later the count only has to show that frames still come.
@@ -39,7 +39,7 @@ pub enum Video {
 pub async fn run(feed: Feed, screen: HtmlVideoElement, video: RwSignal<Video>) {
     // The attribute counts only in the first HTML, and phones start no video by themselves that is not muted.
     screen.set_muted(true);
-    let is_site_away = move || feed.socket.link.get_untracked() == Link::Reconnecting;
+    let is_site_away = move || feed.socket.link.get_untracked() == Connectivity::Reconnecting;
     let mut wait = FIRST_RETRY;
     loop {
         while is_site_away() || !is_in_view() {

@@ -1,7 +1,7 @@
 //! One WebRTC connection to the site's relay, set up by WHEP.
 
 use js_sys::{Array, Map, Reflect};
-use kempelen_game::boards::BoardId;
+use kempelen_game::BoardId;
 use leptos::prelude::{WindowListenerHandle, window, window_event_listener_untyped};
 use serde_json::{Value, json};
 use wasm_bindgen::{JsCast, JsValue};

@@ -1,9 +1,7 @@
-//! Measures every figure in `docs/sight.md`.
+//! Measures the camera's figures in `docs/benchmarks.md`.
 
 mod games;
 mod rendered;
-#[path = "../../studio/mod.rs"]
-mod studio;
 mod table;
 mod timing;
 
@@ -11,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
-use studio::photos;
+use kempelen_studio::photos;
 
 /// The share of the board's width within which a corner counts as found.
 const CORNER_TOLERANCE: f32 = 0.02;

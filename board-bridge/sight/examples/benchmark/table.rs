@@ -4,15 +4,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use kempelen_sight::{Expected, Sighting, Watcher};
+use kempelen_studio::{Hand, Light, Rig, Studio, middle};
 use rand::{Rng, SeedableRng, rngs::SmallRng, seq::IteratorRandom};
 use shakmaty::{Board, Chess, Move, Position};
 
-use crate::{
-    Arguments,
-    games::Game,
-    studio::{Hand, Light, Rig, Studio, middle},
-    timing::Timings,
-};
+use crate::{Arguments, games::Game, timing::Timings};
 
 /// Simulated time between pictures. Fewer than a camera gives, since those between would show the same.
 const INTERVAL: Duration = Duration::from_millis(800);

@@ -4,13 +4,11 @@ use std::time::Duration;
 
 use image::{Rgb, RgbImage, imageops};
 use kempelen_sight::{Corners, Sighting, Watcher, find_corners};
+use kempelen_studio::{Light, Rig, Studio};
 use rand::{Rng, SeedableRng, rngs::SmallRng};
 use shakmaty::{Board, Chess, Square};
 
-use crate::{
-    studio::{Light, Rig, Studio},
-    table::Table,
-};
+use crate::table::Table;
 
 /// As a share of the picture: about a tenth of a square.
 const CLOSE: f32 = 0.01;

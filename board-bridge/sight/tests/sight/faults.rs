@@ -1,12 +1,10 @@
 //! What people do wrong, or in a way that has confused other boards.
 
 use kempelen_sight::Sighting;
+use kempelen_studio::{Hand, Light, middle};
 use shakmaty::{Color, Position, Square, Square::*};
 
-use crate::{
-    studio::{Hand, Light, middle},
-    table::{Table, mismatch, position, wrong_squares},
-};
+use crate::table::{Table, mismatch, position, wrong_squares};
 
 const READY_TO_CASTLE: &str = "r1bqk2r/pppp1ppp/2n2n2/2b1p3/2B1P3/2N2N2/PPPP1PPP/R1BQK2R w KQkq - 0 5";
 

@@ -4,7 +4,5 @@ mod camera;
 mod faults;
 mod moves;
 mod photos;
-#[path = "../../studio/mod.rs"]
-mod studio;
 mod table;
 mod transcriber;

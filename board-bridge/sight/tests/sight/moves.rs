@@ -1,12 +1,10 @@
 //! Moves that are made as they should be.
 
 use kempelen_sight::Sighting;
+use kempelen_studio::{Hand, Light, Rig, middle};
 use shakmaty::{Chess, Color, Position, Square};
 
-use crate::{
-    studio::{Hand, Light, Rig, middle},
-    table::{Table, position, wrong_squares},
-};
+use crate::table::{Table, position, wrong_squares};
 
 #[test]
 fn reads_captures_en_passant_and_both_castlings() {

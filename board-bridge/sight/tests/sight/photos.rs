@@ -3,9 +3,10 @@
 use std::{path::PathBuf, time::Duration};
 
 use kempelen_sight::{Expected, Sighting, Watcher};
+use kempelen_studio::photos;
 use shakmaty::{Board, Chess, Position};
 
-use crate::{studio::photos, table::parse};
+use crate::table::parse;
 
 fn data() -> PathBuf {
     std::env::var_os("KEMPELEN_TEST_DATA").expect("KEMPELEN_TEST_DATA names the data folder").into()

@@ -5,7 +5,7 @@ use std::time::Duration;
 use kempelen_sight::{Expected, Sighting, Watcher};
 use shakmaty::{Bitboard, CastlingMode, Chess, Move, Position, Square, fen::Fen, san::San};
 
-use crate::studio::{Rig, Studio};
+use kempelen_studio::{Rig, Studio};
 
 const INTERVAL: Duration = Duration::from_millis(400);
 

@@ -4,12 +4,10 @@ use std::time::Duration;
 
 use image::RgbImage;
 use kempelen_sight::{TranscribeError, Transcriber};
+use kempelen_studio::{Rig, Studio, photos::in_words};
 use shakmaty::{Board, Chess, Position, Square};
 
-use crate::{
-    studio::{Rig, Studio, photos::in_words},
-    table::parse,
-};
+use crate::table::parse;
 
 struct Film {
     studio: Studio,

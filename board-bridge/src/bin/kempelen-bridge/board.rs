@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, time::Duration};
 
 use anyhow::{Context, Result, bail};
-use kempelen_bridge::{Order, Settings};
+use kempelen_bridge::{ControllerCommand, Settings};
 use kempelen_game::{
     bridge::{BoardState, BridgeMessage, LastMove, Layout, ShowRequest, TopView},
     senses::Sensed,
@@ -15,7 +15,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{fittings::Fittings, terminal};
+use crate::{peripherals::Peripherals, terminal};
 
 /// With no site to wait for, a command gives up on a robot that has been away long enough to replug a cable.
 const OFFLINE_LIMIT: Duration = Duration::from_secs(60);
@@ -59,7 +59,7 @@ impl Status {
 }
 
 pub struct Board {
-    pub fittings: Fittings,
+    pub peripherals: Peripherals,
     status: watch::Receiver<Status>,
     stop: CancellationToken,
     typed_ahead: VecDeque<String>,
@@ -81,11 +81,11 @@ impl Board {
             has_answered: false,
         });
         let (layout, stop) = (settings.layout(), stop.child_token());
-        let fittings = Fittings::start(settings, stop.clone(), move |message| {
+        let peripherals = Peripherals::start(settings, stop.clone(), move |message| {
             publisher.send_modify(|status| status.follow(&message, &layout));
             forward(message);
         })?;
-        Ok(Self { fittings, status, stop, typed_ahead: VecDeque::new(), requests: 0 })
+        Ok(Self { peripherals, status, stop, typed_ahead: VecDeque::new(), requests: 0 })
     }
 
     /// With no site to watch it, a camera is started only if it reads moves.
@@ -97,7 +97,7 @@ impl Board {
     /// Lets the leg in progress end, and switches the magnet off.
     pub async fn close(self) -> Result<()> {
         self.stop.cancel();
-        Ok(self.fittings.mover.await?)
+        Ok(self.peripherals.mover.await?)
     }
 
     /// Waits until the board shows `position`, taking the operator's commands meanwhile.
@@ -111,7 +111,7 @@ impl Board {
             last_move,
             hand_to_move,
         };
-        self.fittings.orders.send(Order::Show(Box::new(request))).await.ok().context("interrupted")?;
+        self.peripherals.commands.send(ControllerCommand::Show(Box::new(request))).await.ok().context("interrupted")?;
 
         let (mut give_up_at, mut input_ended) = (None, false);
         loop {
@@ -129,7 +129,7 @@ impl Board {
                 biased;
                 () = self.stop.cancelled() => bail!("interrupted"),
                 changed = self.status.changed() => changed.ok().context("interrupted")?,
-                line = self.fittings.lines.recv(), if !input_ended => match line {
+                line = self.peripherals.lines.recv(), if !input_ended => match line {
                     Some(line) => {
                         let text = self.take_line(line).await;
                         self.typed_ahead.extend(text);
@@ -149,7 +149,7 @@ impl Board {
     /// The next typed line that is not an operator's command. `None` at the end of input.
     pub async fn next_text(&mut self) -> Option<String> {
         while self.typed_ahead.is_empty() {
-            let line = self.fittings.lines.recv().await?;
+            let line = self.peripherals.lines.recv().await?;
             let text = self.take_line(line).await;
             self.typed_ahead.extend(text);
         }
@@ -176,7 +176,7 @@ impl Board {
     async fn take_line(&mut self, line: String) -> Option<String> {
         if let Some(command) = terminal::operator_command(&line) {
             // If the controller has ended, the program is ending too.
-            let _ = self.fittings.orders.send(Order::Operate(command)).await;
+            let _ = self.peripherals.commands.send(ControllerCommand::Operate(command)).await;
             return None;
         }
         if let BoardState::NeedsHelp { .. } = self.status.borrow().state {

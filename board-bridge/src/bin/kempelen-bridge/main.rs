@@ -2,8 +2,8 @@
 
 mod board;
 mod check;
-mod fittings;
 mod keyboard;
+mod peripherals;
 mod play;
 mod replay;
 mod run;

@@ -32,7 +32,7 @@ pub async fn main(options: Options, mut settings: Settings, stop: CancellationTo
         let outbox = outbox.clone();
         move |message| _ = outbox.send(message)
     })?;
-    let (orders, frames) = (board.fittings.orders.clone(), board.fittings.frames.clone());
+    let (commands, frames) = (board.peripherals.commands.clone(), board.peripherals.frames.clone());
     let notify = |notice| match notice {
         Notice::Connected => terminal::note(format_args!("Connected to {server}.")),
         Notice::Disconnected(cause) => {
@@ -50,10 +50,10 @@ pub async fn main(options: Options, mut settings: Settings, stop: CancellationTo
         std::future::pending().await
     };
     let result = tokio::select! {
-        error = uplink.run(&outbox, orders.clone(), notify) => Err(error.into()),
+        error = uplink.run(&outbox, commands.clone(), notify) => Err(error.into()),
         () = typing => Ok(()),
         () = camera::broadcast(&frames, &settings.camera, &uplink), if settings.camera.source.is_some() => Ok(()),
-        () = orders.closed() => Ok(()),
+        () = commands.closed() => Ok(()),
     };
     board.close().await.and(result)
 }

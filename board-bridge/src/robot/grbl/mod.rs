@@ -3,7 +3,7 @@
 //! An `ok` means only that a line was queued, and a damaged line can earn one too. So each step counts as done when
 //! the controller reports the state that it should have led to.
 
-mod reply;
+pub mod reply;
 
 use std::{f32::consts::PI, time::Duration};
 
@@ -11,7 +11,7 @@ use kempelen_game::bridge::Point;
 use serde::Deserialize;
 
 use self::reply::{Millimetres, Position, Reply, Word};
-use super::{Damage, Motion, MotionFault, Port, RobotError, link::Link, motion_limit};
+use super::{Damage, Motion, MotionFault, Port, RobotError, motion_limit, serial_line::SerialLine};
 use crate::table::{self, Table};
 
 /// Stops everything, switches spindle and coolant off, and brings the greeting.
@@ -71,7 +71,7 @@ impl Default for GrblSettings {
 }
 
 pub(super) struct Grbl {
-    pub link: Link,
+    pub link: SerialLine,
     settings: GrblSettings,
     square_mm: f32,
     partial_line: Vec<u8>,
@@ -103,7 +103,7 @@ fn in_force(command: &str, modes: &[Word]) -> bool {
 impl Grbl {
     pub fn new(settings: GrblSettings, table: &Table, port: Port) -> Self {
         Self {
-            link: Link::new(port, format!("\n{}\n", settings.magnet_off).into_bytes()),
+            link: SerialLine::new(port, format!("\n{}\n", settings.magnet_off).into_bytes()),
             position: settings.origin_mm,
             settings,
             square_mm: table.square_mm,

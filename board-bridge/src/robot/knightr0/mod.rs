@@ -4,8 +4,8 @@
 //! tells a lost command from a lost reply, and shows a restart. A motion is never resent blindly.
 
 mod frame;
-mod reply;
-mod verdict;
+mod interpretation;
+pub mod reply;
 
 use std::time::Duration;
 
@@ -14,10 +14,10 @@ use serde::Deserialize;
 
 use self::{
     frame::{BAD_ARGUMENT, COUNT_AFTER_BOOT, Command, MOVEMENT_FAILED, UNKNOWN_OPCODE},
+    interpretation::Interpretation,
     reply::{Decoder, Reply},
-    verdict::Verdict,
 };
-use super::{Abilities, Aftermath, Damage, Motion, MotionFault, Port, RobotError, link::Link};
+use super::{Abilities, Aftermath, Damage, Motion, MotionFault, Port, RobotError, serial_line::SerialLine};
 use crate::table;
 
 /// A free board answers within 20 ms. The rest is for USB adapters and a busy computer.
@@ -43,7 +43,7 @@ pub struct Knightr0Settings {
 }
 
 pub(super) struct Knightr0 {
-    pub link: Link,
+    pub link: SerialLine,
     settings: Knightr0Settings,
     decoder: Decoder,
     /// The count of the latest valid frame. These are lower-case letters, which no coordinate or opcode can be
@@ -67,7 +67,7 @@ fn silent() -> RobotError {
 
 impl Knightr0 {
     pub fn new(settings: Knightr0Settings, port: Port) -> Self {
-        let link = Link::new(port, Command::MAGNET_OFF.frame(b'!').to_vec());
+        let link = SerialLine::new(port, Command::MAGNET_OFF.frame(b'!').to_vec());
         Self { link, settings, decoder: Decoder::default(), count: b'z', probe_count: b'9' }
     }
 
@@ -113,12 +113,12 @@ impl Knightr0 {
         }
         let count = self.count;
         self.inquire(&mut replies).await.map_err(cut_short)?;
-        let (damage, cause) = match verdict::judge(command.opcode(), count, previous, &replies) {
-            Verdict::Arrived => return Ok(Aftermath::NeedsHoming),
-            Verdict::NotReceived => (Damage::None, "a command did not reach the robot"),
-            Verdict::Restarted => (Damage::CutShort, "the robot restarted"),
-            Verdict::Failed => (Damage::Unknown, "the robot reported that a movement failed"),
-            Verdict::Garbled => (Damage::Unknown, "the robot's replies were lost or garbled"),
+        let (damage, cause) = match interpretation::judge(command.opcode(), count, previous, &replies) {
+            Interpretation::Arrived => return Ok(Aftermath::NeedsHoming),
+            Interpretation::NotReceived => (Damage::None, "a command did not reach the robot"),
+            Interpretation::Restarted => (Damage::CutShort, "the robot restarted"),
+            Interpretation::Failed => (Damage::Unknown, "the robot reported that a movement failed"),
+            Interpretation::Garbled => (Damage::Unknown, "the robot's replies were lost or garbled"),
         };
         Err(MotionFault { cause: RobotError::Glitch(cause.into()), damage })
     }

@@ -1,6 +1,7 @@
 //! Matches: pairs of games from one opening with the colours swapped.
 
 mod contestant;
+mod entrant;
 mod pgn;
 mod referee;
 mod statistics;
@@ -20,7 +21,8 @@ use kempelen_engine::search::{Searcher, Setup};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 
-pub use self::contestant::{Entrant, Pace};
+pub use self::contestant::Pace;
+pub use self::entrant::Entrant;
 pub use self::referee::{PlayedGame, Rules};
 pub use self::statistics::{Sprt, Tally, elo};
 use crate::openings::{self, RandomOpenings};

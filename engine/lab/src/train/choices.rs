@@ -7,7 +7,7 @@ use kempelen_engine::board::{Move, Position};
 use kempelen_engine::nnue::View;
 use rand::Rng;
 
-use super::samples::Sample;
+use super::sample::Sample;
 
 /// The move played and its rivals. More rivals would teach a little more, at a cost in memory and time.
 pub const MAX_OPTIONS: usize = 12;

@@ -5,7 +5,7 @@ use kempelen_engine::nnue::{HIDDEN_STEP, INPUTS};
 
 use super::choices::{Choice, MAX_OPTIONS, Preference};
 use super::model::{Model, Tile, ZERO};
-use super::samples::Sample;
+use super::sample::Sample;
 
 /// Partial sums of an output: one vector, which folds cheaply.
 type Partial = [f32; 16];

@@ -1,10 +1,11 @@
 //! The trainer.
 
 mod choices;
+mod lessons;
 mod loss;
 mod model;
 mod optimiser;
-mod samples;
+mod sample;
 #[cfg(test)]
 mod tests;
 
@@ -17,9 +18,9 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 
+use self::lessons::{Labels, Lessons, Samples};
 use self::model::Model;
 use self::optimiser::{Optimiser, Step};
-use self::samples::{Labels, Lessons, Samples};
 use crate::{files, progress};
 
 const DEFAULT_HIDDEN: usize = 128;
@@ -77,7 +78,7 @@ pub fn run(args: &Args) -> Result<()> {
         Optimiser::new(starting_model(args.from.as_deref(), &args.settings)?)
     };
     let mut random = StdRng::seed_from_u64(args.settings.training_seed);
-    let mut samples = samples::load(&args.data, &args.settings.labels, &mut random)?;
+    let mut samples = lessons::load(&args.data, &args.settings.labels, &mut random)?;
     let (positions, choices) = (samples.training.samples.len(), samples.training.choices.len());
     println!("{positions} positions and {choices} choices to train on");
     fit(&mut optimiser, &mut samples, &args.settings, |state| files::write_whole(&checkpoint, &state.to_bytes()))?;

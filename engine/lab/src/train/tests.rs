@@ -7,7 +7,7 @@ use rand::seq::IndexedRandom;
 
 use super::choices::{Choice, Preference};
 use super::loss::sigmoid;
-use super::samples::Sample;
+use super::sample::Sample;
 use super::*;
 use crate::data::{GameRecord, Outcome, ScoredMove, Source, write_shard};
 
@@ -117,7 +117,7 @@ fn labels_blend_score_future_and_result_for_the_side_to_move() {
     write_shard(folder.path(), "two", Source::SelfPlay, &[game.clone(), game]).unwrap();
     let labels = settings("--result-share 0.25 --future-share 0.5 --horizon 2").labels;
     let Samples { training, held_out } =
-        samples::load(&[folder.path().to_owned()], &labels, &mut StdRng::seed_from_u64(4)).unwrap();
+        lessons::load(&[folder.path().to_owned()], &labels, &mut StdRng::seed_from_u64(4)).unwrap();
 
     // The capture is left out, and the rest come last first.
     let black = 1.0 - (0.25 + 0.5 + 0.25 * sigmoid(1.0));

@@ -4,7 +4,6 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod book;
-mod commands;
 mod options;
 mod output;
 mod session;

@@ -9,9 +9,9 @@ use kempelen_engine::nnue::Network;
 use kempelen_engine::search::{Clock, Parameters, Setup, Table};
 
 use crate::book::Book;
-use crate::commands::number;
 use crate::output::say;
 use crate::syzygy::Syzygy;
+use kempelen_engine::uci::number;
 
 /// Larger than the largest network, and a bound on what a wrong path can make the program read.
 const MAX_NETWORK_BYTES: u64 = 8 << 20;

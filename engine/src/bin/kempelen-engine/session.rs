@@ -7,10 +7,10 @@ use anyhow::{Result, bail, ensure};
 use kempelen_engine::board::{Game, Position};
 use kempelen_engine::search::Searcher;
 
-use crate::commands::{self, Go};
 use crate::options::Options;
 use crate::output::{self, say};
 use crate::thinking::Thinking;
+use kempelen_engine::uci::{self, Go};
 
 /// Deeper counts would overflow, and take years.
 const MAX_PERFT_DEPTH: u8 = 12;
@@ -67,13 +67,13 @@ impl Session {
                 self.options.setup.table.clear();
             }
             ["setoption", ref rest @ ..] => {
-                let (name, value) = commands::parse_option(rest)?;
+                let (name, value) = uci::parse_option(rest)?;
                 self.stop();
                 self.options.set(&name, &value)?;
                 self.searchers.clear();
             }
-            ["position", ref rest @ ..] => self.game = commands::parse_position(rest)?,
-            ["go", "perft", ref rest @ ..] => self.perft(commands::number("perft", rest.first().copied())?)?,
+            ["position", ref rest @ ..] => self.game = uci::parse_position(rest)?,
+            ["go", "perft", ref rest @ ..] => self.perft(uci::number("perft", rest.first().copied())?)?,
             ["go", ref rest @ ..] => self.go(rest)?,
             ["stop", ..] => self.stop(),
             ["ponderhit", ..] => self.thinking.iter().for_each(Thinking::ponder_hit),

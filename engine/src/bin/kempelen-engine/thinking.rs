@@ -4,15 +4,15 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use kempelen_engine::board::Game;
 use kempelen_engine::search::{Analysis, Control, Limits, Searcher};
 
-use crate::commands::Go;
 use crate::options::Options;
 use crate::output::{self, say};
+use kempelen_engine::uci::Go;
 
 #[derive(Default)]
 struct Signals {
@@ -89,7 +89,7 @@ fn search(
 ) -> Analysis {
     let (leader, assistants) = searchers.split_first_mut().expect("there is at least one thread");
     let (nodes, leader_done) = (AtomicU64::new(0), AtomicBool::new(false));
-    let report = |analysis: &Analysis| output::report(analysis, nodes.load(Relaxed), started.elapsed(), options);
+    let report = |analysis: &Analysis| report_lines(analysis, nodes.load(Relaxed), started.elapsed(), options);
     let elapsed_ms = || signals.clock_started.get().map_or(0, |since| since.elapsed().as_millis() as u64);
     let open_ended =
         Limits { nodes: None, soft_nodes: None, time_ms: None, clock: None, depth: None, ..limits.clone() };
@@ -116,4 +116,27 @@ fn search(
     });
     report(&analysis);
     analysis
+}
+
+/// `nodes` counts all threads.
+fn report_lines(analysis: &Analysis, nodes: u64, elapsed: Duration, options: &Options) {
+    let Analysis { depth, deepest_ply, tablebase_hits, .. } = analysis;
+    let (speed, fullness, ms) =
+        (output::per_second(nodes, elapsed), options.setup.table.fullness(), elapsed.as_millis());
+    for (line, rank) in analysis.lines.iter().zip(1..) {
+        let mut score = match line.score.mate_in() {
+            Some(moves) => format!("mate {moves}"),
+            None => format!("cp {}", line.score.centipawns()),
+        };
+        if options.show_chances {
+            let [win, draw, loss] = line.score.win_draw_loss();
+            score += &format!(" wdl {win} {draw} {loss}");
+        }
+        let moves: Vec<String> = line.moves.iter().map(|mv| mv.to_uci(options.notation)).collect();
+        say(format!(
+            "info depth {depth} seldepth {deepest_ply} multipv {rank} score {score} nodes {nodes} nps {speed} \
+             hashfull {fullness} tbhits {tablebase_hits} time {ms} pv {}",
+            moves.join(" ")
+        ));
+    }
 }

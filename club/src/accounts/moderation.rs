@@ -1,0 +1,134 @@
+//! What admins do to accounts, and the end of one. Whoever calls these has checked that they may.
+
+use kempelen_game::club::{ANONYMOUS, MemberRow, Registration};
+use kempelen_game::{Timestamp, UserId};
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use super::{Accounts, MEMBER_BARRED, MEMBER_DELETED, links, lock_existing};
+use crate::paging::{Paging, name_pattern};
+use crate::store::{Columns, Transaction, variant_name};
+use crate::{Error, Invalid};
+
+impl Accounts {
+    /// Members whose name holds the search, newest first.
+    pub(crate) async fn find(
+        &self,
+        search: &str,
+        paging: Paging,
+        is_online: impl Fn(UserId) -> bool,
+    ) -> sqlx::Result<Vec<MemberRow>> {
+        let rows = sqlx::query(
+            "SELECT id, name, admin, suspended, muted, bot, created_at FROM users
+             WHERE deleted = 0 AND name_key LIKE $1 ESCAPE '!' ORDER BY id DESC LIMIT $2 OFFSET $3",
+        );
+        let rows =
+            rows.bind(name_pattern(search)).bind(paging.limit()).bind(paging.offset()).fetch_all(self.db()).await?;
+        let read = |row: &AnyRow| {
+            let id = UserId(row.try_get("id")?);
+            Ok(MemberRow {
+                id,
+                name: row.try_get("name")?,
+                admin: row.flag("admin")?,
+                suspended: row.flag("suspended")?,
+                muted: row.flag("muted")?,
+                bot: row.flag("bot")?,
+                online: is_online(id),
+                created_at: Timestamp(row.try_get("created_at")?),
+            })
+        };
+        rows.iter().map(read).collect()
+    }
+
+    pub(crate) async fn set_admin(
+        &self,
+        transaction: &mut Transaction,
+        user: UserId,
+        admin: bool,
+    ) -> Result<(), Error> {
+        if !admin {
+            keep_an_admin(transaction, user).await?;
+        }
+        set_flag(transaction, "UPDATE users SET admin = $1 WHERE id = $2", user, admin).await
+    }
+
+    pub(crate) async fn set_muted(
+        &self,
+        transaction: &mut Transaction,
+        user: UserId,
+        muted: bool,
+    ) -> Result<(), Error> {
+        set_flag(transaction, "UPDATE users SET muted = $1 WHERE id = $2", user, muted).await
+    }
+
+    pub(crate) async fn set_suspended(
+        &self,
+        transaction: &mut Transaction,
+        user: UserId,
+        suspended: bool,
+    ) -> Result<(), Error> {
+        if suspended {
+            self.bar(transaction, user).await?;
+        }
+        set_flag(transaction, "UPDATE users SET suspended = $1 WHERE id = $2", user, suspended).await
+    }
+
+    pub(crate) async fn set_registration(
+        &self,
+        transaction: &mut Transaction,
+        registration: Registration,
+    ) -> sqlx::Result<()> {
+        let set = sqlx::query("UPDATE site SET registration = $1").bind(variant_name(registration));
+        set.execute(&mut **transaction).await.map(drop)
+    }
+
+    /// Returns the path of a link that lets one person sign up.
+    pub(crate) async fn invite(&self, transaction: &mut Transaction) -> sqlx::Result<String> {
+        links::issue(transaction, None).await
+    }
+
+    /// Returns the path of a link that sets a new password, in place of any earlier one.
+    pub(crate) async fn issue_reset_link(&self, transaction: &mut Transaction, user: UserId) -> Result<String, Error> {
+        lock_existing(transaction, user).await?;
+        Ok(links::issue(transaction, Some(user)).await?)
+    }
+
+    /// Locks the member, and shuts them out.
+    pub(crate) async fn bar(&self, transaction: &mut Transaction, user: UserId) -> Result<(), Error> {
+        keep_an_admin(transaction, user).await?;
+        lock_existing(transaction, user).await?;
+        self.end_all_access(transaction, user).await?;
+        Ok(self.outbox.publish(transaction, MEMBER_BARRED, user).await?)
+    }
+
+    /// The last step in deleting a member who has been [barred](Accounts::bar). The row stays, so that their games are
+    /// whole, and the name becomes free.
+    pub(crate) async fn anonymise(&self, transaction: &mut Transaction, user: UserId) -> sqlx::Result<()> {
+        let anonymise = sqlx::query(
+            "UPDATE users SET name = $1, name_key = $2, password_hash = '', admin = 0, preferences = '{}', deleted = 1
+             WHERE id = $3",
+        );
+        anonymise.bind(ANONYMOUS).bind(format!("#{user}")).bind(user.0).execute(&mut **transaction).await?;
+        self.outbox.publish(transaction, MEMBER_DELETED, user).await
+    }
+}
+
+async fn set_flag(
+    transaction: &mut Transaction,
+    statement: &'static str,
+    user: UserId,
+    flag: bool,
+) -> Result<(), Error> {
+    lock_existing(transaction, user).await?;
+    sqlx::query(statement).bind(i64::from(flag)).bind(user.0).execute(&mut **transaction).await?;
+    Ok(())
+}
+
+/// Fails if the site would have no admin who can log in without this user.
+async fn keep_an_admin(transaction: &mut Transaction, leaving: UserId) -> Result<(), Error> {
+    // Locking the site's row keeps two admins from removing each other at once.
+    sqlx::query("UPDATE site SET registration = registration").execute(&mut **transaction).await?;
+    let query = sqlx::query_scalar("SELECT id FROM users WHERE admin = 1 AND suspended = 0 LIMIT 2");
+    let admins: Vec<i64> = query.fetch_all(&mut **transaction).await?;
+    if admins == [leaving.0] { Err(Error::Invalid(Invalid::LastAdmin)) } else { Ok(()) }
+}

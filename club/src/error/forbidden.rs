@@ -1,0 +1,53 @@
+use kempelen_game::boards::Camera;
+use serde::{Deserialize, Serialize};
+
+/// Why whoever asked may not have what they asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum Forbidden {
+    #[error("Only an admin can do that.")]
+    AdminsOnly,
+    #[error("This account is suspended.")]
+    AccountSuspended,
+    #[error("Someone else has logged in in this browser since this page was opened. Reload it.")]
+    OtherLogin,
+    #[error("Signing up takes an invitation from an admin.")]
+    NeedsInvitation,
+    #[error("This site takes no new members.")]
+    RegistrationClosed,
+    #[error("This link has been used or has expired. Ask an admin for a new one.")]
+    SpentLink,
+    #[error("This link has been used or replaced. A site with no admin prints a new one each time it starts.")]
+    SpentSetupLink,
+
+    #[error("You are not playing in this game.")]
+    NotPlaying,
+    #[error("That challenge is not yours to answer in that way.")]
+    OthersChallenge,
+    #[error("Only the players can write in their room.")]
+    PlayersRoom,
+    #[error("An admin has muted you.")]
+    Muted,
+
+    #[error("This board is for invited members.")]
+    NotInvited,
+    #[error("That is not this board's code.")]
+    WrongSeatCode,
+    #[error("Only the person at the board or an admin can do that.")]
+    NotSeated,
+    #[error("{}", .0.trouble().unwrap_or_default())]
+    NoPicture(Camera),
+    #[error("This camera gives no stills.")]
+    NoStills,
+
+    #[error("Only its owner or an admin can change this collection.")]
+    OthersCollection,
+    #[error("Only its owner can make a member's collection public.")]
+    PublishingOthersCollection,
+    #[error("Only an admin can import into the club's collections.")]
+    ClubCollection,
+
+    #[error("This position is on the board in a rated game, so the site does not evaluate it now.")]
+    PositionInRatedGame,
+    #[error("A result from this account was not what the server found, so its results are refused for 30 days.")]
+    ResultsBarred,
+}

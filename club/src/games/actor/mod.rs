@@ -1,0 +1,360 @@
+//! The one task that may change a game. It stores each change, and only then tells anyone.
+
+mod saving;
+
+use std::sync::Arc;
+
+use kempelen_game::view::{GameStatus, GameView};
+use kempelen_game::{Action, BySide, Game, GameId, GameResult, Hold, Millis, Refusal, Side, Timestamp, UserId};
+
+use super::engine::SearchTask;
+use super::messages::{Command, Presence, Snapshot};
+use super::record::GameRecord;
+use super::writer::Deed;
+use super::{Games, IDLE_WAIT, LiveGame, PATIENCE, board_lease};
+use crate::actors::{self, Actor, Mailbox, Request};
+use crate::cluster::{Lease, LeaseKey};
+use crate::limits::Source;
+use crate::notices::Notice;
+use crate::store::damaged;
+use crate::{Error, Invalid, time};
+
+/// After an outage, clocks wait this long for the player to move to come back.
+const OUTAGE_GRACE: Millis = Millis::seconds(60);
+/// However little patience was left before an outage, a player has this long to reconnect.
+const LEAST_PATIENCE: Millis = Millis::seconds(10);
+const WAIT_AFTER_REFUSED_REMATCH: Millis = Millis::seconds(60);
+
+pub struct GameActor {
+    games: Arc<Games>,
+    id: GameId,
+    just_read: Option<GameRecord>,
+}
+
+impl GameActor {
+    pub fn spawn(games: &Arc<Games>, record: GameRecord) -> LiveGame {
+        let (id, first) = (record.info.id, Snapshot::first(record.users, record.view()));
+        let lease =
+            record.info.venue.map_or(LeaseKey::while_needed(format!("game {id}")), |venue| board_lease(venue.board));
+        let actor = GameActor { games: games.clone(), id, just_read: Some(record) };
+        actors::spawn(&games.tasks, &games.cluster, lease, id, actor, first)
+    }
+}
+
+impl Drop for GameActor {
+    fn drop(&mut self) {
+        self.games.forget(self.id);
+    }
+}
+
+impl Actor for GameActor {
+    const KIND: &'static str = "game";
+    type Id = GameId;
+    type Command = Command;
+    type Reply = ();
+    type State = Snapshot;
+    type Update = GameView;
+    type Audience = Presence;
+
+    async fn run(&mut self, mailbox: &mut Mailbox<GameActor>, lease: &Lease) -> Result<(), Error> {
+        let record = match self.just_read.take().filter(|_| !lease.is_contested()) {
+            Some(record) => record,
+            None => GameRecord::load(self.games.db(), self.id).await?,
+        };
+        RunningGame::take_up(&self.games, mailbox, lease, record).await?.run().await
+    }
+
+    fn next_state(snapshot: &Snapshot, view: GameView, is_first: bool) -> Option<Snapshot> {
+        Some(if is_first { Snapshot::first(snapshot.users, view) } else { snapshot.next(view) })
+    }
+
+    fn update_to(snapshot: &Snapshot) -> GameView {
+        snapshot.view()
+    }
+
+    fn stalled(snapshot: &Snapshot) -> GameView {
+        let mut view = snapshot.view();
+        if view.status.ending.is_none() {
+            view.status.clock.iter_mut().for_each(|reading| reading.running = None);
+            (view.status.hold, view.status.claim) = (Some(Hold::Outage), None);
+        }
+        view
+    }
+
+    fn needs_prompt_proxy(presence: Presence) -> bool {
+        presence.players != BySide::default()
+    }
+
+    fn after_silent_proxy(presence: Presence, silence: Millis) -> Vec<Command> {
+        let there = Side::BOTH.into_iter().filter(|&side| presence.players[side] > 0);
+        there.map(|side| Command::Excuse(side, silence)).collect()
+    }
+}
+
+struct RunningGame<'a> {
+    games: &'a Arc<Games>,
+    mailbox: &'a mut Mailbox<GameActor>,
+    lease: &'a Lease,
+    /// What is stored.
+    record: GameRecord,
+    /// When the stored timer is due, by the steady clock.
+    timer: Option<Timestamp>,
+    /// When to store one that has changed without a move.
+    store_timer_at: Option<Timestamp>,
+    game: Game,
+    search: Option<SearchTask>,
+    /// When the clocks restart at the latest, if they had been running.
+    outage_ends: Option<Timestamp>,
+    rematch_offer: Option<Side>,
+    next_rematch_offer: BySide<Timestamp>,
+    /// A write has failed, and may yet have gone through. Only the stored game can say.
+    in_doubt: bool,
+}
+
+impl<'a> RunningGame<'a> {
+    /// The clocks go back to the last stored move, so that nobody pays for an outage.
+    async fn take_up(
+        games: &'a Arc<Games>,
+        mailbox: &'a mut Mailbox<GameActor>,
+        lease: &'a Lease,
+        record: GameRecord,
+    ) -> Result<RunningGame<'a>, Error> {
+        let is_over = record.progress.ending.is_some();
+        let patience = if is_over { None } else { games.timers.left(PATIENCE, record.info.id.as_str()).await? };
+        let now = time::steady();
+        let mut game = Game::new(record.info.rules.clone(), record.progress.clone(), now).map_err(damaged)?;
+        let interrupted = !is_over && game.rules().time_control.is_some() && record.revision > 0;
+        game.set_hold(Hold::Outage, interrupted, now);
+        Side::BOTH.into_iter().for_each(|side| game.set_absent(side, true, now));
+        patience.into_iter().for_each(|left| game.resume_patience(left.max(LEAST_PATIENCE)));
+        Ok(RunningGame {
+            games,
+            mailbox,
+            lease,
+            record,
+            timer: patience.map(|left| now + left),
+            store_timer_at: None,
+            game,
+            search: None,
+            outage_ends: interrupted.then_some(now + OUTAGE_GRACE),
+            rematch_offer: None,
+            next_rematch_offer: BySide::default(),
+            in_doubt: false,
+        })
+    }
+
+    /// Succeeds when the game is over or idle, and its last subscriber has left.
+    async fn run(mut self) -> Result<(), Error> {
+        if self.record.revision == 0 {
+            self.games.notices.send(self.record.members(), Notice::GameStarted(self.record.info.id));
+        }
+        self.publish();
+        self.mailbox.audience.mark_changed();
+        let mut stalls = time::stalls();
+        while !self.in_doubt {
+            self.start_or_stop_search();
+            self.plan_to_store_timer();
+            let deadline = self.outage_ends.or(self.game.deadline());
+            tokio::select! {
+                request = self.mailbox.requests.recv() => {
+                    let Some(Request { command, reply }) = request else { return Ok(()) };
+                    let outcome = self.obey(command).await;
+                    if self.in_doubt {
+                        self.mailbox.keep_loaded(true);
+                    }
+                    reply.send(outcome);
+                }
+                Some((side, answer)) = engine_answer(&mut self.search, &self.game) => {
+                    self.excuse_the_engines_wait();
+                    self.search = None;
+                    if let Some(action) = answer {
+                        self.act(side, action).await.or_else(unless_refused)?;
+                    }
+                }
+                Ok(()) = self.mailbox.audience.changed() => self.on_presence().await?,
+                () = time::sleep_until(deadline) => self.on_deadline().await?,
+                () = time::sleep_until(self.store_timer_at) => self.store_timer().await?,
+                // The clocks stood still, but those on the players' screens did not.
+                Ok(()) = stalls.changed(), if self.game.ending().is_none() => self.publish(),
+            }
+        }
+        Err(Error::Busy)
+    }
+
+    async fn obey(&mut self, command: Command) -> Result<(), Error> {
+        let (ply, turn, is_on_board) = (self.game.line().ply(), self.game.line().turn(), self.game.rules().on_board);
+        match command {
+            Command::Act(side, action) => self.act(side, action).await,
+            Command::Rematch { side, wanted } => self.rematch(side, wanted).await,
+            Command::Shown(shown) if shown == ply => self.set_hold(Hold::RobotMoving, false).await,
+            Command::Fault(is_faulty) if is_on_board => self.set_hold(Hold::BoardFault, is_faulty).await,
+            Command::Excuse(side, lost) if side == turn => self.apply(|game, now| game.excuse(lost, now)).await,
+            // A move, a takeback or the move to the screen has overtaken it.
+            Command::Shown(_) | Command::Fault(_) | Command::Excuse(..) => Ok(()),
+            Command::LeaveBoard => self.apply(Game::leave_board).await,
+            Command::AgreeDraw => self.change(None, Game::agree_draw).await,
+            Command::AgreeTakeback => self.change(None, Game::agree_takeback).await,
+            Command::CallOff => self.apply(Game::call_off).await,
+            Command::Abort { admin } => self.strike_out(admin, false).await,
+            Command::Void { admin } => self.strike_out(admin, true).await,
+            Command::ReloadPlayers => self.reload_players().await,
+            #[cfg(test)]
+            Command::Panic => panic!("expected by the test"),
+        }
+    }
+
+    async fn act(&mut self, side: Side, action: Action) -> Result<(), Error> {
+        if self.outage_ends.is_some() && side == self.awaited() {
+            self.set_hold(Hold::Outage, false).await?;
+        }
+        self.change(None, |game, now| game.act(side, action, now)).await?;
+        match action {
+            // It came too late and lost on time, so it must not be acknowledged.
+            Action::Move { ply, .. } if self.game.line().ply() == ply => Err(Refusal::GameOver.into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// `seen_finished` is how the admin saw the game. Doing it again changes nothing.
+    async fn strike_out(&mut self, admin: Option<UserId>, seen_finished: bool) -> Result<(), Error> {
+        let verb = match (self.game.ending(), seen_finished) {
+            (Some(ending), _) if ending.result == GameResult::Void => return Ok(()),
+            (Some(_), false) => return Err(Invalid::EndedMeanwhile.into()),
+            (None, true) => return Err(Invalid::StillPlayed.into()),
+            (Some(_), true) => "voided",
+            (None, false) => "aborted",
+        };
+        let deed = Deed { admin, action: format!("{verb} the game {}", self.record.info.id) };
+        self.change(Some(deed), |game, now| {
+            if seen_finished {
+                game.void()
+            } else {
+                game.call_off(now)
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    async fn reload_players(&mut self) -> Result<(), Error> {
+        let stored = GameRecord::load(self.games.db(), self.record.info.id).await;
+        self.record.info.players = stored.inspect_err(|_| self.in_doubt = true)?.info.players;
+        self.publish();
+        Ok(())
+    }
+
+    async fn on_deadline(&mut self) -> Result<(), Error> {
+        match self.outage_ends {
+            Some(_) => self.set_hold(Hold::Outage, false).await,
+            None => self.apply(|game, now| _ = game.tick(now)).await,
+        }
+    }
+
+    /// Whose return ends an outage. The engine is always there, so on its turn the game waits for its opponent.
+    fn awaited(&self) -> Side {
+        let mover = self.game.line().turn();
+        if self.game.rules().engines[mover] { !mover } else { mover }
+    }
+
+    async fn on_presence(&mut self) -> Result<(), Error> {
+        let connections = self.mailbox.audience.borrow().players;
+        if self.outage_ends.is_some() && connections[self.awaited()] > 0 {
+            self.set_hold(Hold::Outage, false).await?;
+        }
+        let (now, claim) = (time::steady(), self.game.claim(time::steady()).is_some());
+        for side in Side::BOTH {
+            self.game.set_absent(side, connections[side] == 0, now);
+        }
+        if claim != self.game.claim(now).is_some() {
+            self.publish();
+        }
+        Ok(())
+    }
+
+    fn start_or_stop_search(&mut self) {
+        let (playable, turn) = (self.game.ending().is_none() && self.game.hold().is_none(), self.game.line().turn());
+        match self.record.engine_level(turn).filter(|_| playable) {
+            Some(level) => {
+                // The search counts against the engine's opponent, so that many games slow only their own player's.
+                let source = self.record.users[!turn].map_or(Source::Site, Source::Member);
+                self.search.get_or_insert_with(|| SearchTask::begin(self.games.clone(), source, &self.game, level));
+            }
+            None => self.search = None,
+        }
+    }
+
+    fn excuse_the_engines_wait(&mut self) {
+        if let Some(search) = &mut self.search {
+            self.game.excuse(search.take_wait(), time::steady());
+        }
+    }
+
+    async fn set_hold(&mut self, hold: Hold, held: bool) -> Result<(), Error> {
+        self.apply(|game, now| game.set_hold(hold, held, now)).await
+    }
+
+    async fn rematch(&mut self, side: Side, wanted: bool) -> Result<(), Error> {
+        if self.game.ending().is_none() {
+            return Err(Invalid::GameNotOver.into());
+        }
+        if self.record.info.venue.is_some() {
+            return Err(Invalid::RematchOnBoard.into());
+        }
+        let now = time::steady();
+        if !wanted {
+            let offerer = self.rematch_offer.take().ok_or(Refusal::NoOffer)?;
+            self.next_rematch_offer[offerer] = now + WAIT_AFTER_REFUSED_REMATCH;
+        } else if self.record.rematch.is_some() {
+            return Ok(());
+        } else if self.rematch_offer == Some(!side) || self.game.rules().engines[!side] {
+            self.record.rematch = Some(self.games.start_rematch(&self.record, side).await?);
+            self.rematch_offer = None;
+        } else if now < self.next_rematch_offer[side] {
+            return Err(Refusal::OfferTooSoon.into());
+        } else {
+            self.rematch_offer = Some(side);
+        }
+        self.publish();
+        Ok(())
+    }
+
+    /// An untimed game that only waits for a move loses nothing by being unloaded.
+    fn is_needed(&self) -> bool {
+        let rules = self.game.rules();
+        let is_idle = rules.time_control.is_none()
+            && !rules.on_board
+            && self.game.offers() == Default::default()
+            && self.timer.is_some_and(|due| due - time::steady() > IDLE_WAIT);
+        self.game.ending().is_none() && !is_idle
+    }
+
+    fn publish(&mut self) {
+        self.excuse_the_engines_wait();
+        let (game, now) = (&self.game, time::steady());
+        let status = GameStatus {
+            version: 0,
+            clock: game.clock_reading(now),
+            offers: game.offers(),
+            hold: game.hold(),
+            ending: game.ending(),
+            rating_changes: self.record.rating_changes,
+            claim: game.claim(now),
+            rematch_offer: self.rematch_offer,
+            rematch: self.record.rematch,
+        };
+        self.mailbox.keep_loaded(self.is_needed());
+        self.mailbox.publish(GameView { info: self.record.info.clone(), moves: game.moves().to_vec(), status });
+        if !self.game.is_held_for(Hold::Outage) {
+            self.outage_ends = None;
+        }
+    }
+}
+
+/// The engine's move can come just after its flag has fallen.
+fn unless_refused(error: Error) -> Result<(), Error> {
+    if matches!(error, Error::Refused(_)) { Ok(()) } else { Err(error) }
+}
+
+async fn engine_answer(search: &mut Option<SearchTask>, game: &Game) -> Option<(Side, Option<Action>)> {
+    Some((game.line().turn(), search.as_mut()?.answer().await))
+}

@@ -1,0 +1,54 @@
+//! What the home page shows.
+
+use std::sync::Arc;
+
+use kempelen_game::club::LobbyView;
+
+use crate::boards::Boards;
+use crate::challenges::Challenges;
+use crate::games::{Games, engine_ratings};
+use crate::platform::Platform;
+use crate::store::Store;
+use crate::{Error, Member, ratings};
+
+/// As many as fit on the page.
+const LISTED_GAMES: i64 = 8;
+
+pub struct Lobby {
+    store: Store,
+    games: Arc<Games>,
+    boards: Arc<Boards>,
+    challenges: Arc<Challenges>,
+}
+
+impl Lobby {
+    pub(crate) fn new(
+        platform: &Platform,
+        games: &Arc<Games>,
+        boards: &Arc<Boards>,
+        challenges: &Arc<Challenges>,
+    ) -> Arc<Lobby> {
+        let (store, games) = (platform.store.clone(), games.clone());
+        Arc::new(Lobby { store, games, boards: boards.clone(), challenges: challenges.clone() })
+    }
+
+    pub async fn view(&self, viewer: Option<&Member>) -> Result<LobbyView, Error> {
+        let (standings, yours) = match viewer {
+            Some(member) => {
+                (ratings::standings(self.store.pool(), member.id).await?, self.games.unfinished(member).await?)
+            }
+            None => Default::default(),
+        };
+        let mut live = self.games.in_progress(LISTED_GAMES).await?;
+        live.retain(|game| yours.iter().all(|own| own.info.id != game.info.id));
+        Ok(LobbyView {
+            standings,
+            boards: self.boards.list(),
+            seeks: self.challenges.seeks().await?,
+            yours,
+            live,
+            finished: self.games.latest_results(LISTED_GAMES, viewer).await?,
+            engine_ratings: engine_ratings(),
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! Who can play in a match, and how they are named on the command line.
+
+use std::path::Path;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use anyhow::{Context, Error, Result, bail};
+use kempelen_engine::nnue::Network;
+use kempelen_engine::search::{Parameters, Searcher, Setup};
+use kempelen_engine::{Level, Player};
+
+use super::contestant::{Contestant, Pace, RandomMover, Seat};
+use super::uci::Program;
+use crate::files;
+
+const TABLE_MEGABYTES: usize = 8;
+
+#[derive(Clone)]
+enum Kind {
+    Own { network: Arc<Network>, parameters: Box<Parameters> },
+    Level(Level),
+    Random,
+    Program { path: String, options: Vec<(String, String)> },
+}
+
+/// A description from which each game thread makes its own contestant.
+#[derive(Clone)]
+pub struct Entrant {
+    pub name: String,
+    /// Overrides the match's, to give odds.
+    pace: Option<Pace>,
+    kind: Kind,
+}
+
+impl FromStr for Entrant {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Entrant> {
+        let mut parts = text.split(',');
+        let kind = match parts.next().unwrap_or_default() {
+            "self" => Kind::Own { network: Network::embedded(), parameters: Box::default() },
+            "random" => Kind::Random,
+            other => match other.strip_prefix("level=") {
+                Some(number) => {
+                    Kind::Level(number.parse().ok().and_then(Level::new).context("levels run from 1 to 8")?)
+                }
+                None => Kind::Program { path: other.to_owned(), options: Vec::new() },
+            },
+        };
+        let mut entrant = Entrant { name: text.to_owned(), pace: None, kind };
+        for part in parts {
+            let (key, value) =
+                part.split_once('=').with_context(|| format!("{part:?} is not of the form key=value"))?;
+            match (key, &mut entrant.kind) {
+                ("name", _) => entrant.name = value.to_owned(),
+                ("pace", _) => entrant.pace = Some(value.parse()?),
+                ("network", Kind::Own { network, .. }) => *network = Arc::new(files::read_network(Path::new(value))?),
+                (_, Kind::Own { parameters, .. }) => parameters.set(key, value.parse()?)?,
+                (_, Kind::Program { options, .. }) => options.push((key.to_owned(), value.to_owned())),
+                _ => bail!("this player has no setting {key:?}"),
+            }
+        }
+        Ok(entrant)
+    }
+}
+
+impl Entrant {
+    pub fn own(name: &str, network: Arc<Network>, parameters: Parameters) -> Entrant {
+        Entrant { name: name.to_owned(), pace: None, kind: Kind::Own { network, parameters: Box::new(parameters) } }
+    }
+
+    /// None unless the player is this build of the engine.
+    pub fn searcher(&self, table_megabytes: usize) -> Option<Searcher> {
+        let Kind::Own { network, parameters } = self.kind.clone() else { return None };
+        Some(Searcher::new(Setup { network, parameters: *parameters, ..Setup::new(table_megabytes) }))
+    }
+
+    pub fn seat(&self, pace: Pace, chess960: bool) -> Result<Seat> {
+        let contestant: Box<dyn Contestant> = match self.kind.clone() {
+            Kind::Own { .. } => Box::new(self.searcher(TABLE_MEGABYTES).expect("this kind has one")),
+            Kind::Level(level) => Box::new((Player::new(), level)),
+            Kind::Random => Box::new(RandomMover),
+            Kind::Program { path, mut options } => {
+                options.extend(chess960.then(|| ("UCI_Chess960".to_owned(), "true".to_owned())));
+                Box::new(Program::start(path, options)?)
+            }
+        };
+        Ok(Seat { name: self.name.clone(), pace: self.pace.unwrap_or(pace), contestant })
+    }
+}
