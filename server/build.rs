@@ -7,12 +7,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use brotli::enc::BrotliEncoderParams;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use wasm_bindgen_cli_support::Bindgen;
 
+/// The script that loads the sections.
+const LOADER: &str = "sections.js";
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
 /// Apart from the pages, so that only those who analyse fetch it, and the pages need no SIMD.
 const ENGINE: Bundle = Bundle {
@@ -58,13 +60,14 @@ fn main() -> Result<()> {
     let pages = Bundle { name: "app", package: "kempelen-web", profile, flags };
     let mut assets = thread::scope(|scope| {
         let engine = scope.spawn(|| ENGINE.build(&workspace, &out));
-        anyhow::Ok(
-            [pages.build(&workspace, &out)?, engine.join().expect("a failed build is an error, not a panic")?].concat(),
-        )
+        let pages = pages.build_in_sections(&workspace, &out)?;
+        anyhow::Ok([pages, engine.join().expect("a failed build is an error, not a panic")?].concat())
     })?;
     assets.extend(read_files(&workspace.join("analysis/worker"), "js")?);
-    let sheets = read_files(&workspace.join("style"), "css")?;
-    assets.push(("site.css".to_owned(), sheets.into_iter().flat_map(|(_, sheet)| sheet).collect()));
+    for (name, folder, extension) in [("site.css", "style", "css"), ("page.js", "app/scripts", "js")] {
+        let parts = read_files(&workspace.join(folder), extension)?;
+        assets.push((name.to_owned(), parts.into_iter().flat_map(|(_, part)| part).collect()));
+    }
     let pieces = read_files(&workspace.join("style/pieces"), "svg")?;
     assets.extend(pieces.into_iter().map(|(name, art)| (format!("pieces/{name}"), art)));
     write_table(&assets, &out, effort)
@@ -72,8 +75,38 @@ fn main() -> Result<()> {
 
 impl Bundle {
     fn build(&self, workspace: &Path, out: &Path) -> Result<Vec<(String, Vec<u8>)>> {
+        self.bind(&self.compile(workspace, out)?, out, false)
+    }
+
+    /// Also writes `sections.rs`, which lists the files that each section needs.
+    fn build_in_sections(&self, workspace: &Path, out: &Path) -> Result<Vec<(String, Vec<u8>)>> {
+        let (whole, main) = (fs::read(self.compile(workspace, out)?)?, out.join("main.wasm"));
+        let (main_script, loader) = (format!("./{}.js", self.name), format!("./{LOADER}"));
+        let mut options = wasm_split_cli_support::Options::new(&whole);
+        (options.output_dir, options.main_out_path) = (out, &main);
+        (options.main_module, options.link_name) = (&main_script, &loader);
+        let split = wasm_split_cli_support::transform(options).map_err(|error| anyhow!("{error:#}"))?;
+
+        let mut sections = Vec::from_iter(split.prefetch_map);
+        sections.sort();
+        let rows: String = sections.iter().map(|(name, files)| format!("({name:?}, &{files:?}),")).collect();
+        let table = format!("const LOADER: &str = {LOADER:?};\nconst SECTIONS: &[(&str, &[&str])] = &[{rows}];\n");
+        fs::write(out.join("sections.rs"), table)?;
+        let mut files = self.bind(&main, out, true)?;
+        files.push((LOADER.to_owned(), fs::read(out.join(LOADER))?));
+        for path in split.split_modules {
+            // Writing it again drops the functions' names, and the padding that the linker left in every reference.
+            let mut module = walrus::ModuleConfig::new().generate_name_section(false).parse_file(&path)?;
+            let name = path.file_name().context("a file has a name")?;
+            files.push((name.to_string_lossy().into_owned(), module.emit_wasm()));
+        }
+        Ok(files)
+    }
+
+    fn bind(&self, module: &Path, out: &Path, has_sections: bool) -> Result<Vec<(String, Vec<u8>)>> {
         Bindgen::new()
-            .input_path(self.compile(workspace, out)?)
+            .input_path(module)
+            .keep_lld_exports(has_sections)
             .web(true)?
             .omit_default_module_path(false)
             .typescript(false)

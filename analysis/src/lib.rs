@@ -6,6 +6,7 @@
 mod analyst;
 pub mod cache;
 mod evaluation;
+mod finding;
 mod key;
 pub mod review;
 mod task;
@@ -13,5 +14,6 @@ mod task;
 #[cfg(feature = "engine")]
 pub use analyst::{Analyst, Outcome};
 pub use evaluation::{Evaluation, Flaw, Score, Variation};
+pub use finding::{Finding, WorkerReport};
 pub use key::{BadPosition, Key};
-pub use task::{Build, Effort, Finding, Task, WorkerReport};
+pub use task::{Build, Effort, Task};

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Evaluation, Key};
+use crate::Key;
 
 /// How hard a position is searched. It counts nodes, not time or depth, so that anyone can repeat the search exactly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,27 +67,4 @@ impl fmt::Display for Build {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}-{}-{}", self.signature, self.network, self.table_megabytes)
     }
-}
-
-/// A finished search, with all that is needed to repeat it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Finding {
-    pub task: Task,
-    pub build: Build,
-    pub evaluation: Evaluation,
-}
-
-/// What the browser's Web Worker tells its page, in JSON. The page sends it a [`Task`] at a time.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum WorkerReport {
-    /// The first message.
-    Ready(Build),
-    /// After each depth.
-    Progress {
-        evaluation: Evaluation,
-        nodes: u64,
-    },
-    Done(Finding),
-    Failed(String),
 }

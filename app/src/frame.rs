@@ -7,6 +7,7 @@ use leptos_router::components::A;
 
 use crate::account::LogOut;
 use crate::browser::{self, sound};
+use crate::inbox::Inbox;
 use crate::viewer;
 use crate::widgets::icon;
 
@@ -43,7 +44,8 @@ pub fn document(options: LeptosOptions) -> impl IntoView {
                 <meta name="viewer" content=viewer />
                 <link rel="stylesheet" href=format!("/{assets}/site.css") />
                 <link rel="icon" href=format!("/{assets}/pieces/white-knight.svg") />
-                <script nonce=nonce inner_html=restore_theme></script>
+                <script nonce=nonce.clone() inner_html=restore_theme></script>
+                <script nonce=nonce src=format!("/{assets}/page.js")></script>
                 <HydrationScripts options />
                 <MetaTags />
             </head>
@@ -63,7 +65,8 @@ pub fn title(page: String) -> String {
 #[component]
 pub fn Header() -> impl IntoView {
     let muted = sound::muted();
-    Effect::new(|| browser::set_root_attribute("data-hydrated", ""));
+    let inbox = Inbox::get();
+    let waiting = move || Some(inbox.waiting()).filter(|&count| count > 0);
     let menu = NodeRef::<leptos::html::Details>::new();
     // A click anywhere closes the menu, unless it is the one that opens it.
     browser::listen(leptos::ev::click, move |event| {
@@ -110,7 +113,7 @@ pub fn Header() -> impl IntoView {
                 <span class="roomy">"Kempelen"</span>
             </a>
             <nav aria-label="Site">
-                <A href="/" exact=true>"Play"</A>
+                <A href="/" exact=true>"Play" {move || waiting().map(|count| view! { <span class="count" title="Waiting for you">{count}</span> })}</A>
                 <A href="/live">"Live"</A>
                 <A href="/players">"Players"</A>
                 <A href="/archive">"Archive"</A>

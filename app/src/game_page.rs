@@ -10,14 +10,16 @@ use leptos_router::hooks::use_params_map;
 use serde::{Deserialize, Serialize};
 
 use crate::game::Table;
-use crate::problem::{Problem, when_loaded};
+use crate::problem::{Problem, dead_end};
 use crate::robot;
+
+type Board = (BoardView, Option<TableView>);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct GameAndBoard {
     game: (GameView, Option<Side>),
     /// The physical board, while the game is being played on one.
-    board: Option<(BoardView, Option<TableView>)>,
+    board: Option<Board>,
 }
 
 #[server(prefix = "/data", endpoint = "game-page", input = GetUrl)]
@@ -31,16 +33,40 @@ async fn load_game_page(id: String) -> Result<GameAndBoard, Problem> {
 pub fn GamePage() -> impl IntoView {
     let params = use_params_map();
     let data = Resource::new(move || params.read().get("id").unwrap_or_default(), load_game_page);
-    when_loaded(data, |GameAndBoard { game: (game, you), board }| {
-        let (title, layout) = (game.info.title(), board.is_some().then_some("with-robot"));
-        view! {
-            <Title text=title.clone() />
-            <h1 class="visually-hidden">{title}</h1>
-            <div class=layout>
-                <Table game you />
-                {board.map(|(board, table)| robot::beside_game(board, table))}
-            </div>
+    let content = move || {
+        Suspend::new(async move {
+            match data.await {
+                Ok(data) => page(data).await,
+                Err(problem) => dead_end(problem),
+            }
+        })
+    };
+    view! { <Suspense>{content}</Suspense> }
+}
+
+async fn page(GameAndBoard { game: (game, you), board }: GameAndBoard) -> AnyView {
+    let (title, layout) = (game.info.title(), board.is_some().then_some("with-robot"));
+    let beside = match board {
+        // The game can be played without it.
+        Some(board) => {
+            leptos::prefetch_lazy_fn_on_server("robot_card");
+            let card = robot_card(Some(board));
+            #[cfg(feature = "hydrate")]
+            let card = send_wrapper::SendWrapper::new(card).await;
+            card.ok().map(|card| view! { <span hidden data-section="robot_card"></span> {card} })
         }
-        .into_any()
-    })
+        None => None,
+    };
+    view! {
+        <Title text=title.clone() />
+        <h1 class="visually-hidden">{title}</h1>
+        <div class=layout><Table game you /> {beside}</div>
+    }
+    .into_any()
+}
+
+/// A section of its own, so that a game on screen does not fetch the video player.
+#[cfg_attr(feature = "hydrate", leptos::wasm_split::wasm_split(robot_card, wasm_split_path = leptos::wasm_split, fallible))]
+pub fn robot_card(board: Option<Board>) -> Result<Option<AnyView>, Problem> {
+    Ok(board.map(|(board, table)| robot::beside_game(board, table)))
 }

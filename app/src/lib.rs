@@ -15,12 +15,15 @@ mod frame;
 mod game;
 mod game_page;
 mod home;
+mod inbox;
 mod pages;
 mod problem;
 mod profile;
 #[cfg(feature = "ssr")]
 pub mod request;
 mod robot;
+mod sections;
+mod submission;
 mod viewer;
 mod widgets;
 
@@ -32,12 +35,30 @@ use leptos_router::{SsrMode, path};
 pub use crate::client::VIEWER_HEADER;
 #[cfg(feature = "ssr")]
 pub use crate::frame::document;
+use crate::sections::page;
+
+/// Brings the page that the server drew to life. Without its section it stays as it is, with links and plain forms.
+#[cfg(feature = "hydrate")]
+pub fn hydrate() {
+    wasm_bindgen_futures::spawn_local(async {
+        if !sections::load_shown().await {
+            return;
+        }
+        leptos::mount::hydrate_body(App);
+        web_sys::Event::new("hydrated").and_then(|event| window().dispatch_event(&event)).ok();
+        // A game can begin at any moment, with little time for a first move.
+        if client::viewer_id().is_some() {
+            sections::load("game").await;
+        }
+    });
+}
 
 #[component]
 pub fn App() -> impl IntoView {
     leptos_meta::provide_meta_context();
     viewer::provide();
     browser::sound::provide();
+    inbox::provide();
     analysis::provide();
     let preferences = viewer::preferences();
     // Async rendering waits for a page's data, so that its first HTML is complete.
@@ -45,27 +66,37 @@ pub fn App() -> impl IntoView {
         <Title formatter=frame::title />
         <Router>
             <frame::Header />
+            {viewer::member().map(|_| view! { <challenge::Tray /> })}
             <main id="main" class=move || board::preference_classes(preferences.get())>
                 <FlatRoutes fallback=problem::NoSuchPage>
-                    <Route path=path!("/") view=home::HomePage ssr=SsrMode::Async />
-                    <account::Routes />
-                    <Route path=path!("/challenge/:id") view=challenge::ChallengePage ssr=SsrMode::Async />
-                    <Route path=path!("/players") view=profile::PlayersPage ssr=SsrMode::Async />
-                    <Route path=path!("/@/:name") view=profile::ProfilePage ssr=SsrMode::Async />
-                    <Route path=path!("/admin") view=admin::AdminPage ssr=SsrMode::Async />
-                    <fair_play::Routes />
-                    <Route path=path!("/admin/:section") view=admin::AdminPage ssr=SsrMode::Async />
-                    <Route path=path!("/live") view=robot::LivePage ssr=SsrMode::Async />
-                    <Route path=path!("/board/:board") view=robot::LivePage ssr=SsrMode::Async />
-                    <Route path=path!("/board/:board/tablet") view=robot::TabletPage ssr=SsrMode::Async />
-                    <Route path=path!("/board/:board/operate") view=robot::OperatorPage ssr=SsrMode::Async />
-                    <archive::Routes />
-                    <analysis::Routes />
-                    <Route path=path!("/:id") view=game_page::GamePage ssr=SsrMode::Async />
+                    <Route path=path!("/") view={page::<sections::Home>()} ssr=SsrMode::Async />
+                    <Route path=path!("/play") view={page::<sections::NewGame>()} ssr=SsrMode::Async />
+                    <Route path=path!("/login") view={page::<sections::LogIn>()} ssr=SsrMode::Async />
+                    <Route path=path!("/signup") view={page::<sections::SignUp>()} ssr=SsrMode::Async />
+                    <Route path=path!("/setup") view={page::<sections::Setup>()} ssr=SsrMode::Async />
+                    <Route path=path!("/reset") view={page::<sections::Reset>()} ssr=SsrMode::Async />
+                    <Route path=path!("/settings") view={page::<sections::Settings>()} ssr=SsrMode::Async />
+                    <Route path=path!("/challenge/:id") view={page::<sections::Challenge>()} ssr=SsrMode::Async />
+                    <Route path=path!("/players") view={page::<sections::Players>()} ssr=SsrMode::Async />
+                    <Route path=path!("/@/:name") view={page::<sections::Profile>()} ssr=SsrMode::Async />
+                    <Route path=path!("/admin") view={page::<sections::Admin>()} ssr=SsrMode::Async />
+                    <Route path=path!("/admin/fair-play") view={page::<sections::FairPlayQueue>()} ssr=SsrMode::Async />
+                    <Route path=path!("/admin/fair-play/:id") view={page::<sections::FairPlayCase>()} ssr=SsrMode::Async />
+                    <Route path=path!("/admin/:section") view={page::<sections::Admin>()} ssr=SsrMode::Async />
+                    <Route path=path!("/live") view={page::<sections::Live>()} ssr=SsrMode::Async />
+                    <Route path=path!("/board/:board") view={page::<sections::Live>()} ssr=SsrMode::Async />
+                    <Route path=path!("/board/:board/tablet") view={page::<sections::Tablet>()} ssr=SsrMode::Async />
+                    <Route path=path!("/board/:board/operate") view={page::<sections::Operator>()} ssr=SsrMode::Async />
+                    <Route path=path!("/archive") view={page::<sections::Search>()} ssr=SsrMode::Async />
+                    <Route path=path!("/archive/collections") view={page::<sections::Collections>()} ssr=SsrMode::Async />
+                    <Route path=path!("/archive/games/:id") view={page::<sections::ArchivedGame>()} ssr=SsrMode::Async />
+                    <Route path=path!("/analysis") view={page::<sections::Analysis>()} ssr=SsrMode::Async />
+                    <Route path=path!("/analysis/store") view={page::<sections::Cache>()} ssr=SsrMode::Async />
+                    <Route path=path!("/review/:subject") view={page::<sections::Review>()} ssr=SsrMode::Async />
+                    <Route path=path!("/:id") view={page::<sections::Game>()} ssr=SsrMode::Async />
                 </FlatRoutes>
             </main>
             <analysis::Lending />
-            {viewer::member().map(|viewer| view! { <challenge::Tray viewer=viewer.id /> })}
         </Router>
     }
 }

@@ -115,9 +115,10 @@ pub fn game_row(game: GameSummary, extra: AnyView) -> AnyView {
 }
 
 /// A secret that is shown once, in a field that selects it for copying.
-pub fn copy_field(label: &'static str, text: impl Fn() -> String + Send + 'static) -> AnyView {
+pub fn copy_field(label: impl Into<String>, text: impl Fn() -> String + Send + 'static) -> AnyView {
     let select = |event: leptos::ev::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
-    view! { <label class="field secret">{label} <input readonly prop:value=text on:focus=select /></label> }.into_any()
+    view! { <label class="field secret">{label.into()} <input readonly prop:value=text on:focus=select /></label> }
+        .into_any()
 }
 
 /// A link to pass on. Unless the admin has named the site's address, only a browser knows it.

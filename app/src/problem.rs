@@ -7,6 +7,8 @@ use leptos_meta::Title;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::browser;
+
 /// The error of every server function: a sentence for the user.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{error}")]
@@ -14,11 +16,27 @@ pub struct Problem {
     pub error: String,
     /// Of a failure that the club has reported.
     pub kind: Option<ErrorKind>,
+    /// What exactly could not be read, for whoever writes a program. No page shows it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
 }
 
 impl Problem {
     pub fn new(error: String) -> Problem {
-        Problem { error, kind: None }
+        Problem { error, kind: None, detail: None }
+    }
+
+    pub fn unreachable() -> Problem {
+        let error = "The server cannot be reached. Check your connection.".to_owned();
+        Problem { kind: Some(ErrorKind::Unavailable), ..Problem::new(error) }
+    }
+}
+
+/// The network is down, or the server has been upgraded and no longer has this page's modules.
+#[cfg(feature = "hydrate")]
+impl From<leptos::wasm_split::SplitLoaderError> for Problem {
+    fn from(_: leptos::wasm_split::SplitLoaderError) -> Problem {
+        Problem::unreachable()
     }
 }
 
@@ -26,15 +44,18 @@ impl FromServerFnError for Problem {
     type Encoder = JsonEncoding;
 
     fn from_server_fn_error(error: ServerFnErrorErr) -> Problem {
-        let error = match error {
-            ServerFnErrorErr::Request(_) => "The server cannot be reached. Check your connection.".to_owned(),
-            error => {
-                #[cfg(feature = "ssr")]
-                crate::request::set_status(axum::http::StatusCode::BAD_REQUEST);
-                error.to_string()
+        #[cfg(feature = "ssr")]
+        crate::request::set_status(axum::http::StatusCode::BAD_REQUEST);
+        match error {
+            // In a browser it is an answer that was not the site's own, such as a proxy's page of error.
+            ServerFnErrorErr::Request(_) | ServerFnErrorErr::Deserialization(_) if !cfg!(feature = "ssr") => {
+                Problem::unreachable()
             }
-        };
-        Problem::new(error)
+            cause => {
+                let error = "Something in the form is missing or cannot be read. Check it, and try again.".to_owned();
+                Problem { detail: Some(cause.to_string()), ..Problem::new(error) }
+            }
+        }
     }
 }
 
@@ -43,7 +64,7 @@ impl From<kempelen_club::Error> for Problem {
     /// Also gives the response the error's status.
     fn from(error: kempelen_club::Error) -> Problem {
         crate::request::set_status(crate::request::status_of(&error));
-        Problem { error: error.to_string(), kind: Some(error.kind()) }
+        Problem { kind: Some(error.kind()), ..Problem::new(error.to_string()) }
     }
 }
 
@@ -63,17 +84,20 @@ pub fn NoSuchPage() -> impl IntoView {
     dead_end(Problem::new("There is no such page.".to_owned()))
 }
 
-pub fn dead_end(Problem { error: message, kind }: Problem) -> AnyView {
+pub fn dead_end(Problem { error: message, kind, .. }: Problem) -> AnyView {
     let here = leptos_router::hooks::use_location().pathname.get_untracked();
     let login = (kind == Some(ErrorKind::Unidentified))
         .then(|| view! { <a class="button primary" href=format!("/login?next={here}")>"Log in"</a> });
+    let retry = (kind == Some(ErrorKind::Unavailable)).then(|| {
+        view! { <button type="button" class="button primary" on:click=|_| _ = window().location().reload()>"Try again"</button> }
+    });
     view! {
         <Title text=message.trim_end_matches('.').to_owned() />
         <div class="dead-end">
             <span class="piece black king" aria-hidden="true"></span>
             <h1>{message}</h1>
             <div class="buttons">
-                {login}
+                {login} {retry}
                 <a class="button" href="/">"Back to the home page"</a>
             </div>
         </div>
@@ -81,10 +105,19 @@ pub fn dead_end(Problem { error: message, kind }: Problem) -> AnyView {
     .into_any()
 }
 
-/// The failure of a form's last submission, announced when it appears.
+/// The failure of a form's last submission, announced and brought into view when it appears.
 #[component]
 pub fn FormProblem(#[prop(into)] problem: Signal<Option<Problem>>) -> impl IntoView {
-    view! { <p class="problem" role="alert">{move || problem.get().map(|problem| problem.error)}</p> }
+    let line = NodeRef::<leptos::html::P>::new();
+    let reveal = move |&has_problem: &bool, _: Option<&bool>, _| {
+        if has_problem {
+            request_animation_frame(move || {
+                line.try_get_untracked().flatten().iter().for_each(|line| browser::reveal(line))
+            });
+        }
+    };
+    Effect::watch(move || problem.read().is_some(), reveal, false);
+    view! { <p class="problem" role="alert" node_ref=line>{move || problem.get().map(|problem| problem.error)}</p> }
 }
 
 pub fn problem_of<T: Send + Sync + 'static>(outcome: Signal<Option<Result<T, Problem>>>) -> AnyView {

@@ -1,7 +1,5 @@
 //! Small parts that several pages use.
 
-use std::time::Duration;
-
 use icondata_core::IconData;
 use kempelen_game::notation::{describe_move, role_name};
 use kempelen_game::view::{Identity, PlayerView};
@@ -30,31 +28,6 @@ pub fn button(shape: &'static IconData, label: &'static str, press: impl Fn() + 
 pub fn primary_button(shape: &'static IconData, label: &'static str, press: impl Fn() + Send + 'static) -> AnyView {
     view! { <button type="button" class="button primary" on:click=move |_| press()>{icon(shape)} {label}</button> }
         .into_any()
-}
-
-/// Disables buttons from a press until a moment after its outcome is shown. The second half of a double tap would
-/// otherwise land on whatever has taken the button's place.
-#[derive(Clone, Copy)]
-pub struct PressGuard(RwSignal<bool>);
-
-impl PressGuard {
-    const DOUBLE_TAP: Duration = Duration::from_millis(600);
-
-    pub fn new() -> PressGuard {
-        PressGuard(RwSignal::new(false))
-    }
-
-    pub fn is_on(self) -> bool {
-        self.0.get()
-    }
-
-    pub fn begin(self) {
-        self.0.set(true);
-    }
-
-    pub fn end_soon(self) {
-        set_timeout(move || _ = self.0.try_set(false), PressGuard::DOUBLE_TAP);
-    }
 }
 
 /// Asks which of several moves was meant.

@@ -29,5 +29,7 @@ pub mod view;
 pub use encoding_rs::Encoding;
 pub use game::{Eval, Game, IllegalMove, Line, Ply, Score};
 pub use limits::{MAX_GAME_BYTES, MAX_NESTING, MAX_NOTE_BYTES, MAX_PLIES, MAX_TAG_BYTES, MAX_TAGS};
-pub use pgn::{Cause, Chunk, Chunks, Games, ReadError, Reader, Rejection, read_position};
+pub use pgn::{
+    Cause, Chunk, Chunks, Games, ReadError, Reader, Rejection, read_chess960_position, read_position, write_position,
+};
 pub use tags::Tags;

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use shakmaty::{Chess, EnPassantMode, Move, Outcome, Position, fen::Fen, san::SanPlus, uci::UciMove};
+use shakmaty::{Chess, Move, Outcome, Position, san::SanPlus, uci::UciMove};
 
-use crate::{Eval, Game, Line, Ply, Score, game::append_comment, read_position, view::Step};
+use crate::{Eval, Game, Line, Ply, Score, game::append_comment, read_position, view::Step, write_position};
 
 impl Game {
     pub fn steps(&self) -> Vec<Step> {
-        let mut steps = vec![Step { fen: fen(&self.start), ..Step::default() }];
+        let mut steps = vec![Step { fen: write_position(&self.start), ..Step::default() }];
         add_line(&mut steps, &self.main_line, self.start.clone(), 0, 0);
         steps
     }
@@ -32,7 +32,7 @@ impl Step {
     pub fn of(before: &Chess, legal: Move) -> Step {
         let mut after = before.clone();
         after.play_unchecked(legal);
-        Step { fen: fen(&after), ..described(&Ply::new(Some(legal)), before) }
+        Step { fen: write_position(&after), ..described(&Ply::new(Some(legal)), before) }
     }
 
     /// What `eval` says.
@@ -75,10 +75,6 @@ fn gather_line(steps: &[Step], variations: &[Vec<usize>], first: Option<usize>, 
     Some(line)
 }
 
-fn fen(position: &Chess) -> String {
-    Fen::from_position(position, EnPassantMode::Legal).to_string()
-}
-
 fn add_line(steps: &mut Vec<Step>, line: &Line, mut position: Chess, mut parent: usize, depth: usize) {
     let first = steps.len();
     for ply in &line.plies {
@@ -88,7 +84,7 @@ fn add_line(steps: &mut Vec<Step>, line: &Line, mut position: Chess, mut parent:
         if !opens_variation {
             steps[parent].next = Some(at);
         }
-        steps.push(Step { parent, depth, opens_variation, fen: fen(&position), ..described(ply, &before) });
+        steps.push(Step { parent, depth, opens_variation, fen: write_position(&position), ..described(ply, &before) });
         for variation in ply.variations() {
             add_line(steps, variation, before.clone(), parent, depth + 1);
         }

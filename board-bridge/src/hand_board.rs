@@ -5,13 +5,7 @@ use kempelen_game::bridge::{BoardState, BridgeMessage, Layout, PlacedPiece, Poin
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use crate::{ControllerCommand, Event, Table};
-
-/// The squares, and nothing beside them.
-pub fn layout(table: &Table) -> Layout {
-    let h8 = Point { x: 14, y: 14 };
-    Layout { far_corner: h8, a1: Point::default(), h8, slots: Vec::new(), ..table.layout() }
-}
+use crate::{ControllerCommand, Event};
 
 /// Works until `stop` is cancelled or nobody can send commands any more.
 pub async fn run(

@@ -22,8 +22,10 @@ mod uplink;
 pub use self::{
     controller::{COMMAND_BACKLOG, Controller, ControllerCommand, Event},
     journal::{Journal, JournalError},
-    robot::{GrblSettings, Knightr0Settings, Port, Robot, RobotError, RobotKind},
-    settings::{KeySource, SenseSettings, Settings, SettingsError},
+    robot::{Port, Robot, RobotError},
+    settings::{
+        CameraSettings, GrblSettings, KeySource, Knightr0Settings, RobotKind, SenseSettings, Settings, SettingsError,
+    },
     simulated::{SimulatedBoardError, run_simulated},
     table::{Spares, Table},
     uplink::{Http, Notice, Outbox, Uplink, UplinkError},

@@ -69,6 +69,12 @@ impl Default for Table {
 }
 
 impl Table {
+    /// The squares, and nothing beside them.
+    pub fn layout_without_robot(&self) -> Layout {
+        let h8 = Point { x: 14, y: 14 };
+        Layout { far_corner: h8, a1: Point::default(), h8, slots: Vec::new(), ..self.layout() }
+    }
+
     /// The distance between neighbouring points.
     pub(crate) fn unit_mm(&self) -> f32 {
         self.square_mm / 2.0

@@ -23,8 +23,9 @@ use crate::tasks::Tasks;
 use crate::{Error, Forbidden, Invalid, Member, Missing, Resource, audit, time};
 
 const MAX_LINE_CHARS: usize = 140;
-/// How many of a game's latest lines are shown.
+/// How many of each room's latest lines are shown.
 const LINES_KEPT: usize = 200;
+const ROOMS: [Room; 2] = [Room::Player, Room::Spectator];
 
 pub(crate) const MEMBER_COLUMNS: &[MemberColumn] =
     &[MemberColumn::new("chat_lines", "user_id", OnDeletion::DeleteRows, Download::Key("chat"))];
@@ -189,12 +190,18 @@ impl Chat {
     }
 
     async fn read(&self, game: GameId) -> sqlx::Result<Vec<ChatLine>> {
-        let rows = sqlx::query(
-            "SELECT chat_lines.*, name FROM chat_lines JOIN users ON users.id = user_id
-             WHERE game_id = $1 ORDER BY chat_lines.id DESC LIMIT $2",
-        );
-        let rows = rows.bind(game.as_str()).bind(LINES_KEPT as i64).fetch_all(self.store.pool()).await?;
-        rows.iter().rev().map(read_line).collect()
+        let mut lines = Vec::new();
+        for room in ROOMS {
+            let rows = sqlx::query(
+                "SELECT chat_lines.*, name FROM chat_lines JOIN users ON users.id = user_id
+                 WHERE game_id = $1 AND room = $2 ORDER BY chat_lines.id DESC LIMIT $3",
+            );
+            let rows = rows.bind(game.as_str()).bind(variant_name(room)).bind(LINES_KEPT as i64);
+            for row in rows.fetch_all(self.store.pool()).await?.iter().rev() {
+                lines.push(read_line(row)?);
+            }
+        }
+        Ok(lines)
     }
 
     async fn read_all_again(self: Arc<Self>) {
@@ -231,7 +238,10 @@ impl Transcript {
             lines.extend(more);
             lines.sort_by_key(|line| line.id);
             lines.dedup_by_key(|line| line.id);
-            lines.drain(..lines.len().saturating_sub(LINES_KEPT));
+            for room in ROOMS {
+                let surplus = lines.iter().filter(|line| line.room == room).count().saturating_sub(LINES_KEPT);
+                lines.extract_if(.., |line| line.room == room).take(surplus).for_each(drop);
+            }
         });
     }
 

@@ -95,7 +95,7 @@ impl Club {
         let profiles = profiles::Profiles::new(&platform, &accounts, &notices, &games);
         let backup = backup::Backup::new([&archive_store, &analysis_store, &platform.store], &archive);
         let fair_play = fair_play::FairPlay::new(&platform, &analysis_store, &accounts, &games, &archive);
-        let lobby = lobby::Lobby::new(&platform, &games, &boards, &challenges);
+        let lobby = lobby::Lobby::new(&platform, &notices, &games, &boards, &challenges);
         let personal_data = Arc::new(personal_data::PersonalData {
             store: platform.store.clone(),
             outbox: platform.outbox.clone(),

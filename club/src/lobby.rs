@@ -7,15 +7,18 @@ use kempelen_game::club::LobbyView;
 use crate::boards::Boards;
 use crate::challenges::Challenges;
 use crate::games::{Games, engine_ratings};
+use crate::notices::Notices;
 use crate::platform::Platform;
 use crate::store::Store;
 use crate::{Error, Member, ratings};
 
 /// As many as fit on the page.
 const LISTED_GAMES: i64 = 8;
+const LISTED_MEMBERS: usize = 30;
 
 pub struct Lobby {
     store: Store,
+    notices: Arc<Notices>,
     games: Arc<Games>,
     boards: Arc<Boards>,
     challenges: Arc<Challenges>,
@@ -24,12 +27,19 @@ pub struct Lobby {
 impl Lobby {
     pub(crate) fn new(
         platform: &Platform,
+        notices: &Arc<Notices>,
         games: &Arc<Games>,
         boards: &Arc<Boards>,
         challenges: &Arc<Challenges>,
     ) -> Arc<Lobby> {
         let (store, games) = (platform.store.clone(), games.clone());
-        Arc::new(Lobby { store, games, boards: boards.clone(), challenges: challenges.clone() })
+        Arc::new(Lobby {
+            store,
+            notices: notices.clone(),
+            games,
+            boards: boards.clone(),
+            challenges: challenges.clone(),
+        })
     }
 
     pub async fn view(&self, viewer: Option<&Member>) -> Result<LobbyView, Error> {
@@ -44,11 +54,23 @@ impl Lobby {
         Ok(LobbyView {
             standings,
             boards: self.boards.list(),
+            online: self.online().await?,
             seeks: self.challenges.seeks().await?,
             yours,
             live,
             finished: self.games.latest_results(LISTED_GAMES, viewer).await?,
             engine_ratings: engine_ratings(),
         })
+    }
+
+    async fn online(&self) -> sqlx::Result<(Vec<String>, usize)> {
+        let mut online = Vec::from_iter(self.notices.online());
+        if online.is_empty() {
+            return Ok(Default::default());
+        }
+        online.sort_unstable();
+        let listed: Vec<String> = online.iter().take(LISTED_MEMBERS).map(ToString::to_string).collect();
+        let query = format!("SELECT name FROM users WHERE id IN ({}) ORDER BY name_key", listed.join(", "));
+        Ok((sqlx::query_scalar(sqlx::AssertSqlSafe(query)).fetch_all(self.store.pool()).await?, online.len()))
     }
 }

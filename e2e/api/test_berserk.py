@@ -100,7 +100,12 @@ def test_the_robot_is_featured_and_broadcast(site):
             time.sleep(0.2)
         return reply.json()
 
-    game_request = {"opponent": {"kind": "engine", "level": 1}, "side": "black", "time_control": "300+3", "rated": False}
+    game_request = {
+        "opponent": {"kind": "engine", "level": 1},
+        "side": "black",
+        "time_control": "300+3",
+        "rated": False,
+    }
     ask_board({"type": "join", "game_request": game_request})
     game = ask_board({"type": "take_turn"})
     assert first(tv, t="featured")["d"]["id"] == game

@@ -4,7 +4,6 @@ import gzip
 import json
 import os
 import random
-import re
 import select
 import sqlite3
 import statistics
@@ -19,7 +18,6 @@ from contextlib import ExitStack, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
-from urllib.request import Request, urlopen
 
 import chess
 from websockets.sync.client import ClientConnection, connect
@@ -109,11 +107,6 @@ def send_move(socket: ClientConnection, ply: int, uci: str) -> tuple[float, floa
 
 
 def measure_footprint(site: Site) -> None:
-    page = gzip.decompress(site.request("/")[0]).decode()
-    for path in sorted(set(re.findall(r'/assets/[^"]+\.(?:wasm|js|css)', page))):
-        for encoding in ("br", "gzip"):
-            with urlopen(Request(f"http://{site.host}{path}", headers={"accept-encoding": encoding})) as asset:
-                print(f"{path.rsplit('/')[-1]}: {len(asset.read()) / 1000:.0f} kB with {encoding}")
     time.sleep(10)
     status = Path(f"/proc/{site.server.pid}/status").read_text()
     resident, in_files = (int(status.split(field)[1].split()[0]) / 1000 for field in ("VmRSS:", "RssFile:"))
@@ -123,7 +116,9 @@ def measure_footprint(site: Site) -> None:
 def measure_moves(site: Site, cookies: list[str]) -> None:
     form = "opponent=friend&side=white&clock=1800%2B0&rated=true"
     game = site.post("/form/new-game", cookies[0], form).rsplit("/")[-1]
-    site.post("/form/challenge", cookies[1], {"id": game, "answer": {"type": "accept"}})
+    with connect(f"ws://{site.host}/socket/member", additional_headers={"cookie": cookies[0]}) as presence:
+        presence.recv(30)
+        site.post("/form/challenge", cookies[1], {"id": game, "answer": {"type": "accept"}})
     sockets = [site.join(game, cookie) for cookie in cookies]
     times = [send_move(sockets[ply % 2], ply, uci) for ply, uci in enumerate(random_game(random.Random(1), 200))]
     report("Move to acknowledgement", [acknowledged - sent for sent, acknowledged in times])

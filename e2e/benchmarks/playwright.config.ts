@@ -1,4 +1,4 @@
 import { defineConfig } from "@playwright/test";
 import tests from "../playwright.config.ts";
 
-export default defineConfig(tests, { testDir: ".", testMatch: "*.bench.ts", outputDir: "../test-results" });
+export default defineConfig(tests, { workers: 1, testDir: ".", testMatch: "*.bench.ts", outputDir: "../test-results" });

@@ -4,6 +4,8 @@ import { PASSWORD, Site } from "./site.ts";
 
 export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
 
+export const LAPTOP = { viewport: { width: 1280, height: 590 } };
+
 interface Fixtures {
   site: Site;
   /** Opens a new browser with nobody logged in. A script error in any of them fails the test. */
@@ -56,6 +58,12 @@ export async function open(page: Page, path: string): Promise<void> {
   await hydrated(page);
 }
 
+export async function secondTab(page: Page, path: string): Promise<Page> {
+  const tab = await page.context().newPage();
+  await open(tab, path);
+  return tab;
+}
+
 export async function press(page: Page, name: string | RegExp): Promise<void> {
   await page.getByRole("button", { name, exact: true }).click();
 }
@@ -88,6 +96,14 @@ export async function inspect(page: Page, name: string): Promise<void> {
     expect.soft(grave.map(({ id, nodes }) => `${name} on a ${size}: ${id} in ${nodes[0].html}`)).toEqual([]);
     const width = await page.evaluate(() => document.documentElement.scrollWidth);
     expect.soft(width, `${name} fits a ${size}`).toBeLessThanOrEqual(viewport.width);
+  }
+  await page.setViewportSize({ width: 320, height: 600 });
+  for (const fontSize of ["125%", ""]) {
+    const width = await page.evaluate((fontSize) => {
+      document.documentElement.style.fontSize = fontSize;
+      return document.documentElement.scrollWidth;
+    }, fontSize);
+    expect.soft(width, `${name} fits 320 px with text at ${fontSize || "100%"}`).toBeLessThanOrEqual(320);
   }
   await page.setViewportSize(original);
 }

@@ -13,7 +13,7 @@ export class Table {
   }
 
   static async againstEngine(page: Page, { level = "1", clock = "600+5", side = "white", rated = true } = {}) {
-    await open(page, "/");
+    await open(page, "/play");
     await choose(page, "opponent", "engine");
     await choose(page, "level", level);
     await choose(page, "clock", clock);
@@ -24,6 +24,29 @@ export class Table {
     await press(page, "Play");
     await page.locator(".game").waitFor();
     return new Table(page);
+  }
+
+  /** Two members' pages at a game that has yet to begin. The first has White. */
+  static async between(white: Page, black: Page, { clock = "900+10", rated = true } = {}): Promise<[Table, Table]> {
+    await open(white, "/play");
+    await choose(white, "opponent", "friend");
+    await choose(white, "clock", clock);
+    await choose(white, "side", "white");
+    await white.getByRole("checkbox", { name: "Rated" }).setChecked(rated);
+    await press(white, "Make a link");
+    await open(black, await white.getByLabel("Send this link").inputValue());
+    await press(black, "Accept");
+    await Promise.all([white, black].map((page) => page.locator(".game[data-link=live]").waitFor()));
+    return [new Table(white), new Table(black)];
+  }
+
+  /** The same, once both have moved. */
+  static async underWay(...terms: Parameters<typeof Table.between>): Promise<[Table, Table]> {
+    const [white, black] = await Table.between(...terms);
+    await white.play("e2e4");
+    await black.play("e7e5");
+    await white.awaitTurn();
+    return [white, black];
   }
 
   cell(square: string): Locator {

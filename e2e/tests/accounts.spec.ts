@@ -16,7 +16,7 @@ test("the printed link creates the admin, once", async ({ site, visitor }) => {
   await expect(page.getByRole("heading", { name: "Welcome, Wolfgang" })).toBeVisible();
 
   await open(page, site.setupLink);
-  await submit(page, "Create the admin", "Johann");
+  await expect(page.getByLabel("Password")).toHaveCount(0);
   await expect(page.getByRole("main").getByRole("alert")).toContainText("This link has been used");
 });
 

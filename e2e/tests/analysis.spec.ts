@@ -6,7 +6,7 @@ import { Table } from "../support/table.ts";
 
 const GAME = `[Event "Harbour Cup"] [Date "2024.05.17"] [White "Lind, Vera"] [Black "Okoro, Ben"] [WhiteElo "2105"]
 1. e4 e5 2. Nf3 d6 3. Bc4 Bg4 4. Nc3 g6 5. Nxe5 Bxd1 6. Bxf7+ Ke7 7. Nd5# 1-0`;
-const CHESS960 = "1rk4r/pppppppp/8/8/8/8/PPPPPPPP/1RK4R w KQkq - 0 1";
+const CHESS960 = "1rk4r/pppppppp/8/8/8/8/PPPPPPPP/1RK4R w HBhb - 0 1";
 
 const current = (page: Page) => page.locator(".archive-notation [aria-current]");
 const field = (page: Page, name: string) => page.getByRole("textbox", { name, exact: true });
@@ -99,7 +99,7 @@ test("variations are edited and kept, and FEN and PGN go in and out", async ({ s
   await fen.fill(CHESS960);
   await press(page, "Load FEN");
   await board.drag("c1", "h1");
-  await expect(fen).toHaveValue("1rk4r/pppppppp/8/8/8/8/PPPPPPPP/1R3RK1 b kq - 1 1");
+  await expect(fen).toHaveValue("1rk4r/pppppppp/8/8/8/8/PPPPPPPP/1R3RK1 b hb - 1 1");
   expect(await download(page, "Download")).toMatch(/\[Variant "Chess960"\].*1\. O-O \*/s);
 
   await open(page, "/analysis?fen=nonsense");
@@ -169,7 +169,7 @@ test("spectators have an evaluation bar, but not while a rated game goes on", as
   expect(fetched).toEqual([]);
 
   await press(vera, "Resign");
-  await press(vera, "Really resign?");
+  await press(vera, "Yes, resign");
   await expect(bar(spectator)).toHaveAccessibleName(/\d\.\d\d$/);
   await vera.getByRole("link", { name: "Analyse" }).click();
   await press(vera, "Review this game");

@@ -3,7 +3,7 @@ import { choose, expect, inspect, menu, open, PHONE, press, test } from "../supp
 import { Table } from "../support/table.ts";
 
 async function seek(page: Page, opponent: string, side: string): Promise<void> {
-  await open(page, "/");
+  await open(page, "/play");
   await choose(page, "opponent", opponent);
   await choose(page, "clock", "900+10");
   await choose(page, "side", side);
@@ -74,14 +74,14 @@ test("a link starts a Chess960 game, which is paused, drawn and played again", a
   await judit.play("e7e5");
   await expect(vera.page.locator(".terms")).toContainText("Chess960");
 
-  for (const [request, outcome] of [
-    ["Pause", "Paused by agreement"],
-    ["Ask to play on", "Your move"],
-    ["Draw", "Draw by agreement"],
-    ["Rematch", "White to move"],
+  for (const [request, answer, outcome] of [
+    ["Pause", "Accept the pause", "Paused by agreement"],
+    ["Ask to play on", "Play on", "Your move"],
+    ["Draw", "Accept the draw", "Draw by agreement"],
+    ["Rematch", "Accept the rematch", "White to move"],
   ]) {
     await press(vera.page, request);
-    await press(judit.page, "Accept");
+    await press(judit.page, answer);
     await expect(vera.headline).toContainText(outcome);
   }
   await judit.awaitTurn();

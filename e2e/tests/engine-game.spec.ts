@@ -22,7 +22,7 @@ test("a newcomer signs up and plays a rated game to its end while a friend watch
 
   const friend = new Table(await visitor(PHONE));
   await open(friend.page, "/");
-  await friend.page.getByRole("link", { name: /Vera/ }).click();
+  await friend.page.getByRole("link", { name: /Engine 8.*Vera/ }).click();
   await expect(page.getByText("1 watching")).toBeVisible();
 
   for (let chess = new Chess(); !chess.isGameOver(); chess = await table.position()) {
@@ -60,7 +60,7 @@ test("a newcomer signs up and plays a rated game to its end while a friend watch
 
 test("the board is in the first HTML, and games can be started with no script", async ({ member }) => {
   const page = await member("Vera", { javaScriptEnabled: false });
-  await page.goto("/");
+  await page.goto("/play");
   await press(page, "Play");
   await expect(page.getByRole("gridcell", { name: "e1, white king" })).toBeVisible();
   await expect(page.locator(".pieces .piece")).toHaveCount(32);
@@ -101,7 +101,7 @@ test("a game can be played by keyboard alone, and is announced", async ({ member
   await press(page, "Take back");
   await expect(table.moves).toHaveCount(2);
   await press(page, "Resign");
-  await press(page, "Really resign?");
+  await press(page, "Yes, resign");
   await expect(table.headline).toContainText("Black wins by resignation");
 });
 

@@ -65,7 +65,7 @@ test("a player is told that leaving the tab is recorded, and an admin sees which
   }
   await inspect(vera.page, "fair-play-notice");
   await press(judit.page, "Resign");
-  await press(judit.page, "Really resign?");
+  await press(judit.page, "Yes, resign");
   await expect(vera.page.getByText("leaving this tab is recorded")).toBeHidden();
 
   await open(admin, "/admin/members?q=vera");

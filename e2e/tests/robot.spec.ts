@@ -44,6 +44,10 @@ test("a new site has a simulated board that can be played on", async ({ member, 
   await expect(watcher.moves).toHaveCount(2);
   await table.awaitTurn();
   await expect(watcher.page.locator(".magnet")).not.toHaveAttribute("style", restingMagnet ?? "");
+  await open(page, page.url());
+  await expect(page.locator(".robot-status")).toContainText("2 watching");
+  await table.play("g1f3");
+  await expect(watcher.moves).toHaveCount(4);
   await inspect(page, "robot-game");
 });
 
@@ -92,7 +96,7 @@ for (const [handling, hostColour] of [
     }
 
     await press(page, "Resign");
-    await press(page, "Really resign?");
+    await press(page, "Yes, resign");
     await host.page.getByRole("button", { name: "Go ahead" }).waitFor();
     await expectPieces(robot, chess);
     await press(host.page, "Go ahead");

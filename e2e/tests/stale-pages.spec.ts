@@ -1,33 +1,32 @@
 import type { Page } from "@playwright/test";
-import { choose, expect, inspect, open, PHONE, press, test } from "../support/fixtures.ts";
+import { choose, expect, inspect, open, PHONE, press, secondTab, test } from "../support/fixtures.ts";
 import { PASSWORD } from "../support/site.ts";
 import { Table } from "../support/table.ts";
-
-async function secondTab(page: Page, path: string): Promise<Page> {
-  const tab = await page.context().newPage();
-  await open(tab, path);
-  return tab;
-}
 
 /** Does something that saves at once, and waits until it has. */
 async function saved(page: Page, change: () => Promise<void>): Promise<void> {
   await Promise.all([page.waitForResponse(/\/form\//), change()]);
 }
 
-test("tabs that were offline, or opened later, learn that a game has begun", async ({ member }) => {
+test("tabs that were asleep, or opened later, learn that a game has begun", async ({ member }) => {
   const [vera, judit] = [await member("Vera", PHONE), await member("Judit")];
+  let isAsleep = false;
+  await vera.routeWebSocket(/socket\/member/, (socket) => {
+    socket.connectToServer().onMessage((message) => socket.send(isAsleep ? "{}" : message));
+  });
   await open(vera, "/@/judit");
   await vera.getByRole("link", { name: "Challenge" }).click();
   await choose(vera, "clock", "900+10");
   await choose(vera, "side", "white");
   await press(vera, "Send the challenge");
   await expect(vera.locator(".tray")).toContainText("Waiting for Judit");
-  await vera.context().setOffline(true);
+  isAsleep = true;
   await open(judit, "/players");
   await press(judit, "Accept");
   await judit.locator(".game").waitFor();
 
-  await vera.context().setOffline(false);
+  isAsleep = false;
+  await vera.evaluate(() => document.dispatchEvent(new Event("visibilitychange", { bubbles: true })));
   await new Table(vera).awaitTurn();
   const later = await secondTab(vera, "/players");
   await expect(later.locator(".tray")).toContainText("A game of yours has begun");
@@ -82,12 +81,13 @@ test("an admin's second tap and stale buttons do no harm", async ({ member }) =>
   await expect(other.getByText("No member has that in their name.")).toBeVisible();
   const namesake = await member("Vera");
   await press(admin, "Make admin");
-  await expect(admin.getByRole("alert")).toContainText("member");
+  await expect(admin.getByRole("main").getByRole("alert")).toContainText(/member|deleted/);
   expect((await namesake.request.get("/admin")).status()).toBe(403);
 
   await open(admin, "/admin/audit");
-  await expect(admin.locator(".rows > li").filter({ hasText: "muted" })).toHaveText([/Wolfgang muted Vera/]);
-  await expect(admin.locator(".rows")).toContainText("Wolfgang deleted Vera");
+  await expect(admin.locator(".rows > li").filter({ hasText: "muted" })).toHaveText([/^muted Vera.*Wolfgang/]);
+  await expect(admin.locator(".rows > li").first()).toContainText("created Vera");
+  await expect(admin.locator(".rows")).toContainText("deleted Vera (deleted account");
   await inspect(admin, "admin-audit-deleted");
 });
 

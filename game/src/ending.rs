@@ -55,7 +55,7 @@ pub enum Reason {
     Checkmate,
     Resignation,
     OutOfTime,
-    /// A flag fell, but the other side has no material that could mate.
+    /// A flag fell, but the other side could not mate by any legal moves.
     OutOfTimeAgainstInsufficientMaterial,
     /// A flag fell while the other side's draw offer stood.
     OutOfTimeWithDrawOffered,
@@ -124,9 +124,8 @@ impl Ending {
             (_, Some(side)) => format!("{side} wins"),
             (Reason::MoveLimit, None) => format!("Draw: the game reached the limit of {MOST_MOVES} moves"),
             (reason, None) => match reason {
-                Reason::OutOfTimeAgainstInsufficientMaterial => {
-                    "Draw: time ran out against too little material to mate"
-                }
+                Reason::OutOfTimeAgainstInsufficientMaterial => "Draw: time ran out, but the opponent could not mate",
+                Reason::Resignation => "Draw: a player resigned, but the opponent could not mate",
                 Reason::OutOfTimeWithDrawOffered => "Draw: time ran out while a draw was on offer",
                 Reason::Stalemate => "Draw by stalemate",
                 Reason::Repetition => "Draw by threefold repetition",

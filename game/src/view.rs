@@ -8,8 +8,8 @@ use shakmaty::uci::UciMove;
 
 use crate::elo::ShownRating;
 use crate::{
-    BoardId, BySide, Claim, ClockReading, Ending, GameId, Hold, Line, LineError, Offers, PlayedMove, Ply, Rules, Side,
-    Terms, Timestamp,
+    BoardId, BySide, Claim, ClockReading, Ending, GameId, Hold, Line, LineError, Millis, Offers, PlayedMove, Ply,
+    Rules, Side, Terms, Timestamp,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,6 +80,10 @@ pub struct GameStatus {
     /// Grows by one with each change. It starts afresh when the server does.
     pub version: u64,
     pub clock: Option<ClockReading>,
+    /// Until then the game can be aborted, and not resigned.
+    pub has_started: bool,
+    /// How long the player to move has left to make their first move.
+    pub first_move_within: Option<Millis>,
     pub offers: Offers,
     pub hold: Option<Hold>,
     pub ending: Option<Ending>,

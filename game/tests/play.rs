@@ -84,7 +84,7 @@ fn moves_end_games_with_their_true_reason() {
 }
 
 #[test]
-fn a_flag_loses_only_to_material_that_could_mate() {
+fn a_flag_loses_only_to_an_opponent_who_could_mate() {
     let drawn = (GameResult::Draw, Reason::OutOfTimeAgainstInsufficientMaterial);
     let lost = (GameResult::BlackWins, Reason::OutOfTime);
     for (placement, ending) in [
@@ -94,8 +94,7 @@ fn a_flag_loses_only_to_material_that_could_mate() {
         ("n6k/8/8/8/8/8/4P3/K7", lost),
         ("b6k/8/8/8/8/8/4P3/K7", lost),
         ("b6k/8/8/8/8/8/4P3/K4B2", lost),
-        // Material alone is counted, although no mate can get through this wall.
-        ("7k/8/8/p1p1p1p1/P1P1P1P1/8/8/K7", lost),
+        ("7k/8/8/p1p1p1p1/P1P1P1P1/8/8/K7", drawn),
     ] {
         let mut table = Table::new(from_fen(&format!("{placement} w - - 0 1")), "Kb1 Kg7");
         table.wait(70_000);
@@ -361,4 +360,46 @@ fn a_game_that_no_rule_ends_is_drawn_after_600_moves() {
     }
     let ending = Ending { result: GameResult::Draw, reason: Reason::MoveLimit };
     assert_eq!((table.game.moves().len(), table.game.ending()), (1200, Some(ending)));
+}
+
+#[test]
+fn a_resignation_is_a_draw_if_the_opponent_cannot_mate() {
+    let walled = || Table::new(from_fen("4k3/8/8/p1p1p1p1/P1P1P1P1/8/8/4K3 w - - 0 1"), "Kd1 Kd8");
+    let rook_up = || Table::new(from_fen("4k3/8/8/8/8/8/8/R3K3 w - - 0 1"), "Kd1 Kd8");
+    for (mut table, side, result) in [
+        (walled(), Side::White, GameResult::Draw),
+        (rook_up(), Side::White, GameResult::Draw),
+        (rook_up(), Side::Black, GameResult::WhiteWins),
+    ] {
+        table.act(side, Action::Resign).unwrap();
+        assert_eq!(table.ending(), Some((result, Reason::Resignation)));
+    }
+}
+
+#[test]
+fn an_acceptance_never_becomes_an_offer() {
+    let mut table = Table::new(timed("60+0"), "e4 e5");
+    table.act(Side::Black, Action::Pause).unwrap();
+    for action in [Action::AcceptDraw, Action::AcceptTakeback] {
+        assert_eq!(table.act(Side::White, action), Err(Refusal::NoOffer));
+    }
+    table.act(Side::White, Action::AcceptPause).unwrap();
+    assert_eq!(table.act(Side::White, Action::AcceptPause), Err(Refusal::NoOffer));
+    assert_eq!((table.game.hold(), table.game.offers()), (Some(Hold::Agreed), Offers::default()));
+}
+
+#[test]
+fn the_time_for_a_first_move_is_told_and_does_not_come_back() {
+    let mut table = Table::new(timed("600+0"), "");
+    let limit = table.game.first_move_within(table.now).unwrap();
+    table.wait(4_000);
+    assert_eq!(table.game.first_move_within(table.now), Some(limit - Millis(4_000)));
+    table.play("e4 e5");
+    table.act(Side::White, Action::Takeback).unwrap();
+    table.act(Side::Black, Action::AcceptTakeback).unwrap();
+    table.wait(100_000);
+    assert_eq!(
+        (table.game.first_move_within(table.now), table.ending(), table.clocks()),
+        (None, None, [500_000, 600_000])
+    );
 }

@@ -6,6 +6,28 @@ use crate::problem::Problem;
 #[cfg(feature = "ssr")]
 use crate::request;
 
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Entrance {
+    SignUp,
+    Setup,
+    Reset,
+}
+
+/// Says why the form would be refused whatever was typed into it, if it would.
+#[server(prefix = "/data", endpoint = "entrance", input = leptos::server_fn::codec::GetUrl)]
+pub async fn check_entrance(entrance: Entrance, token: Option<String>) -> Result<Option<String>, Problem> {
+    let (club, token) = (request::club(), token.as_deref().filter(|token| !token.is_empty()));
+    let checked = match entrance {
+        Entrance::SignUp => club.accounts().check_invitation(token).await.map(drop),
+        Entrance::Setup => club.accounts().check_setup_link(token.unwrap_or_default()).await,
+        Entrance::Reset => club.accounts().check_reset_link(token.unwrap_or_default()).await,
+    };
+    match checked {
+        Err(refusal @ kempelen_club::Error::Forbidden(_)) => Ok(Some(refusal.to_string())),
+        checked => Ok(checked.map(|()| None)?),
+    }
+}
+
 #[server(prefix = "/form", endpoint = "sign-up")]
 pub async fn sign_up(
     name: String,

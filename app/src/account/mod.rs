@@ -5,36 +5,28 @@ mod settings;
 
 use leptos::prelude::*;
 use leptos_meta::Title;
-use leptos_router::any_nested_route::IntoAnyNestedRoute;
-use leptos_router::components::Route;
 use leptos_router::hooks::use_query_map;
-use leptos_router::{SsrMode, path};
 
 pub use self::calls::LogOut;
-use self::calls::{CreateAdmin, LogIn, ResetPassword, SignUp};
-use crate::problem::{Problem, problem_of};
+use self::calls::{CreateAdmin, Entrance, LogIn, ResetPassword, SignUp, check_entrance};
+pub use self::settings::SettingsPage;
+use crate::problem::{Problem, dead_end, problem_of};
 
-#[component(transparent)]
-pub fn Routes() -> impl leptos_router::MatchNestedRoutes + Clone {
-    let routes = (
-        view! { <Route path=path!("/login") view=LogInPage ssr=SsrMode::Async /> }.into_inner(),
-        view! { <Route path=path!("/signup") view=SignUpPage ssr=SsrMode::Async /> }.into_inner(),
-        view! { <Route path=path!("/setup") view=SetupPage ssr=SsrMode::Async /> }.into_inner(),
-        view! { <Route path=path!("/reset") view=ResetPage ssr=SsrMode::Async /> }.into_inner(),
-        view! { <Route path=path!("/settings") view=settings::SettingsPage ssr=SsrMode::Async /> }.into_inner(),
-    );
-    routes.into_any_nested_route()
-}
+const MEMBER_ALREADY: (&str, &str, &str) = ("Already a member? ", "/login", "Log in");
 
 #[component]
-fn ResetPage() -> impl IntoView {
+pub fn ResetPage() -> impl IntoView {
+    if_open(Entrance::Reset, "token", reset_form)
+}
+
+fn reset_form() -> AnyView {
     let action = ServerAction::<ResetPassword>::new();
     let fields = fields("Set the password", Password::Replacement, &["token"], action.pending(), action.value().into());
     card("Choose a new password", view! { <ActionForm action>{fields}</ActionForm> }.into_any(), None)
 }
 
 #[component]
-fn LogInPage() -> impl IntoView {
+pub fn LogInPage() -> impl IntoView {
     let action = ServerAction::<LogIn>::new();
     let fields = fields("Log in", Password::Known, &["next"], action.pending(), action.value().into());
     let form = view! { <ActionForm action>{fields}</ActionForm> };
@@ -42,15 +34,23 @@ fn LogInPage() -> impl IntoView {
 }
 
 #[component]
-fn SignUpPage() -> impl IntoView {
+pub fn SignUpPage() -> impl IntoView {
+    if_open(Entrance::SignUp, "invitation", sign_up_form)
+}
+
+fn sign_up_form() -> AnyView {
     let action = ServerAction::<SignUp>::new();
     let fields = fields("Sign up", Password::New, &["next", "invitation"], action.pending(), action.value().into());
     let form = view! { <ActionForm action>{fields}</ActionForm> };
-    card("Sign up", form.into_any(), Some(("Already a member? ", "/login", "Log in")))
+    card("Sign up", form.into_any(), Some(MEMBER_ALREADY))
 }
 
 #[component]
-fn SetupPage() -> impl IntoView {
+pub fn SetupPage() -> impl IntoView {
+    if_open(Entrance::Setup, "token", setup_form)
+}
+
+fn setup_form() -> AnyView {
     let action = ServerAction::<CreateAdmin>::new();
     let fields = fields("Create the admin", Password::New, &["token"], action.pending(), action.value().into());
     let form = view! {
@@ -58,6 +58,26 @@ fn SetupPage() -> impl IntoView {
         <ActionForm action>{fields}</ActionForm>
     };
     card("Set up your site", form.into_any(), None)
+}
+
+/// Draws the form, or in its place the reason why it is of no use. `parameter` holds the link's token.
+fn if_open(entrance: Entrance, parameter: &'static str, form: fn() -> AnyView) -> AnyView {
+    let query = use_query_map();
+    let refusal = Resource::new(move || query.read().get(parameter), move |token| check_entrance(entrance, token));
+    let content = move || {
+        Suspend::new(async move {
+            match refusal.await {
+                Ok(None) => form(),
+                Ok(Some(reason)) => card(
+                    "This way in is closed",
+                    view! { <p role="alert">{reason}</p> }.into_any(),
+                    Some(MEMBER_ALREADY),
+                ),
+                Err(problem) => dead_end(problem),
+            }
+        })
+    };
+    view! { <Suspense>{content}</Suspense> }.into_any()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -124,7 +144,7 @@ fn fields(
             {hint("At least 8 characters.")}
         </label>
         {problem_of(outcome)}
-        <button class="button primary wide" disabled=pending>{submit}</button>
+        <button class="button primary wide" aria-disabled=move || (pending.get() || matches!(*outcome.read(), Some(Ok(_)))).to_string()>{submit}</button>
     }
     .into_any()
 }

@@ -1,16 +1,16 @@
 //! A member's own settings.
 
-use kempelen_game::club::{AccessView, AccountRequest, AccountView, BoardColours, Preference, Scope};
+use kempelen_game::club::{AccessView, AccountRequest, AccountView, BoardColours, Preference, Preferences, Scope};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use leptos::server_fn::codec::{GetUrl, Json};
-use leptos::task::spawn_local;
 use leptos_meta::Title;
 
 use crate::pages::{confirm, copy_field, date};
-use crate::problem::{Problem, problem_of, when_loaded};
+use crate::problem::{Problem, when_loaded};
 #[cfg(feature = "ssr")]
 use crate::request;
+use crate::submission::Submission;
 use crate::widgets::{choice, icon, switch};
 
 #[server(prefix = "/data", endpoint = "account", input = GetUrl)]
@@ -37,7 +37,7 @@ pub fn SettingsPage() -> impl IntoView {
             <Title text="Settings" />
             <div class="page narrow">
                 <h1>"Settings"</h1>
-                {board(account)} {password(account)} {sessions(account)} {tokens(account)} {data(&name)}
+                {board(account.read_untracked().preferences)} {password(account)} {sessions(account)} {tokens(account)} {data(&name)}
             </div>
         }
         .into_any()
@@ -46,18 +46,22 @@ pub fn SettingsPage() -> impl IntoView {
 
 /// Sends one card's requests, and brings the account up to date after each.
 #[derive(Clone, Copy)]
-struct Changer(ServerAction<ChangeAccount>);
+struct Changer {
+    submission: Submission<Option<String>>,
+    account: RwSignal<AccountView>,
+}
 
 impl Changer {
     fn new(account: RwSignal<AccountView>) -> Changer {
-        let action = ServerAction::<ChangeAccount>::new();
-        let reload = move || spawn_local(async move { drop(load_account().await.map(|fresh| account.try_set(fresh))) });
-        Effect::watch(move || action.version().get(), move |_, _, _| reload(), false);
-        Changer(action)
+        Changer { submission: Submission::new(), account }
     }
 
     fn send(self, request: AccountRequest) {
-        self.0.dispatch(ChangeAccount { request });
+        self.submission.send(async move {
+            let outcome = change_account(request).await;
+            load_account().await.map(|fresh| self.account.try_set(fresh)).ok();
+            outcome
+        });
     }
 
     fn on_submit(self, request: impl Fn() -> Option<AccountRequest> + 'static) -> impl Fn(SubmitEvent) + 'static {
@@ -68,11 +72,11 @@ impl Changer {
     }
 
     fn succeeded(self) -> bool {
-        matches!(*self.0.value().read(), Some(Ok(_)))
+        self.submission.success().is_some()
     }
 
     fn card(self, title: &'static str, content: AnyView) -> AnyView {
-        card(title, content, problem_of(self.0.value().into()))
+        card(title, content, self.submission.problem())
     }
 }
 
@@ -84,21 +88,37 @@ fn password_field(label: &'static str, autocomplete: &'static str, value: RwSign
     view! { <label class="field">{label} <input type="password" required autocomplete=autocomplete bind:value=value /></label> }.into_any()
 }
 
-fn board(account: RwSignal<AccountView>) -> AnyView {
-    let (changer, current, first) =
-        (Changer::new(account), crate::viewer::preferences(), account.read_untracked().preferences);
-    let colours = RwSignal::new(first.colours.key().to_owned());
-    let save = move |preference: Preference| {
-        current.update(|preferences| preferences.set(preference));
-        changer.send(AccountRequest::SetPreference { preference });
+/// Saves a control's value whenever it changes, and puts the saved one back if that fails.
+fn saved_at_once<T>(value: RwSignal<T>, preference: fn(T) -> Preference) -> AnyView
+where
+    T: Clone + PartialEq + Send + Sync + 'static,
+{
+    let (submission, saved, current) =
+        (Submission::new(), StoredValue::new(value.get_untracked()), crate::viewer::preferences());
+    // It may change again while a request is under way.
+    let save = move || async move {
+        while let Some(wanted) = value.try_get_untracked().filter(|wanted| *wanted != *saved.read_value()) {
+            let preference = preference(wanted.clone());
+            let outcome = change_account(AccountRequest::SetPreference { preference }).await;
+            outcome.inspect_err(|_| _ = saved.try_get_value().map(|saved| value.set(saved)))?;
+            saved.try_set_value(wanted);
+            current.update(|preferences| preferences.set(preference));
+        }
+        Ok(())
     };
-    let chosen_colours =
-        move || BoardColours::ALL.into_iter().find(|known| known.key() == colours.get()).unwrap_or_default();
-    Effect::watch(chosen_colours, move |&colours, _, _| save(Preference::Colours(colours)), false);
+    let is_unsaved = move || *value.read() != *saved.read_value();
+    Effect::watch(is_unsaved, move |&is_unsaved, _, _| _ = is_unsaved.then(|| submission.send(save())), false);
+    submission.problem()
+}
+
+fn board(first: Preferences) -> AnyView {
+    let colours = RwSignal::new(first.colours.key().to_owned());
+    let chosen_colours = |key: String| {
+        Preference::Colours(BoardColours::ALL.into_iter().find(|known| known.key() == key).unwrap_or_default())
+    };
     let option = move |label, is_on: bool, preference: fn(bool) -> Preference| {
         let is_on = RwSignal::new(is_on);
-        Effect::watch(move || is_on.get(), move |&is_on, _, _| save(preference(is_on)), false);
-        switch(label, is_on)
+        (switch(label, is_on), saved_at_once(is_on, preference))
     };
     let swatch = |known: BoardColours| {
         let face =
@@ -107,13 +127,14 @@ fn board(account: RwSignal<AccountView>) -> AnyView {
     };
     let content = view! {
         <fieldset><legend>"Colours"</legend><div class="choices">{BoardColours::ALL.map(swatch)}</div></fieldset>
+        {saved_at_once(colours, chosen_colours)}
         {option("Show where a piece can go", first.move_hints, Preference::MoveHints)}
         {option("Show coordinates", first.coordinates, Preference::Coordinates)}
         {option("Slide the pieces", first.animation, Preference::Animation)}
         {option("Allow premoves", first.premoves, Preference::Premoves)}
         {option("Always promote to a queen", first.always_queen, Preference::AlwaysQueen)}
     };
-    changer.card("Board", content.into_any())
+    card("Board", content.into_any(), ().into_any())
 }
 
 fn password(account: RwSignal<AccountView>) -> AnyView {
@@ -131,9 +152,15 @@ fn password(account: RwSignal<AccountView>) -> AnyView {
 
 fn access_list(changer: Changer, list: impl Fn() -> Vec<AccessView> + Send + 'static, verb: &'static str) -> AnyView {
     let row = move |AccessView { id, description, scopes, created_at, is_current }| {
+        let question = format!("{verb} “{description}”? That cannot be undone.");
+        let revoke = move |_| {
+            if confirm(&question) {
+                changer.send(AccountRequest::Revoke { id: id.clone() });
+            }
+        };
         let action = match is_current {
             true => view! { <span class="state">"This one"</span> }.into_any(),
-            false => view! { <button class="button" on:click=move |_| changer.send(AccountRequest::Revoke { id: id.clone() })>{verb}</button> }.into_any(),
+            false => view! { <button type="button" class="button" on:click=revoke>{verb}</button> }.into_any(),
         };
         let details =
             scopes.iter().fold(format!("Since {}", date(created_at)), |text, scope| text + " · " + scope.key());
@@ -155,7 +182,7 @@ fn tokens(account: RwSignal<AccountView>) -> AnyView {
         Some(AccountRequest::CreateToken { description: description.get(), scopes })
     };
     let secret = move || {
-        let token = changer.0.value().get()?.ok()??;
+        let token = changer.submission.success()??;
         Some(copy_field("Your new token. Copy it now: it is not shown again.", move || token.clone()))
     };
     let content = view! {
@@ -172,16 +199,13 @@ fn tokens(account: RwSignal<AccountView>) -> AnyView {
 }
 
 fn data(name: &str) -> AnyView {
-    let (deletion, password) = (ServerAction::<DeleteAccount>::new(), RwSignal::new(String::new()));
-    Effect::new(move || {
-        if matches!(*deletion.value().read(), Some(Ok(()))) {
-            window().location().set_href("/").ok();
-        }
-    });
+    let (deletion, password) = (Submission::new(), RwSignal::new(String::new()));
+    deletion.on_success(|()| _ = window().location().set_href("/"));
+    let question = format!("Delete the account {name} for good?");
     let delete = move |event: SubmitEvent| {
         event.prevent_default();
-        if confirm("Delete your account for good?") {
-            deletion.dispatch(DeleteAccount { password: password.get_untracked() });
+        if confirm(&question) {
+            deletion.send(delete_account(password.get_untracked()));
         }
     };
     let content = view! {
@@ -194,5 +218,5 @@ fn data(name: &str) -> AnyView {
             <button class="button danger">"Delete my account"</button>
         </form>
     };
-    card("Your data", content.into_any(), problem_of(deletion.value().into()))
+    card("Your data", content.into_any(), deletion.problem())
 }

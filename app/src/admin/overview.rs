@@ -3,7 +3,8 @@ use kempelen_game::club::{AdminAction, Overview, Registration};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 
-use super::Desk;
+use super::desk::{Desk, Place};
+use crate::browser;
 
 pub fn cards(desk: Desk, overview: Overview) -> AnyView {
     let Overview { version, uptime, database, database_microseconds, members, online, live_games, games_today, .. } =
@@ -23,7 +24,7 @@ pub fn cards(desk: Desk, overview: Overview) -> AnyView {
     view! {
         <dl class="standings">{figures.map(figure)}</dl>
         <p class="muted">{health}</p>
-        <div class="tiles wide">{registration(desk, overview.registration)} {boards(desk, overview.boards)}</div>
+        <div class="tiles wide">{registration(desk.at(Place::Registration), overview.registration)} {boards(desk.at(Place::Boards), overview.boards)}</div>
     }
     .into_any()
 }
@@ -36,6 +37,7 @@ fn registration(desk: Desk, current: Registration) -> AnyView {
                     type="radio"
                     name="registration"
                     checked=registration == current
+                    prop:checked=registration == current
                     on:change=move |_| desk.send(AdminAction::SetRegistration { registration })
                 />
                 {label}
@@ -52,6 +54,7 @@ fn registration(desk: Desk, current: Registration) -> AnyView {
             <h2>"Registration"</h2>
             {options.map(option)}
             {(current == Registration::Invitation).then(|| desk.button("Make an invitation", AdminAction::Invite))}
+            {desk.outcome("Pass this link on. It lets one person sign up.".to_owned())}
         </section>
     }
     .into_any()
@@ -73,7 +76,8 @@ fn boards(desk: Desk, boards: Vec<BoardView>) -> AnyView {
             </li>
         }
     };
-    let name = RwSignal::new(String::new());
+    let name = browser::draft("board name");
+    desk.on_secret(move || name.set(String::new()));
     let register = move |event: SubmitEvent| {
         event.prevent_default();
         desk.send(AdminAction::AddBoard { name: name.get_untracked() });
@@ -86,6 +90,7 @@ fn boards(desk: Desk, boards: Vec<BoardView>) -> AnyView {
                 <label class="field">"A new board's name" <input required bind:value=name /></label>
                 <button class="button">"Register the board"</button>
             </form>
+            {desk.outcome("The token for the board's bridge.".to_owned())}
         </section>
     }
     .into_any()

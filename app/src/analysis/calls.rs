@@ -74,7 +74,7 @@ pub async fn request_review(subject: String) -> Result<(), Problem> {
 
 #[server(prefix = "/form", endpoint = "look-up", input = Json, client = crate::client::PageClient)]
 pub async fn look_up(position: Key, lines: u8) -> Result<Reply<Cached>, Problem> {
-    reply(request::club().analysis().look_up(&position, lines).await)
+    reply(request::club().analysis().look_up(&request::principal(), &position, lines).await)
 }
 
 #[server(prefix = "/form", endpoint = "contribute", input = Json, client = crate::client::PageClient)]

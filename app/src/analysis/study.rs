@@ -14,6 +14,10 @@ use crate::archive::cursor::Cursor;
 use crate::archive::heading::Heading;
 use crate::browser;
 
+/// The name of the draft on the board that `/analysis` shows.
+pub const OWN_BOARD: &str = "";
+const HANDED_OVER_KEY: &str = "analysis-handed-over";
+
 /// A game or a position, with the moves that were tried in it.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Draft {
@@ -32,14 +36,27 @@ impl Draft {
         Draft::of_game(Heading::default(), Game::new(start, Outcome::Unknown).steps())
     }
 
-    /// Leaves it for the board that is next opened under `name`.
-    pub fn hand_to(&self, name: &str) {
-        self.save(name);
-        browser::remember_in_tab(&place_key(name), "0");
+    /// Leaves it for the own board to load when it is next opened.
+    pub fn hand_over(&self) {
+        browser::remember_in_tab(HANDED_OVER_KEY, &self.json());
+    }
+
+    fn json(&self) -> String {
+        serde_json::to_string(self).expect("a draft is plain data")
     }
 
     fn save(&self, name: &str) {
-        browser::remember_in_tab(&draft_key(name), &serde_json::to_string(self).expect("a draft is plain data"));
+        let json = self.json();
+        browser::remember_in_tab(&draft_key(name), &json);
+        if name == OWN_BOARD {
+            browser::remember(&last_own_board_key(), &json);
+        }
+    }
+
+    /// The tab's own, or on the own board the one that another tab last had.
+    fn saved(name: &str) -> Option<Draft> {
+        let elsewhere = || browser::recall(&last_own_board_key()).filter(|_| name == OWN_BOARD);
+        serde_json::from_str(&browser::recall_in_tab(&draft_key(name)).or_else(elsewhere)?).ok()
     }
 
     /// The game's result stands only while the main line ends where the game did.
@@ -65,6 +82,10 @@ fn draft_key(name: &str) -> String {
     format!("analysis {name}")
 }
 
+fn last_own_board_key() -> String {
+    format!("draft {} analysis", crate::client::viewer_id().unwrap_or_default())
+}
+
 fn place_key(name: &str) -> String {
     format!("analysis-place {name}")
 }
@@ -74,22 +95,35 @@ pub struct Study {
     pub cursor: Cursor,
     pub heading: RwSignal<Heading>,
     end: RwSignal<String>,
+    /// The moves that the last load replaced, and the step that was shown.
+    replaced: RwSignal<Option<(Draft, usize)>>,
 }
 
 impl Study {
     /// Shows `first` at the step `at`, unless the tab has a draft under `name`.
     pub fn open(name: &str, first: Draft, at: usize) -> Study {
         let cursor = Cursor::new(first.steps.to_vec(), at);
-        let study = Study { cursor, heading: RwSignal::new(first.heading), end: RwSignal::new(first.end) };
+        let study = Study {
+            cursor,
+            heading: RwSignal::new(first.heading),
+            end: RwSignal::new(first.end),
+            replaced: RwSignal::new(None),
+        };
         let name = StoredValue::new(name.to_owned());
         Effect::new(move || {
-            let saved = browser::recall_in_tab(&draft_key(&name.get_value()));
-            if let Some(draft) = saved.and_then(|saved| serde_json::from_str::<Draft>(&saved).ok()) {
+            if let Some(draft) = Draft::saved(&name.get_value()) {
                 let place =
                     browser::recall_in_tab(&place_key(&name.get_value())).and_then(|place| place.parse::<usize>().ok());
                 let place = place.filter(|&place| place < draft.steps.len()).unwrap_or(0);
                 study.replace(draft);
                 cursor.at.set(place);
+            }
+            let handed_over = browser::recall_in_tab(HANDED_OVER_KEY).filter(|_| name.get_value() == OWN_BOARD);
+            if let Some(draft) = handed_over.and_then(|json| serde_json::from_str::<Draft>(&json).ok()) {
+                browser::remember_in_tab(HANDED_OVER_KEY, "");
+                draft.save(OWN_BOARD);
+                browser::remember_in_tab(&place_key(OWN_BOARD), "0");
+                study.load(draft);
             }
         });
         Effect::watch(move || study.draft(), move |draft, _, _| draft.save(&name.get_value()), false);
@@ -106,7 +140,29 @@ impl Study {
         self.draft().result()
     }
 
-    pub fn replace(self, draft: Draft) {
+    /// Replaces what is on the board, in a way that can be undone.
+    pub fn load(self, draft: Draft) {
+        let before = untrack(|| (self.draft(), self.cursor.at.get()));
+        if before.0.steps.len() > 1 {
+            self.replaced.set(Some(before));
+        }
+        self.replace(draft);
+    }
+
+    pub fn can_undo_load(self) -> bool {
+        self.replaced.read().is_some()
+    }
+
+    /// What has been played since is kept in its turn.
+    pub fn undo_load(self) {
+        let replaced = self.replaced.write().take();
+        if let Some((draft, at)) = replaced {
+            self.load(draft);
+            self.cursor.at.set(at);
+        }
+    }
+
+    fn replace(self, draft: Draft) {
         self.cursor.at.set(0);
         self.cursor.steps.set(draft.steps);
         self.heading.set(draft.heading);

@@ -14,14 +14,19 @@ use crate::request;
 pub struct Answer {
     pub search: Search,
     pub found: Found,
-    pub explored: Explored,
+    /// Or why the explorer is closed, which holds up no search by names.
+    pub explored: Result<Explored, String>,
 }
 
 #[server(prefix = "/form", endpoint = "archive-search", input = Json, client = crate::client::PageClient)]
 pub async fn search_archive(search: Search) -> Result<Answer, Problem> {
     let (club, principal) = (request::club(), request::principal());
     let found = club.archive().search(&principal, &search).await?;
-    Ok(Answer { found, explored: club.archive().explore(&principal, &search).await?, search })
+    let explored = match club.archive().explore(&principal, &search).await {
+        Err(refusal @ kempelen_club::Error::Forbidden(_)) => Err(refusal.to_string()),
+        explored => Ok(explored?),
+    };
+    Ok(Answer { found, explored, search })
 }
 
 #[server(prefix = "/form", endpoint = "archive-explore", input = Json, client = crate::client::PageClient)]

@@ -3,12 +3,11 @@
 use kempelen_archive::view::{Collection, Search};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use leptos_meta::Title;
 
 use super::calls::{delete_collection, list_collections, rename_collection, share_collection};
 use super::{address, counted, delete_button, import, search_address, switch, text_field};
-use crate::problem::{FormProblem, Problem};
+use crate::submission::Submission;
 use crate::widgets::icon;
 
 #[component]
@@ -74,11 +73,8 @@ fn card(collection: Collection, reload: Callback<()>) -> AnyView {
 
 fn settings(collection: &Collection, reload: Callback<()>) -> AnyView {
     let (id, name, public) = (collection.id, RwSignal::new(collection.name.clone()), RwSignal::new(collection.public));
-    let problem = RwSignal::new(None);
-    let conclude = move |outcome: Result<(), Problem>| match outcome {
-        Ok(()) => _ = reload.try_run(()),
-        Err(failure) => _ = problem.try_set(Some(failure)),
-    };
+    let submission = Submission::new();
+    submission.on_success(move |()| reload.run(()));
     let (seen_name, seen_public) = (collection.name.clone(), collection.public);
     // Only what was changed here is sent, so that an old form cannot undo a change made elsewhere.
     let save = move |event: SubmitEvent| {
@@ -94,19 +90,19 @@ fn settings(collection: &Collection, reload: Callback<()>) -> AnyView {
             }
             Ok(())
         };
-        spawn_local(async move { conclude(saving.await) });
+        submission.send(saving);
     };
-    let delete = move || spawn_local(async move { conclude(delete_collection(id).await) });
+    let delete = move || submission.send(delete_collection(id));
     view! {
         <details>
             <summary>"Rename, share or delete"</summary>
             <form on:submit=save>
                 {text_field("Name", "", name)}
                 {collection.searchable.then(|| switch("Public: anyone can search it", public))}
-                <FormProblem problem />
+                {submission.problem()}
                 <div class="archive-row">
                     <button class="button primary">"Save"</button>
-                    {delete_button(format!("Delete it with its {}?", counted(collection.games, "game")), delete)}
+                    {delete_button(format!("Delete “{}” with its {}?", collection.name, counted(collection.games, "game")), delete)}
                 </div>
             </form>
         </details>

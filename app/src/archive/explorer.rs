@@ -1,42 +1,51 @@
 //! The search page's board, and what was played from its position.
 
-use kempelen_archive::read_position;
 use kempelen_archive::view::{Explored, ExploredMove, Search, Tally};
+use kempelen_archive::{read_position, write_position};
 use kempelen_game::Side;
 use leptos::prelude::*;
-use shakmaty::fen::Fen;
-use shakmaty::{Chess, EnPassantMode, Move, Position};
+use shakmaty::{Chess, Move, Position};
 
 use super::calls::Answer;
 use super::search_state::Page;
 use super::{editor, grouped, results, search_address};
 use crate::board::{ChessBoard, Control};
+use crate::browser;
 use crate::problem::Problem;
 use crate::widgets::icon_button;
 
+const TRAIL_KEY: &str = "explorer trail";
 /// A narrower part of the bar has no room for its number.
 const LABELLED_PERCENT: u64 = 14;
 
 pub fn panel(page: Page) -> AnyView {
     let fen = Memo::new(move |_| page.search.read().fen.clone());
-    let position = Memo::new(move |_| read_position(&fen.read().replace('_', " ")).unwrap_or_default());
-    // The positions that led here. Coming back to one drops those after it.
-    let trail = Memo::new(move |earlier: Option<&Vec<(String, Chess)>>| {
-        let before = earlier.into_iter().flatten().take_while(|(other, _)| *other != *fen.read()).cloned();
-        before.chain([(fen.get(), position.get())]).collect::<Vec<_>>()
+    let position = Memo::new(move |_| position_of(&fen.read()));
+    // The positions that led here, which the tab keeps. Coming back to one drops those after it.
+    let trail = RwSignal::new(Vec::<String>::new());
+    Effect::new(move |earlier: Option<()>| {
+        let mut kept: Vec<String> =
+            browser::recall_in_tab(TRAIL_KEY).iter().flat_map(|kept| kept.split('\n')).map(str::to_owned).collect();
+        match kept.iter().position(|other| *other == *fen.read()) {
+            Some(place) => kept.truncate(place),
+            None if earlier.is_none() => kept.clear(),
+            None => {}
+        }
+        kept.push(fen.get());
+        browser::remember_in_tab(TRAIL_KEY, &kept.join("\n"));
+        trail.set(kept);
     });
     let previous = move || trail.read().iter().nth_back(1).cloned();
     let last_move = Memo::new(move |_| {
-        let (_, before) = previous()?;
+        let before = position_of(&previous()?);
         before.legal_moves().into_iter().find(|&legal| after(&before, legal) == position.get())
     });
     let show = move |fen: String| page.change(|search| search.fen = fen);
-    let show_position =
-        Callback::new(move |new: Chess| show(Fen::from_position(&new, EnPassantMode::Legal).to_string()));
+    let show_position = Callback::new(move |new: Chess| show(write_position(&new)));
     let on_move = Callback::new(move |legal| show_position.run(after(&position.get_untracked(), legal)));
     let control = Memo::new(move |_| Control::Move(position.read().turn()));
     let (orientation, is_editing) = (RwSignal::new(Side::White), RwSignal::new(false));
-    let take_back = move || show(untrack(previous).map(|(fen, _)| fen).unwrap_or_default());
+    let take_back = move || untrack(previous).into_iter().for_each(show);
     let board = move || {
         match is_editing.get() {
         true => editor::editor(position.get_untracked(), orientation, is_editing, "Find games", show_position),
@@ -56,6 +65,10 @@ pub fn panel(page: Page) -> AnyView {
         .into_any()
 }
 
+fn position_of(fen: &str) -> Chess {
+    read_position(&fen.replace('_', " ")).unwrap_or_default()
+}
+
 fn after(position: &Chess, legal: Move) -> Chess {
     let mut position = position.clone();
     position.play_unchecked(legal);
@@ -64,6 +77,10 @@ fn after(position: &Chess, legal: Move) -> Chess {
 
 fn moves(_: Page, answer: Result<Answer, Problem>) -> AnyView {
     let Ok(Answer { search, explored, found }) = answer else { return ().into_any() };
+    let explored = match explored {
+        Ok(explored) => explored,
+        Err(reason) => return view! { <p class="notice">{reason}</p> }.into_any(),
+    };
     let link = |ExploredMove { san, fen, .. }| {
         let target = search_address(&Search { fen, page: String::new(), ..search.clone() });
         view! { <a href=target data-noscroll="">{san}</a> }.into_any()
@@ -85,7 +102,7 @@ pub fn table(explored: Explored, choice: impl Fn(ExploredMove) -> AnyView) -> An
     };
     let opening = explored.opening.map(|opening| format!("{} {}", opening.eco, opening.name));
     view! {
-        <div class="card archive-moves">
+        <div class="card archive-moves" data-repeatable>
             <h2>{opening.unwrap_or_else(|| "Moves played".to_owned())}</h2>
             <div class="rows" tabindex="0" role="group" aria-label="Moves played">
                 <table>

@@ -5,6 +5,7 @@ use leptos::ev::{KeyboardEvent, SubmitEvent};
 use leptos::html::Input;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use wasm_bindgen::JsCast;
 
 use super::calls::complete_player;
 use super::search_state::Page;
@@ -25,6 +26,12 @@ pub fn form(page: Page, collections: Vec<Collection>) -> AnyView {
         }
     };
     let results = RESULTS.map(|(value, label)| (value.to_owned(), label.to_owned())).into();
+    let note_edit = move |event: leptos::ev::Event| {
+        let form = event.current_target().map(|form| form.unchecked_into::<web_sys::HtmlFormElement>());
+        let fields = form.and_then(|form| web_sys::FormData::new_with_form(&form).ok());
+        let typed = fields.map(|fields| Search::from_fields(|name| fields.get(name).as_string()));
+        page.typed.set(typed.filter(|typed| *typed != Search { page: String::new(), ..page.search.get_untracked() }));
+    };
     let collections = collections.into_iter().map(|collection| (collection.id.to_string(), collection.name));
     let collections = std::iter::once((String::new(), "All".to_owned())).chain(collections).collect();
     let more = move || {
@@ -46,7 +53,7 @@ pub fn form(page: Page, collections: Vec<Collection>) -> AnyView {
         text(page, "material", "Material", "KRPvKR"),
     ];
     view! {
-        <form class="card archive-filters" role="search" action="/archive" on:submit=submit>
+        <form class="card archive-filters" role="search" action="/archive" on:submit=submit on:input=note_edit>
             <div class="archive-fields main">
                 {player(page, "player", "Player")}
                 {player(page, "opponent", "Opponent")}
@@ -63,16 +70,18 @@ pub fn form(page: Page, collections: Vec<Collection>) -> AnyView {
             <div class="archive-row">
                 <button class="button primary">{icon(icondata_lu::LuSearch)} "Search"</button>
                 <a class="button" href="/archive" hidden=move || search_address(&page.search.read()) == "/archive">"Clear"</a>
+                <small role="status">{move || page.typed.read().is_some().then_some("Not applied yet")}</small>
             </div>
         </form>
     }
     .into_any()
 }
 
-fn value_of(page: Page, name: &'static str) -> Memo<String> {
+fn value_of(page: Page, name: &'static str) -> Signal<String> {
     let value =
         move |search: &Search| search.fields().find(|(other, _)| *other == name).map(|(_, value)| value.to_owned());
-    Memo::new(move |_| page.search.with(value).unwrap_or_default())
+    // Not a memo, so that any new search puts back a field that was typed over.
+    Signal::derive(move || page.search.with(value).unwrap_or_default())
 }
 
 fn text(page: Page, name: &'static str, label: &'static str, hint: &'static str) -> AnyView {
@@ -87,7 +96,12 @@ fn text(page: Page, name: &'static str, label: &'static str, hint: &'static str)
 }
 
 fn select(page: Page, name: &'static str, label: &'static str, options: Vec<(String, String)>) -> AnyView {
-    let chosen = value_of(page, name);
+    let (given, known) = (value_of(page, name), options.clone());
+    // An address may name its choice by the label.
+    let chosen = Signal::derive(move || {
+        let named = known.iter().find(|(_, label)| label.to_lowercase() == given.read().trim().to_lowercase());
+        named.map_or_else(|| given.get(), |(value, _)| value.clone())
+    });
     let option = move |(value, label): (String, String)| {
         let is_chosen = chosen.get_untracked() == value;
         view! { <option value=value selected=is_chosen>{label}</option> }

@@ -16,6 +16,7 @@ use super::calls::{cancel_import, list_imports};
 use super::{address, counted, grouped, search_address, switch};
 use crate::browser;
 use crate::problem::{FormProblem, Problem};
+use crate::submission::Submission;
 use crate::widgets::icon;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(400);
@@ -89,9 +90,22 @@ fn newest(jobs: &[ImportJob]) -> Option<i64> {
 
 fn form(imports: Imports, is_admin: bool) -> AnyView {
     let (chooser, private) = (NodeRef::<Input>::new(), RwSignal::new(false));
-    let [pasted, collection, encoding] = [(); 3].map(|()| RwSignal::new(String::new()));
+    let [collection, encoding] = [(); 2].map(|()| RwSignal::new(String::new()));
+    // What was pasted stays until all of it has been taken, so that a wrong move can be mended.
+    let (pasted, pasted_job) = (browser::draft("import"), RwSignal::new(None::<(i64, String)>));
+    Effect::new(move || {
+        let Some((id, sent)) = pasted_job.get() else { return };
+        let is_taken = |job: &ImportJob| job.id == id && job.state == JobState::Done && job.counts.rejected == 0;
+        if imports.jobs.read().iter().any(is_taken) && *pasted.read_untracked() == sent {
+            pasted_job.set(None);
+            pasted.set(String::new());
+        }
+    });
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
+        if imports.upload.read_untracked().is_some() {
+            return;
+        }
         let file = chooser.get_untracked().and_then(|chooser| chooser.files()?.get(0));
         let text = pasted.get_untracked();
         let refuse = |error: &str| imports.problem.set(Some(Problem::new(error.to_owned())));
@@ -103,10 +117,10 @@ fn form(imports: Imports, is_admin: bool) -> AnyView {
             .map_or(("Pasted text".to_owned(), String::new()), |file| (file.name(), encoding.get_untracked()));
         let (collection, private) = (collection.get_untracked(), private.get_untracked().to_string());
         let fields = [("file", &*name), ("collection", &collection), ("private", &private), ("encoding", &encoding)];
-        let is_file = file.is_some();
-        let clear = move || match chooser.get_untracked() {
+        let (is_file, sent) = (file.is_some(), text.clone());
+        let clear = move |job| match chooser.get_untracked() {
             Some(chooser) if is_file => chooser.set_value(""),
-            _ => pasted.set(String::new()),
+            _ => pasted_job.set(Some((job, sent))),
         };
         if send(imports, &address("/api/archive/imports", fields), file, &text, clear).is_err() {
             refuse("The browser could not start the upload.");
@@ -166,7 +180,7 @@ fn send(
     url: &str,
     file: Option<File>,
     text: &str,
-    accepted: impl FnOnce() + 'static,
+    accepted: impl FnOnce(i64) + 'static,
 ) -> Result<(), JsValue> {
     let request = XmlHttpRequest::new()?;
     request.open("POST", url)?;
@@ -181,9 +195,9 @@ fn send(
     let on_end = Closure::once_into_js(move || {
         let Some((request, _)) = imports.upload.try_update(Option::take).flatten() else { return };
         let reply = request.response_text().ok().flatten().unwrap_or_default();
-        if let Ok(job) = serde_json::from_str(&reply) {
-            imports.jobs.update(|jobs| jobs.insert(0, job));
-            return accepted();
+        if let Ok(job) = serde_json::from_str::<ImportJob>(&reply) {
+            accepted(job.id);
+            return imports.jobs.update(|jobs| jobs.insert(0, job));
         }
         let broken = Problem::new("The upload did not finish, so nothing was imported.".to_owned());
         imports.problem.set(Some(serde_json::from_str(&reply).unwrap_or(broken)));
@@ -213,7 +227,8 @@ fn job_card(imports: Imports, first: ImportJob) -> AnyView {
         let ImportCounts { imported, duplicates, rejected } = job.read().counts;
         format!("{} imported, {}, {} rejected", grouped(imported), counted(duplicates, "duplicate"), grouped(rejected))
     };
-    let cancel = move |_| spawn_local(async move { drop(imports.problem.try_set(cancel_import(id).await.err())) });
+    let cancelling = Submission::new();
+    let cancel = move |_| cancelling.send(cancel_import(id));
     let rejections = move || job.get().rejections.into_iter().map(|why| view! { <li>{why}</li> }).collect_view();
     let why = move || match job.with(|job| (job.rejections.len() as u64, job.counts.rejected)) {
         (listed, rejected) if listed < rejected => format!("Why the first {listed} were rejected"),
@@ -233,6 +248,7 @@ fn job_card(imports: Imports, first: ImportJob) -> AnyView {
                 <span class="muted grow">{counts}</span>
                 <a class="link" href=games hidden=move || is_running() || job.read().counts.imported == 0>"See the games"</a>
             </div>
+            {cancelling.problem()}
             <FormProblem problem=Signal::derive(move || job.get().failure.map(Problem::new)) />
             <details hidden=move || job.read().rejections.is_empty()>
                 <summary>{why}</summary>

@@ -17,24 +17,13 @@ mod tags;
 
 use kempelen_archive::view::Search;
 use leptos::prelude::*;
-use leptos_router::any_nested_route::IntoAnyNestedRoute;
-use leptos_router::components::Route;
-use leptos_router::{SsrMode, path};
 
+pub use self::collections::CollectionsPage;
+pub use self::game::GamePage;
+pub use self::search::SearchPage;
 use crate::pages::{address, counted, grouped};
 
 pub const ABRIDGED: &str = "This game is too large to show whole, so some of its moves, comments or tags are left out. Its PGN in the archive has them all.";
-
-#[component(transparent)]
-pub fn Routes() -> impl leptos_router::MatchNestedRoutes + Clone {
-    view! {
-        <Route path=path!("/archive") view=search::SearchPage ssr=SsrMode::Async />
-        <Route path=path!("/archive/collections") view=collections::CollectionsPage ssr=SsrMode::Async />
-        <Route path=path!("/archive/games/:id") view=game::GamePage ssr=SsrMode::Async />
-    }
-    .into_inner()
-    .into_any_nested_route()
-}
 
 pub fn search_address(search: &Search) -> String {
     address("/archive", search.fields())

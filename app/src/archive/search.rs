@@ -9,6 +9,7 @@ use leptos_router::hooks::{use_navigate, use_query_map};
 use super::calls::{list_collections, search_archive};
 use super::search_state::Page;
 use super::{counted, explorer, filters, results, search_address};
+use crate::inbox::Inbox;
 use crate::problem::when_loaded;
 use crate::widgets::icon;
 
@@ -19,7 +20,11 @@ pub fn SearchPage() -> impl IntoView {
     let navigate = Callback::new(move |search| {
         navigate(&search_address(&search), NavigateOptions { scroll: false, ..NavigateOptions::default() });
     });
-    provide_context(Page { search, answer: Resource::new(move || search.get(), search_archive), navigate });
+    // A rated game closes the explorer, and its end opens it again.
+    let (is_playing, typed) = (Inbox::get().is_in_rated_game(), RwSignal::new(None));
+    let answer = Resource::new(move || (search.get(), is_playing.get()), |(search, _)| search_archive(search));
+    Effect::watch(move || search.track(), move |(), _, _| typed.set(None), false);
+    provide_context(Page { search, answer, navigate, typed });
     view! {
         <Title text="Archive" />
         {when_loaded(Resource::new(|| (), |()| list_collections()), layout)}

@@ -3,13 +3,13 @@
 use kempelen_archive::view::{Search, StoredGame};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use leptos_router::NavigateOptions;
 use leptos_router::hooks::use_navigate;
 
 use super::calls::{correct_game, delete_game};
+use super::heading::Heading;
 use super::{delete_button, result_text, search_address, text_field};
-use crate::problem::FormProblem;
+use crate::submission::Submission;
 use crate::widgets::button;
 
 /// Loads the game again, after it was corrected.
@@ -26,23 +26,16 @@ pub fn details(game: StoredGame) -> AnyView {
 }
 
 fn list(game: &StoredGame, is_editing: RwSignal<bool>) -> AnyView {
-    let (id, problem, navigate) = (game.id, RwSignal::new(None), StoredValue::new(use_navigate()));
-    let delete = move || {
-        let navigate = navigate.get_value();
-        spawn_local(async move {
-            match delete_game(id).await {
-                Ok(()) => navigate("/archive", NavigateOptions::default()),
-                Err(failure) => _ = problem.try_set(Some(failure)),
-            }
-        });
-    };
+    let (id, deletion, navigate) = (game.id, Submission::new(), use_navigate());
+    deletion.on_success(move |()| navigate("/archive", NavigateOptions::default()));
+    let title = Heading { tags: game.tags.clone(), result: game.result.clone() }.title();
     let actions = game.collection.manageable.then(|| {
         view! {
             <div class="archive-row">
                 {button(icondata_lu::LuPencil, "Correct the tags", move || is_editing.set(true))}
-                {delete_button("Delete this game?".to_owned(), delete)}
+                {delete_button(format!("Delete {title}?"), move || deletion.send(delete_game(id)))}
             </div>
-            <FormProblem problem />
+            {deletion.problem()}
         }
     });
     let collection = search_address(&Search { collection: game.collection.id.to_string(), ..Search::default() });
@@ -63,7 +56,7 @@ fn form(game: &StoredGame, is_editing: RwSignal<bool>) -> AnyView {
     let tags = game.tags.iter().cloned().chain(missing.map(|name| (name.to_owned(), String::new())));
     let tags: Vec<_> = tags.map(|(name, seen)| (name, RwSignal::new(seen.clone()), seen)).collect();
     let (new_name, new_value) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
-    let (id, result, problem) = (game.id, RwSignal::new(game.result.clone()), RwSignal::new(None));
+    let (id, result, correction) = (game.id, RwSignal::new(game.result.clone()), Submission::new());
     let fields = tags
         .iter()
         .cloned()
@@ -72,6 +65,7 @@ fn form(game: &StoredGame, is_editing: RwSignal<bool>) -> AnyView {
     let results =
         ["1-0", "1/2-1/2", "0-1", "*"].map(|value| view! { <option value=value>{result_text(value)}</option> });
     let Reload(reload) = expect_context();
+    correction.on_success(move |()| reload.run(()));
     let seen_result = game.result.clone();
     // Only what was changed here is sent, so that an old form cannot undo a correction made elsewhere.
     let save = move |event: SubmitEvent| {
@@ -82,12 +76,7 @@ fn form(game: &StoredGame, is_editing: RwSignal<bool>) -> AnyView {
             Some((new_name.get_untracked(), new_value.get_untracked())).filter(|(_, value)| !value.trim().is_empty());
         let tags = tags.chain(added).collect();
         let saving = correct_game(id, tags, Some(result.get_untracked()).filter(|result| *result != seen_result));
-        spawn_local(async move {
-            match saving.await {
-                Ok(()) => _ = reload.try_run(()),
-                Err(failure) => _ = problem.try_set(Some(failure)),
-            }
-        });
+        correction.send(saving);
     };
     view! {
         <form on:submit=save>
@@ -98,7 +87,7 @@ fn form(game: &StoredGame, is_editing: RwSignal<bool>) -> AnyView {
                 <label class="field">"Result" <select bind:value=result>{results}</select></label>
             </div>
             <small>"A tag that is left empty is removed."</small>
-            <FormProblem problem />
+            {correction.problem()}
             <div class="archive-row">
                 <button class="button primary">"Save"</button>
                 <button type="button" class="button" on:click=move |_| is_editing.set(false)>"Cancel"</button>

@@ -4,7 +4,8 @@ use kempelen_game::notation::role_name;
 use leptos::html::Button;
 use leptos::prelude::*;
 use shakmaty::{Position, Role, Square};
-use web_sys::{KeyboardEvent, MouseEvent};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement, KeyboardEvent, MouseEvent};
 
 use super::cells::focus_square;
 use super::hands::Hands;
@@ -53,10 +54,22 @@ fn choices(hands: Hands, to: Square) -> AnyView {
         }
     };
     let on_key = move |event: KeyboardEvent| {
-        if event.key() == "Escape" {
-            focus_square(hands, to);
-            hands.let_go();
-        }
+        let focused = event_target::<Element>(&event);
+        // The choices run down from the top of the board, or up from its foot.
+        let is_onward = match event.key().as_str() {
+            "Escape" => {
+                focus_square(hands, to);
+                return hands.let_go();
+            }
+            "ArrowDown" => row == 0,
+            "ArrowUp" => row != 0,
+            "ArrowRight" => true,
+            "ArrowLeft" => false,
+            _ => return,
+        };
+        event.prevent_default();
+        let next = if is_onward { focused.next_element_sibling() } else { focused.previous_element_sibling() };
+        next.map(|next| next.unchecked_into::<HtmlElement>().focus());
     };
     view! {
         <div class="promotion" role="group" aria-label="Promotion" on:keydown=on_key>

@@ -43,6 +43,26 @@ pub fn set_root_attribute(name: &str, value: &str) {
     }
 }
 
+/// Scrolls no further than it takes to show the element.
+pub fn reveal(element: &web_sys::Element) {
+    let options = web_sys::ScrollIntoViewOptions::new();
+    options.set_block(web_sys::ScrollLogicalPosition::Nearest);
+    element.scroll_into_view_with_scroll_into_view_options(&options);
+}
+
+/// Text that this browser keeps for its member until it is emptied, so that no login or closed tab loses it.
+pub fn draft(name: &str) -> RwSignal<String> {
+    let (text, name) = (RwSignal::new(String::new()), StoredValue::new(name.to_owned()));
+    let key = move || format!("draft {} {}", crate::client::viewer_id().unwrap_or_default(), name.get_value());
+    Effect::new(move || recall(&key()).into_iter().for_each(|kept| text.set(kept)));
+    let keep = move |text: &String| match text.is_empty() {
+        true => _ = window().local_storage().map(|storage| storage.map(|storage| storage.remove_item(&key()))),
+        false => remember(&key(), text),
+    };
+    Effect::watch(move || text.get(), move |text, _, _| keep(text), false);
+    text
+}
+
 pub fn has_focus(selector: &str) -> bool {
     document().active_element().is_some_and(|element| element.matches(selector) == Ok(true))
 }

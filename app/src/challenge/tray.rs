@@ -1,81 +1,57 @@
-//! What waits for a member, shown on every page: challenges, games that have begun, and the end of their session.
-//! Its socket is also what makes the member online.
+//! Shows the member's inbox on every page: challenges, games that have begun, and the end of their session.
 
-use kempelen_game::club::{Challenge, ChallengeKind, MemberNews};
-use kempelen_game::{GameId, UserId};
+use kempelen_game::GameId;
+use kempelen_game::club::{Challenge, ChallengeKind};
 use leptos::prelude::*;
-use leptos_router::hooks::{use_location, use_navigate};
+use leptos_router::hooks::use_location;
 
-use super::{Answerer, is_viewer, terms};
-use crate::browser::socket::Socket;
+use super::{answers, game_opener, terms};
 use crate::browser::sound::{self, Sound};
+use crate::inbox::{Inbox, is_viewer};
 use crate::widgets::icon_button;
 
 #[component]
-pub fn Tray(viewer: UserId) -> impl IntoView {
-    let (challenges, starting) = (RwSignal::new(Vec::<Challenge>::new()), RwSignal::new(Vec::<GameId>::new()));
-    let (decliner, begun, has_ended) = (RwSignal::new(None), RwSignal::new(None), RwSignal::new(false));
-    let socket = Socket::new();
-    socket.keep_open(format!("/socket/member?viewer={viewer}"), move |news| match news {
-        MemberNews::State { challenges: mut open, starting: games } => {
-            // However long this tab was asleep, a challenge that it showed and that is now a game has been accepted.
-            let accepted = challenges.read_untracked().iter().map(|known| known.id).find(|id| games.contains(id));
-            open.retain(|challenge| !games.contains(&challenge.id));
-            challenges.set(open);
-            starting.set(games);
-            if accepted.is_some() {
-                begun.set(accepted);
-            }
-        }
-        MemberNews::Declined { challenge } => decliner.set(challenge.to.map(|to| to.identity.to_string())),
-        MemberNews::SessionEnded => {
-            socket.close();
-            challenges.set(Vec::new());
-            starting.set(Vec::new());
-            has_ended.set(true);
-        }
-        MemberNews::Pong => {}
-    });
-    let navigate = use_navigate();
+pub fn Tray() -> impl IntoView {
+    let (inbox, here, open_game) = (Inbox::get(), use_location().pathname, game_opener());
     Effect::new(move || {
-        let Some(game) = begun.get() else { return };
-        sound::play(Sound::Prompt);
-        if !matches!(document().query_selector(".game .playable"), Ok(Some(_))) {
-            navigate(&format!("/{game}"), Default::default());
+        // Nothing takes a player out of a running game.
+        if let Some(game) =
+            inbox.begun.get().filter(|_| !matches!(document().query_selector(".game.playing"), Ok(Some(_))))
+        {
+            open_game(game);
         }
     });
-
-    let seen = RwSignal::new(Vec::new());
-    let (answerer, here) = (Answerer::new(), use_location().pathname);
-    let shown = move || {
+    Effect::new(move |before: Option<usize>| {
+        let waiting = inbox.waiting();
+        if waiting > before.unwrap_or(0) {
+            sound::play(Sound::Prompt);
+        }
+        waiting
+    });
+    Effect::new(move || {
+        let shown = inbox.unseen_games.get().into_iter().find(|game| *here.read() == format!("/{game}"));
+        shown.into_iter().for_each(|game| inbox.mark_seen(game));
+    });
+    // The home page lists them all itself, and a challenge's page its own.
+    let challenges = move || {
+        let mut challenges = inbox.challenges.get();
+        challenges.retain(|challenge| *here.read() != "/" && !here.read().ends_with(challenge.id.as_str()));
         challenges
-            .get()
-            .into_iter()
-            .filter(move |challenge| !here.read().ends_with(challenge.id.as_str()))
-            .collect::<Vec<_>>()
     };
-    // Once a game has been on this tab's screen, the member knows of it.
-    Effect::new(move || {
-        let is_shown = |game: &GameId| *here.read() == format!("/{game}");
-        if let Some(&game) = starting.read().iter().find(|game| is_shown(game)) {
-            seen.update(|seen| seen.push(game));
-        }
-    });
-    let unseen = move || starting.get().into_iter().filter(|game| !seen.read().contains(game)).collect::<Vec<_>>();
     let game_card = move |game: GameId| {
         let link = view! { <a class="link" href=format!("/{game}")>"A game of yours has begun"</a> };
-        note(link.into_any(), move || seen.update(|seen| seen.push(game)))
+        note(link.into_any(), move || inbox.mark_seen(game))
     };
     let refusal = move || {
-        Some(note(format!("{} declined your challenge.", decliner.get()?).into_any(), move || decliner.set(None)))
+        let words = format!("{} declined your challenge.", inbox.decliner.get()?);
+        Some(note(words.into_any(), move || inbox.decliner.set(None)))
     };
     view! {
         <aside class="tray" aria-label="Challenges" aria-live="polite">
-            <For each=shown key=|challenge| challenge.id children=move |challenge| card(answerer, &challenge) />
-            <For each=unseen key=|game| *game children=game_card />
+            <For each=challenges key=|challenge| challenge.id children=card />
+            <For each=move || inbox.unseen_games.get() key=|game| *game children=game_card />
             {refusal}
-            {move || has_ended.get().then(|| ended_session(&here.read()))}
-            {answerer.problem()}
+            {move || inbox.has_session_ended.get().then(|| ended_session(&here.read()))}
         </aside>
     }
     .into_any()
@@ -99,10 +75,9 @@ fn ended_session(path: &str) -> AnyView {
     .into_any()
 }
 
-fn card(answerer: Answerer, challenge: &Challenge) -> AnyView {
+pub fn card(challenge: Challenge) -> AnyView {
     let title = match (&challenge.to, challenge.kind) {
         _ if !is_viewer(&challenge.from) => {
-            sound::play(Sound::Prompt);
             format!("{} challenges you", challenge.from.identity)
         }
         (Some(to), _) => format!("Waiting for {}", to.identity),
@@ -110,9 +85,9 @@ fn card(answerer: Answerer, challenge: &Challenge) -> AnyView {
         (None, _) => "Looking for an opponent".to_owned(),
     };
     view! {
-        <div class="card stack">
-            <a href=format!("/challenge/{}", challenge.id)><strong>{title}</strong> <br /> <small>{terms(challenge)}</small></a>
-            {answerer.buttons(challenge)}
+        <div class="card stack challenge">
+            <a href=format!("/challenge/{}", challenge.id)><strong>{title}</strong> <br /> <small>{terms(&challenge)}</small></a>
+            {answers(&challenge)}
         </div>
     }
     .into_any()

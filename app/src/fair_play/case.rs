@@ -10,8 +10,8 @@ use leptos_router::hooks::use_params_map;
 use super::calls::{load_case, settle_case};
 use super::{POLL_INTERVAL, QUEUE_PATH, badge, origin_in_words, report};
 use crate::browser;
-use crate::problem::{FormProblem, Problem, when_loaded};
-use crate::widgets::PressGuard;
+use crate::problem::when_loaded;
+use crate::submission::Submission;
 
 #[component]
 pub fn CasePage() -> impl IntoView {
@@ -68,13 +68,12 @@ fn page((first, first_report): (Case, Option<Report>)) -> AnyView {
 fn decision(case: RwSignal<Case>) -> AnyView {
     let note = RwSignal::new(case.read_untracked().note.clone());
     let is_closed = move || case.read().state == CaseState::Closed;
-    let (problem, pause) = (RwSignal::new(None::<Problem>), PressGuard::new());
+    let submission = Submission::new();
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         let Case { id, state, note: seen, .. } = case.get_untracked();
         let edit = Some(NoteEdit { seen, typed: note.get_untracked() }).filter(|edit| edit.typed != edit.seen);
-        pause.begin();
-        spawn_local(async move {
+        submission.send(async move {
             let outcome = settle_case(id, state != CaseState::Closed, edit).await;
             if let Ok((fresh, _)) = load_case(id.to_string()).await {
                 // After a refusal the typed note stays, and so does what the button would do.
@@ -84,8 +83,7 @@ fn decision(case: RwSignal<Case>) -> AnyView {
                 }
                 case.try_set(Case { state, ..fresh });
             }
-            problem.try_set(outcome.err());
-            pause.end_soon();
+            outcome
         });
     };
     view! {
@@ -93,11 +91,11 @@ fn decision(case: RwSignal<Case>) -> AnyView {
             <h2>{move || if is_closed() { "This case is closed" } else { "This case is open" }}</h2>
             <form class="decision" on:submit=submit>
                 <label class="field">"A note for other admins" <input value=note.get_untracked() bind:value=note /></label>
-                <button class="button" disabled=move || pause.is_on()>
+                <button class="button">
                     {move || if is_closed() { "Reopen the case" } else { "Close the case" }}
                 </button>
             </form>
-            <FormProblem problem=problem />
+            {submission.problem()}
         </section>
     }
     .into_any()

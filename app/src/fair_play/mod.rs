@@ -11,25 +11,14 @@ use std::time::Duration;
 
 use kempelen_fair_play::{Case, Origin, Outcome, Progress, Verdict};
 use leptos::prelude::*;
-use leptos_router::any_nested_route::IntoAnyNestedRoute;
-use leptos_router::components::Route;
-use leptos_router::{SsrMode, path};
 
+pub use self::case::CasePage;
+pub use self::queue::QueuePage;
 use crate::pages::date_and_time;
 
 const QUEUE_PATH: &str = "/admin/fair-play";
 /// A page asks this often while a case on it waits for the referee.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
-
-#[component(transparent)]
-pub fn Routes() -> impl leptos_router::MatchNestedRoutes + Clone {
-    view! {
-        <Route path=path!("/admin/fair-play") view=queue::QueuePage ssr=SsrMode::Async />
-        <Route path=path!("/admin/fair-play/:id") view=case::CasePage ssr=SsrMode::Async />
-    }
-    .into_inner()
-    .into_any_nested_route()
-}
 
 /// A z-score with its sign.
 fn signed(z: f64) -> String {

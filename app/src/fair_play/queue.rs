@@ -8,10 +8,11 @@ use leptos::task::spawn_local;
 use leptos_meta::Title;
 use leptos_router::hooks::use_navigate;
 
-use super::calls::{AskForReport, Queue, load_queue};
+use super::calls::{Queue, ask_for_report, load_queue};
 use super::{POLL_INTERVAL, QUEUE_PATH, badge, origin_in_words, signed};
 use crate::pages::{page_number, paged, query};
-use crate::problem::{problem_of, when_loaded};
+use crate::problem::when_loaded;
+use crate::submission::{Submission, whole_number};
 use crate::{admin, browser};
 
 #[component]
@@ -63,21 +64,17 @@ fn form() -> AnyView {
     let linked_member = query().read_untracked().get("member").and_then(|id| id.parse().ok());
     let player = RwSignal::new(linked_name.clone());
     let (rating, games) = (RwSignal::new(String::new()), RwSignal::new(DEFAULT_GAMES.to_string()));
-    let (ask, navigate) = (ServerAction::<AskForReport>::new(), use_navigate());
-    Effect::new(move || {
-        if let Some(Ok(id)) = ask.value().get() {
-            navigate(&format!("{QUEUE_PATH}/{id}"), Default::default());
-        }
-    });
+    let (ask, navigate) = (Submission::new(), use_navigate());
+    ask.on_success(move |id| navigate(&format!("{QUEUE_PATH}/{id}"), Default::default()));
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        let inquiry = Inquiry {
-            player: player.get_untracked(),
-            member: linked_member.filter(|_| *player.read_untracked() == linked_name),
-            rating: rating.get_untracked().parse().ok().map(Rating),
-            games: games.get_untracked().parse().unwrap_or(DEFAULT_GAMES),
-        };
-        ask.dispatch(AskForReport { inquiry });
+        let (player, rating, games) = (player.get_untracked(), rating.get_untracked(), games.get_untracked());
+        let member = linked_member.filter(|_| player == linked_name);
+        ask.send(async move {
+            let rating = whole_number("The rating", &rating)?.map(Rating);
+            let games = whole_number("The number of games", &games)?.unwrap_or(DEFAULT_GAMES);
+            ask_for_report(Inquiry { player, member, rating, games }).await
+        });
     };
     view! {
         <section class="card stack">
@@ -92,9 +89,9 @@ fn form() -> AnyView {
                     "Latest games"
                     <input type="number" min="1" max=MAX_GAMES value=games.get_untracked() bind:value=games />
                 </label>
-                <button class="button primary" disabled=move || ask.pending().get()>"Make the report"</button>
+                <button class="button primary">"Make the report"</button>
             </form>
-            {problem_of(ask.value().into())}
+            {ask.problem()}
         </section>
     }
     .into_any()

@@ -1,12 +1,13 @@
 //! The chat room that the viewer belongs to.
 
-use kempelen_game::protocol::{ChatLine, ClientMessage};
+use kempelen_game::protocol::ChatLine;
 use leptos::ev::SubmitEvent;
 use leptos::html::Div;
 use leptos::prelude::*;
 
 use super::session::Session;
-use crate::viewer;
+use crate::problem::FormProblem;
+use crate::{browser, viewer};
 
 /// The engine does not talk, so its opponent gets no room.
 pub fn room(session: Session) -> Option<AnyView> {
@@ -15,22 +16,33 @@ pub fn room(session: Session) -> Option<AnyView> {
         return None;
     }
     let title = if is_player { "Players' chat" } else { "Spectators' chat" };
-    let (log, text) = (NodeRef::<Div>::new(), RwSignal::new(String::new()));
+    let (log, text) = (NodeRef::<Div>::new(), browser::draft(&format!("chat {}", session.id)));
     Effect::new(move || {
         session.chat.track();
         request_animation_frame(move || {
             log.try_get_untracked().flatten().into_iter().for_each(|log| log.set_scroll_top(log.scroll_height()))
         });
     });
+    // A line stays in its box until the room has it.
+    let author = viewer::member().map(|viewer| viewer.id);
+    let last_own =
+        Memo::new(move |_| session.chat.read().iter().rfind(|line| Some(line.author) == author).map(|line| line.id));
+    let confirm = move || {
+        let said = session.unconfirmed_line.write().take()?;
+        text.set(text.get_untracked().strip_prefix(&said)?.to_owned());
+        Some(())
+    };
+    Effect::watch(move || last_own.get(), move |_, _, _| confirm(), false);
     let say = move |event: SubmitEvent| {
         event.prevent_default();
-        session.request(ClientMessage::Chat { text: std::mem::take(&mut text.write()) });
+        session.say(text.get_untracked());
     };
     let line = |ChatLine { name, text, .. }| view! { <p><strong>{name}</strong> " " <bdi>{text}</bdi></p> };
     let entry = match viewer::member() {
         Some(_) => view! {
             <form class="move-box" on:submit=say>
                 <input aria-label="Write a message" placeholder="Write a message" required maxlength="140" autocomplete="off" bind:value=text />
+                <FormProblem problem=session.chat_problem />
             </form>
         }
         .into_any(),

@@ -13,6 +13,7 @@ use crate::browser::sound::{self, Sound};
 
 const REFRESH: Duration = Duration::from_millis(100);
 const TENTHS_UNDER: Millis = Millis::seconds(10);
+const WARNING_SHOWN_FOR: Duration = Duration::from_secs(2);
 const WARNING_GAP: Millis = Millis::seconds(20);
 
 /// Keeps the reading current, warns the player of low time, and owns up when theirs is gone.
@@ -32,7 +33,7 @@ pub fn run(session: Session) -> Memo<Option<ClockReading>> {
         Some(Millis::ZERO) => drop(session.socket.send(&ClientMessage::Action(Action::Flag))),
         Some(left) if warning.is_due(left, control.low_time(), browser::now()) => {
             sound::play(Sound::LowTime);
-            session.notice.set(format!("{} left.", spoken(left)));
+            session.flash(format!("{} left.", spoken(left)), WARNING_SHOWN_FOR);
         }
         _ => {}
     });

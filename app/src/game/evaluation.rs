@@ -30,9 +30,9 @@ pub fn bar_and_tools(session: Session, position: Memo<Chess>, at_the_board: bool
     });
     let links = move || match can_be_reviewed.get() {
         true => analysis_links::game_links(session.id.to_string(), Signal::derive(move || session.shown.get().0)),
-        false => analysis_links::position_link(Signal::derive(move || {
-            session.line.read().fen_at(session.shown.get()).to_string()
-        })),
+        false => {
+            analysis_links::position_link(Signal::derive(move || kempelen_archive::write_position(&position.read())))
+        }
     };
     let tools = move || {
         is_allowed.get().then(|| {

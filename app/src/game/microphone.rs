@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use icondata_lu as icons;
-use kempelen_game::protocol::ClientMessage;
 use kempelen_game::speech::{Command, Dialogue, Event, Expects, Prompt};
 use kempelen_game::{Action, Millis, Ply, Timestamp};
 use leptos::prelude::*;
@@ -214,7 +213,7 @@ impl Microphone {
         }
         match command {
             Some(Command::Play(legal)) => session.play(legal),
-            Some(Command::Resign) => session.request(ClientMessage::Action(Action::Resign)),
+            Some(Command::Resign) => session.act(Action::Resign),
             None => {}
         }
     }

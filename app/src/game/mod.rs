@@ -4,8 +4,10 @@ mod chat;
 mod clock;
 mod controls;
 mod evaluation;
+mod headline;
 mod microphone;
 mod moves;
+mod prompt;
 mod seats;
 mod sensor_board;
 mod session;
@@ -45,13 +47,15 @@ pub fn Table(
     let reading = clock::run(session);
     let position = Memo::new(move |_| line.read().position_at(shown.get()).clone());
     let (bar, analysis_tools) = evaluation::bar_and_tools(session, position, at_the_board);
+    let (is_playing, is_resigning) = (Memo::new(move |_| session.is_playing()), RwSignal::new(false));
+    let is_on = Memo::new(move |_| session.status.read().ending.is_none());
     let is_latest = move || shown.get() == line.read().ply();
     let spectators = move || {
         let count = session.audience.get().map(|audience| audience.spectators).filter(|&count| count > 0)?;
         Some(view! { <span class="spectators">{icon(icondata_lu::LuEye)} {format!("{count} watching")}</span> })
     };
     view! {
-        <div class="game" data-link=move || session.socket.link.get().key()>
+        <div class="game" class:playing=is_playing data-keep-awake=is_on data-link=move || session.socket.link.get().key()>
             {seats::seat(session, reading, "seat far", Signal::derive(move || !orientation.get()))}
             <ChessBoard
                 position
@@ -65,17 +69,18 @@ pub fn Table(
             </ChessBoard>
             {seats::seat(session, reading, "seat near", orientation.into())}
             <section class="card panel" class:behind=move || !is_latest() aria-label="Game">
+                {prompt::prompt(session, is_resigning)}
+                {controls::buttons(session, is_resigning)}
+                // The server renders empty text as a space, which would show as an empty box.
+                <p class="notice" role="status">{move || Some(session.notice.get()).filter(|text| !text.is_empty())}</p>
+                {sensor_board::reader(session)}
                 <header class="terms">{terms} {spectators}</header>
                 {moves::list(session)}
                 {moves::stepper(session)}
-                {controls::headline(session)}
-                {controls::buttons(session)}
                 {analysis_tools}
-                {sensor_board::reader(session)}
-                // The server renders empty text as a space, which would show as an empty box.
-                <p class="notice" role="status">{move || Some(session.notice.get()).filter(|text| !text.is_empty())}</p>
                 {typed::move_box(session)}
                 {microphone::panel(session)}
+                {controls::focus_note(session)}
             </section>
             {chat::room(session)}
             {voice::announcer(session)}

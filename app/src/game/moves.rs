@@ -66,7 +66,7 @@ pub fn list(session: Session) -> AnyView {
     });
     browser::listen(ev::resize, move |_| centre_current(scroller).unwrap_or_default());
     view! {
-        <div class="moves" node_ref=scroller role="group" aria-label="Moves" tabindex="0">
+        <div class="moves" node_ref=scroller role="group" aria-label="Moves" tabindex="0" data-repeatable>
             <For each=entries key=Entry::clone children=entry />
         </div>
     }

@@ -1,18 +1,26 @@
 //! One browser's knowledge of a game, and its conversation with the server.
 
+use std::time::Duration;
+
 use kempelen_game::protocol::{Audience, Cause, ChatLine, ClientMessage, ServerMessage};
 use kempelen_game::view::{GameStatus, GameView};
-use kempelen_game::{Claim, ClockReading, GameId, Line, Millis, Ply, Refusal, Side, Timestamp};
+use kempelen_game::{Action, Claim, ClockReading, GameId, Line, Millis, Ply, Refusal, Side, Timestamp};
 use leptos::ev;
 use leptos::prelude::*;
 use shakmaty::Move;
+use shakmaty::san::San;
 use shakmaty::uci::UciMove;
 
 use crate::board::Control;
 use crate::browser;
-use crate::browser::socket::Socket;
+use crate::browser::socket::{Connectivity, Socket};
+use crate::problem::Problem;
 
-/// A move that is on the screen but that the server has not confirmed.
+/// A move is shown as played for this long without the server's word for it.
+const TRUSTED_FOR: Duration = Duration::from_secs(2);
+const NO_CONNECTION: &str = "There is no connection. Try again in a moment.";
+
+/// A move that the player has made but that the server has not confirmed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Pending {
     ply: Ply,
@@ -20,6 +28,8 @@ struct Pending {
     made_at: Timestamp,
     thinking: Option<Millis>,
     lost_focus: bool,
+    /// It is no longer shown as played, and the clock runs again as the server's does.
+    is_overdue: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -37,6 +47,9 @@ pub struct Session {
     pub control: Memo<Control>,
     pub premoves: RwSignal<Vec<UciMove>>,
     pub chat: RwSignal<Vec<ChatLine>>,
+    /// The line that is on its way to the chat, and why the last was refused.
+    pub unconfirmed_line: RwSignal<Option<String>>,
+    pub chat_problem: RwSignal<Option<Problem>>,
     pub orientation: RwSignal<Side>,
     pub audience: RwSignal<Option<Audience>>,
     /// The answer to the player's last request, if it needs words.
@@ -61,7 +74,9 @@ impl Session {
         let status = Memo::new(move |_| game.read().status.clone());
         let line = Memo::new(move |_| {
             let mut line = game.read().line().unwrap_or_default();
-            if let Some(Ok(legal)) = pending.get().map(|pending| line.resolve(pending.uci)) {
+            if let Some(Ok(legal)) =
+                pending.get().filter(|pending| !pending.is_overdue).map(|pending| line.resolve(pending.uci))
+            {
                 line.push(legal);
             }
             line
@@ -81,6 +96,8 @@ impl Session {
             control,
             premoves: RwSignal::default(),
             chat: RwSignal::default(),
+            unconfirmed_line: RwSignal::new(None),
+            chat_problem: RwSignal::new(None),
             orientation: RwSignal::new(you.unwrap_or(Side::White)),
             audience: RwSignal::new(None),
             notice: RwSignal::default(),
@@ -97,24 +114,44 @@ impl Session {
         browser::listen(ev::Custom::<ev::Event>::new("visibilitychange"), move |_| {
             session.lost_focus.update_value(|lost| *lost |= document().hidden());
         });
+        Effect::watch(move || session.socket.link.get(), move |&link, _, _| session.on_link(link), false);
         session.socket.keep_open(format!("/socket/game/{id}"), move |message| session.receive(message));
         session
     }
 
     /// The clocks at `now`. The player's own stands still while their move is on its way.
     pub fn clock(self, now: Timestamp) -> Option<ClockReading> {
-        let until = self.pending.get().map_or(now, |pending| pending.made_at);
-        let elapsed = self.heard_at.get().map_or(Millis::ZERO, |heard_at| (until - heard_at).max(Millis::ZERO));
-        self.status.read().clock.map(|reading| reading.after(elapsed))
+        let until = self.pending.get().filter(|pending| !pending.is_overdue).map_or(now, |pending| pending.made_at);
+        self.status.read().clock.map(|reading| reading.after(self.since_heard(until)))
     }
 
     pub fn claim(self, now: Timestamp) -> Option<Claim> {
-        Some(
-            self.status
-                .read()
-                .claim?
-                .after(self.heard_at.get().map_or(Millis::ZERO, |heard_at| (now - heard_at).max(Millis::ZERO))),
-        )
+        Some(self.status.read().claim?.after(self.since_heard(now)))
+    }
+
+    pub fn first_move_within(self, now: Timestamp) -> Option<Millis> {
+        let left = self.status.read().first_move_within.filter(|_| self.pending.read().is_none())?;
+        Some((left - self.since_heard(now)).max(Millis::ZERO))
+    }
+
+    /// The player's move, if it should have reached the server by now and has not.
+    pub fn overdue_move(self) -> Option<San> {
+        let (pending, line) = (self.pending.get().filter(|pending| pending.is_overdue)?, self.line.read());
+        Some(San::from_move(line.position(), line.resolve(pending.uci).ok()?))
+    }
+
+    pub fn is_playing(self) -> bool {
+        self.you.get().is_some() && self.status.read().ending.is_none()
+    }
+
+    /// For a notice that is true only now.
+    pub fn flash(self, words: String, shown_for: Duration) {
+        self.notice.set(words.clone());
+        set_timeout(move || _ = self.notice.try_update(|notice| (*notice == words).then(|| notice.clear())), shown_for);
+    }
+
+    fn since_heard(self, now: Timestamp) -> Millis {
+        self.heard_at.get().map_or(Millis::ZERO, |heard_at| (now - heard_at).max(Millis::ZERO))
     }
 
     pub fn step_to(self, ply: Ply) {
@@ -128,7 +165,9 @@ impl Session {
         let thinking = self.turn_began.get_value().map(|began| made_at - began);
         let lost_focus = self.lost_focus.get_value() && self.game.read_untracked().info.rules.rated;
         self.lost_focus.set_value(document().has_focus() == Ok(false));
-        self.pending.set(Some(Pending { ply, uci, made_at, thinking, lost_focus }));
+        let is_overdue = self.socket.link.get_untracked() == Connectivity::Reconnecting;
+        self.pending.set(Some(Pending { ply, uci, made_at, thinking, lost_focus, is_overdue }));
+        set_timeout(move || self.stop_trusting(made_at), TRUSTED_FOR);
         self.cursor.set(None);
         self.notice.set(String::new());
         self.send_pending();
@@ -136,7 +175,36 @@ impl Session {
 
     pub fn request(self, message: ClientMessage) {
         let sent = self.socket.send(&message);
-        self.notice.set(if sent { "" } else { "There is no connection. Try again in a moment." }.to_owned());
+        self.notice.set(if sent { "" } else { NO_CONNECTION }.to_owned());
+    }
+
+    pub fn act(self, action: Action) {
+        self.request(ClientMessage::Action(action));
+    }
+
+    pub fn say(self, text: String) {
+        if self.unconfirmed_line.read_untracked().is_none() {
+            let is_sent = self.socket.send(&ClientMessage::Chat { text: text.clone() });
+            self.unconfirmed_line.set(is_sent.then_some(text));
+            self.chat_problem.set((!is_sent).then(|| Problem::new(NO_CONNECTION.to_owned())));
+        }
+    }
+
+    /// Of the pending move, if it was made by then.
+    fn stop_trusting(self, made_by: Timestamp) {
+        if let Some(pending) = self.pending.try_get_untracked().flatten().filter(|pending| pending.made_at <= made_by) {
+            self.pending.set(Some(Pending { is_overdue: true, ..pending }));
+        }
+    }
+
+    fn on_link(self, link: Connectivity) {
+        if link == Connectivity::Reconnecting {
+            self.stop_trusting(browser::now());
+            self.unconfirmed_line.set(None);
+        } else {
+            self.notice.update(|notice| _ = (notice == NO_CONNECTION).then(|| notice.clear()));
+            self.chat_problem.set(None);
+        }
     }
 
     fn send_pending(self) {
@@ -174,6 +242,12 @@ impl Session {
             // The update that carries the move settles it.
             ServerMessage::Ack { .. } => {}
             ServerMessage::Refused { cause: Cause::Rules(Refusal::AlreadyPlayed | Refusal::TimeRemains), .. } => {}
+            ServerMessage::Refused { cause, message }
+                if !matches!(cause, Cause::Rules(_)) && self.unconfirmed_line.read_untracked().is_some() =>
+            {
+                self.unconfirmed_line.set(None);
+                self.chat_problem.set(Some(Problem::new(message)));
+            }
             ServerMessage::Refused { message, .. } => {
                 self.notice.set(message);
                 if self.pending.write().take().is_some() {
@@ -192,6 +266,9 @@ impl Session {
             self.turn_began.set_value(Some(now));
         }
         let is_over = game.status.ending.is_some();
+        if before.0 != after.0 || is_over != self.status.read_untracked().ending.is_some() {
+            self.notice.set(String::new());
+        }
         if is_over || self.pending.get_untracked().is_some_and(|pending| pending.ply.0 != after.0) {
             self.pending.set(None);
         }
@@ -208,7 +285,7 @@ impl Session {
 
     /// A premove that has become illegal is dropped, and so are those that were to follow it.
     fn play_premove(self) {
-        let first = self.premoves.read_untracked().first().copied();
+        let first = self.premoves.read_untracked().first().copied().filter(|_| self.pending.read_untracked().is_none());
         if let (Control::Move(_), Some(uci)) = (self.control.get_untracked(), first) {
             match self.line.with_untracked(|line| line.resolve(uci)) {
                 Ok(legal) => {

@@ -2,24 +2,27 @@
 
 mod game_list;
 mod new_game;
+mod quick_play;
 mod start_game;
 
 use std::time::Duration;
 
-use kempelen_game::BoardId;
-use kempelen_game::boards::{BoardView, Condition};
-use kempelen_game::club::{Challenge, LobbyView};
+use kempelen_game::Side;
+use kempelen_game::boards::Condition;
+use kempelen_game::club::{Challenge, ChallengeKind, LobbyView};
 use leptos::prelude::*;
 use leptos::server_fn::codec::GetUrl;
 use leptos::task::spawn_local;
 use leptos_meta::Title;
 
 use self::game_list::game_list;
-use self::new_game::NewGame;
-use crate::challenge::{self, Answerer};
+pub use self::new_game::NewGamePage;
+use crate::board::Diagram;
+use crate::inbox::{Inbox, is_viewer};
+use crate::pages::member_link;
 use crate::problem::{Problem, when_loaded};
 use crate::widgets::{icon, player_name};
-use crate::{browser, profile, viewer};
+use crate::{browser, challenge, profile, viewer};
 
 /// Often enough for the small boards to look alive.
 const REFRESH: Duration = Duration::from_secs(3);
@@ -39,19 +42,16 @@ pub fn HomePage() -> impl IntoView {
 fn Home(first: LobbyView) -> impl IntoView {
     let engine_ratings = first.engine_ratings.clone();
     let lobby = RwSignal::new(first);
-    browser::every(REFRESH, move || {
+    let refresh = move || {
         if !document().hidden() {
             spawn_local(async move { drop(load_lobby().await.map(|fresh| lobby.try_set(fresh))) });
         }
-    });
+    };
+    browser::every(REFRESH, refresh);
     let standings = Memo::new(move |_| lobby.read().standings.clone());
-    let boards = Memo::new(move |_| lobby.read().boards.iter().map(banner_text).collect::<Vec<_>>());
+    let boards = Memo::new(move |_| lobby.read().boards.iter().map(|board| board.id).collect::<Vec<_>>());
     let welcome = match viewer::member() {
-        Some(viewer) => view! {
-            <h1>"Welcome, " {viewer.name}</h1>
-            {move || profile::standings(standings.get())}
-        }
-        .into_any(),
+        Some(viewer) => view! { <h1>"Welcome, " {viewer.name}</h1> }.into_any(),
         None => view! {
             <h1>"Chess at your own club"</h1>
             <p class="lead">"Play other members, Kempelen's neural-network engine, or a board whose robot moves real pieces. Watch any game with no account."</p>
@@ -62,11 +62,19 @@ fn Home(first: LobbyView) -> impl IntoView {
         <Title text="Play chess" />
         <div class="home">
             <section class="welcome">{welcome}</section>
-            <NewGame engine_ratings />
-            <div class="game-lists">
-                {move || boards.get().into_iter().map(board_banner).collect_view()}
-                {seek_list(Memo::new(move |_| lobby.read().seeks.clone()))}
+            <div class="yours">
+                {own_challenges(|challenge| challenge.kind != ChallengeKind::Seek)}
                 {game_list("Your games", Memo::new(move |_| lobby.read().yours.clone()), None)}
+            </div>
+            <div class="ways-to-play stack">
+                {quick_play::card(&engine_ratings)}
+                {own_challenges(|challenge| challenge.kind == ChallengeKind::Seek)}
+                {seek_list(Memo::new(move |_| lobby.read().seeks.clone()))}
+                {move || (!standings.read().is_empty()).then(|| profile::standings(standings.get()))}
+            </div>
+            <div class="game-lists">
+                {online(Memo::new(move |_| lobby.read().online.clone()))}
+                <For each=move || boards.get() key=|id| *id children=move |id| board_banner(lobby, id) />
                 {game_list(
                     "Live now",
                     Memo::new(move |_| lobby.read().live.clone()),
@@ -79,37 +87,68 @@ fn Home(first: LobbyView) -> impl IntoView {
     .into_any()
 }
 
+fn own_challenges(is_listed: fn(&Challenge) -> bool) -> AnyView {
+    let inbox = Inbox::get();
+    let listed = move || inbox.challenges.get().into_iter().filter(is_listed).collect::<Vec<_>>();
+    view! {
+        <div class="stack challenges" aria-live="polite" hidden=move || listed().is_empty()>
+            <For each=listed key=|challenge| challenge.id children=challenge::card />
+        </div>
+    }
+    .into_any()
+}
+
 fn seek_list(seeks: Memo<Vec<Challenge>>) -> AnyView {
-    let answerer = Answerer::new();
+    let others = move || seeks.get().into_iter().filter(|seek| !is_viewer(&seek.from)).collect::<Vec<_>>();
     let row = move |seek: Challenge| {
-        view! { <li><span>{player_name(&seek.from, None)} <small>{challenge::terms(&seek)}</small></span> {answerer.buttons(&seek)}</li> }
+        view! { <li><span>{player_name(&seek.from, None)} <small>{challenge::terms(&seek)}</small></span> {challenge::answers(&seek)}</li> }
     };
     view! {
-        <section class="stack seeks" hidden=move || seeks.read().is_empty()>
+        <section class="stack seeks" hidden=move || others().is_empty()>
             <h2>"Looking for a game"</h2>
-            <ul class="card rows"><For each=move || seeks.get() key=|seek| seek.id children=row /></ul>
-            {answerer.problem()}
+            <ul class="card rows"><For each=others key=|seek| seek.id children=row /></ul>
         </section>
     }
     .into_any()
 }
 
-fn banner_text(board: &BoardView) -> (BoardId, String, String) {
-    let state = match &board.condition {
-        Condition::Offline { .. } => "Offline".to_owned(),
-        _ if board.is_playing => format!("A game is on, with {} waiting. Watch the pieces move.", board.queue.len()),
-        _ if !board.is_open => "Closed at this hour".to_owned(),
-        _ => "Free. Play on screen, and watch the robot move the pieces.".to_owned(),
-    };
-    (board.id, board.name.clone(), state)
+fn online(online: Memo<(Vec<String>, usize)>) -> AnyView {
+    let unlisted = move || online.with(|(names, count)| count.checked_sub(names.len()).filter(|&more| more > 0));
+    view! {
+        <section class="stack online" hidden=move || online.read().1 == 0>
+            <h2>"Online now"</h2>
+            <div class="names">
+                <For each=move || online.get().0 key=Clone::clone children=|name| member_link(&name) />
+                {move || unlisted().map(|more| view! { <span class="muted">{format!("and {more} more")}</span> })}
+            </div>
+        </section>
+    }
+    .into_any()
 }
 
-fn board_banner((id, name, state): (BoardId, String, String)) -> impl IntoView {
+fn board_banner(lobby: RwSignal<LobbyView>, id: kempelen_game::BoardId) -> AnyView {
+    let board = Memo::new(move |_| lobby.read().boards.iter().find(|board| board.id == id).cloned());
+    let state = move || {
+        board.get().map(|board| match board.condition {
+            Condition::Offline { .. } => "Offline".to_owned(),
+            _ if board.is_playing => {
+                format!("A game is on, with {} waiting. Watch the pieces move.", board.queue.len())
+            }
+            _ if !board.is_open => "Closed at this hour".to_owned(),
+            _ => "Free. Play on screen, and watch the robot move the pieces.".to_owned(),
+        })
+    };
+    let game = Memo::new(move |_| {
+        let id = board.read().as_ref()?.game?;
+        lobby.with(|lobby| lobby.live.iter().chain(&lobby.yours).find(|game| game.info.id == id).cloned())
+    });
+    let pieces = Signal::derive(move || game.get().map(|game| game.fen.into_setup().board).unwrap_or_default());
     view! {
         <a class="card banner" href=format!("/board/{id}")>
-            {icon(icondata_lu::LuMagnet)}
-            <span><strong>{name}</strong> <small>{state}</small></span>
+            <Diagram board=pieces last_move=Signal::derive(move || game.get()?.last_move) orientation=Side::White />
+            <span><strong>{move || board.get().map(|board| board.name)}</strong> <small>{state}</small></span>
             {icon(icondata_lu::LuChevronRight)}
         </a>
     }
+    .into_any()
 }

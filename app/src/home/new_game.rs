@@ -3,23 +3,30 @@
 use kempelen_game::TimeControl;
 use kempelen_game::elo::Rating;
 use leptos::prelude::*;
-use leptos_router::hooks::{use_navigate, use_query_map};
+use leptos::server_fn::ServerFn;
+use leptos::server_fn::codec::GetUrl;
+use leptos_meta::Title;
+use leptos_router::hooks::use_query_map;
 
-use super::start_game::{CUSTOM, StartGame, UNTIMED};
-use crate::problem::problem_of;
+use super::start_game::{CUSTOM, StartGame, UNTIMED, starter};
+use crate::problem::{Problem, when_loaded};
 use crate::widgets::{choice, icon};
 use crate::{browser, viewer};
 
 const PRESETS: [&str; 6] = ["60+0", "180+2", "300+3", "600+5", "900+10", "1800+0"];
 
+#[server(prefix = "/data", endpoint = "engine-ratings", input = GetUrl)]
+async fn load_engine_ratings() -> Result<Vec<Rating>, Problem> {
+    Ok(kempelen_club::games::engine_ratings())
+}
+
 #[component]
-pub fn NewGame(engine_ratings: Vec<Rating>) -> impl IntoView {
-    let (action, navigate) = (ServerAction::<StartGame>::new(), use_navigate());
-    Effect::new(move || {
-        if let Some(Ok(Some(page))) = action.value().get() {
-            navigate(&page, Default::default());
-        }
-    });
+pub fn NewGamePage() -> impl IntoView {
+    when_loaded(Resource::new(|| (), |()| load_engine_ratings()), form)
+}
+
+fn form(engine_ratings: Vec<Rating>) -> AnyView {
+    let (start, on_submit) = starter();
     let friend = use_query_map().get_untracked().get("challenge");
     let opponent = if friend.is_some() { RwSignal::new("friend".to_owned()) } else { remembered("opponent", "engine") };
     let (friend, clock) = (RwSignal::new(friend.unwrap_or_default()), remembered("clock", "300+3"));
@@ -30,13 +37,14 @@ pub fn NewGame(engine_ratings: Vec<Rating>) -> impl IntoView {
         _ => "Send the challenge",
     };
     let submit = match viewer::member() {
-        Some(_) => view! { <button class="button primary wide" disabled=action.pending()>{verb}</button> }.into_any(),
+        Some(_) => view! { <button class="button primary wide">{verb}</button> }.into_any(),
         None => view! { <a class="button primary wide" href="/signup">"Sign up to play"</a> }.into_any(),
     };
     view! {
+        <Title text="New game" />
         <section class="card new-game">
-            <h2>"New game"</h2>
-            <ActionForm action>
+            <h1>"New game"</h1>
+            <form method="post" action=StartGame::PATH on:submit=on_submit>
                 {opponents(opponent)}
                 <div hidden=move || opponent.get() != "engine">{levels(&engine_ratings)}</div>
                 <label class="field" hidden=move || opponent.get() != "friend">
@@ -51,9 +59,9 @@ pub fn NewGame(engine_ratings: Vec<Rating>) -> impl IntoView {
                     <input type="checkbox" name="rated" value="true" checked disabled=move || clock.get() == UNTIMED />
                     <span>"Rated" <small>"Casual games allow takebacks."</small></span>
                 </label>
-                {problem_of(action.value().into())}
+                {start.problem()}
                 {submit}
-            </ActionForm>
+            </form>
         </section>
     }
     .into_any()
@@ -89,7 +97,7 @@ fn more_options() -> AnyView {
 }
 
 /// A choice that this browser keeps from one visit to the next.
-fn remembered(key: &'static str, default: &str) -> RwSignal<String> {
+pub fn remembered(key: &'static str, default: &str) -> RwSignal<String> {
     let chosen = RwSignal::new(default.to_owned());
     Effect::new(move || {
         if let Some(stored) = browser::recall(key) {
@@ -116,10 +124,13 @@ fn levels(ratings: &[Rating]) -> AnyView {
     group("Level", "choices levels", (1..).zip(ratings).map(level).collect())
 }
 
+pub fn presets() -> impl Iterator<Item = TimeControl> {
+    PRESETS.iter().filter_map(|preset| preset.parse().ok())
+}
+
 fn clocks(chosen: RwSignal<String>) -> AnyView {
-    let presets = PRESETS.iter().filter_map(|preset| preset.parse::<TimeControl>().ok());
     let tiles =
-        presets.map(|control| (control.to_string(), tile(control.label(), control.speed().name().to_owned()))).chain(
+        presets().map(|control| (control.to_string(), tile(control.label(), control.speed().name().to_owned()))).chain(
             [(UNTIMED, "∞", "Untimed"), (CUSTOM, "…", "Custom")]
                 .map(|(value, sign, caption)| (value.to_owned(), tile(sign.to_owned(), caption.to_owned()))),
         );

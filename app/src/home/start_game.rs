@@ -1,12 +1,29 @@
 //! The server function behind the new-game form, which works with no script too.
 #![allow(clippy::too_many_arguments, reason = "they are the form's fields")]
 
+use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
+use leptos_router::hooks::use_navigate;
 
 use crate::problem::Problem;
+use crate::submission::Submission;
 
 pub const UNTIMED: &str = "untimed";
 pub const CUSTOM: &str = "custom";
+
+/// The requests of a form with these fields, and its handler. It goes on to the page that the server names.
+pub fn starter() -> (Submission<Option<String>>, impl Fn(SubmitEvent)) {
+    let (start, navigate) = (Submission::new(), use_navigate());
+    start.on_success(move |page: Option<String>| page.iter().for_each(|page| navigate(page, Default::default())));
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        match StartGame::from_event(&event) {
+            Ok(fields) => start.send(leptos::server_fn::ServerFn::run_on_client(fields)),
+            Err(_) => start.refuse("One of the numbers cannot be read."),
+        }
+    };
+    (start, submit)
+}
 
 /// `opponent` is `engine`, `anyone`, or `friend` with a `name` or for a link without. `clock` is a time control in
 /// seconds, `untimed`, or `custom` to use `minutes`, `increment` and `delay`. Returns the page to go on to, if any.
@@ -18,7 +35,7 @@ pub async fn start_game(
     side: String,
     clock: String,
     minutes: Option<f64>,
-    increment: Option<u32>,
+    increment: Option<String>,
     delay: Option<bool>,
     own_minutes: Option<f64>,
     chess960: Option<bool>,
@@ -29,14 +46,18 @@ pub async fn start_game(
     use kempelen_game::{Millis, Side, Terms, TimeControl};
 
     use crate::request;
+    use crate::submission::whole_number;
 
     let (club, member) = (request::club(), request::require_member()?);
     let seconds = |minutes: f64| (minutes * 60.0).round() as u32;
     let time_control = match clock.as_str() {
         UNTIMED => None,
         CUSTOM => Some(
-            TimeControl::new(minutes.map_or(0, seconds), increment.unwrap_or(0))
-                .map(|control| control.with_delay(delay == Some(true))),
+            TimeControl::new(
+                minutes.map_or(0, seconds),
+                whole_number("Seconds a move", &increment.unwrap_or_default())?.unwrap_or(0),
+            )
+            .map(|control| control.with_delay(delay == Some(true))),
         ),
         preset => Some(preset.parse()),
     };

@@ -63,7 +63,7 @@ fn heading(card: &MemberCard) -> AnyView {
     let badges = badges.map(|(applies, class, label)| applies.then(|| view! { <span class=class>{label}</span> }));
     let action = viewer::member().filter(|_| !card.suspended).map(|viewer| match viewer.name == card.name {
         true => view! { <a class="button" href="/settings">{icon(icondata_lu::LuSettings)} "Settings"</a> }.into_any(),
-        false => view! { <a class="button primary" href=format!("/?challenge={}", card.name)>{icon(icondata_lu::LuSwords)} "Challenge"</a> }.into_any(),
+        false => view! { <a class="button primary" href=format!("/play?challenge={}", card.name)>{icon(icondata_lu::LuSwords)} "Challenge"</a> }.into_any(),
     });
     view! {
         <header class="page-header">

@@ -6,9 +6,9 @@ use kempelen_game::view::Identity;
 use kempelen_game::{BoardId, GameId};
 use leptos::prelude::*;
 
-use super::calls::AskBoard;
+use super::calls::ask_board;
 use crate::browser::socket::Socket;
-use crate::problem::{Problem, problem_of};
+use crate::submission::Submission;
 use crate::viewer;
 
 #[derive(Clone, Copy)]
@@ -62,7 +62,7 @@ impl Feed {
     }
 
     pub fn asker(self) -> Asker {
-        Asker { id: self.id, action: ServerAction::new() }
+        Asker { id: self.id, submission: Submission::new() }
     }
 }
 
@@ -70,12 +70,12 @@ impl Feed {
 #[derive(Clone, Copy)]
 pub struct Asker {
     id: BoardId,
-    action: ServerAction<AskBoard>,
+    submission: Submission<Option<GameId>>,
 }
 
 impl Asker {
     pub fn ask(self, request: BoardRequest) {
-        self.action.dispatch(AskBoard { id: self.id, request });
+        self.submission.send(ask_board(self.id, request));
     }
 
     pub fn on_press(self, request: BoardRequest) -> impl Fn() + Send + 'static {
@@ -84,15 +84,15 @@ impl Asker {
 
     /// Shows a fault that the page itself has found.
     pub fn refuse(self, error: String) {
-        self.action.value().set(Some(Err(Problem::new(error))));
+        self.submission.refuse(error);
     }
 
     /// The last request's outcome if it went through: the game that it began, if any.
     pub fn success(self) -> Option<Option<GameId>> {
-        self.action.value().get()?.ok()
+        self.submission.success()
     }
 
     pub fn problem(self) -> AnyView {
-        problem_of(self.action.value().into())
+        self.submission.problem()
     }
 }

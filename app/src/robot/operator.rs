@@ -9,7 +9,9 @@ use super::feed::Feed;
 use super::queue::queue_list;
 use super::seat::robot_buttons;
 use super::{camera, settings};
-use crate::widgets::{PressGuard, button, icon};
+use crate::browser;
+use crate::pages::{confirm, counted};
+use crate::widgets::{button, icon};
 
 pub fn cards(feed: Feed, seat_code: &str) -> AnyView {
     let has_robot = feed.has_robot();
@@ -33,7 +35,7 @@ fn robot(feed: Feed) -> AnyView {
                 "Stop takes effect when the motion under way ends. Resume if nobody has touched the pieces. \
                  Otherwise set them up as in the diagram, those beside the board too, and say that they stand as shown. To mend a knocked piece, press Stop first."
             </p>
-            {robot_buttons(asker)}
+            {robot_buttons(feed, asker)}
             {asker.problem()}
         </section>
     }
@@ -44,12 +46,15 @@ fn people(feed: Feed, seat_code: &str) -> AnyView {
     let asker = feed.asker();
     let (seat, is_empty) = (feed.part(|board| board.seat.clone()), feed.part(|board| board.queue.is_empty()));
     let playing = feed.part(|board| board.game.filter(|_| board.is_playing));
-    let pause = PressGuard::new();
     let skip = move |_| {
         if let Some(id) = feed.board.read_untracked().queue.first().map(|first| first.id) {
             asker.ask(BoardRequest::Skip { id });
-            pause.begin();
-            pause.end_soon();
+        }
+    };
+    let clear = move || {
+        let waiting = counted(feed.board.read_untracked().queue.len() as u64, "place");
+        if confirm(&format!("Clear the queue, with its {waiting}?")) {
+            asker.ask(BoardRequest::ClearQueue);
         }
     };
     let seated = move || {
@@ -66,8 +71,8 @@ fn people(feed: Feed, seat_code: &str) -> AnyView {
             <h2>"Queue and seat"</h2>
             {queue_list(feed)}
             <div class="buttons" hidden=is_empty>
-                <button type="button" class="button" disabled=move || pause.is_on() on:click=skip>{icon(icons::LuSkipForward)} "Skip the first"</button>
-                {button(icons::LuX, "Clear the queue", asker.on_press(BoardRequest::ClearQueue))}
+                <button type="button" class="button" on:click=skip>{icon(icons::LuSkipForward)} "Skip the first"</button>
+                {button(icons::LuX, "Clear the queue", clear)}
             </div>
             {seated}
             {move || playing.get().map(|game| button(icons::LuMonitor, "Finish this game on screen", asker.on_press(BoardRequest::FinishOnScreen { game })))}
@@ -83,7 +88,7 @@ fn people(feed: Feed, seat_code: &str) -> AnyView {
 }
 
 fn replay(feed: Feed) -> AnyView {
-    let (asker, game) = (feed.asker(), RwSignal::new(String::new()));
+    let (asker, game) = (feed.asker(), browser::draft("replay"));
     let running = feed.part(|board| board.replay.as_ref().map(|replay| replay.title.clone()));
     let begin = move |event: SubmitEvent| {
         event.prevent_default();

@@ -25,9 +25,11 @@ pub fn seat_card(feed: Feed, code: RwSignal<String>) -> AnyView {
     view! { <section class="card stack"><h2>"At the board"</h2> {content} {asker.problem()}</section> }.into_any()
 }
 
-pub fn robot_buttons(asker: Asker) -> AnyView {
+pub fn robot_buttons(feed: Feed, asker: Asker) -> AnyView {
     let operate = |command| asker.on_press(BoardRequest::Operate { command });
-    let stop = operate(OperatorCommand::Stop);
+    // Stop never waits for another button's request.
+    let stopper = feed.asker();
+    let stop = stopper.on_press(BoardRequest::Operate { command: OperatorCommand::Stop });
     view! {
         <div class="buttons">
             <button type="button" class="button danger" on:click=move |_| stop()>{crate::widgets::icon(icons::LuOctagonX)} "Stop"</button>
@@ -35,6 +37,7 @@ pub fn robot_buttons(asker: Asker) -> AnyView {
             {button(icons::LuPlay, "Resume", operate(OperatorCommand::Resume))}
             {button(icons::LuCheck, "The pieces stand as shown", operate(OperatorCommand::StandAsShown))}
         </div>
+        {stopper.problem()}
     }
     .into_any()
 }
@@ -67,7 +70,7 @@ fn seated(feed: Feed, asker: Asker, seat: &SeatView, equipment: Equipment) -> An
         {go_ahead}
         {senses::guidance(feed, asker)}
         <p class="muted">{moving} {(by_hand && equipment.robot).then_some(capturing)}</p>
-        {equipment.robot.then(|| robot_buttons(asker))}
+        {equipment.robot.then(|| robot_buttons(feed, asker))}
         {button(icons::LuLogOut, "Leave the seat", asker.on_press(BoardRequest::Stand))}
     }
     .into_any()

@@ -7,6 +7,7 @@ use leptos::prelude::*;
 
 use super::feed::Feed;
 use super::queue::clock_label;
+use crate::submission::whole_number;
 use crate::widgets::switch;
 
 /// The settings as they are typed.
@@ -59,7 +60,10 @@ impl Draft {
             },
             hours: self.has_hours.get().then(hours).transpose()?,
             time_controls: read_clocks(&self.clocks.get())?,
-            longest_game_minutes: self.longest.get().parse().map_err(|_| "The longest game is a number of minutes.")?,
+            longest_game_minutes: whole_number("The longest game", &self.longest.get())
+                .ok()
+                .flatten()
+                .ok_or("The longest game is a whole number of minutes.")?,
         })
     }
 }

@@ -2,12 +2,13 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use shakmaty::{Chess, EnPassantMode, Position, fen::Fen, san::SanPlus};
+use shakmaty::{Chess, Position, san::SanPlus};
 
 use super::{
     Index,
+    file::Branch,
     openings::opening_at,
-    positions::{Branch, Reached},
+    positions::Reached,
     query::{Query, Sort, with_key},
 };
 use crate::{
@@ -59,7 +60,7 @@ impl Index {
             Some(ExploredMove {
                 san: SanPlus::from_move_and_play_unchecked(&mut after, played).to_string(),
                 uci: played.to_uci(position.castles().mode()).to_string(),
-                fen: Fen::from_position(&after, EnPassantMode::Legal).to_string(),
+                fen: crate::write_position(&after),
                 tally: sum.tally(),
             })
         };

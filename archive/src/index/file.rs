@@ -9,7 +9,6 @@ use std::{
 use memmap2::Mmap;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::positions::Branch;
 use crate::import::MAX_UNSYNCED_BYTES;
 
 /// Changes with the layout, the keys and the folding. It is written in the machine's byte order, like all numbers here,
@@ -18,6 +17,18 @@ pub const VERSION: u64 = u64::from_be_bytes(*b"KMPIDX01");
 
 /// The version and the checksum.
 const PREAMBLE_BYTES: usize = 16;
+
+/// The games that played one move from a position.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Branch {
+    pub first_row: u32,
+    pub rating_sum: u32,
+    pub rated_games: u16,
+    pub next: u16,
+    /// Games by their result.
+    pub results: [u16; 4],
+}
 
 macro_rules! columns {
     ($($(#[$doc:meta])* $name:ident: $item:ty,)*) => {

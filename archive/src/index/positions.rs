@@ -8,7 +8,7 @@ use std::{borrow::Cow, sync::LazyLock};
 use shakmaty::{CastlingMode, Chess};
 
 use super::{
-    file::{Columns, Draft, span},
+    file::{Branch, Columns, Draft, span},
     replay::Replay,
     texts::Texts,
 };
@@ -31,18 +31,6 @@ pub fn start(fen: &str) -> Option<Replay> {
     }
     // These rules accept the castling rights of standard chess too.
     start_position(fen, CastlingMode::Chess960).map(|position| Replay::new(&position))
-}
-
-/// The games that played one move from a position.
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub struct Branch {
-    first_row: u32,
-    pub rating_sum: u32,
-    pub rated_games: u16,
-    pub next: u16,
-    /// Games by their result.
-    pub results: [u16; 4],
 }
 
 impl Branch {

@@ -147,7 +147,7 @@ impl<'a> Header<'a> {
     fn keep(&mut self, name: &str, value: &str) {
         match name {
             "FEN" | "SetUp" => {}
-            "Variant" if !super::setup::names_standard_chess(value) => {}
+            "Variant" if !super::variant::names_standard_chess(value) => {}
             "Result" if matches!(value.trim(), "" | "?") || result::parse(value.trim()).is_some() => {}
             "Result" => self.tags.push("OriginalResult", value),
             "Date" | "EventDate" | "UTCDate" if !date::is_standard(value) => {

@@ -2,7 +2,10 @@
 
 use memchr::{memchr, memchr3};
 
-use super::{result, tag_pair};
+use super::{
+    result,
+    tag_pair::{self, is_blank},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
@@ -39,11 +42,6 @@ const IN_WORD: [bool; 256] = {
     }
     table
 };
-
-/// White space, with the invisible characters that editors and joined files leave behind.
-pub(super) fn is_blank(c: char) -> bool {
-    c <= ' ' || c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}')
-}
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, at: usize) -> Lexer<'a> {

@@ -15,15 +15,16 @@ mod setup;
 mod signs;
 mod split;
 mod tag_pair;
+mod variant;
 mod write;
 
 use std::io::Read;
 
 use encoding_rs::Encoding;
 pub use error::{Cause, ReadError, Rejection};
-pub use parse::Games;
-pub use setup::read_position;
-pub use split::{Chunk, Chunks};
+pub use parse::{Chunk, Games};
+pub use setup::{read_chess960_position, read_position, write_position};
+pub use split::Chunks;
 
 use crate::Game;
 

@@ -6,7 +6,7 @@ use memchr::memchr_iter;
 use shakmaty::{Outcome, Position};
 
 use super::{
-    Chunk, Rejection,
+    Rejection,
     error::{Cause, Fault},
     header::{self, Header},
     lexer::{Lexer, Token},
@@ -21,6 +21,29 @@ const MAX_TOKEN_CHARS: usize = 100;
 
 /// A title may name an opening by its first moves. With this many move numbers, the line holds a game.
 const MOVE_NUMBERS_OF_A_GAME: usize = 4;
+
+/// Some whole games as text. Iterating over it parses them, and can be done on any thread.
+#[derive(Clone, Debug, Default)]
+pub struct Chunk {
+    pub(super) text: String,
+    pub(super) lines_before: u64,
+    pub(super) ends_input: bool,
+}
+
+impl Chunk {
+    pub fn text_bytes(&self) -> usize {
+        self.text.len()
+    }
+}
+
+impl IntoIterator for Chunk {
+    type Item = <Games as Iterator>::Item;
+    type IntoIter = Games;
+
+    fn into_iter(self) -> Games {
+        Games::new(self)
+    }
+}
 
 /// The games of one [`Chunk`].
 pub struct Games {

@@ -5,31 +5,8 @@ use std::io::{self, Read};
 use encoding_rs::Encoding;
 use memchr::{memchr_iter, memmem, memrchr, memrchr2};
 
-use super::{Games, decode::Decoder, parse, result, tag_pair};
+use super::{Chunk, decode::Decoder, parse, result, tag_pair};
 use crate::MAX_GAME_BYTES;
-
-/// Some whole games as text. Iterating over it parses them, and can be done on any thread.
-#[derive(Clone, Debug, Default)]
-pub struct Chunk {
-    pub(super) text: String,
-    pub(super) lines_before: u64,
-    pub(super) ends_input: bool,
-}
-
-impl Chunk {
-    pub fn text_bytes(&self) -> usize {
-        self.text.len()
-    }
-}
-
-impl IntoIterator for Chunk {
-    type Item = <Games as Iterator>::Item;
-    type IntoIter = Games;
-
-    fn into_iter(self) -> Games {
-        Games::new(self)
-    }
-}
 
 /// The chunks of an input, in order. Together they give what a [`Reader`](super::Reader) gives.
 pub struct Chunks<R> {

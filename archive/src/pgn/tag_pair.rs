@@ -4,8 +4,6 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr3};
 
-use super::lexer::is_blank;
-
 /// The standard's limit for a name. It also keeps the search for a tag's opening quote short.
 const MAX_NAME_BYTES: usize = 255;
 
@@ -17,6 +15,11 @@ pub(super) struct TagPair<'a> {
     pub value: Cow<'a, str>,
     /// The length of the pair's text, brackets included.
     pub len: usize,
+}
+
+/// White space, with the invisible characters that editors and joined files leave behind.
+pub(super) fn is_blank(c: char) -> bool {
+    c <= ' ' || c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}')
 }
 
 /// Whether the text starts like a tag pair: a bracket, a name and a quote.

@@ -7,7 +7,7 @@ use std::{
 
 use shakmaty::{Chess, EnPassantMode, Position, fen::Fen, san::San};
 
-use super::{commands, setup};
+use super::{commands, variant};
 use crate::{Eval, Game, Line, Ply};
 
 /// The export format keeps lines under 80 characters.
@@ -38,7 +38,7 @@ impl Game {
         }
         write_tag(text, "Result", self.result.as_str());
         // A tag that named other rules than the game's would make readers misread the moves.
-        let agrees = |variant| !self.is_chess960() && setup::names_standard_chess(variant);
+        let agrees = |variant| !self.is_chess960() && variant::names_standard_chess(variant);
         for (name, value) in self.tags.others().filter(|&(name, value)| name != "Variant" || agrees(value)) {
             write_tag(text, name, value);
         }

@@ -97,7 +97,10 @@ fn check_against_replay(games: &[Game], games_per_segment: usize, rng: &mut StdR
         }
     }
     for (position, found) in &reached {
-        let fen = Fen::from_position(position, EnPassantMode::Always).to_string();
+        let fen = match position.castles().mode().is_chess960() {
+            true => kempelen_archive::write_position(position),
+            false => Fen::from_position(position, EnPassantMode::Always).to_string(),
+        };
         let ids: Vec<i64> = found.iter().map(|&(at, _)| at as i64 + 1).collect();
         assert_eq!(index.ids(&query(&[("fen", &fen)])), ids, "{fen}");
         let same_material = index.ids(&query(&[("material", &material(position))]));

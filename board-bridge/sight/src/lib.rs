@@ -7,6 +7,7 @@ mod eye;
 mod grid;
 mod reader;
 mod reading;
+mod sighting;
 mod transcriber;
 mod verdict;
 mod watcher;
@@ -14,5 +15,6 @@ mod watcher;
 pub use grid::{Corners, find_corners};
 #[doc(hidden)]
 pub use reader::SquareClassifier;
+pub use sighting::{Expected, Sighting};
 pub use transcriber::{TranscribeError, Transcriber, Transcript};
-pub use watcher::{Expected, Sighting, Watcher};
+pub use watcher::Watcher;

@@ -6,6 +6,7 @@ use image::RgbImage;
 use shakmaty::{Bitboard, Board, Chess, Move, Position};
 
 use crate::{
+    Expected, Sighting,
     eye::{Eye, Pace},
     grid::Corners,
     reader::Look,
@@ -30,44 +31,6 @@ const OBSTRUCTED: Duration = Duration::from_secs(15);
 const REREAD: Duration = Duration::from_secs(1);
 /// How long a press of the button waits for the hand to leave the board.
 const PRESS: Duration = Duration::from_secs(3);
-
-/// What the board should show.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Expected {
-    pub position: Chess,
-    /// The board before the latest move, while a person may still have to make that move by hand (the opponent's move
-    /// on a board with no robot).
-    pub before: Option<Board>,
-    /// Whether the side to move in `position` may move now. If not, any change is a mismatch.
-    pub may_move: bool,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Sighting {
-    /// The corners have not been found yet.
-    NoBoard,
-    /// Waits for a still picture of the expected position to learn from.
-    Unlearnt,
-    /// The camera sees next to nothing.
-    Covered,
-    /// The board is no longer where it was.
-    Moved,
-    /// A hand, motion, or not yet settled.
-    Busy,
-    /// Still shows `before`.
-    Behind,
-    /// Shows `position`.
-    Matches,
-    /// Sure, and settled.
-    Move(Move),
-    /// Likeliest first, at most four; the four promotions for a promotion.
-    Unsure(Vec<Move>),
-    /// No legal move fits. `white` and `black` are the squares seen to hold such pieces, and `wrong` those that differ
-    /// from the expected position. No move is read from then until the board matches.
-    Mismatch { white: Bitboard, black: Bitboard, wrong: Bitboard },
-    /// The result gesture; never a move.
-    KingsInCentre,
-}
 
 /// The reading of the picture since its last motion.
 struct Still {

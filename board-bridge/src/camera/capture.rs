@@ -9,8 +9,8 @@ use tokio::{
     time::{Instant, sleep, timeout},
 };
 
-use super::{CameraSettings, Frame, Frames, next_frame};
-use crate::backoff;
+use super::{Frame, Frames, next_frame};
+use crate::{CameraSettings, backoff};
 
 /// ffmpeg studies a network camera for several seconds before it gives the first frame.
 const START_LIMIT: Duration = Duration::from_secs(20);

@@ -4,7 +4,6 @@ mod capture;
 mod frame;
 mod painter;
 mod publisher;
-mod settings;
 mod simulated;
 mod stills;
 
@@ -16,9 +15,8 @@ pub(crate) use self::simulated::SimulatedCamera;
 pub use self::{
     capture::{CaptureError, capture, read_recording, take_picture},
     frame::Frame,
-    settings::CameraSettings,
 };
-use crate::Uplink;
+use crate::{CameraSettings, Uplink};
 
 /// A camera's latest frame, or `None` while it gives none. A slow reader skips frames and delays no other.
 pub type Frames = watch::Sender<Option<Arc<Frame>>>;

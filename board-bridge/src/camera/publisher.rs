@@ -15,8 +15,8 @@ use tokio::{
     time::{Instant, sleep},
 };
 
-use super::{CameraSettings, Frame, Frames, next_frame};
-use crate::{Uplink, backoff};
+use super::{Frame, Frames, next_frame};
+use crate::{CameraSettings, Uplink, backoff};
 
 /// A stream that lasted this long did not fail for the reason that the one before it did.
 const STEADY: Duration = Duration::from_secs(15);

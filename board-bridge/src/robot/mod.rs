@@ -7,31 +7,11 @@ mod serial_line;
 use std::time::Duration;
 
 use kempelen_game::bridge::Point;
-use serde::Deserialize;
 use shakmaty::Square;
 
+pub use self::serial_line::Port;
 use self::{grbl::Grbl, knightr0::Knightr0};
-pub use self::{grbl::GrblSettings, knightr0::Knightr0Settings, serial_line::Port};
-use crate::{Settings, Table, table::FAR};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum RobotKind {
-    /// The Knightr0's Gambit board.
-    #[default]
-    Knightr0,
-    /// A gantry that runs GRBL 1.1 or FluidNC.
-    Grbl,
-}
-
-impl RobotKind {
-    pub fn default_baud(self) -> u32 {
-        match self {
-            Self::Knightr0 => 9600,
-            Self::Grbl => 115_200,
-        }
-    }
-}
+use crate::{RobotKind, Settings, Table, table::FAR};
 
 /// Travel to a point with the magnet off, do something with it on, and let go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -25,8 +25,7 @@ use tokio_tungstenite::{
     },
 };
 
-pub use self::http::Http;
-pub use self::outbox::Outbox;
+pub use self::{http::Http, outbox::Outbox};
 use crate::{ControllerCommand, Settings, backoff};
 
 /// For the name look-up and the TCP, TLS and WebSocket handshakes together, on a poor line.

@@ -7,6 +7,7 @@ use kempelen_game::{
     notation::read_move,
     senses::{Equipment, Sensed},
 };
+use kempelen_testing::mock_site::{PATIENCE, Site, TOKEN};
 use serde_json::{Value, json};
 use shakmaty::{Chess, Position};
 use tokio::{
@@ -14,8 +15,6 @@ use tokio::{
     process::{Child, ChildStdout, Command},
     time::timeout,
 };
-
-use kempelen_testing::mock_site::{PATIENCE, Site, TOKEN};
 
 use crate::rig::{EVENTFUL_GAME, request, request_move};
 

@@ -6,11 +6,10 @@ use kempelen_game::{
     bridge::{BoardState, BridgeMessage, OperatorCommand, PROTOCOL_VERSION, SILENCE_LIMIT, ServerMessage},
     notation::read_move,
 };
+use kempelen_testing::mock_site::{Site, TOKEN};
 use shakmaty::{Chess, Position, Square};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
-
-use kempelen_testing::mock_site::{Site, TOKEN};
 
 use crate::rig::{EVENTFUL_GAME, position, request, request_move};
 

@@ -12,10 +12,12 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
-use crate::{DescriptionError, Event, Flow, Packet, description::Description, peer::Peer, port::Line};
-
-/// More than an Ethernet frame holds.
-pub const DATAGRAM_BYTES: usize = 2048;
+use crate::{
+    DescriptionError, Event, Flow, Packet,
+    description::Description,
+    peer::Peer,
+    port::{DATAGRAM_BYTES, Line},
+};
 
 /// Browsers check a path about every five seconds at the least, so this is two missed checks. It is also the time that
 /// a connection has to come about.

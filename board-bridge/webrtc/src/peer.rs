@@ -38,7 +38,7 @@ use rtc::{
 };
 use tracing::{Dispatch, Level, dispatcher::DefaultGuard};
 
-use crate::{CLOCK_RATE, DescriptionError, description::Description, feedback::Feedback};
+use crate::{CLOCK_RATE, DescriptionError, Event, Flow, description::Description, feedback::Feedback};
 
 /// `rtc` wants a local candidate for each family. These never leave the process: a client names no address, and a
 /// server names those that reach its port.
@@ -54,22 +54,6 @@ const MOST_CHECKS: u16 = 300;
 const NACK_INTERVAL: Duration = Duration::from_millis(40);
 /// After that many, a key frame is the quicker cure.
 const NACKS_A_PACKET: u16 = 10;
-
-/// Which way the video goes, seen from this end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flow {
-    Send,
-    Receive,
-}
-
-#[derive(Debug)]
-pub enum Event {
-    Connected,
-    Video(Packet),
-    KeyFrameWanted,
-    /// The receiver misses these sequence numbers. A client has already sent them again; a server must do so.
-    Lost(Vec<u16>),
-}
 
 pub struct Peer {
     rtc: RTCPeerConnection,

@@ -8,25 +8,17 @@ use std::{
 };
 
 use bytes::BytesMut;
-use rand::distr::{Alphanumeric, SampleString};
 use rtc::stun::{
     attributes::ATTR_USERNAME,
     message::{Message, is_stun_message},
 };
 use tokio::{net::UdpSocket, sync::mpsc};
 
-use crate::{
-    Connection, DescriptionError, Flow,
-    connection::{DATAGRAM_BYTES, Wire},
-    peer::Peer,
-};
-
+pub const DATAGRAM_BYTES: usize = 2048;
 /// A large key frame's worth. A connection that falls further behind loses packets, and delays no other.
 const INBOX_DATAGRAMS: usize = 512;
 /// A browser checks from each of its network interfaces and relays.
 const ADDRESSES_A_CONNECTION: usize = 16;
-/// About 140 bits. The name is a secret too, since it is all that it takes to end a connection.
-const SECRET_CHARS: usize = 24;
 /// A host with many containers has dozens of interfaces, and a browser would try each.
 const MOST_INTERFACES: usize = 8;
 
@@ -36,12 +28,6 @@ type Inbox = mpsc::Sender<(SocketAddr, BytesMut)>;
 struct Routes {
     by_name: HashMap<String, (Inbox, Vec<SocketAddr>)>,
     by_address: HashMap<SocketAddr, Inbox>,
-}
-
-pub struct Answer {
-    pub text: String,
-    /// What [`Port::hang_up`] knows the connection by.
-    pub name: String,
 }
 
 pub struct Port {
@@ -76,19 +62,10 @@ impl Port {
         ips.into_iter().map(|ip| SocketAddr::new(ip, self.address.port())).collect()
     }
 
-    /// Answers an offer, telling the client to reach this port at `addresses`.
-    pub fn answer(
-        self: &Arc<Self>,
-        flow: Flow,
-        offer: &str,
-        addresses: &[SocketAddr],
-    ) -> Result<(Connection, Answer), DescriptionError> {
-        let [name, password] = [(); 2].map(|()| Alphanumeric.sample_string(&mut rand::rng(), SECRET_CHARS));
-        let (peer, answer) = Peer::answer(flow, offer, &name, password)?;
+    pub(crate) fn open_line(self: &Arc<Self>, name: &str) -> Line {
         let (sender, inbox) = mpsc::channel(INBOX_DATAGRAMS);
-        self.routes().by_name.insert(name.clone(), (sender, Vec::new()));
-        let line = Line { port: self.clone(), name: name.clone(), inbox };
-        Ok((Connection::new(peer, Wire::Shared(line)), Answer { text: answer.with_candidates(addresses), name }))
+        self.routes().by_name.insert(name.to_owned(), (sender, Vec::new()));
+        Line { port: self.clone(), name: name.to_owned(), inbox }
     }
 
     /// Ends the connection of this name, and tells whether there was one.

@@ -28,7 +28,7 @@ pub async fn measure(games: &[String]) -> Result<()> {
         if is_caught {
             jobs_until_caught.push(sent.len());
             for position in &sent {
-                let stored = site.club.analysis().look_up(position, 1).await?;
+                let stored = site.club.analysis().look_up(&kempelen_club::Principal::CommandLine, position, 1).await?;
                 let is_the_servers =
                     |stored: Cached| stored.trust == Trust::Verified && stored.evaluation == truths[position];
                 remaining += usize::from(!stored.is_none_or(is_the_servers));

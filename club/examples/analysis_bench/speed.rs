@@ -38,7 +38,11 @@ async fn measure_hits(site: &Site, subject: &str) -> Result<()> {
     let mut times = Vec::new();
     for key in keys.iter().cycle().take(LOOK_UPS) {
         let began = Instant::now();
-        site.club.analysis().look_up(key, 1).await?.ok_or("a reviewed position is missing")?;
+        site.club
+            .analysis()
+            .look_up(&kempelen_club::Principal::CommandLine, key, 1)
+            .await?
+            .ok_or("a reviewed position is missing")?;
         times.push(began.elapsed());
     }
     times.sort();

@@ -44,6 +44,12 @@ pub(super) async fn redeem(transaction: &mut Transaction, token: &str) -> Result
 
 pub(super) const SPENT: Error = Error::Forbidden(Forbidden::SpentLink);
 
+/// Succeeds if the link invites someone to sign up, without using it up.
+pub(super) async fn require_invitation(db: &sqlx::AnyPool, token: &str) -> Result<(), Error> {
+    let link = sqlx::query("SELECT 1 FROM account_links WHERE token_hash = $1 AND expires_at > $2 AND user_id IS NULL");
+    link.bind(secret::hash(token)).bind(time::wall().0).fetch_optional(db).await?.map(drop).ok_or(SPENT)
+}
+
 /// Whose password a link would reset, without using it up.
 pub(super) async fn holder(db: &sqlx::AnyPool, token: &str) -> Result<UserId, Error> {
     let holder = sqlx::query_scalar("SELECT user_id FROM account_links WHERE token_hash = $1 AND expires_at > $2");

@@ -48,6 +48,10 @@ impl Accounts {
         Ok(None)
     }
 
+    pub async fn check_reset_link(&self, token: &str) -> Result<(), Error> {
+        links::holder(self.db(), token).await.map(drop)
+    }
+
     /// Ends every session and token, in case the account was in the wrong hands, and returns a new session's token.
     pub async fn reset_password(&self, link_token: &str, password: &str, device: Device) -> Result<String, Error> {
         // The link is looked at first. So it costs a stranger no hash, and no stranger's guesses can hold it up.

@@ -41,14 +41,7 @@ impl Accounts {
         from: Device,
     ) -> Result<String, Error> {
         self.sign_ups.spend(&from.address.into())?;
-        let invitation = match (self.registration().await?, invitation) {
-            (Registration::Open, _) => None,
-            (Registration::Invitation, Some(invitation)) => Some(invitation),
-            (Registration::Invitation, None) => {
-                return Err(Error::Forbidden(Forbidden::NeedsInvitation));
-            }
-            (Registration::Closed, _) => return Err(Error::Forbidden(Forbidden::RegistrationClosed)),
-        };
+        let invitation = self.check_invitation(invitation).await?;
         let user = self.new_user(from.address.into(), name, password).await?;
         let mut transaction = self.store.begin_write().await?;
         if let Some(invitation) = invitation
@@ -58,6 +51,29 @@ impl Accounts {
         }
         let id = user.insert(&mut transaction, false).await?;
         sessions::begin(transaction, id, &from).await
+    }
+
+    /// Succeeds if signing up is possible now, and returns the invitation if that would use it up.
+    pub async fn check_invitation<'a>(&self, invitation: Option<&'a str>) -> Result<Option<&'a str>, Error> {
+        match (self.registration().await?, invitation) {
+            (Registration::Open, _) => Ok(None),
+            (Registration::Invitation, Some(token)) => {
+                links::require_invitation(self.db(), token).await.map(|()| invitation)
+            }
+            (Registration::Invitation, None) => Err(Forbidden::NeedsInvitation.into()),
+            (Registration::Closed, _) => Err(Forbidden::RegistrationClosed.into()),
+        }
+    }
+
+    pub async fn check_setup_link(&self, token: &str) -> Result<(), Error> {
+        let link = sqlx::query(
+            "SELECT 1 FROM setup_links WHERE token_hash = $1 AND NOT EXISTS (SELECT 1 FROM users WHERE admin = 1)",
+        );
+        link.bind(secret::hash(token))
+            .fetch_optional(self.db())
+            .await?
+            .map(drop)
+            .ok_or(Forbidden::SpentSetupLink.into())
     }
 
     /// Returns a new link's token if the site has no admin. Earlier links stop working.

@@ -7,7 +7,7 @@ use sqlx::AnyExecutor;
 
 use super::Analysis;
 use super::results::{self, Entry};
-use crate::{Error, Forbidden};
+use crate::{Error, Forbidden, Principal};
 
 /// Earlier positions are in every book. The cache still keeps quiet about them, but nobody is told off for asking.
 const OPENING: Ply = Ply(10);
@@ -15,7 +15,8 @@ const IN_RATED_GAME: Error = Error::Forbidden(Forbidden::PositionInRatedGame);
 
 impl Analysis {
     /// The deepest result with at least so many lines, whoever sent it.
-    pub async fn look_up(&self, position: &Key, lines: u8) -> Result<Option<Cached>, Error> {
+    pub async fn look_up(&self, principal: &Principal, position: &Key, lines: u8) -> Result<Option<Cached>, Error> {
+        self.games.require_no_rated_game(principal).await?;
         if !self.may_evaluate(position).await? {
             return Ok(None);
         }
@@ -24,7 +25,13 @@ impl Analysis {
     }
 
     /// For programs, which cannot be warned of an unverified result. It has fewer lines if none has as many.
-    pub async fn look_up_trusted(&self, position: &Key, lines: u8) -> Result<Option<Cached>, Error> {
+    pub async fn look_up_trusted(
+        &self,
+        principal: &Principal,
+        position: &Key,
+        lines: u8,
+    ) -> Result<Option<Cached>, Error> {
+        self.games.require_no_rated_game(principal).await?;
         if !self.may_evaluate(position).await? {
             return Ok(None);
         }

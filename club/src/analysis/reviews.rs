@@ -121,6 +121,7 @@ impl Analysis {
 
     async fn subject(&self, principal: &Principal, name: &str) -> Result<Game, Error> {
         const NO_GAME: Error = Error::NotFound(Missing::Game);
+        self.games.require_no_rated_game(principal).await?;
         let game = match name.strip_prefix("archive-") {
             Some(id) => self.archive.whole_game(principal, id.parse().map_err(|_| NO_GAME)?).await?,
             None => {
@@ -128,8 +129,8 @@ impl Analysis {
                 game.ok_or(Error::Invalid(Invalid::ReviewWithoutResult))?
             }
         };
-        // Or a player could import their game so far.
-        if let (false, Ok(end)) = (game.result.is_known(), Key::of(game.end())) {
+        // Or a player could import their game so far, with any result, and log out.
+        if let Ok(end) = Key::of(game.end()) {
             self.may_evaluate(&end).await?;
         }
         Ok(game)

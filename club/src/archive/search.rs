@@ -29,6 +29,7 @@ impl Archive {
     }
 
     pub async fn explore(&self, principal: &Principal, search: &Search) -> Result<Explored, Error> {
+        self.games.require_no_rated_game(principal).await?;
         self.ask_index(principal, search, Index::explore).await
     }
 
@@ -76,6 +77,9 @@ impl Archive {
         ask: impl FnOnce(&Index, &Query) -> T + Send + 'static,
     ) -> Result<T, Error> {
         let query = Query::new(search).map_err(Error::invalid)?;
+        if search.fields().any(|(name, _)| matches!(name, "fen" | "material")) {
+            self.games.require_no_rated_game(principal).await?;
+        }
         let index = self.index(principal, &search.collection).await?;
         self.read(principal.source(), move || ask(&index, &query)).await
     }

@@ -5,8 +5,6 @@ use std::sync::Arc;
 use kempelen_archive::Game;
 use kempelen_archive::storage::Block;
 use kempelen_archive::view::Search;
-use shakmaty::EnPassantMode;
-use shakmaty::fen::Fen;
 
 use super::import::Destination;
 use super::{Archive, first_game};
@@ -33,7 +31,7 @@ impl Archive {
         import.store(vec![block]).await?;
         let search = Search {
             collection: import.collection().to_string(),
-            fen: Fen::from_position(game.end(), EnPassantMode::Legal).to_string(),
+            fen: kempelen_archive::write_position(game.end()),
             sort: "added".to_owned(),
             ..Search::default()
         };

@@ -145,6 +145,15 @@ impl Challenges {
         self.commit_and_tell(transaction, vec![(pending, notice)]).await
     }
 
+    /// Whether the challenge could start without its maker losing by it. Only a clock makes that a hurry.
+    pub async fn can_start(&self, id: GameId) -> Result<bool, Error> {
+        let Pending { challenge, from, .. } = self.pending(id).await?;
+        if !self.notices.is_online(from) {
+            self.notices.exchange_online().await?;
+        }
+        Ok(challenge.terms.time_control.is_none() || self.notices.is_online(from))
+    }
+
     pub async fn find(&self, id: GameId) -> Result<Challenge, Error> {
         Ok(self.pending(id).await?.challenge)
     }

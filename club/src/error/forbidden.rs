@@ -46,8 +46,12 @@ pub enum Forbidden {
     #[error("Only an admin can import into the club's collections.")]
     ClubCollection,
 
-    #[error("This position is on the board in a rated game, so the site does not evaluate it now.")]
+    #[error("A rated game is being played in this position, so it is not analysed until that game moves on.")]
     PositionInRatedGame,
+    #[error("Engines, the explorer and reviews are off until your rated game is over.")]
+    InRatedGame,
+    #[error("Whoever made this challenge is not on the site at the moment. It can start once they are back.")]
+    ChallengerAway,
     #[error("A result from this account was not what the server found, so its results are refused for 30 days.")]
     ResultsBarred,
 }

@@ -10,7 +10,7 @@ use sqlx::{AnyConnection, AnyExecutor};
 
 use super::history::count_unfinished;
 use super::record::{GameRecord, Guard, NewRecord};
-use super::{GAME_CREATED, Games, PATIENCE, engine, terms};
+use super::{GAME_CREATED, Games, PATIENCE, engine, guard, terms};
 use crate::store::{Columns, Transaction};
 use crate::{Error, Member, Resource, accounts, ratings, time};
 
@@ -144,6 +144,9 @@ impl Games {
         for user in members {
             accounts::require_active(&mut **transaction, user).await?;
             require_room_for_a_game(&mut **transaction, user).await?;
+            if entrants.find(|entrant| matches!(entrant, Entrant::Engine { .. })).is_some() {
+                guard::require_no_rated_game(&mut **transaction, user).await?;
+            }
         }
         let ratings = BySide {
             white: entrants.white.rating(transaction, rules.time_control).await?,

@@ -14,6 +14,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::Games;
 use super::recall::Recall;
+use super::record::GameRecord;
 use super::terms::MAX_UNFINISHED_GAMES;
 use crate::limits::Source;
 use crate::pools::{self, Class, Pool, Priority};
@@ -71,8 +72,11 @@ pub struct SearchTask {
 }
 
 impl SearchTask {
-    pub fn begin(games: Arc<Games>, source: Source, game: &Game, level: u8) -> SearchTask {
+    pub fn begin(games: Arc<Games>, record: &GameRecord, game: &Game, level: u8) -> SearchTask {
         let (began, line) = (time::steady(), game.line());
+        // The search counts against the engine's opponent, so that many games slow only their own player's.
+        let (opponent, created_at) = (record.users[!line.turn()], record.info.created_at);
+        let source = opponent.map_or(Source::Site, Source::Member);
         let remaining = game.clock_reading(began).map(|reading| reading.remaining[line.turn()]);
         let question = Question {
             start_fen: line.fen_at(Ply(0)).to_string(),
@@ -84,6 +88,12 @@ impl SearchTask {
         let uses_cache = level == TOP_LEVEL && remaining.is_none_or(|remaining| remaining >= TIME_FOR_THE_CACHE);
         let (recall, rated, ply) = (uses_cache.then(|| Recall::new(line)).flatten(), game.rules().rated, line.ply());
         let task = tokio::spawn(async move {
+            // Or the member could copy their rated game's moves into this one, and the engine's answers back.
+            while let Some(member) = opponent
+                && !matches!(games.rated_game_since(member, created_at).await, Ok(None))
+            {
+                time::sleep_until(Some(time::steady() + RETRY_PAUSE)).await;
+            }
             let mut searches = Searches { games, source, used: Millis::ZERO };
             let shared = match recall {
                 Some(recall) => searches.move_through_cache(recall, rated).await,

@@ -26,7 +26,8 @@ use sqlx::AnyPool;
 
 use self::actor::GameActor;
 pub(crate) use self::creation::{Entrant, Origin, new_game_id, require_room_for_a_game, side_or_lot};
-pub(crate) use self::engine::{level as engine_level, ratings as engine_ratings};
+pub(crate) use self::engine::level as engine_level;
+pub use self::engine::ratings as engine_ratings;
 pub(crate) use self::history::count_unfinished;
 pub use self::history::{GameCursor, GameFilter, StoredGame};
 pub(crate) use self::messages::{Command, Snapshot};
@@ -121,7 +122,7 @@ impl Games {
     }
 
     pub(crate) async fn start(self: &Arc<Self>) -> Result<(), Error> {
-        self.guard_unguarded_games().await?;
+        self.renew_guards().await?;
         self.cluster.on_membership_change(self, Games::resume_unattended);
         if self.cluster.has_joined() { Ok(()) } else { self.clone().resume_unattended().await }
     }

@@ -6,8 +6,8 @@ use kempelen_game::{
     BoardId, BySide, ClockReading, Ending, GameId, Line, Millis, Odds, Offers, PlayedMove, Progress, Rules, Side,
     Start, Timestamp, UserId,
 };
-use shakmaty::zobrist::Zobrist64;
-use shakmaty::{Chess, EnPassantMode, Position};
+use shakmaty::zobrist::{Zobrist64, ZobristValue};
+use shakmaty::{Chess, Position};
 use sqlx::any::AnyRow;
 use sqlx::{AnyPool, FromRow, Row};
 
@@ -50,8 +50,10 @@ impl Guard {
         rules.rated.then(|| Guard { position: Guard::hash(line.position()), ply: line.ply().0 as i64 })
     }
 
+    /// Of the pieces alone, so that a FEN with other rights or another turn is no way round it.
     pub fn hash(position: &Chess) -> i64 {
-        position.zobrist_hash::<Zobrist64>(EnPassantMode::Legal).0.cast_signed()
+        let keys = position.board().iter().map(|(square, piece)| Zobrist64::zobrist_for_piece(square, piece).0);
+        keys.fold(0, |hash, key| hash ^ key).cast_signed()
     }
 }
 
@@ -206,6 +208,8 @@ impl GameRecord {
     pub fn view(&self) -> GameView {
         let clocks = self.progress.clocks.or(self.info.rules.starting_clocks());
         let status = GameStatus {
+            has_started: self.progress.moves.len() >= 2,
+            first_move_within: None,
             version: 0,
             clock: clocks.map(|remaining| ClockReading { remaining, running: None }),
             offers: Offers::default(),

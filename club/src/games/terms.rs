@@ -1,6 +1,8 @@
 //! From what a member asks for to the rules of a game.
 
 use kempelen_game::{Ending, Line, Millis, Odds, Ply, Rules, Side, Start, Terms};
+use shakmaty::fen::Fen;
+use shakmaty::{CastlingMode, Chess, EnPassantMode, PositionError};
 
 use crate::{Error, Invalid};
 
@@ -15,7 +17,7 @@ pub fn settle(mut terms: Terms) -> Result<Terms, Error> {
         return Err(Error::Invalid(Invalid::OddsClock));
     }
     if let Some(text) = terms.fen.take().filter(|text| !text.trim().is_empty()) {
-        let fen = text.trim().parse().map_err(Invalid::Fen)?;
+        let fen = without_stale_rights(text.trim().parse().map_err(Invalid::Fen)?, terms.chess960);
         let line = Line::new(&Start { fen: Some(fen), chess960: terms.chess960 }, []).map_err(Invalid::Line)?;
         if Ending::on_the_board(&line).is_some() {
             return Err(Error::Invalid(Invalid::OverAtTheStart));
@@ -24,6 +26,14 @@ pub fn settle(mut terms: Terms) -> Result<Terms, Error> {
     }
     terms.rated &= terms.time_control.is_some() && terms.own_clock.is_none() && terms.fen.is_none();
     Ok(terms)
+}
+
+/// Editors often leave a castling right or an en passant square that the position no longer allows.
+fn without_stale_rights(fen: Fen, chess960: bool) -> Fen {
+    let position = fen.clone().into_position::<Chess>(CastlingMode::from_chess960(chess960));
+    let position = position.or_else(PositionError::ignore_invalid_castling_rights);
+    let position = position.or_else(PositionError::ignore_invalid_ep_square);
+    position.map_or(fen, |position| Fen::from_position(&position, EnPassantMode::Legal))
 }
 
 /// The rules for settled terms, when whoever asked plays `side`.

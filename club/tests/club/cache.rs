@@ -52,7 +52,7 @@ async fn send(site: &Site, member: Option<&Member>, finding: Finding) -> Result<
 
 async fn trust(site: &Site, position: &Key) -> Option<Trust> {
     site.club.analysis().cache_report().await.unwrap();
-    site.club.analysis().look_up(position, 1).await.unwrap().map(|stored| stored.trust)
+    site.club.analysis().look_up(&principal(None), position, 1).await.unwrap().map(|stored| stored.trust)
 }
 
 async fn deeper_replaces_shallower_and_a_visitor_displaces_nobody(site: &mut Site) {
@@ -69,10 +69,13 @@ async fn deeper_replaces_shallower_and_a_visitor_displaces_nobody(site: &mut Sit
     assert_eq!((report.results, report.verified, credits), (2, 0, vec![(None, 1), (Some("Vera"), 2)]));
 
     site.restart().await;
-    let shown = site.club.analysis().look_up(&start, 1).await.unwrap().unwrap();
+    let shown = site.club.analysis().look_up(&principal(None), &start, 1).await.unwrap().unwrap();
     assert_eq!((shown.effort, shown.trust), (efforts[2], Trust::Unverified));
-    assert_eq!(site.club.analysis().look_up_trusted(&start, 5).await.unwrap().unwrap().effort, efforts[1]);
-    assert_eq!(site.club.analysis().look_up(&start, 3).await.unwrap(), None);
+    assert_eq!(
+        site.club.analysis().look_up_trusted(&principal(None), &start, 5).await.unwrap().unwrap().effort,
+        efforts[1]
+    );
+    assert_eq!(site.club.analysis().look_up(&principal(None), &start, 3).await.unwrap(), None);
     let days = site.club.analysis().cache_report().await.unwrap().days;
     assert_eq!(days.iter().fold((0, 0), |(asked, hits), day| (asked + day.asked, hits + day.hits)), (3, 2));
 }
@@ -86,7 +89,10 @@ async fn a_popular_lie_is_caught_and_takes_the_senders_results_along(site: &mut 
 
     until(async || trust(site, &lied_about).await == Some(Trust::Verified)).await;
     let truth = honest(lied_about.clone(), Effort::REVIEW).evaluation;
-    assert_eq!(site.club.analysis().look_up(&lied_about, 1).await.unwrap().unwrap().evaluation, truth);
+    assert_eq!(
+        site.club.analysis().look_up(&principal(None), &lied_about, 1).await.unwrap().unwrap().evaluation,
+        truth
+    );
     assert_eq!(trust(site, &also_sent).await, None);
     assert_eq!(trust(site, &sent_by_vera).await, Some(Trust::Sampled));
     assert!(matches!(send(site, Some(&liar), honest(also_sent, Effort::REVIEW)).await, Err(Error::Forbidden(_))));
@@ -98,7 +104,7 @@ async fn a_popular_result_of_a_visitor_becomes_verified(site: &mut Site) {
     for position in [&popular, &other] {
         send(site, None, honest(position.clone(), Effort::REVIEW)).await.unwrap();
     }
-    assert_eq!(site.club.analysis().look_up_trusted(&popular, 1).await.unwrap(), None);
+    assert_eq!(site.club.analysis().look_up_trusted(&principal(None), &popular, 1).await.unwrap(), None);
     until(async || trust(site, &popular).await == Some(Trust::Verified)).await;
     assert_eq!(trust(site, &other).await, Some(Trust::Unverified));
 }
@@ -127,13 +133,17 @@ async fn the_cache_forgets_what_is_not_asked_for(site: &mut Site) {
     for position in &positions {
         send(site, None, false_claim(position.clone(), Effort::REVIEW)).await.unwrap();
     }
-    site.club.analysis().look_up(&positions[0], 1).await.unwrap();
+    site.club.analysis().look_up(&principal(None), &positions[0], 1).await.unwrap();
     // Use is recorded to the millisecond.
     tokio::time::sleep(std::time::Duration::from_millis(2)).await;
     site.club.analysis().limit_cache(2);
     assert_eq!(site.club.analysis().cache_report().await.unwrap().results, 2);
     for (position, is_kept) in positions.iter().zip([true, false, true]) {
-        assert_eq!(site.club.analysis().look_up(position, 1).await.unwrap().is_some(), is_kept, "{position}");
+        assert_eq!(
+            site.club.analysis().look_up(&principal(None), position, 1).await.unwrap().is_some(),
+            is_kept,
+            "{position}"
+        );
     }
 }
 
@@ -143,26 +153,33 @@ async fn a_rated_game_in_progress_is_not_evaluated(site: &mut Site) {
     let mut screens = pair(site, [&vera, &judit], terms("600+0", true)).await;
     let (early, late) = (after("e2e4 e7e5"), after(&format!("e2e4 e7e5 {LATER_MOVES}")));
     send(site, Some(&vera), false_claim(early.clone(), Effort::REVIEW)).await.unwrap();
-    assert_eq!(site.club.analysis().look_up_trusted(&early, 1).await.unwrap(), None);
+    assert_eq!(site.club.analysis().look_up_trusted(&principal(None), &early, 1).await.unwrap(), None);
 
     for (ply, uci) in (2..).zip(LATER_MOVES.split(' ')) {
         screens[ply % 2].until(|game| game.moves.len() == ply).await;
         screens[ply % 2].play(uci).await.unwrap();
     }
     let [screen, _] = screens;
-    assert!(site.club.analysis().look_up_trusted(&early, 1).await.unwrap().is_some());
-    assert!(matches!(site.club.analysis().look_up(&late, 1).await, Err(Error::Forbidden(_))));
+    assert!(site.club.analysis().look_up_trusted(&principal(None), &early, 1).await.unwrap().is_some());
+    assert!(matches!(site.club.analysis().look_up(&principal(None), &late, 1).await, Err(Error::Forbidden(_))));
     assert!(site.club.analysis().request_review(&principal(None), &screen.id().to_string()).await.is_err());
+    let without_castling =
+        Key::of(&kempelen_archive::read_position(&late.as_str().replace("KQkq", "-")).unwrap()).unwrap();
+    assert_ne!(without_castling, late);
+    assert!(matches!(
+        site.club.analysis().look_up(&principal(None), &without_castling, 1).await,
+        Err(Error::Forbidden(_))
+    ));
 
     // As the release before guards left a game in progress.
     site.sql("UPDATE games SET guarded_position = NULL, guarded_ply = NULL").await;
     site.restart().await;
-    assert!(matches!(site.club.analysis().look_up(&late, 1).await, Err(Error::Forbidden(_))));
+    assert!(matches!(site.club.analysis().look_up(&principal(None), &late, 1).await, Err(Error::Forbidden(_))));
     let mut screen = Screen::open(site, screen.id(), Some(&vera)).await;
 
     screen.subscription.act(kempelen_game::Action::Resign).await.unwrap();
     screen.until_over().await;
-    assert_eq!(site.club.analysis().look_up(&late, 1).await.unwrap(), None);
+    assert_eq!(site.club.analysis().look_up(&principal(None), &late, 1).await.unwrap(), None);
     site.club.analysis().request_review(&principal(None), &screen.id().to_string()).await.unwrap();
 }
 

@@ -14,6 +14,8 @@ on_both_databases!(
     a_game_can_be_claimed_from_an_opponent_who_has_left,
     an_agreed_pause_outlasts_a_restart,
     chat_rooms_are_apart_and_limited,
+    spectators_do_not_push_the_players_lines_out,
+    a_takeback_to_the_first_move_outlasts_a_restart,
     profiles_and_leaderboards_count_finished_games,
 );
 
@@ -150,6 +152,35 @@ async fn chat_rooms_are_apart_and_limited(site: &mut Site) {
     let flood =
         futures_util::future::join_all((0..9).map(|_| club.chat().say(&judit, id, Room::Player, "hurry"))).await;
     assert_eq!(flood.iter().filter(|said| matches!(said, Err(Error::TooMany { .. }))).count(), 4);
+}
+
+async fn spectators_do_not_push_the_players_lines_out(site: &mut Site) {
+    let [vera, judit, nona] = [site.member("Vera").await, site.member("Judit").await, site.member("Nona").await];
+    let id = pair(site, [&vera, &judit], terms("untimed", false)).await[0].id();
+    site.club.chat().say(&vera, id, Room::Player, "good luck").await.unwrap();
+    site.sql(&format!(
+        "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 250)
+         INSERT INTO chat_lines (game_id, room, user_id, text, created_at) SELECT '{id}', 'spectator', {}, 'go', n FROM numbers",
+        nona.id()
+    ))
+    .await;
+    let _follower = site.club.chat().follow(id, None).await.unwrap();
+    site.club.chat().say(&nona, id, Room::Spectator, "one more").await.unwrap();
+    assert_eq!(site.club.chat().lines(&judit, id).await.unwrap().len(), 1);
+    let shown = site.club.chat().lines(&nona, id).await.unwrap();
+    assert_eq!((shown.len(), shown[199].text.as_str()), (200, "one more"));
+}
+
+async fn a_takeback_to_the_first_move_outlasts_a_restart(site: &mut Site) {
+    let [vera, judit] = [site.member("Vera").await, site.member("Judit").await];
+    let [white, black] = pair(site, [&vera, &judit], terms("600+0", false)).await;
+    white.subscription.act(Action::Takeback).await.unwrap();
+    black.subscription.act(Action::AcceptTakeback).await.unwrap();
+    site.restart().await;
+    let mut white = Screen::open(site, white.id(), Some(&vera)).await;
+    white.until(|game| game.status.hold.is_none()).await;
+    let status = &white.game.status;
+    assert_eq!((white.game.moves.len(), status.has_started, status.first_move_within), (0, true, None));
 }
 
 async fn profiles_and_leaderboards_count_finished_games(site: &mut Site) {

@@ -2,7 +2,7 @@ use kempelen_club::{Error, Member};
 use kempelen_game::elo::Standing;
 use kempelen_game::protocol::ServerMessage;
 use kempelen_game::{Action, Ending, GameResult, Hold, Millis, Reason, Refusal, Side, Speed, Terms};
-use kempelen_testing::{Screen, Site, on_both_databases, skip_seconds, terms};
+use kempelen_testing::{Screen, Site, on_both_databases, pair, skip_seconds, terms};
 
 on_both_databases!(
     a_flag_stores_result_clocks_and_rating_together_once,
@@ -46,11 +46,12 @@ async fn a_flag_stores_result_clocks_and_rating_together_once(site: &mut Site) {
 
 async fn games_that_end_together_each_count(site: &mut Site) {
     let vera = site.member("Vera").await;
-    let (one, two) =
-        (Screen::under_way(site, &vera, "300+0", true).await, Screen::under_way(site, &vera, "300+0", true).await);
+    let [judit, nona] = [site.member("Judit").await, site.member("Nona").await];
+    let [one, _] = pair(site, [&vera, &judit], terms("300+0", true)).await;
+    let [two, _] = pair(site, [&vera, &nona], terms("300+0", true)).await;
     tokio::try_join!(one.subscription.act(Action::Resign), two.subscription.act(Action::Resign)).unwrap();
-    let engine = one.game.info.players.black.rating.unwrap().rating;
-    assert_eq!(blitz(site, &vera).await, Standing::default().after(engine, 0.0).after(engine, 0.0));
+    let newcomer = Standing::default().rating;
+    assert_eq!(blitz(site, &vera).await, Standing::default().after(newcomer, 0.0).after(newcomer, 0.0));
 }
 
 async fn aborted_casual_and_untimed_games_are_not_rated(site: &mut Site) {
@@ -163,7 +164,7 @@ async fn challenges_have_limits(site: &mut Site) {
     assert!(refusal(1, from("8/8/8/8/8/8/8/K7 w - - 0 1")).await.contains("missing king"));
     assert!(refusal(1, from("k7/8/8/8/8/8/8/K7 w - - 0 1")).await.contains("already over"));
     for _ in 0..8 {
-        site.club.games().play_engine(&vera, 1, terms("60+0", true)).await.unwrap();
+        site.club.games().play_engine(&vera, 1, terms("60+0", false)).await.unwrap();
     }
     assert!(refusal(1, terms("60+0", true)).await.contains("8 unfinished games"));
 }

@@ -11,6 +11,7 @@ mod deadlines;
 mod deletion;
 mod games;
 mod limits;
+mod no_help;
 mod repeats;
 mod reviews;
 mod saves;

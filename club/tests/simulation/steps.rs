@@ -16,7 +16,7 @@ pub enum Step {
         request: Request,
         delivery: Delivery,
     },
-    /// Logs in, or if the account has been deleted takes its name for a new one.
+    /// Logs in, or if the account has been deleted takes its name for a new one. Then it opens the tabs.
     SignUp(usize),
     OpenTabs(usize),
     CloseTabs(usize),
@@ -83,8 +83,8 @@ pub fn history(seed: u64, steps: u64) -> Vec<Step> {
 fn step(random: &mut StdRng) -> Step {
     let member = random.random_range(0..MEMBERS);
     match random.random_range(0..200) {
-        0..6 => Step::SignUp(member),
-        6..18 => Step::OpenTabs(member),
+        0..12 => Step::SignUp(member),
+        12..18 => Step::OpenTabs(member),
         18..22 => Step::CloseTabs(member),
         22..31 => Step::Wait(*[1, 3, 3, 10, 10, 20, 45, 100, 2000].choose(random).unwrap()),
         31 if random.random_ratio(1, 4) => Step::Wait(22 * 24 * 3600),
@@ -112,9 +112,8 @@ fn request(random: &mut StdRng) -> Request {
         75..79 => Request::Queue,
         79 => Request::Sit,
         80..86 => Request::TakeTurn,
-        86 => Request::DeleteOwnAccount,
-        87..92 => Request::Suspend(random.random_ratio(1, 4)),
-        92..94 => Request::Delete,
+        86 => *[Request::DeleteOwnAccount, Request::Delete].choose(random).unwrap(),
+        87..94 => Request::Suspend(random.random_ratio(1, 6)),
         94..96 => Request::Abort,
         96..99 => Request::Void(number),
         _ => Request::RenameCollection(number),

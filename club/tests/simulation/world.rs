@@ -58,7 +58,11 @@ impl World {
     pub async fn take(&mut self, step: &Step) {
         match *step {
             Step::Request { member, request, delivery } => self.deliver(member, request, delivery).await,
-            Step::SignUp(place) => _ = self.sign_up(place).await,
+            Step::SignUp(place) => {
+                if self.sign_up(place).await.is_ok() {
+                    self.tabs[place] = self.open_tabs(place).await.ok();
+                }
+            }
             Step::OpenTabs(place) => self.tabs[place] = self.open_tabs(place).await.ok(),
             Step::CloseTabs(place) => self.tabs[place] = None,
             Step::Wait(seconds) => skip_seconds(seconds).await,

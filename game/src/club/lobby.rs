@@ -12,6 +12,8 @@ pub struct LobbyView {
     /// Empty for a visitor.
     pub standings: Vec<(Speed, Standing)>,
     pub boards: Vec<BoardView>,
+    /// The names of the first few members who are online, and how many there are in all.
+    pub online: (Vec<String>, usize),
     pub seeks: Vec<Challenge>,
     pub yours: Vec<GameSummary>,
     pub live: Vec<GameSummary>,

@@ -1,9 +1,7 @@
 //! Endings that come from time passing.
 
-use shakmaty::Position;
-
 use super::{Game, Hold, Refusal};
-use crate::{Ending, Millis, Reason, Side, Timestamp};
+use crate::{Ending, Millis, Reason, Side, Timestamp, helpmate};
 
 /// Where nobody is kept waiting for a first move, the game is only cleared away after this long.
 const UNSTARTED_LIFETIME: Millis = Millis::days(1);
@@ -29,6 +27,18 @@ impl Game {
         self.patience().map(|(since, limit)| since + (limit - self.waited_before))
     }
 
+    /// How long is left to make a first move, while an opponent is kept waiting for it.
+    pub fn first_move_within(&self, now: Timestamp) -> Option<Millis> {
+        let is_counting = !self.has_started() && self.hold().is_none() && self.first_move_limit().is_some();
+        self.patience_ends().filter(|_| is_counting).map(|due| (due - now).max(Millis::ZERO))
+    }
+
+    /// A physical board keeps its own, more patient watch on idle players.
+    fn first_move_limit(&self) -> Option<Millis> {
+        let timed = self.rules.time_control.filter(|_| self.rules.is_between_people() && !self.rules.on_board);
+        timed.map(|control| control.first_move_limit())
+    }
+
     /// Carries on a wait of which only so much is left.
     pub fn resume_patience(&mut self, left: Millis) {
         self.waited_before = self.patience().map_or(Millis::ZERO, |(_, limit)| (limit - left).max(Millis::ZERO));
@@ -41,9 +51,7 @@ impl Game {
         } else if self.is_held_for(Hold::Agreed) {
             Some((self.paused_at, LONGEST_PAUSE))
         } else if !self.has_started() {
-            // A physical board keeps its own, more patient watch on idle players.
-            let timed = self.rules.time_control.filter(|_| self.rules.is_between_people() && !self.rules.on_board);
-            Some((self.turn_began, timed.map_or(UNSTARTED_LIFETIME, |control| control.first_move_limit())))
+            Some((self.turn_began, self.first_move_limit().unwrap_or(UNSTARTED_LIFETIME)))
         } else if self.clock.is_none() {
             Some((self.turn_began, UNTIMED_PATIENCE))
         } else {
@@ -99,8 +107,7 @@ impl Game {
         self.end(ending, now);
     }
 
-    /// Judged by material alone: a locked pawn wall or a forced capture is not searched for.
-    fn can_mate(&self, side: Side) -> bool {
-        !self.line.position().has_insufficient_material(side.into())
+    pub(super) fn can_mate(&self, side: Side) -> bool {
+        helpmate::can_mate(self.line.position(), side.into())
     }
 }

@@ -94,12 +94,16 @@ pub enum Action {
     Resign,
     /// Offers a draw, or accepts the opponent's offer.
     Draw,
+    /// Unlike [`Action::Draw`], it never becomes an offer, however late it comes. So too for the other two.
+    AcceptDraw,
     DeclineDraw,
     /// Asks for a takeback, or grants the opponent's request.
     Takeback,
+    AcceptTakeback,
     DeclineTakeback,
     /// Asks to pause or to play on, or agrees to the opponent's request.
     Pause,
+    AcceptPause,
     DeclinePause,
     /// These end a game whose other player has gone.
     ClaimWin,
@@ -135,6 +139,8 @@ pub struct Game {
     absent_since: BySide<Option<Timestamp>>,
     /// How much of the current wait for a player had passed before the game was carried on.
     waited_before: Millis,
+    /// A game that is taken back to its first move is still under way.
+    was_taken_back: bool,
 }
 
 impl Game {
@@ -155,6 +161,7 @@ impl Game {
             paused_at: now,
             absent_since: BySide::default(),
             waited_before: Millis::ZERO,
+            was_taken_back: false,
         };
         game.set_hold(Hold::Agreed, progress.paused, now);
         game.begin_turn(now);
@@ -204,7 +211,13 @@ impl Game {
 
     /// Whether both sides have moved. Until then the clocks wait and the game can be aborted.
     pub fn has_started(&self) -> bool {
-        self.line.ply() >= Ply(2)
+        self.line.ply() >= Ply(2) || self.was_taken_back
+    }
+
+    /// For a game that is carried on after a takeback, which its moves do not show.
+    pub fn resume_after_takeback(&mut self, now: Timestamp) {
+        self.was_taken_back = true;
+        self.run_clock(now);
     }
 
     /// A refused action changes nothing. A move that comes too late is not played, and loses on time.
@@ -220,14 +233,18 @@ impl Game {
             }
             Action::Resign if !self.has_started() => Err(Refusal::NotStarted),
             Action::Resign => {
-                self.end(Ending::win(!side, Reason::Resignation), now);
+                let result = if self.can_mate(!side) { GameResult::win_for(!side) } else { GameResult::Draw };
+                self.end(Ending { result, reason: Reason::Resignation }, now);
                 Ok(())
             }
-            Action::Draw => self.offer_draw(side, now),
+            Action::AcceptDraw if self.offers.draw != Some(!side) => Err(Refusal::NoOffer),
+            Action::AcceptTakeback if self.offers.takeback != Some(!side) => Err(Refusal::NoOffer),
+            Action::AcceptPause if self.offers.pause != Some(!side) => Err(Refusal::NoOffer),
+            Action::Draw | Action::AcceptDraw => self.offer_draw(side, now),
             Action::DeclineDraw => self.decline_draw(side),
-            Action::Takeback => self.ask_takeback(side, now),
+            Action::Takeback | Action::AcceptTakeback => self.ask_takeback(side, now),
             Action::DeclineTakeback => self.decline_takeback(side, now),
-            Action::Pause => self.ask_pause(side, now),
+            Action::Pause | Action::AcceptPause => self.ask_pause(side, now),
             Action::DeclinePause => self.decline_pause(side, now),
             Action::ClaimWin => self.claim_game(side, true, now),
             Action::ClaimDraw => self.claim_game(side, false, now),

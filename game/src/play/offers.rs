@@ -114,6 +114,7 @@ impl Game {
 
     /// Goes back to `ply`, with each clock as it stood after that side's last remaining move.
     fn rewind(&mut self, ply: Ply, now: Timestamp) {
+        self.was_taken_back = true;
         self.line.truncate(ply);
         self.moves.truncate(ply.0);
         if let (Some(clock), Some(start)) = (&mut self.clock, self.rules.starting_clocks()) {

@@ -9,8 +9,8 @@ use axum::http::request::Parts;
 use axum::http::{HeaderName, StatusCode};
 use axum::response::{IntoResponse, Response};
 use futures_util::future::BoxFuture;
-use kempelen_app::request::Arrival;
-use kempelen_club::{Club, Error, Member, Missing};
+use kempelen_app::request::{Arrival, principal_of};
+use kempelen_club::{Club, Error, Member, Missing, Principal};
 use kempelen_game::club::Scope;
 use kempelen_game::{GameId, Millis, Side};
 use serde_json::{Map, Value, json};
@@ -64,6 +64,8 @@ pub struct Call {
     pub wants_json: bool,
     /// How long the request has waited for the server.
     pub waited: Millis,
+    /// Whoever is known to be asking, even where no token is needed.
+    pub principal: Principal,
     member: Option<Member>,
     /// From the path, the query, and a JSON or form body.
     parameters: HashMap<String, String>,
@@ -79,6 +81,7 @@ impl Call {
     ) -> Result<Call, HttpError> {
         let Arrival { site, .. } = head.extensions.remove().expect("every request has been traced");
         let (Bearer { member, waited }, headers) = (head.extensions.remove().unwrap_or_default(), &head.headers);
+        let principal = member.as_ref().map_or_else(|| principal_of(&head), Principal::from);
         let member = match endpoint.access {
             Access::Anyone => None,
             Access::Token(scopes) => Some(authorise(member.ok_or(Error::BadToken)?, scopes, endpoint.path)?),
@@ -104,6 +107,7 @@ impl Call {
             body: String::from_utf8_lossy(body).into_owned(),
             wants_json,
             waited,
+            principal,
             member,
             parameters,
         })

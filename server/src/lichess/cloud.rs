@@ -1,5 +1,6 @@
 use kempelen_analysis::cache::Cached;
 use kempelen_analysis::{Effort, Key, Score, Variation};
+use kempelen_archive::{read_chess960_position, read_position};
 use kempelen_club::{Error, Missing};
 use serde_json::{Value, json};
 
@@ -12,12 +13,12 @@ pub async fn evaluation(call: Call) -> Reply {
     }
     // Lichess's links write a FEN's spaces as underscores.
     let fen = call.required::<String>("fen")?.replace('_', " ");
-    let position = kempelen_archive::read_position(&fen)
-        .map_err(|cause| HttpError::bad_request(format!("The FEN cannot be used: {cause}.")))?;
+    let read = if call.text("variant") == Some("chess960") { read_chess960_position } else { read_position };
+    let position = read(&fen).map_err(|cause| HttpError::bad_request(format!("The FEN cannot be used: {cause}.")))?;
     let key = Key::of(&position).map_err(HttpError::bad_request)?;
     let lines = call.optional::<u8>("multiPv")?.unwrap_or(1).clamp(1, Effort::MAX_LINES);
 
-    let stored = call.club.analysis().look_up_trusted(&key, lines).await?;
+    let stored = call.club.analysis().look_up_trusted(&call.principal, &key, lines).await?;
     let Cached { effort, evaluation, .. } = stored.ok_or(Error::NotFound(Missing::Evaluation))?;
     let pvs: Value = evaluation.lines.iter().take(lines.into()).map(variation).collect();
     reply(json!({"fen": fen, "knodes": effort.nodes / 1000, "depth": evaluation.depth, "pvs": pvs}))

@@ -81,6 +81,7 @@ fn status(ending: Option<Ending>) -> Value {
         None => (20, "started"),
         Some(Reason::Aborted | Reason::Voided) => (25, "aborted"),
         Some(Reason::Checkmate) => (30, "mate"),
+        Some(Reason::Resignation) if ending.is_some_and(|ending| ending.result.winner().is_none()) => (34, "draw"),
         Some(Reason::Resignation) => (31, "resign"),
         Some(Reason::Stalemate) => (32, "stalemate"),
         Some(Reason::Abandoned) => (33, "timeout"),

@@ -43,8 +43,11 @@ fn build_with_bounds(club: Club, video: Router, reach: reach::Options, bound_of:
     let pages = LeptosOptions::builder().output_name("app").site_pkg_dir(assets::FOLDER).build();
     let site = Site { club: club.clone(), pages: pages.clone() };
     let context = {
-        let club = club.clone();
-        move || provide_context(club.clone())
+        let (club, sections) = (club.clone(), assets::sections());
+        move || {
+            provide_context(club.clone());
+            provide_context(sections.clone());
+        }
     };
     let document = move || kempelen_app::document(pages.clone());
     let page_routes = leptos_axum::generate_route_list(kempelen_app::App);

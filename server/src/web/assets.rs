@@ -11,6 +11,8 @@ use axum::extract::Request;
 use axum::http::HeaderValue;
 use axum::http::header::CACHE_CONTROL;
 use axum::response::IntoResponse;
+use leptos::WasmSplitManifest;
+use leptos::prelude::ArcStoredValue;
 use tokio::io::{AsyncRead, AsyncSeek, ReadBuf};
 use tower::ServiceExt;
 use tower_http::services::ServeDir;
@@ -18,6 +20,16 @@ use tower_http::services::fs::{Backend, File, Metadata};
 
 // Defines `FILES`, and `FOLDER`, whose name changes with their content so that browsers can keep them for good.
 include!(concat!(env!("OUT_DIR"), "/assets.rs"));
+
+// Defines `SECTIONS`, with the wasm files that each needs, and their `LOADER`.
+include!(concat!(env!("OUT_DIR"), "/sections.rs"));
+
+/// From this Leptos has a page fetch its section's files at once, beside the main module.
+pub fn sections() -> WasmSplitManifest {
+    let files =
+        SECTIONS.iter().map(|(name, files)| (name.to_string(), files.iter().map(ToString::to_string).collect()));
+    WasmSplitManifest(ArcStoredValue::new((format!("/{FOLDER}"), files.collect(), LOADER.to_owned())))
+}
 
 pub async fn serve(request: Request) -> impl IntoResponse {
     let Ok(mut response) =

@@ -118,7 +118,7 @@ impl Cost {
             "/healthz" => Asset,
 
             "/" | "/{id}" | "/@/{name}" | "/players" | "/live" | "/challenge/{id}" | "/settings" => Read,
-            "/login" | "/signup" | "/setup" | "/reset" => Read,
+            "/play" | "/login" | "/signup" | "/setup" | "/reset" | "/data/entrance" | "/data/engine-ratings" => Read,
             "/board/{board}" | "/board/{board}/tablet" | "/board/{board}/operate" => Read,
             "/admin" | "/admin/{section}" | "/admin/fair-play" | "/admin/fair-play/{id}" => Read,
             "/archive/collections" | "/form/archive-collections" | "/form/archive-imports" | "/form/look-up" => Read,

@@ -70,5 +70,6 @@ async fn relay(club: &Club, member: &Member, peer: &mut Peer) -> Result<(), Gone
 /// The challenges are read first, so that one which is just becoming a game is in at least one of the lists.
 async fn state(club: &Club, member: &Member) -> Result<MemberNews, Error> {
     let challenges = club.challenges().of_member(member).await?;
-    Ok(MemberNews::State { challenges, starting: club.games().starting(member).await? })
+    let (starting, rated_game) = (club.games().starting(member).await?, club.games().rated_game_of(member).await?);
+    Ok(MemberNews::State { challenges, starting, rated_game })
 }

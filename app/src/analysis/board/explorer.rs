@@ -10,6 +10,7 @@ use crate::analysis::study::Study;
 use crate::archive::calls::explore_position;
 use crate::archive::{explorer, search_address};
 use crate::browser;
+use crate::inbox::Inbox;
 use crate::problem::Problem;
 
 /// Positions that are stepped past faster than this are not looked up.
@@ -20,6 +21,8 @@ pub fn panel(study: Study, is_open: RwSignal<bool>, first: Option<Explored>) -> 
     let fen = Memo::new(move |_| study.cursor.step.get().fen);
     let answer = RwSignal::new(first.map(|explored| (fen.get_untracked(), Ok::<_, Problem>(explored))));
     let is_stale = Memo::new(move |_| answer.read().as_ref().is_none_or(|(answered, _)| *answered != *fen.read()));
+    let is_playing = Inbox::get().is_in_rated_game();
+    Effect::watch(move || is_playing.get(), move |_, _, _| answer.set(None), false);
     let ask = move |asked: String| async move {
         let explored = explore_position(asked.clone()).await;
         if fen.try_get_untracked().as_ref() == Some(&asked) {

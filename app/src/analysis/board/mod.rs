@@ -12,34 +12,37 @@ use leptos::prelude::*;
 use leptos_meta::Title;
 use leptos_router::hooks::{use_navigate, use_params_map};
 use shakmaty::{Chess, Position};
+use wasm_bindgen::JsCast;
 
 use super::calls::{Opened, open_board};
 use super::review::Review;
-use crate::analysis::study::{Draft, Study};
+use crate::analysis::study::{Draft, OWN_BOARD, Study};
 use crate::analysis::tree;
 use crate::archive::ABRIDGED;
 use crate::archive::cursor::Cursor;
 use crate::archive::editor::editor;
+use crate::inbox::Inbox;
 use crate::pages::query;
 use crate::problem::{Problem, when_loaded};
-use crate::viewer;
 use crate::widgets::button;
-
-/// The name of the draft on the board that `/analysis` shows.
-const OWN_BOARD: &str = "";
+use crate::{browser, viewer};
 
 #[component]
 pub fn AnalysisPage() -> impl IntoView {
     let query = query();
     let field = move |name: &str| query.read().get(name).filter(|value| !value.is_empty());
-    let opened = Resource::new(move || (field("fen"), field("game")), |(fen, game)| open_board(fen, game));
+    let is_playing = Inbox::get().is_in_rated_game();
+    let source = move || (field("fen"), field("game"), field("game").is_some() && is_playing.get());
+    let opened = Resource::new(source, |(fen, game, _)| open_board(fen, game));
     when_loaded(opened, |opened| page(opened, false))
 }
 
 #[component]
 pub fn ReviewPage() -> impl IntoView {
     let params = use_params_map();
-    let opened = Resource::new(move || params.read().get("subject"), |subject| open_board(None, subject));
+    let is_playing = Inbox::get().is_in_rated_game();
+    let source = move || (params.read().get("subject"), is_playing.get());
+    let opened = Resource::new(source, |(subject, _)| open_board(None, subject));
     when_loaded(opened, |opened| page(opened, true))
 }
 
@@ -79,10 +82,10 @@ fn layout(
     // Whatever is loaded goes to the own board, so that a link to a game or a position always shows just that.
     let load = Callback::new(move |draft: Draft| {
         if is_own_board {
-            study.replace(draft);
+            study.load(draft);
             window().scroll_to_with_x_and_y(0.0, 0.0);
         } else {
-            draft.hand_to(OWN_BOARD);
+            draft.hand_over();
             navigate("/analysis", Default::default());
         }
     });
@@ -105,7 +108,7 @@ fn layout(
         <Title text=title />
         {problem.map(|problem| view! { <p class="problem analysis-problem" role="alert">{problem.error}</p> })}
         {setup}
-        <div class="analysis" class:with-players=has_players class:with-review=is_game hidden=is_editing>
+        <div class="analysis" class:with-players=has_players class:with-review=is_game hidden=is_editing on:click=release_focus>
             {table::table_and_tools(study, explored, review)}
             <section class="card stack about">
                 <header>
@@ -119,6 +122,7 @@ fn layout(
                 <div class="buttons">
                     {button(icons::LuPencil, "Set up a position", move || is_editing.set(true))}
                     {button(icons::LuRotateCcw, "New board", move || set_up.run(Chess::new()))}
+                    {move || study.can_undo_load().then(|| button(icons::LuUndo2, "Bring back the earlier board", move || study.undo_load()))}
                 </div>
                 <small class="keys">
                     "← → step, ↑ ↓ start and end, V next variation, F flip, L engine, Space best move"
@@ -131,4 +135,16 @@ fn layout(
         </div>
     }
     .into_any()
+}
+
+/// A control that was clicked gives the focus up, so that Space plays the best move and does not work it again.
+fn release_focus(event: leptos::ev::MouseEvent) {
+    if event.detail() > 0 {
+        // A click on a label focuses its box only afterwards.
+        request_animation_frame(|| {
+            let control =
+                document().active_element().filter(|_| browser::has_focus("button, summary, [type=checkbox]"));
+            control.map(|control| control.unchecked_into::<web_sys::HtmlElement>().blur());
+        });
+    }
 }

@@ -5,7 +5,6 @@ use kempelen_archive::read_position;
 use kempelen_archive::view::Step;
 use leptos::ev::{Event, FocusEvent, MouseEvent, SubmitEvent};
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use leptos_router::location::Url;
 use serde::Deserialize;
 use shakmaty::Chess;
@@ -15,6 +14,7 @@ use web_sys::{Element, HtmlInputElement, RequestInit, Response};
 use crate::analysis::study::{Draft, Study};
 use crate::archive::heading::Heading;
 use crate::problem::{FormProblem, Problem};
+use crate::submission::Submission;
 use crate::widgets::icon;
 
 #[derive(Deserialize)]
@@ -70,21 +70,11 @@ fn fen_form(study: Study, load: Callback<Draft>) -> AnyView {
 }
 
 fn pgn_form(study: Study, load: Callback<Draft>) -> AnyView {
-    let (pgn, text, problem) =
-        (Memo::new(move |_| study.draft().pgn()), RwSignal::new(String::new()), RwSignal::new(None));
-    Effect::new(move || {
-        text.set(pgn.get());
-        problem.set(None);
-    });
-    let send = move |body: JsValue| {
-        spawn_local(async move {
-            let read = read_pgn(&body).await;
-            problem.try_set(read.as_ref().err().cloned());
-            if let Ok(draft) = read {
-                load.try_run(draft);
-            }
-        });
-    };
+    let (pgn, text, reading) =
+        (Memo::new(move |_| study.draft().pgn()), RwSignal::new(String::new()), Submission::new());
+    Effect::new(move || text.set(pgn.get()));
+    reading.on_success(move |draft| load.run(draft));
+    let send = move |body: JsValue| reading.send(async move { read_pgn(&body).await });
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         send(text.get_untracked().into());
@@ -107,7 +97,7 @@ fn pgn_form(study: Study, load: Callback<Draft>) -> AnyView {
                 "PGN"
                 <textarea rows="7" autocapitalize="none" spellcheck="false" bind:value=text></textarea>
             </label>
-            <FormProblem problem />
+            {reading.problem()}
             <div class="buttons">
                 <button class="button">"Load PGN"</button>
                 <label class="button">
@@ -124,7 +114,7 @@ fn pgn_form(study: Study, load: Callback<Draft>) -> AnyView {
 /// The server reads it, which keeps the PGN reader out of every page's wasm.
 async fn read_pgn(body: &JsValue) -> Result<Draft, Problem> {
     let problem = |error: &str| Problem::new(error.to_owned());
-    let answer = post(body).await.ok_or_else(|| problem("The server cannot be reached. Check your connection."))?;
+    let answer = post(body).await.ok_or_else(Problem::unreachable)?;
     match serde_json::from_str(&answer) {
         Ok(ReadGame { tags, result, steps }) => Ok(Draft::of_game(Heading { tags, result }, steps)),
         Err(_) => Err(serde_json::from_str(&answer).unwrap_or_else(|_| problem("The PGN is too long to be read."))),

@@ -14,9 +14,13 @@ use crate::analysis::calls::{Reply, contribute, look_up};
 use crate::analysis::pause_lending_while;
 use crate::analysis::worker::Engine;
 use crate::browser;
+use crate::inbox::Inbox;
 
 /// Positions that are stepped past faster than this are not asked about.
 const SETTLING: Duration = Duration::from_millis(100);
+/// After a refusal or a failure, since a rated game moves on and a network comes back.
+const RETRY_INTERVAL: Duration = Duration::from_secs(2);
+const IN_RATED_GAME: &str = "The engine is off until your rated game is over.";
 /// A shorter search is too short to be timed.
 const TIMED_MILLIS: u64 = 100;
 /// A page that follows a board for days starts afresh after so many positions.
@@ -45,6 +49,8 @@ pub struct Evaluator {
 impl Evaluator {
     /// It makes at most `stages` ever longer searches of a position.
     pub fn follow(position: Memo<Chess>, is_on: Signal<bool>, lines: Signal<u8>, stages: usize) -> Evaluator {
+        let (inbox, is_wanted) = (Inbox::get(), is_on);
+        let is_on: Signal<bool> = Memo::new(move |_| is_wanted.get() && inbox.rated_game.read().is_none()).into();
         let key = Memo::new(move |_| {
             is_on.get().then(|| position.get()).filter(|shown| !shown.is_game_over()).map(|shown| Key::of(&shown))
         });
@@ -67,11 +73,18 @@ impl Evaluator {
             search_began: StoredValue::default(),
         };
         Effect::new(move || {
-            obstacle.set(key.get().and_then(Result::err).map(|flaw| flaw.to_string()));
+            let flaw = key.get().and_then(Result::err).map(|flaw| flaw.to_string());
+            obstacle.set(if is_wanted.get() && !is_on.get() { Some(IN_RATED_GAME.to_owned()) } else { flaw });
             if !is_on.get() {
                 evaluator.engine.stop();
             }
             evaluator.turn_to(question.get());
+        });
+        browser::every(RETRY_INTERVAL, move || {
+            let unanswered = question.get_untracked().filter(|question| !notes.read_untracked().contains_key(question));
+            if let Some(question) = unanswered.filter(|_| obstacle.read_untracked().is_some()) {
+                spawn_local(evaluator.ask_store(question));
+            }
         });
         pause_lending_while(is_on);
         evaluator
@@ -97,14 +110,19 @@ impl Evaluator {
     async fn ask_store(self, question: Question) {
         let reply = look_up(question.0.clone(), question.1).await;
         let Some(current) = self.question.try_get_untracked() else { return };
-        let stored = match reply {
-            Ok(Reply::Given(stored)) => Some(stored),
-            Ok(Reply::Refused(reason)) if current.as_ref() == Some(&question) => {
-                return self.obstacle.set(Some(reason));
-            }
-            Ok(Reply::Refused(_)) => return,
-            Ok(Reply::Nothing) | Err(_) => None,
+        // Only the server can say that no rated game forbids it, so without its answer nothing is searched.
+        let (stored, obstacle) = match reply {
+            Ok(Reply::Given(stored)) => (Some(stored), None),
+            Ok(Reply::Nothing) => (None, None),
+            Ok(Reply::Refused(reason)) => (None, Some(reason)),
+            Err(problem) => (None, Some(problem.error)),
         };
+        if current.as_ref() == Some(&question) {
+            self.obstacle.set(obstacle.clone());
+        }
+        if obstacle.is_some() {
+            return;
+        }
         let note = Note::new(question.1, self.stages, stored);
         self.notes.update(|notes| {
             if notes.len() >= MAX_NOTES && current.as_ref() == Some(&question) {

@@ -18,6 +18,9 @@ pub(crate) use snap::snap;
 pub(crate) use verge::Verge;
 pub(crate) use view::{CELL, PIXELS, SIDE, Thumbnail, View, origin};
 
+/// Added to a brightness before dividing by it, so that noise in the dark is not taken for contrast.
+const DARKNESS: f32 = 12.0;
+
 /// Finds the board from the crossings of its edges. It is oriented by the pieces where a start position shows, else by
 /// the squares' colours, with a1 as near the picture's lower left as they allow.
 pub fn find_corners(picture: &RgbImage) -> Option<Corners> {

@@ -3,7 +3,7 @@
 use image::RgbImage;
 use shakmaty::{Bitboard, Board, Square};
 
-use super::{CELL, Corners, Seams, View, homography::distance, origin, view::DARKNESS};
+use super::{CELL, Corners, DARKNESS, Seams, View, homography::distance, origin};
 
 /// The middle of a square, in pixels from its edge: wide enough to hold a piece's outline.
 const MIDDLE: std::ops::Range<usize> = 3..CELL - 3;

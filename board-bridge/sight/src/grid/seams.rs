@@ -1,6 +1,6 @@
 //! The contrast across the lines between squares. A shadow keeps it; a hand, a cover or a moved camera does not.
 
-use super::{CELL, SIDE, View, quantile, view::DARKNESS};
+use super::{CELL, DARKNESS, SIDE, View, quantile};
 
 /// Places along each side of a square where the contrast is taken.
 const STATIONS: [usize; 4] = [2, 6, 9, 13];

@@ -3,7 +3,7 @@
 
 use shakmaty::{Bitboard, File, Rank, Square, attacks::king_attacks};
 
-use super::{homography::Point, quantile, view::DARKNESS};
+use super::{DARKNESS, homography::Point, quantile};
 
 /// Places looked at along each square; they run on for two squares past each corner.
 const STATIONS: usize = 4;

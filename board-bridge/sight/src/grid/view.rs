@@ -3,7 +3,7 @@
 use image::RgbImage;
 use shakmaty::Square;
 
-use super::{Corners, Verge, homography::distance};
+use super::{Corners, DARKNESS, Verge, homography::distance};
 
 /// Pixels along a square: a pawn is then about eight across.
 pub const CELL: usize = 16;
@@ -13,8 +13,6 @@ pub const PIXELS: usize = SIDE * SIDE;
 /// Pixels along a block of a thumbnail: enough to average the sensor's noise away, and smaller than a fingertip.
 const BLOCK: usize = 4;
 const BLOCKS: usize = SIDE / BLOCK;
-/// Added to a brightness before dividing by it, so that noise in the dark is not taken for contrast.
-pub(super) const DARKNESS: f32 = 12.0;
 /// A block that changes by this share of the picture's brightness has had something move in it.
 const MOTION: f32 = 0.12;
 /// One block alone may be a glint or a fault of compression.

@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use kempelen_sight::{Expected, Sighting, Watcher};
-use shakmaty::{Bitboard, CastlingMode, Chess, Move, Position, Square, fen::Fen, san::San};
-
 use kempelen_studio::{Rig, Studio};
+use shakmaty::{Bitboard, CastlingMode, Chess, Move, Position, Square, fen::Fen, san::San};
 
 const INTERVAL: Duration = Duration::from_millis(400);
 

@@ -16,7 +16,7 @@ use std::{io::IsTerminal, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use kempelen_bridge::{KeySource, Port, Robot, RobotKind, SenseSettings, Settings, camera::CameraSettings};
+use kempelen_bridge::{CameraSettings, KeySource, Port, Robot, RobotKind, SenseSettings, Settings};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use kempelen_bridge::{
-    COMMAND_BACKLOG, Controller, ControllerCommand, Event, Journal, KeySource, Settings,
+    COMMAND_BACKLOG, CameraSettings, Controller, ControllerCommand, Event, Journal, KeySource, Settings,
     camera::{self, Frames},
     hand_board,
     senses::{MoveDetector, Wiring},
@@ -99,7 +99,7 @@ fn start_mover(
 }
 
 /// A game goes on without its picture, so this never gives up.
-async fn film(settings: camera::CameraSettings, frames: Frames, forward: impl Fn(BridgeMessage)) {
+async fn film(settings: CameraSettings, frames: Frames, forward: impl Fn(BridgeMessage)) {
     let Some(source) = &settings.source else { return };
     camera::capture(source, &settings, &frames, move |outcome| {
         match outcome {

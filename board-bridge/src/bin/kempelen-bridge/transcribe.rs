@@ -5,8 +5,8 @@ use std::{path::PathBuf, time::Duration};
 use anyhow::{Context, Result, bail, ensure};
 use kempelen_archive::Game;
 use kempelen_bridge::{
-    Settings,
-    camera::{self, CameraSettings},
+    CameraSettings, Settings,
+    camera::{self},
 };
 use kempelen_sight::{Corners, Transcriber};
 use shakmaty::{Chess, Position};

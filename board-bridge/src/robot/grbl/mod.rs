@@ -8,11 +8,13 @@ pub mod reply;
 use std::{f32::consts::PI, time::Duration};
 
 use kempelen_game::bridge::Point;
-use serde::Deserialize;
 
 use self::reply::{Millimetres, Position, Reply, Word};
 use super::{Damage, Motion, MotionFault, Port, RobotError, motion_limit, serial_line::SerialLine};
-use crate::table::{self, Table};
+use crate::{
+    GrblSettings,
+    table::{self, Table},
+};
 
 /// Stops everything, switches spindle and coolant off, and brings the greeting.
 const SOFT_RESET: &[u8] = b"\x18";
@@ -38,37 +40,6 @@ const LONGEST_LINE: usize = 256;
 /// The ends of the half circles that centre a piece, in squares from the centre. The widest leaves room for
 /// neighbours that stand off centre too.
 const SPIRAL: [f32; 7] = [0.25, -0.25, 0.17, -0.17, 0.08, -0.08, 0.0];
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct GrblSettings {
-    /// The machine position at which the magnet is under the centre of the home corner's cell.
-    pub origin_mm: [f32; 2],
-    /// Whether the machine's coordinate falls as the head leaves that cell.
-    pub reverse_x: bool,
-    pub reverse_y: bool,
-    pub feed_mm_per_min: f32,
-    pub magnet_on: String,
-    pub magnet_off: String,
-    /// The wait for the magnet to take hold or let go.
-    pub magnet_ms: u16,
-    pub home: String,
-}
-
-impl Default for GrblSettings {
-    fn default() -> Self {
-        Self {
-            origin_mm: [0.0, 0.0],
-            reverse_x: false,
-            reverse_y: false,
-            feed_mm_per_min: 6000.0,
-            magnet_on: "M3 S1000".into(),
-            magnet_off: "M5".into(),
-            magnet_ms: 100,
-            home: "$H".into(),
-        }
-    }
-}
 
 pub(super) struct Grbl {
     pub link: SerialLine,

@@ -10,7 +10,6 @@ pub mod reply;
 use std::time::Duration;
 
 use kempelen_game::bridge::Point;
-use serde::Deserialize;
 
 use self::{
     frame::{BAD_ARGUMENT, COUNT_AFTER_BOOT, Command, MOVEMENT_FAILED, UNKNOWN_OPCODE},
@@ -18,7 +17,7 @@ use self::{
     reply::{Decoder, Reply},
 };
 use super::{Abilities, Aftermath, Damage, Motion, MotionFault, Port, RobotError, serial_line::SerialLine};
-use crate::table;
+use crate::{Knightr0Settings, table};
 
 /// A free board answers within 20 ms. The rest is for USB adapters and a busy computer.
 const REPLY_LIMIT: Duration = Duration::from_secs(1);
@@ -34,13 +33,6 @@ const TRIES_WHILE_FREE: u32 = 4;
 
 const TIME_PER_UNIT: Duration = Duration::from_millis(160);
 const CIRCLES_TIME: Duration = Duration::from_millis(3700);
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Knightr0Settings {
-    /// Use the edge and align opcodes and travel at any angle, all of which the published firmware gets wrong.
-    pub repaired_firmware: bool,
-}
 
 pub(super) struct Knightr0 {
     pub link: SerialLine,

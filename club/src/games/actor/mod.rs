@@ -14,7 +14,6 @@ use super::writer::Deed;
 use super::{Games, IDLE_WAIT, LiveGame, PATIENCE, board_lease};
 use crate::actors::{self, Actor, Mailbox, Request};
 use crate::cluster::{Lease, LeaseKey};
-use crate::limits::Source;
 use crate::notices::Notice;
 use crate::store::damaged;
 use crate::{Error, Invalid, time};
@@ -23,6 +22,7 @@ use crate::{Error, Invalid, time};
 const OUTAGE_GRACE: Millis = Millis::seconds(60);
 /// However little patience was left before an outage, a player has this long to reconnect.
 const LEAST_PATIENCE: Millis = Millis::seconds(10);
+const WAIT_AFTER_WITHDRAWN_REMATCH: Millis = Millis::seconds(3);
 const WAIT_AFTER_REFUSED_REMATCH: Millis = Millis::seconds(60);
 
 pub struct GameActor {
@@ -123,6 +123,10 @@ impl<'a> RunningGame<'a> {
         let patience = if is_over { None } else { games.timers.left(PATIENCE, record.info.id.as_str()).await? };
         let now = time::steady();
         let mut game = Game::new(record.info.rules.clone(), record.progress.clone(), now).map_err(damaged)?;
+        // Each move is one revision, so the others were takebacks.
+        if !is_over && record.info.venue.is_none() && record.revision > record.progress.moves.len() as i64 {
+            game.resume_after_takeback(now);
+        }
         let interrupted = !is_over && game.rules().time_control.is_some() && record.revision > 0;
         game.set_hold(Hold::Outage, interrupted, now);
         Side::BOTH.into_iter().for_each(|side| game.set_absent(side, true, now));
@@ -265,7 +269,9 @@ impl<'a> RunningGame<'a> {
         for side in Side::BOTH {
             self.game.set_absent(side, connections[side] == 0, now);
         }
-        if claim != self.game.claim(now).is_some() {
+        // Or the rematch would begin while its offerer is on another page.
+        let has_lapsed = self.rematch_offer.take_if(|offerer| connections[*offerer] == 0).is_some();
+        if has_lapsed || claim != self.game.claim(now).is_some() {
             self.publish();
         }
         Ok(())
@@ -275,9 +281,8 @@ impl<'a> RunningGame<'a> {
         let (playable, turn) = (self.game.ending().is_none() && self.game.hold().is_none(), self.game.line().turn());
         match self.record.engine_level(turn).filter(|_| playable) {
             Some(level) => {
-                // The search counts against the engine's opponent, so that many games slow only their own player's.
-                let source = self.record.users[!turn].map_or(Source::Site, Source::Member);
-                self.search.get_or_insert_with(|| SearchTask::begin(self.games.clone(), source, &self.game, level));
+                self.search
+                    .get_or_insert_with(|| SearchTask::begin(self.games.clone(), &self.record, &self.game, level));
             }
             None => self.search = None,
         }
@@ -300,10 +305,12 @@ impl<'a> RunningGame<'a> {
         if self.record.info.venue.is_some() {
             return Err(Invalid::RematchOnBoard.into());
         }
+        self.on_presence().await?;
         let now = time::steady();
         if !wanted {
             let offerer = self.rematch_offer.take().ok_or(Refusal::NoOffer)?;
-            self.next_rematch_offer[offerer] = now + WAIT_AFTER_REFUSED_REMATCH;
+            let wait = if offerer == side { WAIT_AFTER_WITHDRAWN_REMATCH } else { WAIT_AFTER_REFUSED_REMATCH };
+            self.next_rematch_offer[offerer] = now + wait;
         } else if self.record.rematch.is_some() {
             return Ok(());
         } else if self.rematch_offer == Some(!side) || self.game.rules().engines[!side] {
@@ -334,6 +341,8 @@ impl<'a> RunningGame<'a> {
         let status = GameStatus {
             version: 0,
             clock: game.clock_reading(now),
+            has_started: game.has_started(),
+            first_move_within: game.first_move_within(now),
             offers: game.offers(),
             hold: game.hold(),
             ending: game.ending(),

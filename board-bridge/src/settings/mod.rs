@@ -1,5 +1,8 @@
 //! The bridge's settings file.
 
+mod camera;
+mod robot;
+
 use std::{
     fs, io,
     path::{Path, PathBuf},
@@ -9,7 +12,11 @@ use kempelen_game::{bridge::Layout, senses::Equipment};
 use serde::Deserialize;
 use shakmaty::Role;
 
-use crate::{GrblSettings, Knightr0Settings, RobotKind, Spares, Table, camera::CameraSettings, hand_board};
+pub use self::{
+    camera::CameraSettings,
+    robot::{GrblSettings, Knightr0Settings, RobotKind},
+};
+use crate::{Spares, Table};
 
 /// Wide enough for any real table, and narrow enough to catch centimetres or inches.
 const SQUARE_RANGE_MM: std::ops::RangeInclusive<f32> = 10.0..=500.0;
@@ -80,7 +87,7 @@ impl Settings {
     }
 
     pub fn layout(&self) -> Layout {
-        if self.equipment().robot { self.table.layout() } else { hand_board::layout(&self.table) }
+        if self.equipment().robot { self.table.layout() } else { self.table.layout_without_robot() }
     }
 
     fn parse(text: &str) -> Result<Self, SettingsError> {
@@ -130,7 +137,7 @@ mod tests {
 
     #[test]
     fn the_example_file_shows_the_defaults() {
-        let example = Settings::parse(include_str!("../bridge.example.toml")).unwrap();
+        let example = Settings::parse(include_str!("../../bridge.example.toml")).unwrap();
         let defaults = Settings::default();
         assert_eq!((example.table, example.knightr0, example.grbl), (defaults.table, defaults.knightr0, defaults.grbl));
         assert_eq!((example.camera, example.senses), (defaults.camera, defaults.senses));
