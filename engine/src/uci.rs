@@ -1,20 +1,28 @@
 //! The arguments of `position`, `go` and `setoption`.
 
+use std::collections::HashMap;
 use std::str::FromStr;
 
 use crate::board::{Color, Game, Position};
 use crate::search::{Clock, Limits};
 use anyhow::{Context, Result, anyhow, bail};
 
-pub fn parse_position(words: &[&str]) -> Result<Game> {
+/// For a `go` that was meant to have a limit, and has none that can be used.
+const FALLBACK_TIME_MS: u64 = 1000;
+const NUMBERED: [&str; 9] = ["depth", "nodes", "mate", "movetime", "movestogo", "wtime", "btime", "winc", "binc"];
+
+pub fn parse_position(words: &[&str], chess960: bool) -> Result<Game> {
     let (start, moves) = words.split_at(words.iter().position(|&word| word == "moves").unwrap_or(words.len()));
     let mut game = Game::new(match start {
         ["startpos"] => Position::start(),
-        ["fen", fields @ ..] => Position::from_fen(&fields.join(" ")).context("bad FEN")?,
+        ["fen", fields @ ..] => Position::from_loose_fen(&fields.join(" "), chess960).context("bad FEN")?,
         _ => bail!("position needs startpos, or fen and a FEN"),
     });
-    for text in moves.iter().skip(1) {
-        game.play_uci(text)?;
+    for &text in moves.iter().skip(1) {
+        match text {
+            "0000" => game.pass()?,
+            _ => _ = game.play_uci(&text.to_ascii_lowercase())?,
+        }
     }
     Ok(game)
 }
@@ -31,52 +39,63 @@ pub struct Go {
     pub limits: Limits,
     pub ponder: bool,
     pub infinite: bool,
+    /// What was passed over, and why.
+    pub complaints: Vec<String>,
 }
 
 impl Go {
-    pub fn parse(words: &[&str], position: &Position) -> Result<Go> {
-        const KEYWORDS: [&str; 11] =
-            ["ponder", "infinite", "depth", "nodes", "mate", "movetime", "movestogo", "wtime", "btime", "winc", "binc"];
-        let (mut go, mut clock, mut timed) = (Go::default(), Clock::default(), false);
+    /// It never fails, since an interface waits for ever for the `bestmove` of a `go` that was refused.
+    pub fn parse(words: &[&str], position: &Position) -> Go {
+        let is_keyword = |word: &&str| NUMBERED.contains(word) || ["ponder", "infinite", "searchmoves"].contains(word);
         let (our_time, our_increment) =
             if position.turn() == Color::White { ("wtime", "winc") } else { ("btime", "binc") };
+        let (mut go, mut numbers) = (Go::default(), HashMap::new());
         let mut words = words.iter().copied().peekable();
         while let Some(word) = words.next() {
             match word {
                 "ponder" => go.ponder = true,
                 "infinite" => go.infinite = true,
-                "depth" => go.limits.depth = Some(number(word, words.next())?),
-                "nodes" => go.limits.nodes = Some(number(word, words.next())?),
-                "mate" => go.limits.mate = Some(number(word, words.next())?),
-                "movetime" => go.limits.time_ms = Some(number(word, words.next())?),
-                "movestogo" => clock.moves_to_go = Some(number(word, words.next())?).filter(|&moves| moves > 0),
-                "wtime" | "btime" | "winc" | "binc" => {
-                    // Some interfaces report an overstepped clock as negative.
-                    let ms = number::<i64>(word, words.next())?.max(0) as u64;
-                    if word == our_time {
-                        (clock.remaining_ms, timed) = (ms, true);
-                    } else if word == our_increment {
-                        clock.increment_ms = ms;
-                    }
-                }
                 "searchmoves" => {
-                    while let Some(text) = words.next_if(|word| !KEYWORDS.contains(word)) {
-                        let mv = position.parse_move(text).with_context(|| format!("{text:?} is not a legal move"))?;
-                        go.limits.root_moves.push(mv);
+                    while let Some(text) = words.next_if(|word| !is_keyword(word)) {
+                        match position.parse_move(&text.to_ascii_lowercase()) {
+                            Some(mv) => go.limits.root_moves.push(mv),
+                            None => go.complaints.push(format!("{text:?} is not a legal move")),
+                        }
                     }
                 }
-                _ => bail!("go does not know {word:?}"),
+                _ if NUMBERED.contains(&word) => match number::<f64>(word, words.next_if(|word| !is_keyword(word))) {
+                    // A clock that has been overstepped is reported as negative, and the cast makes that zero.
+                    Ok(value) => _ = numbers.insert(word, value as u64),
+                    Err(complaint) => go.complaints.push(complaint.to_string()),
+                },
+                _ => go.complaints.push(format!("go does not know {word:?}")),
             }
         }
-        go.limits.clock = timed.then_some(clock);
-        Ok(go)
+        let given = |word| numbers.get(word).copied();
+        let count = |word| given(word).map(|count| u32::try_from(count).unwrap_or(u32::MAX).max(1));
+        (go.limits.depth, go.limits.mate) = (count("depth"), count("mate"));
+        (go.limits.nodes, go.limits.time_ms) = (given("nodes"), given("movetime"));
+        go.limits.clock = given(our_time).map(|remaining_ms| Clock {
+            remaining_ms,
+            increment_ms: given(our_increment).unwrap_or(0),
+            moves_to_go: given("movestogo").filter(|&moves| moves > 0),
+            ..Clock::default()
+        });
+        let is_meant_to_end = !go.infinite && (!numbers.is_empty() || !go.complaints.is_empty());
+        if is_meant_to_end && !go.has_limit() && go.limits.mate.is_none() {
+            go.limits.time_ms = Some(FALLBACK_TIME_MS);
+        }
+        go
     }
 
     /// Whether the search is sure to end without being told to.
     pub fn is_bounded(&self) -> bool {
+        !self.ponder && !self.infinite && self.has_limit()
+    }
+
+    fn has_limit(&self) -> bool {
         let Limits { depth, nodes, time_ms, clock, .. } = &self.limits;
-        let depth = depth.or(self.limits.proof_depth());
-        !self.ponder && !self.infinite && (depth.is_some() || nodes.is_some() || time_ms.is_some() || clock.is_some())
+        depth.or(self.limits.proof_depth()).is_some() || nodes.is_some() || time_ms.is_some() || clock.is_some()
     }
 }
 

@@ -55,9 +55,9 @@ pub fn uci(bytes: &[u8]) -> bool {
     let words: Vec<&str> = text.split_whitespace().collect();
     let (position, limits) = words.split_at(words.iter().position(|&word| word == "go").unwrap_or(words.len()));
     let has_go = |game: kempelen_engine::board::Game| {
-        uci::Go::parse(limits.get(1..).unwrap_or_default(), game.position()).is_ok()
+        uci::Go::parse(limits.get(1..).unwrap_or_default(), game.position()).complaints.is_empty()
     };
-    uci::parse_option(&words).is_ok() | uci::parse_position(position).is_ok_and(has_go)
+    uci::parse_option(&words).is_ok() | uci::parse_position(position, false).is_ok_and(has_go)
 }
 
 pub fn pgn(bytes: &[u8]) -> bool {

@@ -68,6 +68,41 @@ impl Position {
         Ok(position)
     }
 
+    /// Reads a FEN as interfaces send it. It may end after any field, or in EPD operations, and a castling right or en
+    /// passant square that the position no longer allows is dropped.
+    pub fn from_loose_fen(fen: &str, chess960: bool) -> Result<Position, FenError> {
+        let fields: Vec<&str> = fen.split_whitespace().map(|field| field.trim_end_matches(';')).collect();
+        let field = |index: usize, usual| fields.get(index).copied().unwrap_or(usual);
+        let counter = |index: usize, operation: &str| {
+            let operand = fields.windows(2).find(|pair| pair[0] == operation).map(|pair| pair[1]);
+            let is_plain = field(4, "").parse::<u16>().is_ok();
+            operand.or(is_plain.then(|| field(index, ""))).and_then(|text| text.parse::<u16>().ok()).unwrap_or(0)
+        };
+        let (board, turn) = (field(0, "-"), field(1, "w").to_ascii_lowercase());
+        let mut position =
+            Position::from_fen(&format!("{board} {turn} - - {} {}", counter(4, "hmvc"), counter(5, "fmvn")))?;
+        let castling =
+            Some(field(2, "")).filter(|field| field.chars().all(|letter| "KQkqABCDEFGHabcdefgh-".contains(letter)));
+        for letter in castling.unwrap_or_default().chars() {
+            if chess960 || !position.is_stale_in_standard_chess(letter) {
+                position.read_castling_right(letter).ok();
+            }
+        }
+        position.read_en_passant(field(3, "-")).ok();
+        Ok(position)
+    }
+
+    /// In Chess960 `K` and `Q` mean the outermost rook, wherever it and the king stand.
+    fn is_stale_in_standard_chess(&self, letter: char) -> bool {
+        let (color, rank) = if letter.is_ascii_uppercase() { (Color::White, 0) } else { (Color::Black, 7) };
+        let corner = match letter.to_ascii_lowercase() {
+            'k' => Square::at(7, rank),
+            'q' => Square::at(0, rank),
+            _ => return false,
+        };
+        self.king(color) != Square::at(4, rank) || !self.pieces(color, Role::Rook).contains(corner)
+    }
+
     fn read_board(&mut self, board: &str) -> Result<(), FenError> {
         if board.split('/').count() != 8 {
             return Err(FenError::Board);

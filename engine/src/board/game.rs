@@ -46,6 +46,16 @@ impl Game {
         }
     }
 
+    /// A null move, which is not possible in check. No repetition counts across it.
+    pub fn pass(&mut self) -> Result<(), IllegalMove> {
+        if self.position.in_check() {
+            return Err(IllegalMove { text: "0000".to_owned(), fen: self.position.to_fen() });
+        }
+        self.position.pass_turn();
+        self.earlier.clear();
+        Ok(())
+    }
+
     pub fn play_uci(&mut self, text: &str) -> Result<Move, IllegalMove> {
         let illegal = || IllegalMove { text: text.to_owned(), fen: self.position.to_fen() };
         let mv = self.position.parse_move(text).ok_or_else(illegal)?;

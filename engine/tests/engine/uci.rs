@@ -1,4 +1,6 @@
+use kempelen_engine::board::Position;
 use kempelen_engine::nnue::{Layers, Network};
+use kempelen_engine::uci;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -90,11 +92,6 @@ fn bad_input_is_named_and_changes_nothing() {
     let not_a_network = format!("setoption name EvalFile value {}/Cargo.toml", env!("CARGO_MANIFEST_DIR"));
     let no_tables = format!("setoption name SyzygyPath value {}", env!("CARGO_MANIFEST_DIR"));
     for (command, cause) in [
-        ("position fen 8/8/8/8/8/8/8/8 w - -", "exactly one king"),
-        ("position startpos moves e2e4 e7e4", "\"e7e4\" is not a legal move"),
-        ("position", "startpos"),
-        ("go depth many", "not \"many\""),
-        ("go searchmoves a1a2", "\"a1a2\" is not a legal move"),
         ("go perft 99", "depth 12 at most"),
         ("setoption name Hash value 0", "between 1 and"),
         ("setoption name Colour value red", "no option \"Colour\""),
@@ -109,6 +106,61 @@ fn bad_input_is_named_and_changes_nothing() {
         assert!(replies.starts_with("info string ") && replies.contains(cause), "{cause}: {replies}");
     }
     assert_eq!(program.best_move("go depth 3"), "e1g1");
+}
+
+#[test]
+fn a_refused_position_is_named_and_gets_no_move() {
+    let mut program = Program::start();
+    for (command, cause) in [
+        ("position fen 8/8/8/8/8/8/8/8 w - -", "exactly one king"),
+        ("position startpos moves e2e4 e7e4", "\"e7e4\" is not a legal move"),
+        ("position fen 4k3/8/8/8/8/8/8/r3K3 w - - 0 1 moves 0000", "\"0000\" is not a legal move"),
+        ("position", "startpos"),
+        (&format!("position startpos moves {}", "g1f3 g8f6 f3g1 f6g8 ".repeat(60_000)), "bytes long at most"),
+    ] {
+        assert_eq!(program.best_move(&format!("{CASTLING_MATES}\ngo depth 3")), "e1g1");
+        assert!(program.replies(command).contains(cause), "{cause}");
+        assert_eq!(program.best_move("go wtime 1000 btime 1000"), "0000", "{cause}");
+    }
+}
+
+#[test]
+fn positions_are_read_as_interfaces_send_them() {
+    for (sent, meant) in [
+        ("fen 4k3/8/8/8/8/8/8/R4K1R w KQkq - 3 9", "4k3/8/8/8/8/8/8/R4K1R w - - 3 9"),
+        ("fen r3k1r1/8/8/8/8/8/8/4K2R b KQkq e3 0 1", "r3k1r1/8/8/8/8/8/8/4K2R b Kq - 0 1"),
+        ("fen 4k3/8/8/3pP3/8/8/8/4K3 w - d6", "4k3/8/8/3pP3/8/8/8/4K3 w - d6 0 1"),
+        ("fen 4k3/8/8/8/8/8/8/4K2R", "4k3/8/8/8/8/8/8/4K2R w - - 0 1"),
+        ("fen 4k3/8/8/8/8/8/8/4K2R b", "4k3/8/8/8/8/8/8/4K2R b - - 0 1"),
+        ("fen 4k3/8/8/8/8/8/8/4K2R w K - acd 20; bm O-O; hmvc 7; id \"a b\";", "4k3/8/8/8/8/8/8/4K2R w K - 7 1"),
+        ("fen 4k3/8/8/8/8/8/8/R4K1R w HA - 0 1", "4k3/8/8/8/8/8/8/R4K1R w KQ - 0 1"),
+        ("fen 7k/P7/8/8/8/8/8/4K3 b - - 0 1 moves 0000 a7a8Q", "Q6k/8/8/8/8/8/8/4K3 b - - 0 1"),
+    ] {
+        let words: Vec<&str> = sent.split(' ').collect();
+        assert_eq!(uci::parse_position(&words, false).unwrap().position().to_fen(), meant);
+    }
+    let chess960 = ["fen", "4k3/8/8/8/8/8/8/R4K1R", "w", "KQ"];
+    assert!(uci::parse_position(&chess960, true).unwrap().position().to_fen().contains(" KQ "));
+}
+
+#[test]
+fn every_go_gets_a_legal_move() {
+    let mut program = Program::start();
+    for (go, complaint) in [
+        ("go movetime -5", ""),
+        ("go wtime 50.5 btime 1e3 winc 0.0 movestogo -1", ""),
+        ("go depth 0 nodes -1", ""),
+        ("go btime 1000", ""),
+        ("go depth many", "not \"many\""),
+        ("go quickly depth 2", "does not know \"quickly\""),
+        ("go searchmoves a1a2 depth 2", "\"a1a2\" is not a legal move"),
+        ("go movetime depth 2", "movetime needs a number"),
+    ] {
+        let lines = program.search(go);
+        let best = lines[lines.len() - 1].split(' ').nth(1).unwrap();
+        assert!(lines.concat().contains(complaint) && Position::start().parse_move(best).is_some(), "{go}: {lines:?}");
+    }
+    assert_eq!(program.best_move("go searchmoves a1a2 h2h3 depth 2"), "h2h3");
 }
 
 #[test]

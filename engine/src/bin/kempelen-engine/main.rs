@@ -54,6 +54,7 @@ fn speak_uci() -> Result<()> {
         }
         if length as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
             input.skip_until(b'\n').context("cannot read input")?;
+            session.refuse(&line);
             say(format!("info string a command may be {MAX_LINE_BYTES} bytes long at most"));
         } else if session.obey(&String::from_utf8_lossy(&line)).is_break() {
             return Ok(());

@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use anyhow::{Result, bail, ensure};
-use kempelen_engine::board::{Game, Position};
+use anyhow::{Context, Result, bail, ensure};
+use kempelen_engine::board::{Game, Notation, Position};
 use kempelen_engine::search::Searcher;
 
 use crate::options::Options;
@@ -14,10 +14,12 @@ use kempelen_engine::uci::{self, Go};
 
 /// Deeper counts would overflow, and take years.
 const MAX_PERFT_DEPTH: u8 = 12;
+const NO_POSITION: &str = "the last position was refused";
 
 pub struct Session {
     options: Options,
-    game: Game,
+    /// None after a `position` that was refused, since a move for the one before would be wrong.
+    game: Option<Game>,
     /// One for each thread; lent to the search while it runs, and made anew after an option changes.
     searchers: Vec<Searcher>,
     thinking: Option<Thinking>,
@@ -25,10 +27,15 @@ pub struct Session {
 
 impl Session {
     pub fn new() -> Session {
-        Session { options: Options::new(), game: Game::new(Position::start()), searchers: Vec::new(), thinking: None }
+        Session {
+            options: Options::new(),
+            game: Some(Game::new(Position::start())),
+            searchers: Vec::new(),
+            thinking: None,
+        }
     }
 
-    /// A command that fails changes nothing, and its cause goes out as an `info string`.
+    /// The cause of a command's failure goes out as an `info string`.
     pub fn obey(&mut self, line: &str) -> ControlFlow<()> {
         let words: Vec<&str> = line.split_whitespace().collect();
         if words.first() == Some(&"quit") {
@@ -39,6 +46,11 @@ impl Session {
             say(format!("info string {error:#}"));
         }
         ControlFlow::Continue(())
+    }
+
+    /// For a line that was too long to read whole.
+    pub fn refuse(&mut self, beginning: &[u8]) {
+        self.game.take_if(|_| beginning.trim_ascii_start().starts_with(b"position"));
     }
 
     /// At the end of input, lets a search with a limit reach it, as a script that pipes in `go depth 20` expects.
@@ -72,7 +84,10 @@ impl Session {
                 self.options.set(&name, &value)?;
                 self.searchers.clear();
             }
-            ["position", ref rest @ ..] => self.game = uci::parse_position(rest)?,
+            ["position", ref rest @ ..] => {
+                self.game = None;
+                self.game = Some(uci::parse_position(rest, self.options.notation == Notation::Chess960)?);
+            }
             ["go", "perft", ref rest @ ..] => self.perft(uci::number("perft", rest.first().copied())?)?,
             ["go", ref rest @ ..] => self.go(rest)?,
             ["stop", ..] => self.stop(),
@@ -90,14 +105,20 @@ impl Session {
 
     fn go(&mut self, words: &[&str]) -> Result<()> {
         let started = Instant::now();
-        let mut go = Go::parse(words, self.game.position())?;
+        self.stop();
+        let Some(game) = self.game.clone() else {
+            say(format!("info string {NO_POSITION}"));
+            output::best_move(&[], self.options.notation);
+            return Ok(());
+        };
+        let mut go = Go::parse(words, game.position());
+        go.complaints.iter().for_each(|complaint| say(format!("info string {complaint}")));
         go.limits.lines = self.options.lines;
         if let Some(clock) = &mut go.limits.clock {
             clock.overhead_ms = self.options.move_overhead_ms;
         }
-        self.stop();
         if let Some(book) = self.options.book.as_ref().filter(|_| go.is_bounded() && go.limits.root_moves.is_empty()) {
-            match book.choose(self.game.position()) {
+            match book.choose(game.position()) {
                 Ok(Some(mv)) => {
                     output::best_move(&[mv], self.options.notation);
                     return Ok(());
@@ -108,7 +129,7 @@ impl Session {
         }
         self.prepare_searchers();
         let searchers = std::mem::take(&mut self.searchers);
-        self.thinking = Some(Thinking::start(searchers, self.game.clone(), go, self.options.clone(), started)?);
+        self.thinking = Some(Thinking::start(searchers, game, go, self.options.clone(), started)?);
         Ok(())
     }
 
@@ -122,7 +143,7 @@ impl Session {
     fn perft(&mut self, depth: u8) -> Result<()> {
         ensure!(depth <= MAX_PERFT_DEPTH, "perft goes to depth {MAX_PERFT_DEPTH} at most");
         self.stop();
-        let position = self.game.position();
+        let position = self.game.as_ref().context(NO_POSITION)?.position();
         let mut total = u64::from(depth == 0);
         for mv in position.legal_moves().into_iter().filter(|_| depth > 0) {
             let count = position.play(mv).perft(depth - 1);
