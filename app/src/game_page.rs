@@ -6,7 +6,7 @@ use kempelen_game::view::GameView;
 use leptos::prelude::*;
 use leptos::server_fn::codec::GetUrl;
 use leptos_meta::Title;
-use leptos_router::hooks::use_params_map;
+use leptos_router::hooks::{use_location, use_params_map};
 use serde::{Deserialize, Serialize};
 
 use crate::game::Table;
@@ -33,10 +33,12 @@ async fn load_game_page(id: String) -> Result<GameAndBoard, Problem> {
 pub fn GamePage() -> impl IntoView {
     let params = use_params_map();
     let data = Resource::new(move || params.read().get("id").unwrap_or_default(), load_game_page);
+    let path = use_location().pathname;
     let content = move || {
+        let seen_from = if path.read_untracked().ends_with("/black") { Side::Black } else { Side::White };
         Suspend::new(async move {
             match data.await {
-                Ok(data) => page(data).await,
+                Ok(data) => page(data, seen_from).await,
                 Err(problem) => dead_end(problem),
             }
         })
@@ -44,7 +46,7 @@ pub fn GamePage() -> impl IntoView {
     view! { <Suspense>{content}</Suspense> }
 }
 
-async fn page(GameAndBoard { game: (game, you), board }: GameAndBoard) -> AnyView {
+async fn page(GameAndBoard { game: (game, you), board }: GameAndBoard, seen_from: Side) -> AnyView {
     let (title, layout) = (game.info.title(), board.is_some().then_some("with-robot"));
     let beside = match board {
         // The game can be played without it.
@@ -60,7 +62,7 @@ async fn page(GameAndBoard { game: (game, you), board }: GameAndBoard) -> AnyVie
     view! {
         <Title text=title.clone() />
         <h1 class="visually-hidden">{title}</h1>
-        <div class=layout><Table game you /> {beside}</div>
+        <div class=layout><Table game you seen_from /> {beside}</div>
     }
     .into_any()
 }

@@ -7,6 +7,7 @@ mod analysis;
 mod analysis_links;
 mod archive;
 mod board;
+mod board_calls;
 mod browser;
 mod challenge;
 mod client;
@@ -94,6 +95,8 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/analysis/store") view={page::<sections::Cache>()} ssr=SsrMode::Async />
                     <Route path=path!("/review/:subject") view={page::<sections::Review>()} ssr=SsrMode::Async />
                     <Route path=path!("/:id") view={page::<sections::Game>()} ssr=SsrMode::Async />
+                    <Route path=path!("/:id/white") view={page::<sections::Game>()} ssr=SsrMode::Async />
+                    <Route path=path!("/:id/black") view={page::<sections::Game>()} ssr=SsrMode::Async />
                 </FlatRoutes>
             </main>
             <analysis::Lending />

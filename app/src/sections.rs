@@ -47,7 +47,8 @@ macro_rules! sections {
         pub async fn load(section: &str) -> bool {
             match section {
                 $(stringify!($section) => $section::$section(None).await.is_ok(),)*
-                _ => crate::game_page::robot_card(None).await.is_ok(),
+                "robot_card" => crate::game_page::robot_card(None).await.is_ok(),
+                _ => false,
             }
         }
     };

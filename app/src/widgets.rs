@@ -30,6 +30,13 @@ pub fn primary_button(shape: &'static IconData, label: &'static str, press: impl
         .into_any()
 }
 
+/// A box that comes into view as it appears, wherever the page has been scrolled to.
+pub fn prompt(content: impl IntoView + 'static) -> AnyView {
+    let frame = NodeRef::<leptos::html::Div>::new();
+    frame.on_load(|frame| request_animation_frame(move || crate::browser::reveal(&frame)));
+    view! { <div class="prompt" node_ref=frame>{content}</div> }.into_any()
+}
+
 /// Asks which of several moves was meant.
 pub fn move_choices(position: &Chess, moves: &[UciMove], choose: impl Fn(UciMove) + Clone + Send + 'static) -> AnyView {
     let is_one_way = moves.iter().all(|uci| (uci.from(), uci.to()) == (moves[0].from(), moves[0].to()));

@@ -38,9 +38,16 @@ pub async fn record_about(
     Ok(())
 }
 
+/// For what a member who is no admin may do to the club's property.
+pub async fn record_members_deed(db: impl AnyExecutor<'_>, member: UserId, action: &str) -> sqlx::Result<()> {
+    let insert = sqlx::query("INSERT INTO audit_log (admin_id, action, created_at, keeps_name) VALUES ($1, $2, $3, 0)");
+    insert.bind(member.0).bind(action).bind(time::wall().0).execute(db).await.map(drop)
+}
+
 /// Puts the name of someone who is about to be deleted on what they did as an admin.
 pub async fn keep_name_as_admin(transaction: &mut Transaction, user: UserId) -> sqlx::Result<()> {
-    let keep = "UPDATE audit_log SET admin_name = (SELECT name FROM users WHERE id = $1) WHERE admin_id = $1";
+    let keep = "UPDATE audit_log SET admin_name = (SELECT name FROM users WHERE id = $1)
+                WHERE admin_id = $1 AND keeps_name = 1";
     sqlx::query(keep).bind(user.0).execute(&mut **transaction).await.map(drop)
 }
 

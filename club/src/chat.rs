@@ -37,6 +37,8 @@ pub struct Chat {
     games: Arc<Games>,
     /// Of the games that someone on this server is following.
     transcripts: Mutex<HashMap<GameId, Weak<Transcript>>>,
+    rate_in_a_game: RateLimit<(UserId, GameId)>,
+    /// Room for a bot that greets everyone in all its games.
     rate: RateLimit<UserId>,
 }
 
@@ -79,7 +81,8 @@ impl Chat {
             cluster: cluster.clone(),
             games: games.clone(),
             transcripts: Mutex::default(),
-            rate: RateLimit::new(Resource::ChatLines, Rate::one_in(3, 5)),
+            rate_in_a_game: RateLimit::new(Resource::ChatLines, Rate::one_in(3, 5)),
+            rate: RateLimit::new(Resource::ChatLines, Rate::one_in(1, 40)),
         });
         outbox.subscribe(MEMBER_DELETED, "hide chat", Runs::InServer, &chat, |chat, users| async move {
             users.into_iter().for_each(|user| chat.cluster.announce(ChatEvent::AuthorDeleted(user)));
@@ -100,6 +103,7 @@ impl Chat {
         if !(1..=MAX_LINE_CHARS).contains(&text.chars().count()) {
             return Err(Invalid::ChatLength { most: MAX_LINE_CHARS }.into());
         }
+        self.rate_in_a_game.spend(&(member.id, game))?;
         self.rate.spend(&member.id)?;
         let mut transaction = self.store.begin_write().await?;
         accounts::lock_existing(&mut transaction, member.id).await?;

@@ -89,7 +89,7 @@ impl Club {
         let games = games::Games::new(&platform, &accounts, &notices);
         let archive = archive::Archive::new(&platform, &archive_store, &storage.folder, &games);
         let analysis = analysis::Analysis::new(&platform, &analysis_store, &games, &archive);
-        let boards = boards::Boards::new(&platform, &accounts, &games);
+        let boards = boards::Boards::new(&platform, &accounts, &games, &archive);
         let challenges = challenges::Challenges::new(&platform, &accounts, &notices, &games);
         let chat = chat::Chat::new(&platform, &games);
         let profiles = profiles::Profiles::new(&platform, &accounts, &notices, &games);

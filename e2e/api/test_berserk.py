@@ -123,3 +123,13 @@ def test_the_robot_is_featured_and_broadcast(site):
 
 def test_the_description_is_valid_openapi(site):
     openapi_spec_validator.validate(requests.get(f"{site.url}/api/openapi.json").json())
+
+
+def test_an_open_challenge_is_played_by_two_others(site):
+    organiser, vera, judit = site.client("Nona"), site.client("Vera"), site.client("Judit")
+    challenge = organiser.challenges.create_open(clock_limit=300, clock_increment=3, rated=True)
+    assert challenge["challenger"] is None and requests.get(challenge["urlBlack"]).status_code == 200
+    vera.challenges.accept(challenge["id"])
+    judit.challenges.accept(challenge["id"])
+    assert judit.games.get_ongoing()[0]["opponent"]["username"] == "Vera"
+    assert organiser.games.get_ongoing() == []

@@ -16,6 +16,7 @@ from conftest import PASSWORD, serving
 from websockets.sync.client import connect
 
 NGINX = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
+PROXY_PATIENCE = 10
 pytestmark = pytest.mark.skipif(not NGINX, reason="needs nginx")
 
 
@@ -30,6 +31,8 @@ def write_configuration(folder, port, site_url):
     recipe = (Path(__file__).parents[2] / "docs/nginx.conf").read_text()
     recipe = recipe.replace("listen 443", f"listen 127.0.0.1:{port}").replace("http://127.0.0.1:8080", site_url)
     recipe = recipe.replace("/etc/letsencrypt/live/chess.example.org", str(folder))
+    # For its default of 60 s.
+    recipe = f"proxy_read_timeout {PROXY_PATIENCE}s;\n{recipe}"
     spools = "".join(f"{kind}_temp_path {kind};" for kind in ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"])
     frame = "daemon off; master_process off; pid nginx.pid; error_log stderr; events {}"
     (folder / "nginx.conf").write_text(f"{frame} http {{ access_log off; {spools}\n{recipe} }}")
@@ -107,3 +110,11 @@ def test_limits_count_each_client_and_believe_only_the_proxy(proxied):
     assert log_in(through_proxy(proxied, "127.0.0.2"), PASSWORD, **claim)[0] == 429
     assert log_in(direct(proxied, "127.0.0.5"), PASSWORD, **{"x-forwarded-for": "127.0.0.2"})[0] == 429
     assert log_in(through_proxy(proxied, "127.0.0.3"), PASSWORD)[0] == 200
+
+
+def test_a_quiet_pgn_stream_outlives_the_proxys_timeout(proxied):
+    connection = through_proxy(proxied)
+    connection.request("GET", "/api/stream/broadcast/round/1.pgn")
+    stream, began = connection.getresponse(), time.monotonic()
+    while time.monotonic() - began < PROXY_PATIENCE + 2:
+        assert stream.readline() == b" \n"

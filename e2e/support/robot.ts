@@ -1,6 +1,7 @@
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
+import { test as base } from "./fixtures.ts";
 import { kill, program, type Site } from "./site.ts";
 
 type Piped = ChildProcessByStdio<Writable, Readable, null>;
@@ -41,6 +42,11 @@ export class Robot {
     await kill(this.bridge);
   }
 
+  /** Freezes the bridge with its socket open, or lets it go on. */
+  freezeBridge(isFrozen: boolean): void {
+    this.bridge?.kill(isFrozen ? "SIGSTOP" : "SIGCONT");
+  }
+
   /** Moves pieces as a person would: `e2 e4`, `d5 off` or `Q e8`. */
   async byHand(...actions: string[]): Promise<void> {
     this.simulator.stdin.write(actions.map((action) => `${action}\n`).join(""));
@@ -65,3 +71,12 @@ export class Robot {
     });
   }
 }
+
+export const test = base.extend<{ robot: Robot }>({
+  robot: async ({ site }, use) => {
+    const robot = new Robot(site);
+    await robot.startBridge();
+    await use(robot);
+    await robot.remove();
+  },
+});

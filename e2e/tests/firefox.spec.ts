@@ -1,4 +1,5 @@
 // Playwright needs a Firefox of its own. Puppeteer drives a stock one, by WebDriver BiDi.
+import { networkInterfaces } from "node:os";
 import puppeteer from "puppeteer-core";
 import { installed } from "../support/browsers.ts";
 import { choose, expect, LAPTOP, open, PHONE, press, test } from "../support/fixtures.ts";
@@ -61,6 +62,32 @@ test("a whole game is played in Firefox, from logging in to the rematch", async 
     await judit.play("d2d4");
     await page.waitForSelector(".moves ::-p-text(d4)");
     expect(faults).toEqual([]);
+  } finally {
+    await browser.close();
+  }
+});
+
+test("Firefox plays the video without H.264", async ({ site }) => {
+  test.skip(!executablePath, "needs Firefox");
+  const addresses = Object.values(networkInterfaces()).flat();
+  const hasNetwork = addresses.some((address) => address?.family === "IPv4" && !address.internal);
+  test.skip(!hasNetwork, "Firefox makes no WebRTC connection on a machine that has only loopback");
+  const browser = await puppeteer.launch({ browser: "firefox", executablePath });
+  try {
+    const page = await browser.newPage();
+    page.setDefaultTimeout(90_000);
+    await page.goto(`${site.url}/live`);
+    await page.waitForSelector(".screen .badge ::-p-text(Live)");
+    const shades = await page.$eval("video", async (video) => {
+      for (let frame = 0; frame < 20; frame++) await new Promise((shown) => video.requestVideoFrameCallback(shown));
+      const canvas = new OffscreenCanvas(240, 240).getContext("2d") as OffscreenCanvasRenderingContext2D;
+      canvas.drawImage(video, 0, 0, 240, 240);
+      // The bases of the pawns on e7 and e2.
+      return [75, 175].map((y) => canvas.getImageData(130, y, 1, 1).data[1]);
+    });
+    expect(shades[0]).toBeLessThan(40);
+    expect(shades[1]).toBeGreaterThan(215);
+    if (process.env.SCREENSHOTS) await page.screenshot({ path: "screenshots/firefox-video.png" });
   } finally {
     await browser.close();
   }

@@ -1,17 +1,8 @@
 import { Chess, type Move } from "chess.js";
 import { openBoard, operate, takeBoard } from "../support/board.ts";
-import { test as base, choose, expect, inspect, open, PHONE, press } from "../support/fixtures.ts";
-import { Robot } from "../support/robot.ts";
+import { choose, expect, inspect, open, PHONE, press } from "../support/fixtures.ts";
+import { type Robot, test } from "../support/robot.ts";
 import { Table } from "../support/table.ts";
-
-const test = base.extend<{ robot: Robot }>({
-  robot: async ({ site }, use) => {
-    const robot = new Robot(site);
-    await robot.startBridge();
-    await use(robot);
-    await robot.remove();
-  },
-});
 
 /** White takes en passant, and each side castles and promotes with a capture. */
 const GAME = "e4 Nf6 e5 d5 exd6 e5 dxc7 Bd6 cxb8=N O-O Nf3 e4 Be2 exf3 O-O fxg2 d4 gxf1=Q+".split(" ");
@@ -145,7 +136,7 @@ test("a game outlasts a crashed bridge, a crashed server and a stop", async ({ s
   await press(operator, "Stop");
   await expect(table.headline).toContainText("Paused");
   await press(operator, "Finish this game on screen");
-  await expect(table.headline).toContainText("without the robot");
+  await expect(page.locator(".remark")).toContainText("without the robot");
   await table.type((await table.position()).moves()[0]);
   await expect(table.moves).toHaveCount(10);
 });

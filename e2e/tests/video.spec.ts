@@ -1,10 +1,11 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { chmodSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { expect, inspect, open, PHONE, press } from "../support/fixtures.ts";
+import { kill } from "../support/site.ts";
 import { Table } from "../support/table.ts";
 import { test } from "../support/video.ts";
 
@@ -158,10 +159,10 @@ test("viewers past the limits get less, and an admin can stop it all", async ({ 
   await expect(note(admin)).toHaveText("Too many are watching the video. Showing the digital board alone.");
 });
 
-test("another WHIP tool can publish, with sound, for a board whose bridge is away", async ({ site, visitor }) => {
+test("a page of another site can publish, with sound, for a board whose bridge is away", async ({ site, visitor }) => {
   const [tool, page, token] = [await visitor(), await visitor(), site.command(["board", "add", "Hall"])];
-  await tool.goto("/healthz");
-  await tool.evaluate(async (token) => {
+  await tool.goto(`${site.url.replace("127.0.0.1", "localhost")}/healthz`);
+  await tool.evaluate(async ([url, token]) => {
     const canvas = Object.assign(document.createElement("canvas"), { width: 320, height: 240 });
     const paint = canvas.getContext("2d") as CanvasRenderingContext2D;
     setInterval(() => {
@@ -173,12 +174,39 @@ test("another WHIP tool can publish, with sound, for a board whose bridge is awa
     peer.addTransceiver(canvas.captureStream().getVideoTracks()[0], { direction: "sendonly" });
     await peer.setLocalDescription();
     const headers = { authorization: `Bearer ${token}`, "content-type": "application/sdp" };
-    const response = await fetch("/video/whip", { method: "POST", headers, body: peer.localDescription?.sdp });
+    const response = await fetch(`${url}/video/whip`, { method: "POST", headers, body: peer.localDescription?.sdp });
     await peer.setRemoteDescription({ type: "answer", sdp: await response.text() });
+    if (!response.headers.get("location")) throw new Error("the connection's address is hidden");
     Object.assign(window, { peer });
-  }, token);
+  }, [site.url, token]);
   await open(page, "/live");
   await expectVideo(page);
   expect(await brightness(page, [0.25, 0.5])).toBeGreaterThan(230);
   expect(await brightness(page, [0.75, 0.5])).toBeLessThan(30);
+});
+
+test("FFmpeg publishes by WHIP, and those who cannot get video get stills", async ({ site, restartWith, visitor }) => {
+  const ffmpeg = process.env.KEMPELEN_TEST_WHIP_FFMPEG ?? "";
+  test.skip(!ffmpeg, "needs FFmpeg 8 or later, named by KEMPELEN_TEST_WHIP_FFMPEG");
+  // With an address for the outside too, which FFmpeg must not be given first.
+  await restartWith({ KEMPELEN_VIDEO_VIEWERS: "1", KEMPELEN_VIDEO_PUBLIC_ADDRESS: "127.0.0.9:9" });
+  const scene = "color=white:s=1280x720:r=15,drawbox=x=640:w=640:t=fill";
+  const words = `-v error -re -f lavfi -i ${scene} -f lavfi -i sine=r=48000 -ac 2 -c:a libopus -c:v libx264 \
+    -preset veryfast -profile:v high -bf 0 -g 15 -pix_fmt yuv420p -f whip -authorization`.split(/\s+/);
+  const token = site.command(["board", "add", "Hall"]);
+  const tool = spawn(ffmpeg, [...words, token, `${site.url}/video/whip`], { stdio: ["ignore", "ignore", "inherit"] });
+  try {
+    await expect.poll(async () => (await fetch(`${site.url}/live`)).text()).toContain("Hall");
+    const [first, second] = [await visitor(), await visitor(PHONE)];
+    await open(first, "/live");
+    await expectVideo(first);
+    await open(second, "/live");
+    await expect(note(second)).toContainText("Showing a still picture each second.");
+    for (const page of [first, second]) {
+      expect(await brightness(page, [0.25, 0.5])).toBeGreaterThan(230);
+      expect(await brightness(page, [0.75, 0.5])).toBeLessThan(30);
+    }
+  } finally {
+    await kill(tool);
+  }
 });

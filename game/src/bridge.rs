@@ -12,8 +12,9 @@
 //! 5. A bridge with senses reports [`BridgeMessage::Sensed`]. A move that it has read counts once the server has played
 //!    it, and asked for the position after it.
 //!
-//! So the server needs no memory of what a bridge has done. Each side pings every [`PING_INTERVAL`] and closes a
-//! socket that has been silent for [`SILENCE_LIMIT`]. A message that a side cannot read is logged and skipped, so new
+//! So the server needs no memory of what a bridge has done. Each side pings at least every [`PING_INTERVAL`], and
+//! closes a socket that has been silent for [`SILENCE_LIMIT`]. The server pings each second, and stops the clocks
+//! after three that go unanswered. A message that a side cannot read is logged and skipped, so new
 //! kinds can be added without a new [`PROTOCOL_VERSION`].
 
 use std::time::Duration;
@@ -24,7 +25,7 @@ use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Piece, Square};
 
 use crate::senses::{Equipment, Grid, Sensed};
-use crate::square_names;
+use crate::{Millis, square_names};
 
 /// Changes when an existing message changes its meaning. The server answers another version with
 /// [`ServerMessage::Refused`].
@@ -75,6 +76,8 @@ pub enum BridgeMessage {
     Hello { version: u32, simulated: bool, layout: Layout, equipment: Equipment },
     /// Sent after the hello and on every change.
     State { state: BoardState },
+    /// Comes before the state that tells of a fault, if the board had been out of order for so long unnoticed.
+    Outage { lasted: Millis },
     /// Sent after the hello, when the pieces come to rest, and whenever they change other than by a leg.
     View(TopView),
     /// A leg starts now. [`TopView::apply`] gives the view after it.

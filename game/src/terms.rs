@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use crate::elo::ShownRating;
 use crate::{Millis, Side, TimeControl};
 
 /// The game that someone asks for. One with no clock, with odds or from a set-up position is always casual.
@@ -14,9 +15,17 @@ pub struct Terms {
     pub fen: Option<String>,
     /// Time odds: the asker starts with this instead of the base time.
     pub own_clock: Option<Millis>,
+    /// Of a seek: the lowest and the highest rating that an opponent may have.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rating_range: Option<(i32, i32)>,
 }
 
 impl Terms {
+    /// Nobody has a rating for an untimed game, so it admits all.
+    pub fn admit(&self, opponent: Option<ShownRating>) -> bool {
+        self.rating_range.zip(opponent).is_none_or(|((least, most), shown)| (least..=most).contains(&shown.rating.0))
+    }
+
     /// Such as "Casual blitz · 3+2 · Chess960".
     pub fn describe(&self) -> String {
         let stakes = if self.rated { "Rated" } else { "Casual" };
@@ -29,6 +38,8 @@ impl Terms {
             (self.fen.is_some() && !self.chess960, "from a position"),
             (self.own_clock.is_some(), "time odds"),
         ];
-        extras.into_iter().filter(|(applies, _)| *applies).fold(clock, |text, (_, extra)| format!("{text} · {extra}"))
+        let extras = extras.into_iter().filter(|(applies, _)| *applies).map(|(_, extra)| extra.to_owned());
+        let range = self.rating_range.map(|(least, most)| format!("ratings {least}–{most}"));
+        extras.chain(range).fold(clock, |text, extra| format!("{text} · {extra}"))
     }
 }

@@ -66,7 +66,8 @@ impl GameInfo {
     pub fn terms(&self) -> String {
         let Rules { start, time_control, rated, odds, .. } = self.rules.clone();
         let (fen, own_clock) = (start.fen.map(|fen| fen.to_string()), odds.map(|odds| odds.clock));
-        Terms { time_control, rated, side: None, chess960: start.chess960, fen, own_clock }.describe()
+        Terms { time_control, rated, side: None, chess960: start.chess960, fen, own_clock, rating_range: None }
+            .describe()
     }
 
     pub fn title(&self) -> String {
@@ -86,6 +87,8 @@ pub struct GameStatus {
     pub first_move_within: Option<Millis>,
     pub offers: Offers,
     pub hold: Option<Hold>,
+    /// The player to move has not been back since the physical board interrupted the game, so their clock waits.
+    pub awaited: Option<Side>,
     pub ending: Option<Ending>,
     pub rating_changes: BySide<Option<i32>>,
     pub claim: Option<Claim>,

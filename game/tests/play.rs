@@ -403,3 +403,55 @@ fn the_time_for_a_first_move_is_told_and_does_not_come_back() {
         (None, None, [500_000, 600_000])
     );
 }
+
+/// A game on a board in which both have moved, and White's clock runs.
+fn on_a_board() -> Table {
+    let mut table = Table::new(Rules { on_board: true, ..timed("60+0") }, "");
+    for next in ["e4", "e5", ""] {
+        table.game.set_hold(Hold::RobotMoving, false, table.now);
+        table.play(next);
+    }
+    table
+}
+
+#[test]
+fn whoever_left_during_a_boards_fault_is_awaited_for_a_day() {
+    let mut table = on_a_board();
+    table.game.set_fault(true, table.now);
+    table.game.set_absent(Side::White, true, table.now);
+    table.wait(3_600_000);
+    table.game.leave_board(table.now);
+    table.wait(3_600_000);
+    assert_eq!((table.clocks(), table.game.claim(table.now)), ([60_000; 2], None));
+
+    // Black gives up waiting, and is awaited in turn.
+    table.game.set_absent(Side::Black, true, table.now);
+    table.game.set_absent(Side::White, false, table.now);
+    table.wait(1000);
+    table.play("Nf3");
+    assert_eq!((table.clocks(), table.game.awaited_mover()), ([59_000, 60_000], Some(Side::Black)));
+    table.wait(24 * 3_600_000);
+    assert_eq!(table.ending(), Some((GameResult::Void, Reason::Aborted)));
+}
+
+#[test]
+fn whoever_had_left_before_a_fault_is_not_awaited() {
+    let mut table = on_a_board();
+    table.game.set_absent(Side::White, true, table.now);
+    table.wait(20_000);
+    table.game.set_fault(true, table.now);
+    table.game.leave_board(table.now);
+    table.wait(60_000);
+    assert_eq!(table.ending(), Some((GameResult::BlackWins, Reason::OutOfTime)));
+}
+
+#[test]
+fn no_flag_falls_on_a_board_before_its_silence_could_be_noticed() {
+    let mut table = on_a_board();
+    table.wait(64_000);
+    assert_eq!(table.act(Side::White, Action::Flag), Err(Refusal::TimeRemains));
+    table.game.excuse(Millis(4500), table.now);
+    assert_eq!((table.clocks()[0], table.ending()), (500, None));
+    table.wait(8000);
+    assert_eq!(table.ending(), Some((GameResult::BlackWins, Reason::OutOfTime)));
+}

@@ -88,5 +88,6 @@ pub fn join() -> BoardRequest {
     BoardRequest::Join {
         game_request: GameRequest { opponent, side: Some(Side::White), time_control, rated: false },
         code: String::new(),
+        seated: None,
     }
 }

@@ -4,12 +4,12 @@ mod page;
 mod tray;
 
 use icondata_lu as icons;
-use kempelen_game::GameId;
-use kempelen_game::club::{Challenge, ChallengeAnswer};
+use kempelen_game::club::{Challenge, ChallengeAnswer, ChallengeKind};
+use kempelen_game::{GameId, Side};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos_router::NavigateOptions;
-use leptos_router::hooks::{use_location, use_navigate};
+use leptos_router::hooks::{use_location, use_navigate, use_query_map};
 
 pub use self::page::ChallengePage;
 pub use self::tray::{Tray, card};
@@ -51,12 +51,19 @@ pub fn answers(challenge: &Challenge) -> AnyView {
         }
     };
     let accept = || primary_button(icons::LuCheck, "Accept", send(ChallengeAnswer::Accept));
+    let (is_own, cancel) = (is_viewer(&challenge.from), || button(icons::LuX, "Cancel", send(ChallengeAnswer::Cancel)));
     let buttons = match &challenge.to {
         _ if viewer::member().is_none() => {
             view! { <a class="button primary" href=format!("/login?next=/challenge/{id}")>"Log in to play"</a> }
                 .into_any()
         }
-        _ if is_viewer(&challenge.from) => button(icons::LuX, "Cancel", send(ChallengeAnswer::Cancel)),
+        _ if challenge.kind == ChallengeKind::Open => {
+            let color = use_query_map().read_untracked().get("color");
+            let side = Side::BOTH.into_iter().find(|side| color.as_deref() == Some(side.key()));
+            (primary_button(icons::LuCheck, "Join", send(ChallengeAnswer::Join { side })), is_own.then(cancel))
+                .into_any()
+        }
+        _ if is_own => cancel(),
         Some(to) if is_viewer(to) => {
             (accept(), button(icons::LuX, "Decline", send(ChallengeAnswer::Decline { reason: None }))).into_any()
         }

@@ -82,9 +82,17 @@ fn page(first: Stage) -> AnyView {
 
 fn invitation(challenge: &Challenge, can_start: bool) -> AnyView {
     let (id, maker, is_own) = (challenge.id, &challenge.from.identity, is_viewer(&challenge.from));
-    let title = if is_own { "Waiting for an opponent".to_owned() } else { format!("{maker} invites you to play") };
+    let is_open = challenge.kind == ChallengeKind::Open;
+    let title = match is_own {
+        _ if is_open => format!("{maker} has set up a game for two players"),
+        true => "Waiting for an opponent".to_owned(),
+        false => format!("{maker} invites you to play"),
+    };
     let link = (is_own && challenge.kind != ChallengeKind::Direct).then(|| {
-        let label = "Send this link, and keep the site open. The first to accept it plays you.";
+        let label = match is_open {
+            true => "Send this link to both players.",
+            false => "Send this link, and keep the site open. The first to accept it plays you.",
+        };
         copy_field(label, move || absolute(&format!("/challenge/{id}")))
     });
     let position = challenge.terms.fen.as_ref().and_then(|fen| fen.parse::<shakmaty::fen::Fen>().ok()).map(|fen| {

@@ -14,10 +14,13 @@ use crate::widgets::icon_button;
 pub fn Tray() -> impl IntoView {
     let (inbox, here, open_game) = (Inbox::get(), use_location().pathname, game_opener());
     Effect::new(move || {
-        // Nothing takes a player out of a running game.
-        if let Some(game) =
-            inbox.begun.get().filter(|_| !matches!(document().query_selector(".game.playing"), Ok(Some(_))))
-        {
+        // Nothing takes a player out of a running game, or a tab in the background from what it was opened for.
+        let is_free = |_: &GameId| {
+            let is_for_playing = ["/", "/play"].contains(&here.read_untracked().as_str());
+            (is_for_playing || !document().hidden())
+                && !matches!(document().query_selector(".game.playing"), Ok(Some(_)))
+        };
+        if let Some(game) = inbox.begun.get().filter(is_free) {
             open_game(game);
         }
     });
@@ -29,7 +32,7 @@ pub fn Tray() -> impl IntoView {
         waiting
     });
     Effect::new(move || {
-        let shown = inbox.unseen_games.get().into_iter().find(|game| *here.read() == format!("/{game}"));
+        let shown = inbox.unseen_games.get().into_iter().find(|game| here.read().starts_with(&format!("/{game}")));
         shown.into_iter().for_each(|game| inbox.mark_seen(game));
     });
     // The home page lists them all itself, and a challenge's page its own.
@@ -82,6 +85,7 @@ pub fn card(challenge: Challenge) -> AnyView {
         }
         (Some(to), _) => format!("Waiting for {}", to.identity),
         (None, ChallengeKind::Link) => "Your invitation link".to_owned(),
+        (None, ChallengeKind::Open) => "Your game for two others".to_owned(),
         (None, _) => "Looking for an opponent".to_owned(),
     };
     view! {

@@ -2,13 +2,16 @@
 
 use icondata_core::IconData;
 use icondata_lu as icons;
+use kempelen_game::boards::BoardRequest;
 use kempelen_game::protocol::ClientMessage;
 use kempelen_game::{Action, GameId, Hold};
 use leptos::prelude::*;
 use leptos_router::hooks::{use_location, use_navigate};
 
 use super::session::Session;
+use crate::board_calls::ask_board;
 use crate::inbox::Inbox;
+use crate::submission::Submission;
 use crate::widgets::{button, icon, primary_button};
 
 const FOCUS_NOTE: &str = "In rated games, leaving this tab is recorded with your next move. Only admins see it.";
@@ -33,7 +36,17 @@ pub fn buttons(session: Session, is_resigning: RwSignal<bool>) -> AnyView {
         let other = inbox.unseen_games.get().into_iter().find(|&game| game != session.id && is_playing.get())?;
         Some(view! { <a class="notice link" href=format!("/{other}")>"Another game has begun"</a> })
     };
-    view! { <div class="actions own">{content}</div> {other_game} }.into_any()
+    view! { <div class="actions own">{content}</div> {way_to_screen(session)} {other_game} }.into_any()
+}
+
+/// A player need not wait for a physical board that is out of order.
+fn way_to_screen(session: Session) -> Option<AnyView> {
+    let (board, submission) = (session.game.read_untracked().info.venue?.board, Submission::new());
+    let is_stuck = Memo::new(move |_| session.is_playing() && session.status.read().hold == Some(Hold::BoardFault));
+    let finish = move || submission.send(ask_board(board, BoardRequest::FinishOnScreen { game: session.id }));
+    let content = move || view! { <div class="actions">{button(icons::LuMonitor, "Play on without the robot", finish)}</div> {submission.problem()} };
+    let is_offered = move || is_stuck.get() && session.status.read().has_started;
+    Some((move || is_offered().then(content)).into_any())
 }
 
 pub fn focus_note(session: Session) -> AnyView {

@@ -21,9 +21,6 @@ pub fn headline(session: Session, now: Signal<Timestamp>) -> AnyView {
         let turn = session.line.read().turn();
         match session.status.read().hold {
             Some(Hold::RobotMoving) => "The robot is moving the pieces…".to_owned(),
-            _ if session.game.with(|game| game.info.venue.is_some() && !game.info.rules.on_board) => {
-                format!("{turn} to move. This game goes on without the robot.")
-            }
             _ if session.you.get() == Some(turn) => "Your move".to_owned(),
             _ => format!("{turn} to move"),
         }
@@ -51,6 +48,10 @@ fn remark(session: Session, inbox: Inbox, now: Timestamp) -> Option<String> {
     if let Some(claim) = session.claim(now).filter(|claim| session.you.get() == Some(claim.by)) {
         return Some(format!("Your opponent is away. You can claim the game in {} s.", seconds(claim.wait)));
     }
+    let has_left_board = session.game.with(|game| game.info.venue.is_some() && !game.info.rules.on_board);
+    if has_left_board && session.status.with(|status| status.ending.is_none() && status.awaited.is_none()) {
+        return Some("This game goes on without the robot.".to_owned());
+    }
     let is_engines_turn = session.game.read().info.rules.engines[session.line.read().turn()];
     let has_other_game = inbox.rated_game.get().is_some_and(|rated| rated != session.id);
     (session.is_playing() && is_engines_turn && has_other_game)
@@ -72,6 +73,7 @@ fn news(session: Session) -> Option<String> {
         Hold::Agreed if request.is_none() => Some("Paused by agreement, for a day at most."),
         Hold::Agreed | Hold::RobotMoving => None,
     });
+    let awaited = status.awaited.map(|side| format!("The clock waits for {side} to come back, for a day at most."));
     let rematch = status.rematch_offer.map(|side| format!(". {side} offers a rematch")).unwrap_or_default();
-    status.ending.map(|ending| ending.describe() + &rematch).or(held.map(str::to_owned)).or(request)
+    status.ending.map(|ending| ending.describe() + &rematch).or(held.map(str::to_owned)).or(request).or(awaited)
 }

@@ -67,7 +67,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn open(first: GameView, you: Option<Side>) -> Session {
+    pub fn open(first: GameView, you: Option<Side>, seen_from: Side) -> Session {
         let id = first.info.id;
         let (game, seat) = (RwSignal::new(first), RwSignal::new(you));
         let (pending, cursor) = (RwSignal::new(None::<Pending>), RwSignal::new(None::<Ply>));
@@ -98,7 +98,7 @@ impl Session {
             chat: RwSignal::default(),
             unconfirmed_line: RwSignal::new(None),
             chat_problem: RwSignal::new(None),
-            orientation: RwSignal::new(you.unwrap_or(Side::White)),
+            orientation: RwSignal::new(you.unwrap_or(seen_from)),
             audience: RwSignal::new(None),
             notice: RwSignal::default(),
             socket: Socket::new(),
@@ -142,6 +142,12 @@ impl Session {
 
     pub fn is_playing(self) -> bool {
         self.you.get().is_some() && self.status.read().ending.is_none()
+    }
+
+    /// A premove would be recorded with nobody having made it on the table.
+    pub fn is_seated(self) -> bool {
+        let seated = self.game.with(|game| game.info.venue.filter(|_| game.info.rules.on_board));
+        seated.zip(self.you.get()).is_some_and(|(venue, side)| venue.seated[side])
     }
 
     /// For a notice that is true only now.

@@ -62,6 +62,7 @@ pub async fn start_game(
         preset => Some(preset.parse()),
     };
     let terms = Terms {
+        rating_range: None,
         time_control: time_control.transpose().map_err(Error::invalid)?,
         rated: rated == Some(true),
         side: Side::BOTH.into_iter().find(|known| known.key() == side),

@@ -1,10 +1,10 @@
 //! The server functions behind the pages of a board.
 
-use kempelen_game::boards::{BoardRequest, BoardView, TableView};
+use kempelen_game::boards::{BoardView, TableView};
 use kempelen_game::view::GameView;
-use kempelen_game::{BoardId, GameId, Side};
+use kempelen_game::{BoardId, Side};
 use leptos::prelude::*;
-use leptos::server_fn::codec::{GetUrl, Json};
+use leptos::server_fn::codec::GetUrl;
 use serde::{Deserialize, Serialize};
 
 use crate::problem::Problem;
@@ -34,7 +34,13 @@ pub async fn load_board(id: Option<String>) -> Result<BoardPage, Problem> {
     };
     let (board, table) =
         club.boards().view(id.ok_or(kempelen_club::Error::NotFound(kempelen_club::Missing::Board))?)?;
-    let game = match board.game {
+    // A game of the member's that has gone from this board to the screen comes before whatever has followed it.
+    let unfinished = match &member {
+        Some(member) => club.games().unfinished(member).await?,
+        None => Vec::new(),
+    };
+    let own = unfinished.iter().find(|game| game.info.venue.is_some_and(|venue| venue.board == board.id));
+    let game = match own.map(|game| game.info.id).or(board.game) {
         Some(game) => Some(club.games().view(game, member.as_ref()).await?),
         None => None,
     };
@@ -44,9 +50,4 @@ pub async fn load_board(id: Option<String>) -> Result<BoardPage, Problem> {
     };
     let boards = boards.into_iter().map(|board| (board.id, board.name)).collect();
     Ok(BoardPage { board, table, game, boards, seat_code })
-}
-
-#[server(prefix = "/form", endpoint = "board", input = Json, client = crate::client::PageClient)]
-pub async fn ask_board(id: BoardId, request: BoardRequest) -> Result<Option<GameId>, Problem> {
-    Ok(request::club().boards().ask(&request::require_member()?, id, request).await?)
 }

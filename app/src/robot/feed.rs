@@ -1,12 +1,12 @@
 //! One browser's knowledge of a board, kept current over a socket.
 
-use kempelen_game::boards::{BoardNews, BoardRequest, BoardView, TableView};
+use kempelen_game::boards::{BoardNews, BoardRequest, BoardView, SeatView, TableView};
 use kempelen_game::bridge::Leg;
 use kempelen_game::view::Identity;
 use kempelen_game::{BoardId, GameId};
 use leptos::prelude::*;
 
-use super::calls::ask_board;
+use crate::board_calls::ask_board;
 use crate::browser::socket::Socket;
 use crate::submission::Submission;
 use crate::viewer;
@@ -18,6 +18,8 @@ pub struct Feed {
     /// The table as it will be when the leg under way, if there is one, has ended.
     pub table: RwSignal<Option<(TableView, Option<Leg>)>>,
     pub socket: Socket,
+    /// The board is no longer in use.
+    pub is_gone: RwSignal<bool>,
     /// The member who is looking, as the queue and the seat would name them.
     pub viewer: StoredValue<Option<Identity>>,
 }
@@ -29,6 +31,7 @@ impl Feed {
             board: RwSignal::new(board),
             table: RwSignal::new(table.map(|table| (table, None))),
             socket: Socket::new(),
+            is_gone: RwSignal::new(false),
             viewer: StoredValue::new(viewer::member().map(|viewer| Identity::Member { name: viewer.name })),
         };
         feed.socket.keep_open(format!("/socket/board/{}", feed.id), move |news| match news {
@@ -39,6 +42,10 @@ impl Feed {
                     table.top.apply(&leg);
                     *latest = Some(leg);
                 }
+            }
+            BoardNews::Gone => {
+                feed.socket.close();
+                feed.is_gone.set(true);
             }
             BoardNews::Pong => {}
         });
@@ -59,6 +66,11 @@ impl Feed {
 
     pub fn is_viewer(self, person: &Identity) -> bool {
         self.viewer.read_value().as_ref() == Some(person)
+    }
+
+    /// The viewer's own.
+    pub fn seat(self) -> Memo<Option<SeatView>> {
+        self.part(move |board| board.seat.clone().filter(|seat| self.is_viewer(&seat.person)))
     }
 
     pub fn asker(self) -> Asker {

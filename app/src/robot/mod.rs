@@ -4,6 +4,7 @@ mod calls;
 mod camera;
 mod feed;
 mod operator;
+mod prompts;
 mod queue;
 mod seat;
 mod senses;
@@ -30,7 +31,7 @@ pub fn LivePage() -> impl IntoView {
             {tabs}
             <div class="with-robot spectating">
                 {stage::stage(feed, page.game, false)}
-                <aside class="beside">{status::status_card(feed)} {queue::queue_card(feed, None)}</aside>
+                {status::beside(feed, move || (status::status_card(feed), queue::queue_card(feed, None)).into_any())}
             </div>
         }
         .into_any()
@@ -43,11 +44,14 @@ pub fn TabletPage() -> impl IntoView {
         let (feed, tabs) = open(&page, "/tablet");
         let code = page.seat_code.or(use_query_map().get_untracked().get("code")).unwrap_or_default();
         let code = RwSignal::new(code);
+        let cards = move || {
+            (seat::seat_card(feed, code), status::status_card(feed), queue::queue_card(feed, Some(code))).into_any()
+        };
         view! {
             {tabs}
             <div class="with-robot">
                 {stage::stage(feed, page.game, true)}
-                <aside class="beside">{seat::seat_card(feed, code)} {status::status_card(feed)} {queue::queue_card(feed, Some(code))}</aside>
+                {status::beside(feed, cards)}
             </div>
         }
         .into_any()
@@ -63,13 +67,21 @@ pub fn OperatorPage() -> impl IntoView {
             return dead_end(crate::problem::Problem::new("This page is for admins.".to_owned()));
         };
         let (feed, tabs) = open(&page, "/operate");
-        view! { {tabs} <div class="operator">{status::status_card(feed)} <div class="cards">{operator::cards(feed, code)}</div></div> }.into_any()
+        view! {
+            {tabs}
+            <div class="operator">
+                {status::beside(feed, move || status::status_card(feed))}
+                <div class="cards" hidden=feed.is_gone>{operator::cards(feed, code)}</div>
+            </div>
+        }
+        .into_any()
     })
 }
 
 /// The board's card, for the page of a game that is being played on it.
 pub fn beside_game(board: BoardView, table: Option<TableView>) -> AnyView {
-    view! { <aside class="beside">{status::status_card(Feed::open(board, table))}</aside> }.into_any()
+    let feed = Feed::open(board, table);
+    status::beside(feed, move || status::status_card(feed))
 }
 
 fn page(draw: fn(BoardPage) -> AnyView) -> AnyView {
@@ -86,7 +98,8 @@ fn open(page: &BoardPage, suffix: &'static str) -> (Feed, AnyView) {
     let boards =
         page.boards.iter().filter(|_| page.boards.len() > 1).map(|(board, name)| (*board, suffix, name.clone()));
     let own = [("", "Watch"), ("/tablet", "Sit at the board"), ("/operate", "Operate")];
-    let own = own.into_iter().filter(|_| page.seat_code.is_some()).map(|(to, label)| (id, to, label.to_owned()));
+    let own = own.into_iter().filter(|(to, _)| *to != "/operate" || page.seat_code.is_some());
+    let own = own.map(|(to, label)| (id, to, label.to_owned()));
     let tabs = view! {
         <Title text=name.clone() />
         <h1 class="visually-hidden">{name}</h1>

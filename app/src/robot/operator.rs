@@ -1,7 +1,8 @@
 //! An admin's controls for a board.
 
 use icondata_lu as icons;
-use kempelen_game::boards::BoardRequest;
+use kempelen_game::boards::{BoardRequest, ReplayView};
+use kempelen_game::view::Identity;
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 
@@ -57,12 +58,19 @@ fn people(feed: Feed, seat_code: &str) -> AnyView {
             asker.ask(BoardRequest::ClearQueue);
         }
     };
+    let free_seat = move |person: &Identity| {
+        if playing.get_untracked().is_none()
+            || confirm(&format!("Free {person}'s seat? A game of theirs goes on on screen."))
+        {
+            asker.ask(BoardRequest::Stand);
+        }
+    };
     let seated = move || {
         seat.get().map(|seat| view! {
             <p>{format!("{} is at the board.", seat.person)}</p>
             <div class="buttons">
-                {seat.go_ahead_wanted.then(|| button(icons::LuRotateCcw, "Allow the reset", asker.on_press(BoardRequest::GoAhead)))}
-                {button(icons::LuLogOut, "Free the seat", asker.on_press(BoardRequest::Stand))}
+                {seat.go_ahead_wanted.then(|| button(icons::LuRotateCcw, "Give the go-ahead", asker.on_press(BoardRequest::GoAhead)))}
+                {button(icons::LuLogOut, "Free the seat", move || free_seat(&seat.person))}
             </div>
         })
     };
@@ -89,7 +97,13 @@ fn people(feed: Feed, seat_code: &str) -> AnyView {
 
 fn replay(feed: Feed) -> AnyView {
     let (asker, game) = (feed.asker(), browser::draft("replay"));
-    let running = feed.part(|board| board.replay.as_ref().map(|replay| replay.title.clone()));
+    let running = feed.part(|board| {
+        let ReplayView { title, is_waiting, .. } = board.replay.as_ref()?;
+        Some(match is_waiting {
+            true => format!("{title} waits for the go-ahead of the person at the board."),
+            false => format!("Replaying {title}."),
+        })
+    });
     let begin = move |event: SubmitEvent| {
         event.prevent_default();
         asker.ask(BoardRequest::Replay { game: game.get_untracked() });
@@ -101,8 +115,8 @@ fn replay(feed: Feed) -> AnyView {
                 <label class="field">"A game's link, or its PGN" <textarea rows="3" required bind:value=game></textarea></label>
                 <button class="button">"Replay"</button>
             </form>
-            {move || running.get().map(|title| view! {
-                <p>{format!("Replaying {title}.")}</p>
+            {move || running.get().map(|words| view! {
+                <p>{words}</p>
                 {button(icons::LuX, "Stop the replay", asker.on_press(BoardRequest::StopReplay))}
             })}
             {asker.problem()}

@@ -2,31 +2,23 @@
 
 use icondata_lu as icons;
 use kempelen_game::boards::{BoardRequest, BoardView, GameRequest, Opponent, Waiting};
-use kempelen_game::{Millis, Side, TimeControl};
+use kempelen_game::{Side, TimeControl};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use leptos_router::hooks::use_navigate;
 
 use super::feed::{Asker, Feed};
-use crate::browser::sound::{self, Sound};
-use crate::widgets::{button, primary_button, select};
+use crate::widgets::{button, select};
 
-const SEATED: &str = "seated";
-const ACROSS: &str = "across";
-/// The prompt sounds again this often, for someone who has left the room.
-const RING_SECONDS: i64 = 10;
+/// These begin the values of opponents, and end in who is seated, so that a newcomer is another choice.
+const SEATED: &str = "seated ";
+const ACROSS: &str = "across ";
 
 /// `code` is what has been entered as the board's code, on the page for those who are in the room.
 pub fn queue_card(feed: Feed, code: Option<RwSignal<String>>) -> AnyView {
     let asker = feed.asker();
-    let navigate = use_navigate();
-    Effect::new(move || {
-        if let Some(game) = asker.success().flatten() {
-            navigate(&format!("/{game}"), Default::default());
-        }
-    });
     let own_place = feed.part(move |board| board.queue.iter().position(|waiting| feed.is_viewer(&waiting.person)));
     let is_open = feed.part(|board| board.is_open);
+    let busy_host = feed.part(|board| board.seat.clone().filter(|seat| seat.is_busy).map(|seat| seat.person));
     let way_in = move || match own_place.get() {
         Some(_) => view! {
             <small>"Keep this page open. It rings when it is your turn."</small>
@@ -43,8 +35,8 @@ pub fn queue_card(feed: Feed, code: Option<RwSignal<String>>) -> AnyView {
     view! {
         <section class="card stack">
             <h2>"Play on this board"</h2>
-            {prompt(feed, asker)}
             {queue_list(feed)}
+            {move || busy_host.get().map(|host| view! { <p class="muted">{format!("{host} is finishing a game on screen first.")}</p> })}
             {way_in}
             {asker.problem()}
             <small>{feed.part(|board| board.settings.hours.as_ref().map(|hours| format!("Open {}.", hours.describe())))}</small>
@@ -85,61 +77,47 @@ pub fn queue_list(feed: Feed) -> AnyView {
     .into_any()
 }
 
-fn prompt(feed: Feed, asker: Asker) -> AnyView {
-    let left = feed.part(move |board| board.queue.first().filter(|first| feed.is_viewer(&first.person))?.called_for);
-    let is_called = Memo::new(move |_| left.get().is_some());
-    let ring = Memo::new(move |_| left.get().map(|left| left.0 / 1000 / RING_SECONDS));
-    Effect::new(move || ring.get().into_iter().for_each(|_| sound::play(Sound::Prompt)));
-    Effect::watch(
-        move || left.get(),
-        move |now, before, _| {
-            if now.is_none() && before.is_some_and(|before| before.is_some_and(|left| left <= Millis::seconds(1))) {
-                asker.refuse("Your turn has lapsed. You are welcome to queue again.".to_owned());
-            }
-        },
-        false,
-    );
-    let content = move || {
-        view! {
-            <div class="prompt">
-                <strong role="alert">"It is your turn at the board"</strong>
-                <span role="timer">{move || left.get().map(|left| format!("{} s", left.0 / 1000))}</span>
-                {primary_button(icons::LuPlay, "Start the game", asker.on_press(BoardRequest::TakeTurn))}
-            </div>
-        }
-    };
-    (move || is_called.get().then(content)).into_any()
-}
-
 /// The values and labels of those whom the viewer can play here.
 fn opponents(feed: Feed, board: &BoardView, is_in_room: bool) -> Vec<(String, String)> {
     let seated = board.seat.as_ref().map(|seat| &seat.person);
     let host = seated.filter(|person| !feed.is_viewer(person));
-    let remote = host.map(|person| (SEATED.to_owned(), format!("{person}, in person")));
-    let across = seated.filter(|_| is_in_room).map(|_| {
-        (ACROSS.to_owned(), format!("{}, across the board", host.map_or("A guest".to_owned(), ToString::to_string)))
+    let remote = host.map(|person| (format!("{SEATED}{person}"), format!("{person}, in person")));
+    let across = seated.filter(|_| is_in_room).map(|person| {
+        (
+            format!("{ACROSS}{person}"),
+            format!("{}, across the board", host.map_or("A guest".to_owned(), ToString::to_string)),
+        )
     });
     let can_play_engine = board.senses.equipment.robot || (seated.is_some() && host.is_none());
     let engines = (1..=8).filter(|_| can_play_engine).map(|level| (level.to_string(), format!("Engine {level}")));
     remote.into_iter().chain(across).chain(engines).collect()
 }
 
-fn join_form(feed: Feed, asker: Asker, code: Option<RwSignal<String>>) -> AnyView {
-    let [opponent, clock, side, stakes] = ["2", "0", "white", "casual"].map(|first| RwSignal::new(first.to_owned()));
-    let clocks = feed.part(|board| board.settings.time_controls.clone());
-    let opponents = feed.part(move |board| opponents(feed, board, code.is_some()));
-    // A list whose chosen entry has gone shows its first.
-    Effect::new(move || {
-        let opponents = opponents.get();
-        if let Some((first, _)) =
-            opponents.first().filter(|_| opponents.iter().all(|(value, _)| *value != opponent.get_untracked()))
-        {
-            opponent.set(first.clone());
+/// A list whose chosen entry goes shows its first, and says so.
+fn keep_offered(chosen: RwSignal<String>, options: Memo<Vec<(String, String)>>, asker: Asker) {
+    let mend = move |options: &Vec<(String, String)>, before: Option<&Vec<(String, String)>>, _| {
+        let is_chosen = |(value, _): &&(String, String)| *value == chosen.get_untracked();
+        if options.iter().find(is_chosen).is_none() {
+            if let Some((_, label)) = before.into_iter().flatten().find(is_chosen) {
+                asker.refuse(format!("“{label}” is no longer on offer. Check your choice."));
+            }
+            chosen.set(options.first().map(|(value, _)| value.clone()).unwrap_or_default());
         }
+    };
+    Effect::watch(move || options.get(), mend, true);
+}
+
+fn join_form(feed: Feed, asker: Asker, code: Option<RwSignal<String>>) -> AnyView {
+    let [opponent, clock, side, stakes] = ["2", "", "white", "casual"].map(|first| RwSignal::new(first.to_owned()));
+    let opponents = feed.part(move |board| opponents(feed, board, code.is_some()));
+    let clocks = feed.part(|board| {
+        let option =
+            |&control: &Option<TimeControl>| (control.map(String::from).unwrap_or_default(), clock_label(control));
+        board.settings.time_controls.iter().map(option).collect::<Vec<_>>()
     });
-    let clock_names = Signal::derive(move || {
-        (0..).zip(clocks.get()).map(|(index, control): (u8, _)| (index.to_string(), clock_label(control))).collect()
-    });
+    clock.set(clocks.read_untracked().first().map(|(value, _)| value.clone()).unwrap_or_default());
+    keep_offered(opponent, opponents, asker);
+    keep_offered(clock, clocks, asker);
     let fixed = |options: &[(&str, &str)]| {
         Signal::stored(options.iter().map(|&(value, label)| (value.to_owned(), label.to_owned())).collect())
     };
@@ -147,25 +125,24 @@ fn join_form(feed: Feed, asker: Asker, code: Option<RwSignal<String>>) -> AnyVie
         event.prevent_default();
         let game_request = GameRequest {
             opponent: match opponent.get_untracked().as_str() {
-                ACROSS => Opponent::Across,
+                across if across.starts_with(ACROSS) => Opponent::Across,
                 other => other.parse().map_or(Opponent::Seated, |level| Opponent::Engine { level }),
             },
             side: Side::BOTH.into_iter().find(|known| known.key() == side.get_untracked()),
-            time_control: clock
-                .get_untracked()
-                .parse()
-                .ok()
-                .and_then(|index: usize| *clocks.get_untracked().get(index)?),
+            time_control: clock.get_untracked().parse().ok(),
             rated: stakes.get_untracked() == "rated",
         };
-        asker.ask(BoardRequest::Join { game_request, code: code.map(|code| code.get_untracked()).unwrap_or_default() });
+        let is_against_seat = !matches!(game_request.opponent, Opponent::Engine { .. });
+        let seated = feed.board.read_untracked().seat.clone().filter(|_| is_against_seat).map(|seat| seat.person);
+        let code = code.map(|code| code.get_untracked()).unwrap_or_default();
+        asker.ask(BoardRequest::Join { game_request, code, seated });
     };
     view! {
         <p hidden=move || !opponents.read().is_empty()>"Nobody is sitting at the board, and it has no robot."</p>
         <form on:submit=join hidden=move || opponents.read().is_empty()>
             <div class="pair">
                 {select("Opponent", opponent, opponents.into())}
-                {select("Clock", clock, clock_names)}
+                {select("Clock", clock, clocks.into())}
                 {select("Colour", side, fixed(&[("white", "White"), ("black", "Black"), ("random", "Either")]))}
                 {select("Stakes", stakes, fixed(&[("casual", "Casual"), ("rated", "Rated")]))}
             </div>

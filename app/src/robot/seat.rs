@@ -1,7 +1,7 @@
 //! The cards for the person at the board, and for whoever has to put it right.
 
 use icondata_lu as icons;
-use kempelen_game::boards::{BoardRequest, Handling, SeatView};
+use kempelen_game::boards::{BoardRequest, Handling};
 use kempelen_game::bridge::OperatorCommand;
 use kempelen_game::senses::Equipment;
 use leptos::ev::SubmitEvent;
@@ -9,16 +9,17 @@ use leptos::prelude::*;
 
 use super::feed::{Asker, Feed};
 use super::senses;
-use crate::browser::sound::{self, Sound};
-use crate::widgets::{button, choice, primary_button};
+use crate::pages::confirm;
+use crate::widgets::{button, choice};
 
 pub fn seat_card(feed: Feed, code: RwSignal<String>) -> AnyView {
     let asker = feed.asker();
-    let own_seat = feed.part(move |board| board.seat.clone().filter(|seat| feed.is_viewer(&seat.person)));
+    let own_seat =
+        feed.part(move |board| Some(board.seat.as_ref().filter(|seat| feed.is_viewer(&seat.person))?.handling));
     let equipment = feed.part(|board| board.senses.equipment);
     let log_in = format!("/login?next=/board/{}/tablet", feed.id);
     let content = move || match own_seat.get() {
-        Some(seat) => seated(feed, asker, &seat, equipment.get()),
+        Some(handling) => seated(feed, asker, handling, equipment.get()),
         None if feed.viewer.read_value().is_some() => sit_form(asker, code, equipment.get()),
         None => view! { <a class="button primary" href=log_in.clone()>"Log in to sit down"</a> }.into_any(),
     };
@@ -42,22 +43,14 @@ pub fn robot_buttons(feed: Feed, asker: Asker) -> AnyView {
     .into_any()
 }
 
-fn seated(feed: Feed, asker: Asker, seat: &SeatView, equipment: Equipment) -> AnyView {
-    let go_ahead = seat.go_ahead_wanted.then(|| {
-        Effect::new(|| sound::play(Sound::Prompt));
-        let (question, answer) = if equipment.robot {
-            ("May the robot set the pieces up? Keep your hands clear.", "Go ahead")
-        } else {
-            ("Set the pieces up for the next game.", "They are set up")
-        };
-        view! {
-            <div class="prompt">
-                <strong role="alert">{question}</strong>
-                {primary_button(icons::LuRotateCcw, answer, asker.on_press(BoardRequest::GoAhead))}
-            </div>
+fn seated(feed: Feed, asker: Asker, handling: Handling, equipment: Equipment) -> AnyView {
+    let leave = move || {
+        let is_playing = feed.board.read_untracked().is_playing;
+        if !is_playing || confirm("Leave the seat? A game of yours on the board goes on on screen.") {
+            asker.ask(BoardRequest::Stand);
         }
-    });
-    let by_hand = seat.handling == Handling::ByHand;
+    };
+    let by_hand = handling == Handling::ByHand;
     let moving = match equipment {
         _ if !by_hand => "Enter your move here, and the robot makes it. Leave the pieces alone.",
         Equipment { keys: true, .. } => "Make your move on the board, which senses it.",
@@ -67,11 +60,10 @@ fn seated(feed: Feed, asker: Asker, seat: &SeatView, equipment: Equipment) -> An
     let capturing = " A captured piece, or a pawn that promotes, goes on the capture square for its colour. Take the \
                      new piece from the promotion area.";
     view! {
-        {go_ahead}
         {senses::guidance(feed, asker)}
         <p class="muted">{moving} {(by_hand && equipment.robot).then_some(capturing)}</p>
         {equipment.robot.then(|| robot_buttons(feed, asker))}
-        {button(icons::LuLogOut, "Leave the seat", asker.on_press(BoardRequest::Stand))}
+        {button(icons::LuLogOut, "Leave the seat", leave)}
     }
     .into_any()
 }

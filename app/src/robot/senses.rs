@@ -12,20 +12,28 @@ use shakmaty::{Board, CastlingMode, Chess, Square};
 use super::feed::{Asker, Feed};
 use crate::board::{piece_class, placed_at};
 use crate::browser::sound::{self, Sound};
-use crate::widgets::{button, move_choices};
+use crate::widgets::{button, move_choices, prompt};
 
-/// For the person in the seat.
+/// What the person in the seat has to do or answer now.
+pub fn prompts(feed: Feed, asker: Asker) -> AnyView {
+    let (lasting, has_errands) = (lasting(feed), feed.part(|board| board.is_playing && !board.senses.equipment.robot));
+    view! {
+        <p class="errand" role="status">{move || errand(&lasting.read()).filter(|_| has_errands.get())}</p>
+        {question(feed, asker)}
+        {trouble(feed)}
+    }
+    .into_any()
+}
+
+/// For the seat's card.
 pub fn guidance(feed: Feed, asker: Asker) -> AnyView {
     let can_end_turn = feed.part(|board| {
         let is_to_move = board.senses.expected.as_ref().is_some_and(|expected| expected.hand_to_move);
         board.is_playing && board.senses.equipment.sight && is_to_move
     });
     let end_turn = BoardRequest::Operate { command: OperatorCommand::EndTurn };
-    let (lasting, has_errands) = (lasting(feed), feed.part(|board| board.is_playing && !board.senses.equipment.robot));
     let is_shared = feed.part(|board| board.senses.is_shared);
     view! {
-        <p class="errand" role="status">{move || errand(&lasting.read()).filter(|_| has_errands.get())}</p>
-        {question(feed, asker)}
         {repair(feed, asker)}
         {move || can_end_turn.get().then(|| button(icons::LuTimer, "End my turn", asker.on_press(end_turn.clone())))}
         {move || is_shared.get().then(|| agreements(feed, asker))}
@@ -63,18 +71,25 @@ fn question(feed: Feed, asker: Asker) -> AnyView {
         (Sensed::Unsure { moves }, Some(expected)) if board.is_playing => Some((expected.clone(), moves.clone())),
         _ => None,
     });
-    let prompt = move || {
+    let content = move || {
         let (expected, moves) = asked.get()?;
         Effect::new(|| sound::play(Sound::Prompt));
         let choose = move |uci| asker.ask(BoardRequest::Choose { id: expected.id, uci });
-        Some(
-            view! { <div class="prompt">{move_choices(&expected.position()?, &moves, choose)} <small>"If it was none of these, put the piece back or move on the screen."</small></div> },
-        )
+        Some(prompt(view! {
+            {move_choices(&expected.position()?, &moves, choose)}
+            <small>"If it was none of these, put the piece back or move on the screen."</small>
+        }))
     };
-    prompt.into_any()
+    content.into_any()
 }
 
-/// What is wrong, if anything is, with what the camera sees beside what it should.
+/// What is wrong, if anything is.
+pub fn trouble(feed: Feed) -> AnyView {
+    let lasting = lasting(feed);
+    view! { <p class="problem sensed" role="alert">{move || lasting.read().0.trouble()}</p> }.into_any()
+}
+
+/// What the camera sees beside what it should, if they differ.
 pub fn repair(feed: Feed, asker: Asker) -> AnyView {
     let lasting = lasting(feed);
     let comparison = move || {
@@ -94,7 +109,7 @@ pub fn repair(feed: Feed, asker: Asker) -> AnyView {
             {button(icons::LuCheck, "The pieces are right", asker.on_press(vouch))}
         })
     };
-    view! { <p class="problem sensed" role="alert">{move || lasting.read().0.trouble()}</p> {comparison} }.into_any()
+    comparison.into_any()
 }
 
 fn small_board(caption: &'static str, pieces: Vec<(Square, String)>, wrong: &[Square]) -> AnyView {

@@ -41,12 +41,30 @@ pub fn status_card(feed: Feed) -> AnyView {
     .into_any()
 }
 
+/// The cards beside a game, or else word that their board has gone.
+pub fn beside(feed: Feed, cards: impl Fn() -> AnyView + Send + 'static) -> AnyView {
+    let content = move || match feed.is_gone.get() {
+        false => untrack(&cards),
+        true => view! {
+            <section class="card stack" role="alert">
+                <h2>{feed.board.with_untracked(|board| board.name.clone())}</h2>
+                <p>"This board has been replaced or taken out of use, and its queue has ended."</p>
+                <a class="button primary" rel="external" href="/live">"Go to the live board"</a>
+            </section>
+        }
+        .into_any(),
+    };
+    view! { <aside class="beside">{content}</aside> }.into_any()
+}
+
 fn trouble(board: &BoardView) -> Option<String> {
     match &board.condition {
-        Condition::NeedsHelp { reason, squares } if !squares.is_empty() => {
-            Some(format!("{reason} Squares to check: {}.", squares.join(", ")))
+        Condition::NeedsHelp { reason, squares, stopped_by } => {
+            let who = stopped_by.as_ref().map(|person| format!("{person} has pressed Stop. "));
+            let squares = (!squares.is_empty()).then(|| format!(" Squares to check: {}.", squares.join(", ")));
+            Some(format!("{}{reason}{}", who.unwrap_or_default(), squares.unwrap_or_default()))
         }
-        Condition::NeedsHelp { reason, .. } | Condition::Offline { reason } => Some(reason.clone()),
+        Condition::Offline { reason } => Some(reason.clone()),
         _ => None,
     }
 }

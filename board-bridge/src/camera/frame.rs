@@ -3,6 +3,7 @@
 #[cfg(feature = "program")]
 use image::RgbImage;
 use jpeg_encoder::{Encoder, ImageBuffer, JpegColorType};
+use openh264::formats::YUVSource;
 
 /// Pieces stay easy to tell apart, at some 40 kB a picture.
 const JPEG_QUALITY: u8 = 70;
@@ -18,6 +19,19 @@ pub struct Frame {
 impl Frame {
     pub(super) fn blank(width: u16, height: u16) -> Self {
         Self { width, height, bytes: vec![0; usize::from(width) * usize::from(height) * 3 / 2] }
+    }
+
+    /// A decoder's picture, made smaller by the least whole factor that leaves at most `most_pixels`.
+    pub fn shrunk(picture: &impl YUVSource, most_pixels: usize) -> Self {
+        let ((width, height), strides) = (picture.dimensions(), picture.strides());
+        let factor = (1..).find(|factor| (width / factor) * (height / factor) <= most_pixels).unwrap_or(1);
+        let [width, height] = [width, height].map(|length| (length / factor) & !1);
+        let mut frame = Self::blank(width as u16, height as u16);
+        let (luma, blue, red) = frame.planes_mut();
+        shrink_plane(picture.y(), strides.0, factor, luma, width);
+        shrink_plane(picture.u(), strides.1, factor, blue, width / 2);
+        shrink_plane(picture.v(), strides.2, factor, red, width / 2);
+        frame
     }
 
     pub fn size(&self) -> (usize, usize) {
@@ -67,6 +81,19 @@ impl Frame {
     }
 }
 
+/// Each new sample is the mean of a square of old ones.
+fn shrink_plane(source: &[u8], stride: usize, factor: usize, plane: &mut [u8], width: usize) {
+    for (y, row) in plane.chunks_exact_mut(width.max(1)).enumerate() {
+        let mut sums = vec![0; width];
+        for line in source[y * factor * stride..].chunks(stride).take(factor) {
+            for x in 0..width * factor {
+                sums[x / factor] += usize::from(line[x]);
+            }
+        }
+        row.iter_mut().zip(sums).for_each(|(sample, sum)| *sample = (sum / (factor * factor)) as u8);
+    }
+}
+
 #[cfg(feature = "program")]
 fn level(in_256ths: i32) -> u8 {
     match in_256ths >> 8 {
@@ -109,6 +136,15 @@ impl ImageBuffer for FullRange<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn shrinking_takes_means_and_leaves_out_the_padding() {
+        let luma = [10, 30, 100, 200, 0, 0].repeat(4);
+        let (blue, red) = ([50, 70, 0].repeat(2), [128, 128, 0].repeat(2));
+        let picture = openh264::formats::YUVSlices::new((&luma, &blue, &red), (4, 4), (6, 3, 3));
+        assert_eq!(Frame::shrunk(&picture, 15).bytes, [20, 150, 20, 150, 60, 128]);
+        assert_eq!(Frame::shrunk(&picture, 16).size(), (4, 4));
+    }
 
     #[test]
     fn the_standard_colour_bars_come_out_in_their_colours() {

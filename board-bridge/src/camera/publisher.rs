@@ -3,7 +3,7 @@
 use std::{convert::Infallible, io, time::Duration};
 
 use kempelen_game::bridge::WHIP_PATH;
-use kempelen_webrtc::{Connection, Event, Flow, Offer, Packet, Packetizer};
+use kempelen_webrtc::{Codec, Connection, Event, Flow, Offer, Packet, Packetizer};
 use openh264::{
     OpenH264API, Timestamp,
     encoder::{BitRate, Complexity, Encoder, EncoderConfig, FrameRate, QpRange, RateControlMode, VuiConfig},
@@ -49,7 +49,7 @@ async fn keep_publishing(frames: &Frames, settings: &CameraSettings, uplink: &Up
 }
 
 async fn publish(frames: &Frames, settings: &CameraSettings, uplink: &Uplink) -> io::Result<Infallible> {
-    let offer = Offer::new(Flow::Send).map_err(io::Error::other)?;
+    let offer = Offer::new(Flow::Send, Codec::H264).map_err(io::Error::other)?;
     let path = format!("{WHIP_PATH}?bridge=true");
     let answer = uplink.http().post(&path, "application/sdp", offer.text.clone().into()).await?;
     let mut connection = offer.connect(&answer).await?;
@@ -97,7 +97,7 @@ async fn encode(
         .vui(VuiConfig::bt601())
         .num_threads(1);
     let mut encoder = Encoder::with_api_config(OpenH264API::from_source(), config).map_err(io::Error::other)?;
-    let (mut reader, mut packetizer, began) = (frames.subscribe(), Packetizer::default(), Instant::now());
+    let (mut reader, mut packetizer, began) = (frames.subscribe(), Packetizer::new(Codec::H264), Instant::now());
     reader.mark_changed();
     loop {
         let (frame, time) = (next_frame(&mut reader).await, began.elapsed());

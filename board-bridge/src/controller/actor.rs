@@ -14,7 +14,7 @@ use super::{Controller, Event, Progress, pause};
 use crate::backoff;
 
 /// A robot has no heartbeat of its own, so this is how soon a pulled cable shows while nothing moves.
-const CHECK_INTERVAL: Duration = Duration::from_secs(5);
+const CHECK_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Long enough for a leg across the table, so that stopping the bridge leaves no piece in doubt.
 const STOP_GRACE: Duration = Duration::from_secs(10);

@@ -14,6 +14,7 @@ use kempelen_game::bridge::{
     BoardState, BridgeMessage, LastMove, OperatorCommand, PlacedPiece, Point, ShowRequest, TopView,
 };
 use shakmaty::{Bitboard, Board, CastlingMode, Chess, Piece, Position, PositionError, Square};
+use tokio::time::Instant;
 
 pub use self::actor::{COMMAND_BACKLOG, ControllerCommand};
 use self::task::Task;
@@ -62,6 +63,8 @@ pub struct Controller {
     reported: BoardState,
     home_ordered: bool,
     setbacks: u32,
+    /// When the robot was last known to work.
+    answered_at: Instant,
     listens_for_button: bool,
 }
 
@@ -93,6 +96,7 @@ impl Controller {
             reported: BoardState::Ready,
             home_ordered: false,
             setbacks: 0,
+            answered_at: Instant::now(),
             listens_for_button: false,
         };
         controller.report_view();
@@ -210,6 +214,7 @@ impl Controller {
             return self.pause(pause::missing(&missing));
         }
         if self.reported != BoardState::Ready {
+            self.answered_at = Instant::now();
             self.report_view();
             self.report(BoardState::Ready);
         }

@@ -3,6 +3,7 @@
 use std::{pin::pin, time::Duration};
 
 use kempelen_game::bridge::{BoardState, BridgeMessage, Leg, Point};
+use tokio::time::Instant;
 
 use super::{Controller, Event, pause, task::Task};
 use crate::{
@@ -25,6 +26,10 @@ fn with_errand_done(belief: &Placement, task: &Task) -> Placement {
 
 impl Controller {
     pub(super) async fn home(&mut self) {
+        // Finding out that a robot is silent takes many seconds, in which it must not pass for ready.
+        if !matches!(self.reported, BoardState::RobotOffline { .. }) {
+            self.report(BoardState::Homing);
+        }
         self.home_ordered = false;
         let mut result = self.robot.connect().await;
         if result.is_ok() {
@@ -41,7 +46,7 @@ impl Controller {
     pub(super) async fn check_robot(&mut self) {
         if self.pause.is_none() && self.robot.head().is_some() {
             match self.robot.check().await {
-                Ok(()) => self.setbacks = 0,
+                Ok(()) => (self.setbacks, self.answered_at) = (0, Instant::now()),
                 Err(error) => self.setback(error),
             }
         }
@@ -53,7 +58,11 @@ impl Controller {
         if !is_wanted || self.pause.is_some() {
             return false;
         }
-        self.robot.arm_button().await.map_err(|error| self.setback(error)).unwrap_or(false)
+        let is_armed = self.robot.arm_button().await.map_err(|error| self.setback(error)).unwrap_or(false);
+        if is_armed {
+            self.answered_at = Instant::now();
+        }
+        is_armed
     }
 
     /// Makes the task's motion, or one that steers the head towards it. Returns whether the task is done.
@@ -135,6 +144,9 @@ impl Controller {
 
     /// A failure that left every piece in place. The next step homes, unless this pauses.
     pub(super) fn setback(&mut self, error: RobotError) {
+        if self.reported == BoardState::Ready {
+            (self.listener)(Event::Message(BridgeMessage::Outage { lasted: self.answered_at.elapsed().into() }));
+        }
         if let (RobotError::Offline(reason), None) = (&error, &self.pause) {
             return self.report(BoardState::RobotOffline { reason: reason.clone() });
         }

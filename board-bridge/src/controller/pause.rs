@@ -25,7 +25,7 @@ fn sentence(clause: impl Display) -> String {
 
 pub fn stopped() -> BoardState {
     needs_help(
-        format!("Stopped by the operator. If no piece was touched, resume; otherwise {SET_UP}."),
+        format!("The robot has been stopped. If no piece was touched, resume; otherwise {SET_UP}."),
         Bitboard::EMPTY,
     )
 }

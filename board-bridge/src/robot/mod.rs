@@ -109,6 +109,14 @@ impl Robot {
         result.inspect_err(|error| self.note_failure(error))
     }
 
+    /// What is wrong with the settings that a connected robot keeps itself.
+    pub async fn audit(&mut self) -> Result<Vec<grbl::Finding>, RobotError> {
+        match &mut self.driver {
+            Driver::Knightr0(_) => Ok(Vec::new()),
+            Driver::Grbl(driver) => driver.audit().await,
+        }
+    }
+
     pub async fn home(&mut self) -> Result<(), RobotError> {
         let result = match &mut self.driver {
             Driver::Knightr0(driver) => driver.home().await,

@@ -1,5 +1,5 @@
 //! The part of GRBL 1.1 that a chess gantry uses, with homing and soft limits enabled and the magnet on the spindle
-//! or flood output. At power-up it also raises the alarm that FluidNC raises until it is homed.
+//! or flood output. Like FluidNC, it raises an alarm at power-up, and as before 3.9.5 answers `G4 P0` without waiting.
 
 use std::{collections::VecDeque, f32::consts::TAU, time::Duration};
 
@@ -40,6 +40,31 @@ struct Modes {
     speed: f32,
 }
 
+/// What `$$` lists. Writing one changes only the list.
+type Listed = [(u16, f32); 14];
+
+fn listed(origin: Millimetres, sense: [f32; 2], square_mm: f32) -> Listed {
+    let far = [0, 1].map(|axis| origin[axis] + 11.0 * square_mm * sense[axis]);
+    let directions = [0, 1].map(|axis| u8::from(origin[axis].max(far[axis]) > 0.0) << axis);
+    let travel = [0, 1].map(|axis| origin[axis].abs().max(far[axis].abs()) + square_mm / 2.0);
+    [
+        (13, 0.0),
+        (20, 1.0),
+        (22, 1.0),
+        (23, (directions[0] | directions[1]).into()),
+        (30, 1000.0),
+        (32, 0.0),
+        (100, 80.0),
+        (101, 80.0),
+        (110, FASTEST_MM_PER_MIN),
+        (111, FASTEST_MM_PER_MIN),
+        (120, 500.0),
+        (121, 500.0),
+        (130, travel[0]),
+        (131, travel[1]),
+    ]
+}
+
 /// What a reset leaves as it is.
 #[derive(Clone, Copy, Default)]
 struct Setup {
@@ -50,6 +75,7 @@ struct Setup {
     magnet_on_coolant: bool,
     work_offset: Millimetres,
     reports_work_position: bool,
+    listed: Listed,
 }
 
 impl Setup {
@@ -119,7 +145,11 @@ impl Grbl {
     pub fn new(settings: &GrblSettings, gantry: &Gantry) -> Self {
         let sense = [settings.reverse_x, settings.reverse_y].map(|reversed| if reversed { -1.0 } else { 1.0 });
         let magnet_on_coolant = settings.magnet_on.to_ascii_uppercase().contains("M8");
-        Self::starting(Setup { origin: settings.origin_mm, sense, magnet_on_coolant, ..Setup::default() }, gantry)
+        let listed = listed(settings.origin_mm, sense, gantry.world.square_mm());
+        Self::starting(
+            Setup { origin: settings.origin_mm, sense, magnet_on_coolant, listed, ..Setup::default() },
+            gantry,
+        )
     }
 
     fn starting(setup: Setup, gantry: &Gantry) -> Self {
@@ -183,7 +213,14 @@ impl Grbl {
                     &format!("[GC:G{motion} G54 G17 G21 G{distance} G94 M{spindle} M{coolant} T0 F{feed} S{speed}]"),
                 );
             }
-            _ if line.starts_with('$') => return Err(UNKNOWN_SYSTEM_COMMAND),
+            "$$" => self.setup.listed.iter().for_each(|(number, value)| say(gantry, &format!("${number}={value:.3}"))),
+            "$I" => ["[VER:1.1h.20190825:]", "[OPT:VZ,15,128]"].into_iter().for_each(|line| say(gantry, line)),
+            _ if line.starts_with('$') => {
+                let setting =
+                    line[1..].split_once('=').and_then(|(number, value)| number.parse().ok().zip(value.parse().ok()));
+                let (number, value): (u16, f32) = setting.ok_or(UNKNOWN_SYSTEM_COMMAND)?;
+                self.setup.listed.iter_mut().find(|listed| listed.0 == number).ok_or(UNKNOWN_SYSTEM_COMMAND)?.1 = value;
+            }
             _ if self.locked => return Err(LOCKED),
             _ => self.execute_gcode(gantry, &parse(line)?)?,
         }
@@ -248,7 +285,7 @@ impl Grbl {
             gantry.queue(Step::Magnet(if self.setup.magnet_on_coolant { modes.flood } else { spindle }));
             self.waiting = true;
         }
-        if let Some(seconds) = dwell {
+        if let Some(seconds) = dwell.filter(|&seconds| seconds > 0.0) {
             gantry.queue(Step::Wait(Duration::from_secs_f32(seconds)));
             self.waiting = true;
         }

@@ -64,7 +64,7 @@ fn grbl_is_locked_until_homed_and_says_ok_before_it_has_moved() {
     let (gantry, instant) = (simulator(RobotKind::Grbl), Duration::from_millis(50));
     assert_eq!(answer(&gantry, "G1 X10 F600\n"), "error:9\r\n");
     assert_eq!(answer(&gantry, "$H\nG1 X10\n"), "ok\r\nerror:22\r\n");
-    assert_eq!(answer_within(&gantry, "G1 X100 F600\nG4 P0\n", instant), "ok\r\n");
+    assert_eq!(answer_within(&gantry, "G1 X100 F600\nG4 P0.01\n", instant), "ok\r\n");
     assert!(answer_within(&gantry, "?", instant).starts_with("<Run|"));
     assert_eq!(answer(&gantry, ""), "ok\r\n");
     assert_eq!(answer(&gantry, "?"), "<Idle|MPos:100.000,0.000,0.000|FS:0,0>\r\n");

@@ -56,6 +56,8 @@ impl Outbox {
             BridgeMessage::Grid { grid } => present.grid = *grid,
             // A new socket brings a new request, about which the senses report afresh.
             BridgeMessage::Hello { .. } | BridgeMessage::Typed { .. } | BridgeMessage::Sensed { .. } => {}
+            // The socket's own loss has stopped the clocks.
+            BridgeMessage::Outage { .. } => {}
         }
         present.sender.send(message).is_ok()
     }

@@ -1,6 +1,6 @@
 //! The built program, talking to its own simulator over a pseudo-terminal.
 
-use std::{fs, process::Stdio};
+use std::{fs, path::Path, process::Stdio};
 
 use kempelen_game::{
     bridge::{BridgeMessage, ServerMessage, ShowRequest},
@@ -25,7 +25,12 @@ struct Program {
 
 impl Program {
     fn start(arguments: &[&str]) -> Self {
+        Self::start_in(Path::new("."), arguments)
+    }
+
+    fn start_in(folder: &Path, arguments: &[&str]) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_kempelen-bridge"));
+        command.current_dir(folder);
         command.args(arguments).env_clear().stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.kill_on_drop(true).spawn().unwrap();
         Self { output: BufReader::new(child.stdout.take().unwrap()).lines(), child }
@@ -118,6 +123,40 @@ async fn run_carries_moves_both_ways_and_remembers_the_pieces_when_it_is_killed(
     bridge.terminate().await;
     bridge.finish().await.unwrap();
     simulator.assert_simulator_shows(&Chess::new()).await;
+}
+
+#[tokio::test]
+async fn replay_and_play_begin_from_where_run_left_the_pieces() {
+    let (simulator, port) = Program::simulator("grbl").await;
+    let (site, folder) = (Site::new().await, tempfile::tempdir().unwrap());
+    fs::write(folder.path().join("game.pgn"), "1. d4 e5 2. dxe5 *").unwrap();
+    let start =
+        |words: &[&str]| Program::start_in(folder.path(), &[words, &["--robot", "grbl", "--port", &port]].concat());
+
+    let bridge = start(&["run", "--server", &site.url, "--token", TOKEN]);
+    let mut connection = site.accept().await.unwrap();
+    connection.show(request(1, &after("e4 d5 exd5"))).await;
+    assert!(start(&["play"]).finish().await.unwrap_err().contains("another bridge is using it"));
+    bridge.terminate().await;
+    bridge.finish().await.unwrap();
+
+    start(&["replay", "game.pgn"]).finish().await.unwrap();
+    start(&["play"]).finish().await.unwrap();
+    simulator.assert_simulator_shows(&Chess::new()).await;
+}
+
+#[tokio::test]
+async fn check_names_a_controllers_wrong_settings_and_moves_nothing() {
+    let (_simulator, port) = Program::simulator("grbl").await;
+    let (config, mut line) =
+        (tempfile::NamedTempFile::new().unwrap(), fs::File::options().write(true).open(&port).unwrap());
+    std::io::Write::write_all(&mut line, b"$30=10000\n").unwrap();
+    fs::write(&config, "[grbl]\nfeed_mm_per_min = 20000").unwrap();
+    let arguments = ["check", "--robot", "grbl", "--port", &port, "--config", config.path().to_str().unwrap()];
+    let complaint = Program::start(&arguments).finish().await.unwrap_err();
+    for words in ["nothing was moved", "$30=10000 runs the magnet at 10%", "$110=12000", "$111=12000"] {
+        assert!(complaint.contains(words), "{complaint}");
+    }
 }
 
 #[tokio::test]

@@ -13,7 +13,7 @@ use tokio::{
 };
 
 use crate::{
-    DescriptionError, Event, Flow, Packet,
+    Codec, DescriptionError, Event, Flow, Packet,
     description::Description,
     peer::Peer,
     port::{DATAGRAM_BYTES, Line},
@@ -60,8 +60,8 @@ pub struct Offer {
 }
 
 impl Offer {
-    pub fn new(flow: Flow) -> Result<Self, DescriptionError> {
-        Peer::offer(flow).map(|(peer, text)| Self { peer, text })
+    pub fn new(flow: Flow, codec: Codec) -> Result<Self, DescriptionError> {
+        Peer::offer(flow, codec).map(|(peer, text)| Self { peer, text })
     }
 
     pub async fn connect(mut self, answer: &str) -> io::Result<Connection> {
@@ -86,6 +86,10 @@ pub struct Connection {
 impl Connection {
     pub(crate) fn new(peer: Peer, wire: Wire) -> Self {
         Self { peer, wire, unsent: None, is_connected: false, give_up_at: Instant::now() + SILENCE_LIMIT }
+    }
+
+    pub fn codec(&self) -> Codec {
+        self.peer.codec
     }
 
     /// The next event, or `None` once the other end has closed or fallen silent. It is safe to cancel.

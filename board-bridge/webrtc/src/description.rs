@@ -4,7 +4,7 @@ use std::{io::Cursor, net::SocketAddr};
 
 use rtc::sdp::{MediaDescription, SessionDescription, description::common::Attribute};
 
-use crate::Flow;
+use crate::{Codec, Flow};
 
 /// The priority of a host candidate with the highest local preference (RFC 8445, section 5.1.2).
 const TOP_PRIORITY: usize = 2_130_706_431;
@@ -17,7 +17,7 @@ pub enum DescriptionError {
     Tracks,
     #[error("its video goes the wrong way; publish with WHIP and watch with WHEP")]
     Direction,
-    #[error("it does not offer H.264 with packetization-mode=1")]
+    #[error("it does not offer H.264 with packetization-mode=1, for which only a viewer may offer VP8")]
     Codec,
     #[error("it is ICE-lite, but only the server may be")]
     Lite,
@@ -33,8 +33,8 @@ impl Description {
         parsed.map(Self).map_err(|error| DescriptionError::Syntax(error.to_string()))
     }
 
-    /// `flow` is what the answering side is to do.
-    pub fn check_offer(&self, flow: Flow) -> Result<(), DescriptionError> {
+    /// `flow` is what the answering side is to do. Returns the codec to answer with.
+    pub fn check_offer(&self, flow: Flow) -> Result<Codec, DescriptionError> {
         let (videos, audios) = (self.sections("video").count(), self.sections("audio").count());
         if videos != 1 || audios > 1 || self.0.media_descriptions.len() > videos + audios {
             return Err(DescriptionError::Tracks);
@@ -46,19 +46,33 @@ impl Description {
         if self.0.attributes.iter().any(|attribute| attribute.key == "ice-lite") {
             return Err(DescriptionError::Lite);
         }
-        self.h264_payload_types().map(drop)
+        match self.payload_types(Codec::H264) {
+            Err(_) if flow == Flow::Send => self.payload_types(Codec::Vp8).map(|_| Codec::Vp8),
+            found => found.map(|_| Codec::H264),
+        }
+    }
+
+    /// Whether its author insists on beginning the DTLS handshake.
+    pub fn is_active(&self) -> bool {
+        let mut attributes = self.0.attributes.iter().chain(self.video_attributes());
+        attributes.any(|attribute| attribute.key == "setup" && attribute.value.as_deref() == Some("active"))
     }
 
     /// In order of preference, and never empty.
-    pub fn h264_payload_types(&self) -> Result<Vec<u8>, DescriptionError> {
+    pub fn payload_types(&self, codec: Codec) -> Result<Vec<u8>, DescriptionError> {
         let types_with = |key: &str, text: &str| -> Vec<u8> {
             let values = self.video_attributes().filter(|attribute| attribute.key == key);
             let values = values.filter_map(|attribute| attribute.value.as_ref()?.split_once(' '));
             let matching = values.filter(|(_, rest)| rest.to_ascii_lowercase().contains(text));
             matching.filter_map(|(number, _)| number.parse().ok()).collect()
         };
-        let (mut types, fragmenting) = (types_with("rtpmap", "h264/"), types_with("fmtp", "packetization-mode=1"));
-        types.retain(|number| fragmenting.contains(number));
+        let fragmenting = types_with("fmtp", "packetization-mode=1");
+        let types: Vec<u8> = match codec {
+            Codec::H264 => {
+                types_with("rtpmap", "h264/").into_iter().filter(|number| fragmenting.contains(number)).collect()
+            }
+            Codec::Vp8 => types_with("rtpmap", "vp8/"),
+        };
         if types.is_empty() { Err(DescriptionError::Codec) } else { Ok(types) }
     }
 

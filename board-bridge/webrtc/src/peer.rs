@@ -15,7 +15,7 @@ use rtc::{
         RTCPeerConnection, RTCPeerConnectionBuilder,
         configuration::{
             interceptor_registry::configure_rtcp_reports,
-            media_engine::{MIME_TYPE_H264, MIME_TYPE_OPUS, MediaEngine},
+            media_engine::{MIME_TYPE_H264, MIME_TYPE_OPUS, MIME_TYPE_VP8, MediaEngine},
             setting_engine::SettingEngineBuilder,
         },
         event::RTCPeerConnectionEvent,
@@ -38,7 +38,7 @@ use rtc::{
 };
 use tracing::{Dispatch, Level, dispatcher::DefaultGuard};
 
-use crate::{CLOCK_RATE, DescriptionError, Event, Flow, description::Description, feedback::Feedback};
+use crate::{CLOCK_RATE, Codec, DescriptionError, Event, Flow, description::Description, feedback::Feedback};
 
 /// `rtc` wants a local candidate for each family. These never leave the process: a client names no address, and a
 /// server names those that reach its port.
@@ -58,6 +58,7 @@ const NACKS_A_PACKET: u16 = 10;
 pub struct Peer {
     rtc: RTCPeerConnection,
     flow: Flow,
+    pub codec: Codec,
     feedback: mpsc::Receiver<Event>,
     /// The source of the video, whichever end that is.
     ssrc: u32,
@@ -65,20 +66,24 @@ pub struct Peer {
     pub has_ended: bool,
 }
 
-fn h264() -> RTCRtpCodec {
+fn video(codec: Codec) -> RTCRtpCodec {
+    let (mime_type, parameters) = match codec {
+        Codec::H264 => (MIME_TYPE_H264, "level-asymmetry-allowed=1;packetization-mode=1;profile-level-id=42e01f"),
+        Codec::Vp8 => (MIME_TYPE_VP8, ""),
+    };
     let feedback = |(typ, parameter): (&str, &str)| RTCPFeedback { typ: typ.into(), parameter: parameter.into() };
     RTCRtpCodec {
-        mime_type: MIME_TYPE_H264.into(),
+        mime_type: mime_type.into(),
         clock_rate: CLOCK_RATE,
         channels: 0,
-        sdp_fmtp_line: "level-asymmetry-allowed=1;packetization-mode=1;profile-level-id=42e01f".into(),
+        sdp_fmtp_line: parameters.into(),
         rtcp_feedback: [("nack", ""), ("nack", "pli")].map(feedback).into(),
     }
 }
 
-fn codecs() -> Result<MediaEngine, Error> {
+fn codecs(codec: Codec) -> Result<MediaEngine, Error> {
     let mut codecs = MediaEngine::default();
-    codecs.register_codec(RTCRtpCodecParameters { rtp_codec: h264(), payload_type: 102 }, RtpCodecKind::Video)?;
+    codecs.register_codec(RTCRtpCodecParameters { rtp_codec: video(codec), payload_type: 102 }, RtpCodecKind::Video)?;
     // Tools such as OBS always send sound. It is accepted, and dropped.
     let opus = RTCRtpCodec { mime_type: MIME_TYPE_OPUS.into(), clock_rate: 48_000, channels: 2, ..Default::default() };
     codecs.register_codec(RTCRtpCodecParameters { rtp_codec: opus, payload_type: 111 }, RtpCodecKind::Audio)?;
@@ -86,7 +91,7 @@ fn codecs() -> Result<MediaEngine, Error> {
 }
 
 impl Peer {
-    fn new(flow: Flow, settings: SettingEngineBuilder, interceptors: Registry) -> Result<Self, Error> {
+    fn new(flow: Flow, codec: Codec, settings: SettingEngineBuilder, interceptors: Registry) -> Result<Self, Error> {
         let (events, feedback) = mpsc::channel();
         let gaps = NackGeneratorBuilder::new().with_interval(NACK_INTERVAL).with_max_nacks_per_packet(NACKS_A_PACKET);
         let interceptors = match flow {
@@ -95,29 +100,30 @@ impl Peer {
         };
         let mut rtc = RTCPeerConnectionBuilder::new()
             .with_setting_engine(settings.with_multicast_dns_mode(MulticastDnsMode::Disabled).build())
-            .with_media_engine(codecs()?)
+            .with_media_engine(codecs(codec)?)
             .with_interceptor_registry(configure_rtcp_reports(interceptors))
             .build(Instant::now())?;
         for address in STAND_INS {
             let candidate = format!("candidate:1 1 udp 2130706431 {} {} typ host", address.ip(), address.port());
             rtc.add_local_candidate(RTCIceCandidateInit { candidate, ..Default::default() })?;
         }
-        Ok(Self { rtc, flow, feedback, ssrc: rand::random(), payload_types: Vec::new(), has_ended: false })
+        Ok(Self { rtc, flow, codec, feedback, ssrc: rand::random(), payload_types: Vec::new(), has_ended: false })
     }
 
     fn track(&self) -> MediaStreamTrack {
         let rtp_coding_parameters = RTCRtpCodingParameters { ssrc: Some(self.ssrc), ..Default::default() };
-        let encoding = RTCRtpEncodingParameters { rtp_coding_parameters, codec: h264(), ..Default::default() };
+        let encoding =
+            RTCRtpEncodingParameters { rtp_coding_parameters, codec: video(self.codec), ..Default::default() };
         MediaStreamTrack::new("board".into(), "camera".into(), "camera".into(), RtpCodecKind::Video, vec![encoding])
     }
 
     /// A client, and the text of its offer.
-    pub fn offer(flow: Flow) -> Result<(Self, String), DescriptionError> {
+    pub fn offer(flow: Flow, codec: Codec) -> Result<(Self, String), DescriptionError> {
         let _hush = hush();
         let settings =
             SettingEngineBuilder::new().with_ice_connection_attempts(Some(CHECK_INTERVAL), Some(MOST_CHECKS));
         let resender = Registry::new().with(Slot::NackResponder, NackResponderBuilder::new().build());
-        let mut peer = Self::new(flow, settings, resender)?;
+        let mut peer = Self::new(flow, codec, settings, resender)?;
         let one_way = |direction| Some(RTCRtpTransceiverInit { direction, ..Default::default() });
         match flow {
             Flow::Send => {
@@ -135,7 +141,7 @@ impl Peer {
 
     pub fn accept(&mut self, answer: &str) -> Result<(), DescriptionError> {
         let _hush = hush();
-        self.payload_types = Description::parse(answer)?.h264_payload_types()?;
+        self.payload_types = Description::parse(answer)?.payload_types(self.codec)?;
         Ok(self.rtc.set_remote_description(Instant::now(), RTCSessionDescription::answer(answer.into())?)?)
     }
 
@@ -151,22 +157,24 @@ impl Peer {
     ) -> Result<(Self, Description), DescriptionError> {
         let _hush = hush();
         let offer = Description::parse(offer)?;
-        offer.check_offer(flow)?;
+        let codec = offer.check_offer(flow)?;
+        // A client's first handshake message could arrive before this end has a path, and be dropped. So this end
+        // begins, unless the client insists.
+        let role = if offer.is_active() { RTCDtlsRole::Server } else { RTCDtlsRole::Client };
         let settings = SettingEngineBuilder::new()
             .with_lite(true)
             .with_ice_credentials(name.into(), password)
             // `rtc` would listen for life on its first path alone, though a browser may move its checks to another.
             .with_ice_timeouts(Some(Duration::ZERO), Some(Duration::ZERO), None)
-            // A client's first handshake message could arrive before this end has a path, and be dropped.
-            .with_answering_dtls_role(RTCDtlsRole::Client);
-        let mut peer = Self::new(flow, settings, Registry::new())?;
+            .with_answering_dtls_role(role);
+        let mut peer = Self::new(flow, codec, settings, Registry::new())?;
         if flow == Flow::Send {
             peer.rtc.add_track(peer.track())?;
         }
         peer.rtc.set_remote_description(Instant::now(), RTCSessionDescription::offer(offer.with_candidates(&[]))?)?;
         let answer = peer.rtc.create_answer(None)?;
         let description = Description::parse(&answer.sdp)?;
-        peer.payload_types = description.h264_payload_types()?;
+        peer.payload_types = description.payload_types(codec)?;
         peer.rtc.set_local_description(Instant::now(), answer)?;
         Ok((peer, description))
     }
@@ -298,7 +306,7 @@ mod tests {
             .into_iter()
             .flat_map(|flows| [(flows, 0), (flows, 1)])
         {
-            let (mut client, offer) = Peer::offer(flows.0).unwrap();
+            let (mut client, offer) = Peer::offer(flows.0, Codec::H264).unwrap();
             let (server, answer) = Peer::answer(flows.1, &offer, "name", "p".repeat(24)).unwrap();
             client.accept(&answer.with_candidates(&[([127, 0, 0, 1], 1001).into()])).unwrap();
             let (mut ends, mut connected) = ([client, server], 0);

@@ -28,6 +28,8 @@ type Inbox = mpsc::Sender<(SocketAddr, BytesMut)>;
 struct Routes {
     by_name: HashMap<String, (Inbox, Vec<SocketAddr>)>,
     by_address: HashMap<SocketAddr, Inbox>,
+    /// If the port is for this machine alone: its addresses, as of the latest connection.
+    only_senders: Option<Vec<IpAddr>>,
 }
 
 pub struct Port {
@@ -40,6 +42,15 @@ impl Port {
     pub async fn bind(address: SocketAddr) -> io::Result<Arc<Self>> {
         let socket = UdpSocket::bind(address).await?;
         Ok(Arc::new(Self { address: socket.local_addr()?, socket, routes: Mutex::default() }))
+    }
+
+    /// From now on, datagrams from other machines are dropped unread.
+    pub fn keep_to_this_machine(&self) {
+        self.routes().only_senders = Some(self.local_addresses().iter().map(SocketAddr::ip).collect());
+    }
+
+    pub fn is_for_this_machine(&self) -> bool {
+        self.routes().only_senders.is_some()
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -63,6 +74,9 @@ impl Port {
     }
 
     pub(crate) fn open_line(self: &Arc<Self>, name: &str) -> Line {
+        if self.is_for_this_machine() {
+            self.keep_to_this_machine();
+        }
         let (sender, inbox) = mpsc::channel(INBOX_DATAGRAMS);
         self.routes().by_name.insert(name.to_owned(), (sender, Vec::new()));
         Line { port: self.clone(), name: name.to_owned(), inbox }
@@ -89,7 +103,10 @@ impl Port {
     }
 
     fn deliver(&self, from: SocketAddr, datagram: &[u8]) {
-        let Routes { by_name, by_address } = &mut *self.routes();
+        let Routes { by_name, by_address, only_senders } = &mut *self.routes();
+        if !from.ip().is_loopback() && only_senders.as_ref().is_some_and(|senders| !senders.contains(&from.ip())) {
+            return;
+        }
         if !by_address.contains_key(&from)
             && let Some((inbox, addresses)) = addressee(datagram).and_then(|name| by_name.get_mut(&name))
             && addresses.len() < ADDRESSES_A_CONNECTION
@@ -137,5 +154,21 @@ impl Line {
 impl Drop for Line {
     fn drop(&mut self) {
         self.port.hang_up(&self.name);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_port_for_this_machine_takes_nothing_from_another() {
+        let (port, stranger) = (Port::bind(([127, 0, 0, 1], 0).into()).await.unwrap(), ([203, 0, 113, 7], 9).into());
+        let (inbox, mut received) = mpsc::channel(2);
+        port.routes().by_address.insert(stranger, inbox);
+        port.deliver(stranger, b"before");
+        port.keep_to_this_machine();
+        port.deliver(stranger, b"after");
+        assert_eq!((received.len(), &received.recv().await.unwrap().1[..]), (1, &b"before"[..]));
     }
 }

@@ -11,6 +11,7 @@ use tokio::time::MissedTickBehavior;
 
 use super::Boards;
 use super::bridge::{Bridge, Hands};
+use super::dismissals::Dismissals;
 use super::following::Following;
 use super::messages::{BridgeEvent, CameraUsers, Command, Motion, Snapshot};
 use super::record::{BoardRecord, QueueEntry};
@@ -72,6 +73,8 @@ pub(super) enum Activity {
     /// Also after the game has ended or gone on screen, until the pieces are reset.
     Game(Following),
     Replay(Replay),
+    /// The pieces stand as a game or a replay has left them, and nothing is asked of the bridge.
+    Left,
 }
 
 pub(super) struct RunningBoard {
@@ -86,6 +89,8 @@ pub(super) struct RunningBoard {
     /// The seated person has allowed the next reset.
     pub go_ahead: bool,
     pub seat_used_at: Timestamp,
+    pub seat_is_busy: bool,
+    pub dismissals: Dismissals,
     /// Someone in the seat, the queue or the list of those invited may have been suspended or deleted.
     pub members_in_doubt: bool,
     pub camera_users: watch::Receiver<CameraUsers>,
@@ -100,7 +105,11 @@ impl RunningBoard {
         let record = BoardRecord::load(boards.db(), actor.id).await?;
         let mut bridge = Bridge::default();
         let activity = match record.game {
-            Some(game) => Activity::Game(Following::new(boards.games.live(game).await?)),
+            Some(game) => {
+                let game = Following::new(boards.games.live(game).await?);
+                if game.is_on_board() { Activity::Game(game) } else { Activity::Left }
+            }
+            None if record.shows_replay => Activity::Left,
             None => {
                 bridge.show(&Line::default(), Ply(0), Hands::default());
                 Activity::Free
@@ -115,6 +124,8 @@ impl RunningBoard {
             call: None,
             go_ahead: false,
             seat_used_at: time::steady(),
+            seat_is_busy: false,
+            dismissals: Dismissals::default(),
             members_in_doubt: true,
             camera_users: actor.camera_users.clone(),
             go_ahead_wanted: false,
@@ -198,6 +209,7 @@ impl RunningBoard {
                 motion.leg = Some(leg);
             }),
             BridgeMessage::State { state } => self.bridge.on_state(state),
+            BridgeMessage::Outage { lasted } => self.bridge.on_outage(lasted),
             BridgeMessage::Camera { state } => self.bridge.on_camera(state),
             BridgeMessage::Shown { id } => self.bridge.on_shown(id),
             BridgeMessage::Sensed { id, sensed } => self.bridge.on_sensed(id, sensed),
@@ -220,33 +232,41 @@ impl RunningBoard {
         let now = time::steady();
         self.bridge.check(now);
         self.follow_stored_game().await?;
-        let is_done = match &mut self.activity {
-            Activity::Free => false,
-            Activity::Game(game) => game.keep_up(&mut self.bridge, &self.record, now).await?,
-            Activity::Replay(replay) => replay.keep_up(&mut self.bridge, now),
-        };
         self.free_forgotten_seat(now).await?;
         self.dismiss_former_members().await?;
 
         let is_seated = self.record.seat.is_some();
-        let wanted = is_done && is_seated && !self.go_ahead;
+        let (is_done, replay_waits) = match &mut self.activity {
+            Activity::Free => (false, false),
+            Activity::Game(game) => (game.keep_up(&mut self.bridge, &self.record, now).await?, false),
+            Activity::Replay(replay) => {
+                let may_move = replay.is_allowed || !is_seated;
+                (replay.keep_up(&mut self.bridge, may_move, now), !may_move && replay.has_moves_left())
+            }
+            Activity::Left => (true, false),
+        };
+        // With no game to give the time back to, it must not be kept for the next.
+        self.bridge.take_unnoticed();
+
+        let wanted = replay_waits || (is_done && is_seated && !self.go_ahead);
         if wanted && !self.go_ahead_wanted {
-            self.bridge.say(if self.bridge.equipment.robot {
-                "Type go when your hands are clear, and the robot will set the pieces up."
-            } else {
-                "Set the pieces up for the next game, then type go."
+            self.bridge.say(match (replay_waits, self.bridge.equipment.robot) {
+                (true, _) => "Type go when your hands are clear, and the robot will replay a game.",
+                (_, true) => "Type go when your hands are clear, and the robot will set the pieces up.",
+                (_, false) => "Set the pieces up for the next game, then type go.",
             });
         }
         self.go_ahead_wanted = wanted;
         let has_lingered = |since| is_seated || !self.queue.is_empty() || now - since >= LINGER;
-        if is_done && !wanted && self.bridge.shown_at().is_some_and(has_lingered) {
+        let is_due = matches!(self.activity, Activity::Left) || self.bridge.shown_at().is_some_and(has_lingered);
+        if is_done && !wanted && is_due {
             self.reset().await?;
         }
         self.call_next(now).await
     }
 
     async fn reset(&mut self) -> Result<(), Error> {
-        self.save(BoardRecord { game: None, ..self.record.clone() }).await?;
+        self.save(BoardRecord { game: None, shows_replay: false, ..self.record.clone() }).await?;
         (self.activity, self.go_ahead) = (Activity::Free, false);
         self.bridge.show(&Line::default(), Ply(0), Hands::default());
         Ok(())
@@ -254,10 +274,8 @@ impl RunningBoard {
 
     async fn retire(&mut self) -> Result<(), Error> {
         self.follow_stored_game().await?;
-        if let Some(game) = self.playing() {
-            game.release().await?;
-        }
-        self.drop_entries(|_| true).await?;
+        self.release_game().await?;
+        self.drop_entries(None, |_| true).await?;
         self.save(BoardRecord { game: None, seat: None, ..self.record.clone() }).await
     }
 
@@ -283,6 +301,14 @@ impl RunningBoard {
         }
     }
 
+    /// Takes the game that is being played off the board.
+    pub async fn release_game(&mut self) -> Result<(), Error> {
+        match &mut self.activity {
+            Activity::Game(game) if game.is_on_board() => game.release().await,
+            _ => Ok(()),
+        }
+    }
+
     fn view(&self) -> BoardView {
         BoardView {
             condition: self.bridge.condition(matches!(self.activity, Activity::Free)),
@@ -291,14 +317,16 @@ impl RunningBoard {
                 person: seat.person.identity(),
                 handling: seat.handling,
                 go_ahead_wanted: self.go_ahead_wanted,
+                is_busy: self.seat_is_busy,
             }),
             game: self.last_game,
             is_playing: self.playing().is_some(),
             replay: match &self.activity {
-                Activity::Replay(replay) => Some(replay.view()),
+                Activity::Replay(replay) => Some(replay.view(self.go_ahead_wanted)),
                 _ => None,
             },
             queue: self.waiting(),
+            dismissed: self.dismissals.view(),
             camera: self.camera(),
             senses: self.bridge.senses(self.playing().is_some_and(Following::is_shared)),
             ..self.record.view(&self.bridge)

@@ -3,11 +3,13 @@
 use kempelen_game::boards::{Camera, Condition, SensesView};
 use kempelen_game::bridge::{BoardState, CameraState, Demand, LastMove, ServerMessage, ShowRequest};
 use kempelen_game::senses::{Equipment, Grid, Sensed};
+use kempelen_game::view::Identity;
 use kempelen_game::{Line, Millis, Ply, Timestamp};
 use shakmaty::uci::UciMove;
 use tokio::sync::mpsc;
 
 use super::messages::ConnectionId;
+use super::stop::Stop;
 use crate::{Error, Invalid, time};
 
 /// Longer than any reset. A bridge that is silent about a request for this long is made to reconnect.
@@ -29,6 +31,9 @@ pub struct Bridge {
     shown_at: Option<Timestamp>,
     /// Something went wrong, and the bridge has not confirmed the position since.
     in_doubt: bool,
+    /// How long it had been wrong before that was noticed.
+    unnoticed: Option<Millis>,
+    stop: Option<Stop>,
     /// As the latest bridge reported it, though that may have gone.
     camera: Option<CameraState>,
     pub equipment: Equipment,
@@ -50,6 +55,7 @@ impl Bridge {
     pub fn connect(&mut self, id: ConnectionId, outbox: mpsc::Sender<ServerMessage>) {
         self.connection = Some(Connection { id, outbox, state: None, demand: Demand::default() });
         (self.camera, self.grid) = (None, None);
+        self.stop.take_if(|stop| !stop.is_halted());
         self.doubt();
     }
 
@@ -63,8 +69,9 @@ impl Bridge {
 
     /// Notices a bridge that has gone, or that will never answer.
     pub fn check(&mut self, now: Timestamp) {
+        let is_at_work = self.works() || self.state() == Some(&BoardState::Homing);
         let is_stuck =
-            self.works() && self.request.is_some() && self.shown_at.is_none() && now - self.asked_at > SHOW_LIMIT;
+            is_at_work && self.request.is_some() && self.shown_at.is_none() && now - self.asked_at > SHOW_LIMIT;
         if is_stuck || self.connection.as_ref().is_some_and(|connection| connection.outbox.is_closed()) {
             self.connection = None;
             self.doubt();
@@ -73,6 +80,7 @@ impl Bridge {
 
     pub fn on_state(&mut self, state: BoardState) {
         let worked = self.works();
+        self.stop = self.stop.take().and_then(|stop| stop.after(&state));
         let is_first = self.connection.as_mut().is_some_and(|connection| connection.state.replace(state).is_none());
         if !self.works() {
             self.doubt();
@@ -83,6 +91,32 @@ impl Bridge {
         }
     }
 
+    pub fn on_outage(&mut self, lasted: Millis) {
+        self.unnoticed = Some(lasted);
+    }
+
+    /// The time to give back for the latest outage. It is given only once.
+    pub fn take_unnoticed(&mut self) -> Option<Millis> {
+        self.unnoticed.take()
+    }
+
+    /// Notes who is stopping the robot. A player who stops one that is out of order anyway changes nothing.
+    pub fn note_stop(&mut self, by: Identity, is_player: bool) {
+        if !(is_player && self.is_faulty()) {
+            self.stop = Some(Stop::new(by, is_player, self.is_halted()));
+        }
+    }
+
+    pub fn is_halted(&self) -> bool {
+        matches!(self.state(), Some(BoardState::NeedsHelp { .. }))
+    }
+
+    /// Whether the table is behind the game, and the game is not to wait for it.
+    pub fn is_stopped_by_player(&self) -> bool {
+        let is_reachable = !matches!(self.state(), None | Some(BoardState::RobotOffline { .. }));
+        is_reachable && self.stop.as_ref().is_some_and(Stop::leaves_clocks_running)
+    }
+
     pub fn on_camera(&mut self, state: CameraState) {
         self.camera = Some(state);
     }
@@ -91,7 +125,7 @@ impl Bridge {
         match self.camera {
             None => Camera::Absent,
             Some(_) if !self.is_connected() => Camera::Disconnected,
-            Some(CameraState::Working) => Camera::Live { has_stills: true },
+            Some(CameraState::Working) => Camera::Live { is_bridges: true },
             Some(CameraState::Unplugged) => Camera::Unplugged,
             Some(CameraState::NoFfmpeg) => Camera::NoFfmpeg,
             Some(CameraState::NoPicture) => Camera::NoPicture,
@@ -110,6 +144,7 @@ impl Bridge {
         if self.works() && self.is_asking_for(id) {
             self.shown_at.get_or_insert_with(time::steady);
             self.in_doubt = false;
+            self.stop.take_if(|stop| stop.has_resumed());
         }
     }
 
@@ -163,7 +198,7 @@ impl Bridge {
     }
 
     pub fn is_faulty(&self) -> bool {
-        self.in_doubt || !self.works()
+        (self.in_doubt || !self.works()) && !self.is_stopped_by_player()
     }
 
     /// Returns whether a bridge was there to take the message.
@@ -187,9 +222,11 @@ impl Bridge {
             Some(BoardState::Ready) => Condition::Ready,
             Some(BoardState::Moving) if is_resetting => Condition::Resetting,
             Some(BoardState::Moving) => Condition::Moving,
-            Some(BoardState::NeedsHelp { reason, squares }) => {
-                Condition::NeedsHelp { reason, squares: squares.iter().map(ToString::to_string).collect() }
-            }
+            Some(BoardState::NeedsHelp { reason, squares }) => Condition::NeedsHelp {
+                reason,
+                squares: squares.iter().map(ToString::to_string).collect(),
+                stopped_by: self.stop.as_ref().and_then(Stop::halted_by),
+            },
         }
     }
 
@@ -198,7 +235,7 @@ impl Bridge {
     }
 
     fn works(&self) -> bool {
-        matches!(self.state(), Some(BoardState::Homing | BoardState::Ready | BoardState::Moving))
+        matches!(self.state(), Some(BoardState::Ready | BoardState::Moving))
     }
 
     fn doubt(&mut self) {

@@ -54,9 +54,6 @@ impl Boards {
         if camera.trouble().is_some() && (is_watching || camera == Camera::Off) {
             return Err(Error::Forbidden(Forbidden::NoPicture(camera)));
         }
-        if purpose == CameraUse::WatchStills && camera == (Camera::Live { has_stills: false }) {
-            return Err(Error::Forbidden(Forbidden::NoStills));
-        }
         let counted = Counted(board.camera_users.clone(), purpose);
         counted.add(1);
         Ok(async move {
@@ -74,14 +71,14 @@ impl RunningBoard {
         match self.bridge.camera() {
             _ if self.record.camera_off => Camera::Off,
             camera if camera.trouble().is_some() && self.camera_users.borrow().tools > 0 => {
-                Camera::Live { has_stills: false }
+                Camera::Live { is_bridges: false }
             }
             camera => camera,
         }
     }
 
     pub fn demand(&self) -> Demand {
-        let (users, is_on) = (*self.camera_users.borrow(), self.camera() == Camera::Live { has_stills: true });
+        let (users, is_on) = (*self.camera_users.borrow(), self.camera() == Camera::Live { is_bridges: true });
         Demand { video: is_on && users.video > 0 && users.tools == 0, stills: is_on && users.stills > 0 }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kempelen_game::boards::Handling;
 use kempelen_game::view::{GameView, Identity};
-use kempelen_game::{Action, BySide, Hold, Lag, Line, Millis, Offers, Ply, Side, Timestamp};
+use kempelen_game::{Action, BySide, Hold, Lag, Line, Millis, Offers, Ply, Side, Timestamp, UserId};
 use shakmaty::san::SanPlus;
 use tokio::sync::watch;
 
@@ -15,7 +15,7 @@ use crate::games::{Command, LiveGame, Snapshot, Subscription};
 use crate::store::damaged;
 use crate::{Error, time};
 
-/// A remote player with no connection for this long loses the board.
+/// A remote player with no connection for this long loses the board. No limit runs while the board is out of order.
 const ABSENCE_LIMIT: Millis = Millis::seconds(60);
 /// These two apply while no clock runs.
 const FIRST_MOVE_LIMIT: Millis = Millis::minutes(2);
@@ -32,7 +32,9 @@ pub struct Following {
     told: (Offers, bool),
     /// A connected bridge stands for the people at the board, however long they think.
     seated_presence: Vec<Subscription>,
+    /// Moved on by the length of each fault.
     began: Timestamp,
+    looked_at: Timestamp,
     idle_since: Timestamp,
     all_present_at: Timestamp,
 }
@@ -49,6 +51,7 @@ impl Following {
             told: Default::default(),
             seated_presence: Vec::new(),
             began: now,
+            looked_at: now,
             idle_since: now,
             all_present_at: now,
         }
@@ -76,6 +79,10 @@ impl Following {
         self.snapshots.borrow().as_published().info.venue.map(|venue| venue.seated).unwrap_or_default()
     }
 
+    pub fn has_player(&self, user: UserId) -> bool {
+        self.snapshots.borrow().users.find(|&player| player == Some(user)).is_some()
+    }
+
     /// Whether both players sit at the board.
     pub fn is_shared(&self) -> bool {
         self.seated() == BySide { white: true, black: true }
@@ -86,7 +93,9 @@ impl Following {
     }
 
     /// Takes the game off the board. It goes on on screen, unless it has not begun or a guest plays in it.
-    pub async fn release(&self) -> Result<(), Error> {
+    pub async fn release(&mut self) -> Result<(), Error> {
+        // The game has to know whether the seated player has a screen to go on with.
+        self.seated_presence.clear();
         let game = self.view();
         let has_guest = game.info.players.find(|player| player.identity == Identity::Guest).is_some();
         self.send(if has_guest || game.moves.len() < 2 { Command::CallOff } else { Command::LeaveBoard }).await
@@ -102,6 +111,7 @@ impl Following {
             let is_next = game.info.rules.on_board && self.asked.is_none_or(|asked| asked < ply);
             let has_hands = board.seat.as_ref().is_some_and(|seat| seat.handling == Handling::ByHand);
             let [made_last, to_move] = [!line.turn(), line.turn()].map(|side| has_hands && seated[side]);
+            let made_last = made_last && !bridge.is_stopped_by_player();
             bridge.show(
                 &line,
                 ply,
@@ -120,16 +130,9 @@ impl Following {
             let present = Side::BOTH.into_iter().filter(|&side| seated[side] && bridge.is_connected());
             self.seated_presence = present.map(|side| Subscription::new(self.live.clone(), Some(side))).collect();
         }
-        // An actor that has started afresh knows of no fault.
-        if self.location.has_changed().unwrap_or(false) {
-            self.location.mark_unchanged();
-            self.faulty = false;
-        }
-        if self.faulty != bridge.is_faulty() {
-            self.send(Command::Fault(bridge.is_faulty())).await?;
-            self.faulty = bridge.is_faulty();
-        }
-        if game.status.hold == Some(Hold::RobotMoving) && bridge.shown_at().is_some() {
+        self.report_faults(bridge, now).await?;
+        if game.status.hold == Some(Hold::RobotMoving) && (bridge.shown_at().is_some() || bridge.is_stopped_by_player())
+        {
             self.send(Command::Shown(ply)).await?;
         }
         if game.status.hold.is_none()
@@ -144,6 +147,27 @@ impl Following {
             self.release().await?;
         }
         Ok(false)
+    }
+
+    async fn report_faults(&mut self, bridge: &mut Bridge, now: Timestamp) -> Result<(), Error> {
+        let since_last_look = now - std::mem::replace(&mut self.looked_at, now);
+        if self.faulty {
+            (self.began, self.all_present_at, self.idle_since) = (self.began + since_last_look, now, now);
+        }
+        // An actor that has started afresh knows of no fault.
+        if self.location.has_changed().unwrap_or(false) {
+            self.location.mark_unchanged();
+            self.faulty = false;
+        }
+        if let Some(lost) = bridge.take_unnoticed() {
+            let mover = self.view().line().map_err(damaged)?.turn();
+            self.send(Command::Excuse(mover, lost)).await?;
+        }
+        if self.faulty != bridge.is_faulty() {
+            self.send(Command::Fault(bridge.is_faulty())).await?;
+            self.faulty = bridge.is_faulty();
+        }
+        Ok(())
     }
 
     fn has_overstayed(&mut self, game: &GameView, seated: BySide<bool>, now: Timestamp) -> bool {

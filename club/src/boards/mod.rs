@@ -3,6 +3,7 @@
 mod actor;
 mod bridge;
 mod camera;
+mod dismissals;
 mod following;
 mod forwarding;
 mod handle;
@@ -13,6 +14,7 @@ mod registry;
 mod replay;
 mod requests;
 mod seat;
+mod stop;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
@@ -34,6 +36,7 @@ use self::record::BoardRecord;
 pub use self::registry::Simulation;
 use crate::accounts::Accounts;
 use crate::actors::{self, Actor};
+use crate::archive::Archive;
 use crate::cluster::{Cluster, NodeConnection};
 use crate::games::Games;
 use crate::limits::{Rate, RateLimit};
@@ -59,6 +62,7 @@ pub struct Boards {
     cluster: Arc<Cluster>,
     accounts: Arc<Accounts>,
     games: Arc<Games>,
+    archive: Arc<Archive>,
     /// Only a server has any.
     in_use: watch::Sender<BTreeMap<BoardId, Board>>,
     has_started: OnceLock<()>,
@@ -77,7 +81,12 @@ pub(crate) struct Place {
 from_row!(Place { board, place });
 
 impl Boards {
-    pub(crate) fn new(platform: &Platform, accounts: &Arc<Accounts>, games: &Arc<Games>) -> Arc<Boards> {
+    pub(crate) fn new(
+        platform: &Platform,
+        accounts: &Arc<Accounts>,
+        games: &Arc<Games>,
+        archive: &Arc<Archive>,
+    ) -> Arc<Boards> {
         let Platform { store, tasks, cluster, .. } = platform;
         let boards = Arc::new(Boards {
             store: store.clone(),
@@ -85,6 +94,7 @@ impl Boards {
             cluster: cluster.clone(),
             accounts: accounts.clone(),
             games: games.clone(),
+            archive: archive.clone(),
             in_use: watch::Sender::default(),
             has_started: OnceLock::new(),
             refreshing: Mutex::default(),

@@ -1,6 +1,6 @@
 //! Who gets the board next.
 
-use kempelen_game::boards::{GameRequest, Opponent, Waiting};
+use kempelen_game::boards::{Dismissal, GameRequest, Opponent, Waiting};
 use kempelen_game::view::Venue;
 use kempelen_game::{BySide, GameId, Millis, Rules, Timestamp, UserId};
 
@@ -56,22 +56,41 @@ impl RunningBoard {
         }
         let id = self.record.enqueue(&mut transaction, &person, game_request).await?;
         transaction.commit().await?;
+        person.user().into_iter().for_each(|user| self.dismissals.forget(user));
         self.queue.push(QueueEntry { id, person, game_request });
         Ok(())
     }
 
-    pub async fn drop_entries(&mut self, is_dropped: impl Fn(&QueueEntry) -> bool) -> Result<(), Error> {
+    /// `why` is what they are told, unless they know.
+    pub async fn drop_entries(
+        &mut self,
+        why: Option<Dismissal>,
+        is_dropped: impl Fn(&QueueEntry) -> bool,
+    ) -> Result<(), Error> {
         while let Some(place) = self.queue.iter().position(&is_dropped) {
             let mut transaction = self.begin_write().await?;
             self.queue[place].delete(&mut transaction).await?;
             transaction.commit().await?;
-            self.queue.remove(place);
+            let entry = self.queue.remove(place);
+            why.iter().for_each(|why| self.tell(entry.person.clone(), why.clone()));
         }
         Ok(())
     }
 
+    /// A guest has only the terminal.
+    pub fn tell(&mut self, person: Entrant, why: Dismissal) {
+        match person {
+            Entrant::Guest => self.bridge.say(why.to_string()),
+            member => self.dismissals.add(member, why),
+        }
+    }
+
     /// Without a user, it may have been anyone's.
     pub fn note_access_change(&mut self, user: Option<UserId>) {
+        match user {
+            Some(user) => self.dismissals.forget(user),
+            None => self.dismissals = Default::default(),
+        }
         self.members_in_doubt |=
             user.is_none_or(|user| self.present_members().contains(&user) || self.record.invited.contains(&user));
     }
@@ -87,9 +106,9 @@ impl RunningBoard {
                 Err(Error::Suspended | Error::Deleted) => {}
                 Err(failure) => return Err(failure),
             }
-            self.drop_entries(|entry| entry.person.user() == Some(user)).await?;
+            self.drop_entries(None, |entry| entry.person.user() == Some(user)).await?;
             if self.record.seat.as_ref().is_some_and(|seat| seat.person.user() == Some(user)) {
-                self.stand().await?;
+                self.stand(None).await?;
             }
         }
         self.record.read_invitations(&mut *self.boards.db().acquire().await?).await?;
@@ -105,21 +124,23 @@ impl RunningBoard {
     /// Prompts the first in the queue once the pieces are set up, and passes over them if they do not answer.
     pub async fn call_next(&mut self, now: Timestamp) -> Result<(), Error> {
         if !self.queue.is_empty() && !self.is_open() {
-            self.drop_entries(|_| true).await?;
+            self.drop_entries(Some(Dismissal::BoardClosed), |_| true).await?;
         }
         if let Some((called, _)) = self.call.filter(|&(_, lapses)| now >= lapses) {
-            self.drop_entries(|entry| entry.id == called).await?;
+            self.drop_entries(Some(Dismissal::TurnLapsed), |entry| entry.id == called).await?;
         }
         let is_ready = matches!(self.activity, Activity::Free) && self.bridge.shown_at().is_some();
-        let Some(first) = self.queue.first().filter(|_| is_ready).cloned() else {
+        let first = self.queue.first().filter(|_| is_ready).cloned();
+        self.seat_is_busy = first.as_ref().is_some_and(|first| self.is_seated(&first.person) || first.needs_the_seat())
+            && self.record.seat_has_unfinished_game(self.boards.db()).await?;
+        let Some(first) = first.filter(|_| !self.seat_is_busy) else {
             self.call = None;
             return Ok(());
         };
         if self.is_seated(&first.person) {
             // They are already there, so they need no prompt.
             if let Err(error) = self.start(&first).await {
-                self.bridge.say(error.to_string());
-                self.drop_entries(|entry| *entry == first).await?;
+                self.drop_entries(Some(Dismissal::GameRefused(error.to_string())), |entry| *entry == first).await?;
             }
             self.follow_stored_game().await?;
         } else if self.call.is_none_or(|(called, _)| called != first.id) {

@@ -1,6 +1,6 @@
 //! A board and its queue as the database holds them.
 
-use kempelen_game::boards::{Admission, BoardSettings, BoardView, GameRequest, Handling};
+use kempelen_game::boards::{Admission, BoardSettings, BoardView, GameRequest, Handling, Opponent};
 use kempelen_game::senses::Grid;
 use kempelen_game::{BoardId, GameId, UserId};
 use serde::{Deserialize, Serialize};
@@ -31,6 +31,8 @@ pub struct BoardRecord {
     pub grid: Option<Grid>,
     /// The game whose position the pieces show.
     pub game: Option<GameId>,
+    /// Or they show a replay.
+    pub shows_replay: bool,
     pub seat: Option<Seat>,
 }
 
@@ -50,6 +52,8 @@ struct StoredSettings {
     camera_off: bool,
     #[serde(default)]
     grid: Option<Grid>,
+    #[serde(default)]
+    shows_replay: bool,
 }
 
 impl BoardRecord {
@@ -98,8 +102,8 @@ impl BoardRecord {
     }
 
     pub async fn update(&self, transaction: &mut Transaction) -> sqlx::Result<()> {
-        let mut stored =
-            StoredSettings { settings: self.settings.clone(), camera_off: self.camera_off, grid: self.grid };
+        let BoardRecord { camera_off, grid, shows_replay, .. } = *self;
+        let mut stored = StoredSettings { settings: self.settings.clone(), camera_off, grid, shows_replay };
         if let Admission::Named { names } = &mut stored.settings.admission {
             names.clear();
         }
@@ -128,6 +132,7 @@ impl BoardRecord {
             is_playing: false,
             replay: None,
             queue: Vec::new(),
+            dismissed: Vec::new(),
             viewers: 0,
             camera: bridge.camera(),
             senses: bridge.senses(false),
@@ -137,6 +142,15 @@ impl BoardRecord {
     pub async fn last_game(&self, db: &AnyPool) -> sqlx::Result<Option<GameId>> {
         let query = sqlx::query("SELECT id FROM games WHERE board_id = $1 ORDER BY created_at DESC LIMIT 1");
         Ok(query.bind(self.id.0).fetch_optional(db).await?.map(|row| row.parsed("id")).transpose()?.flatten())
+    }
+
+    /// Whether the member in the seat has a game that began on this board and has not ended.
+    pub async fn seat_has_unfinished_game(&self, db: &AnyPool) -> sqlx::Result<bool> {
+        let Some(user) = self.seat.as_ref().and_then(|seat| seat.person.user()) else { return Ok(false) };
+        let query = sqlx::query(
+            "SELECT id FROM games WHERE finished_at IS NULL AND board_id = $1 AND (white_user = $2 OR black_user = $2)",
+        );
+        Ok(query.bind(self.id.0).bind(user.0).fetch_optional(db).await?.is_some())
     }
 
     /// First come, first served.
@@ -166,6 +180,11 @@ impl BoardRecord {
 }
 
 impl QueueEntry {
+    /// Whether the game is against whoever sits at the board.
+    pub fn needs_the_seat(&self) -> bool {
+        !matches!(self.game_request.opponent, Opponent::Engine { .. })
+    }
+
     pub async fn delete(&self, transaction: &mut Transaction) -> sqlx::Result<()> {
         sqlx::query("DELETE FROM board_queue WHERE id = $1").bind(self.id).execute(&mut **transaction).await?;
         Ok(())
@@ -175,7 +194,7 @@ impl QueueEntry {
 impl FromRow<'_, AnyRow> for BoardRecord {
     fn from_row(row: &AnyRow) -> sqlx::Result<BoardRecord> {
         let person = read_person(row)?;
-        let StoredSettings { settings, camera_off, grid } =
+        let StoredSettings { settings, camera_off, grid, shows_replay } =
             serde_json::from_str(row.try_get("settings")?).map_err(damaged)?;
         Ok(BoardRecord {
             id: BoardId(row.try_get("id")?),
@@ -187,6 +206,7 @@ impl FromRow<'_, AnyRow> for BoardRecord {
             camera_off,
             grid,
             game: row.parsed("game_id")?,
+            shows_replay,
             seat: row.variant("seat")?.map(|handling| Seat { person, handling }),
         })
     }

@@ -1,7 +1,7 @@
 //! What members ask of a board, and who may ask it.
 
 use kempelen_game::GameId;
-use kempelen_game::boards::{Admission, BoardRequest, BoardSettings, Opponent};
+use kempelen_game::boards::{Admission, BoardRequest, BoardSettings, Dismissal, Opponent};
 use kempelen_game::bridge::{OperatorCommand, ServerMessage};
 
 use super::actor::{Activity, RunningBoard};
@@ -22,35 +22,39 @@ impl RunningBoard {
         if self.is_seated(&person) {
             self.seat_used_at = time::steady();
         }
-        let deed = operation(&request).filter(|_| member.admin);
+        let deed = operation(&request).filter(|_| member.admin || is_logged_for_members(&request));
         match request {
-            BoardRequest::Join { game_request, .. } => self.join(person, game_request).await?,
-            BoardRequest::LeaveQueue => self.drop_entries(|entry| entry.person == person).await?,
+            BoardRequest::Join { game_request, seated, .. } => {
+                let seated_now = self.record.seat.as_ref().map(|seat| seat.person.identity());
+                if seated.zip(seated_now).is_some_and(|(seen, now)| seen != now) {
+                    return Err(Invalid::SeatChanged.into());
+                }
+                self.join(person, game_request).await?
+            }
+            BoardRequest::LeaveQueue => self.drop_entries(None, |entry| entry.person == person).await?,
             BoardRequest::TakeTurn => return self.take_turn(&person).await.map(Some),
             BoardRequest::Sit { handling, .. } => self.sit(person, handling).await?,
-            BoardRequest::Stand => self.stand().await?,
-            BoardRequest::GoAhead => self.allow_reset(),
+            BoardRequest::Stand => self.stand((!self.is_seated(&person)).then_some(Dismissal::SeatFreed)).await?,
+            BoardRequest::GoAhead => self.give_go_ahead(),
             BoardRequest::Choose { id, uci } => self.bridge.choose(id, uci)?,
             BoardRequest::Conclude { result } => self.conclude(result).await?,
             BoardRequest::TakeBack { id } if self.bridge.is_asking_for(id) => self.take_back().await?,
             BoardRequest::TakeBack { .. } => return Err(Invalid::PositionChanged.into()),
-            BoardRequest::Operate { command } => {
-                if !self.bridge.send(ServerMessage::Operate { command }) {
-                    return Err(Error::Invalid(Invalid::BoardNotConnected));
-                }
+            BoardRequest::Operate { command } => self.operate(member, command)?,
+            BoardRequest::FinishOnScreen { game } if self.playing().is_some() && self.record.game == Some(game) => {
+                self.release_game().await?
             }
-            BoardRequest::FinishOnScreen { game } => {
-                let playing = self.playing().filter(|_| self.record.game == Some(game));
-                playing.ok_or(Error::NotFound(Missing::GameOnBoard))?.release().await?
+            BoardRequest::FinishOnScreen { .. } => return Err(Error::NotFound(Missing::GameOnBoard)),
+            BoardRequest::Skip { id } => {
+                self.drop_entries(Some(Dismissal::RemovedFromQueue), |entry| entry.id == id).await?
             }
-            BoardRequest::Skip { id } => self.drop_entries(|entry| entry.id == id).await?,
-            BoardRequest::ClearQueue => self.drop_entries(|_| true).await?,
-            BoardRequest::Replay { game } => self.replay(&game).await?,
-            BoardRequest::StopReplay => {
-                if let Activity::Replay(replay) = &mut self.activity {
-                    replay.stop();
-                }
-            }
+            BoardRequest::ClearQueue => self.drop_entries(Some(Dismissal::RemovedFromQueue), |_| true).await?,
+            BoardRequest::Replay { game } => self.replay(member, &game).await?,
+            BoardRequest::StopReplay => match &mut self.activity {
+                Activity::Replay(replay) if replay.has_begun() => replay.stop(),
+                Activity::Replay(_) => self.activity = Activity::Left,
+                _ => {}
+            },
             BoardRequest::SwitchCamera { on } => {
                 self.save(BoardRecord { camera_off: !on, ..self.record.clone() }).await?
             }
@@ -65,7 +69,12 @@ impl RunningBoard {
         }
         if let Some(deed) = deed {
             let action = format!("{}: {deed}", self.record.name);
-            audit::record(&mut *self.boards.store.writer().await?, Some(member.id), &action).await?;
+            let mut db = self.boards.store.writer().await?;
+            if member.admin {
+                audit::record(&mut *db, Some(member.id), &action).await?;
+            } else {
+                audit::record_members_deed(&mut *db, member.id, &action).await?;
+            }
         }
         Ok(None)
     }
@@ -89,8 +98,11 @@ impl RunningBoard {
             | BoardRequest::Choose { .. }
             | BoardRequest::Conclude { .. }
             | BoardRequest::TakeBack { .. } => (is_seated, Forbidden::NotSeated),
-            BoardRequest::FinishOnScreen { .. }
-            | BoardRequest::Skip { .. }
+            // Or they would depend on an admin to get their game back.
+            BoardRequest::FinishOnScreen { .. } => {
+                (self.is_player(member) && self.bridge.is_faulty(), Forbidden::BoardWorks)
+            }
+            BoardRequest::Skip { .. }
             | BoardRequest::ClearQueue
             | BoardRequest::Replay { .. }
             | BoardRequest::StopReplay
@@ -99,6 +111,25 @@ impl RunningBoard {
             | BoardRequest::Configure { .. } => return member.require_admin(),
         };
         if allowed { Ok(()) } else { Err(Error::Forbidden(rule)) }
+    }
+
+    fn is_player(&self, member: &Member) -> bool {
+        self.playing().is_some_and(|game| game.has_player(member.id))
+    }
+
+    fn operate(&mut self, member: &Member, command: OperatorCommand) -> Result<(), Error> {
+        let is_player = self.is_player(member);
+        if command == OperatorCommand::Home && is_player && !self.bridge.is_halted() && !self.bridge.is_faulty() {
+            return Err(Invalid::HomingInOwnGame.into());
+        }
+        if !self.bridge.send(ServerMessage::Operate { command }) {
+            return Err(Invalid::BoardNotConnected.into());
+        }
+        if command == OperatorCommand::Stop {
+            self.bridge.note_stop(Entrant::from(member).identity(), is_player);
+            self.bridge.say(format!("{} has pressed Stop.", member.name));
+        }
+        Ok(())
     }
 
     async fn configure(&mut self, seen: &BoardSettings, typed: &BoardSettings) -> Result<(), Error> {
@@ -121,26 +152,30 @@ impl RunningBoard {
         record.invite_only(&mut transaction, &members).await?;
         record.update(&mut transaction).await?;
         transaction.commit().await?;
+        let offered = record.settings.time_controls.clone();
         self.record = record;
-        Ok(())
+        self.drop_entries(Some(Dismissal::ClockWithdrawn), |entry| !offered.contains(&entry.game_request.time_control))
+            .await
     }
 
-    async fn replay(&mut self, game: &str) -> Result<(), Error> {
+    async fn replay(&mut self, admin: &Member, game: &str) -> Result<(), Error> {
         if !self.bridge.equipment.robot {
             return Err(Error::Invalid(Invalid::NoRobotForReplay));
         }
         if self.playing().is_some() {
             return Err(Error::Invalid(Invalid::BoardInUse));
         }
-        if self.record.seat.is_some() && !matches!(self.activity, Activity::Free) {
-            return Err(Error::Invalid(Invalid::ResetNotAllowed));
-        }
-        let replay = Replay::find(&self.boards.games, game).await?;
-        self.save(BoardRecord { game: None, ..self.record.clone() }).await?;
-        replay.begin(&mut self.bridge);
+        let mut replay = Replay::find(&self.boards, admin, game).await?;
+        replay.is_allowed = self.is_seated(&admin.into());
+        self.save(BoardRecord { game: None, shows_replay: true, ..self.record.clone() }).await?;
         (self.activity, self.go_ahead) = (Activity::Replay(replay), false);
         Ok(())
     }
+}
+
+/// What stops the robot or a clock is logged whoever does it.
+fn is_logged_for_members(request: &BoardRequest) -> bool {
+    matches!(request, BoardRequest::Operate { .. } | BoardRequest::FinishOnScreen { .. })
 }
 
 /// How the audit log words a request, unless it is one that concerns only whoever makes it.
@@ -154,7 +189,7 @@ fn operation(request: &BoardRequest) -> Option<&'static str> {
         BoardRequest::MarkGrid { .. } => "set the camera's grid",
         BoardRequest::Sit { .. } => "took the seat",
         BoardRequest::Stand => "freed the seat",
-        BoardRequest::GoAhead => "allowed a reset",
+        BoardRequest::GoAhead => "gave the go-ahead",
         BoardRequest::Operate { command: OperatorCommand::Stop } => "stopped the robot",
         BoardRequest::Operate { command: OperatorCommand::Home } => "homed the robot",
         BoardRequest::Operate { command: OperatorCommand::Resume } => "resumed the robot",

@@ -1,12 +1,12 @@
 //! The person at the board, who uses the tablet page or the bridge's terminal.
 
-use kempelen_game::boards::{GameRequest, Handling, Opponent};
+use kempelen_game::boards::{Dismissal, GameRequest, Handling, Opponent};
 use kempelen_game::notation::read_move;
 use kempelen_game::{Action, GameResult, Lag, Millis, Side, Timestamp};
 
-use super::actor::RunningBoard;
+use super::actor::{Activity, RunningBoard};
 use super::following::Following;
-use super::record::{BoardRecord, Seat};
+use super::record::{BoardRecord, QueueEntry, Seat};
 use crate::games::{Command, Entrant};
 use crate::store::damaged;
 use crate::{Error, Invalid, time};
@@ -37,31 +37,48 @@ impl RunningBoard {
         if handling == Handling::ByRobot && !self.bridge.equipment.robot {
             return Err(Error::Invalid(Invalid::NoRobotForPieces));
         }
-        self.drop_entries(|entry| entry.person == person && entry.game_request.opponent == Opponent::Seated).await?;
+        if !self.is_seated(&person) {
+            self.drop_entries(None, |entry| entry.person == person && entry.needs_the_seat()).await?;
+            self.stand(Some(Dismissal::SeatTaken)).await?;
+        }
+        person.user().into_iter().for_each(|user| self.dismissals.forget(user));
         self.seat_used_at = time::steady();
         self.save(BoardRecord { seat: Some(Seat { person, handling }), ..self.record.clone() }).await
     }
 
-    pub async fn stand(&mut self) -> Result<(), Error> {
-        if let Some(game) = self.seated_game() {
-            game.release().await?;
+    /// Whatever was agreed with the person in the seat ends with it. `why` is what they are told, unless they know.
+    pub async fn stand(&mut self, why: Option<Dismissal>) -> Result<(), Error> {
+        self.go_ahead = false;
+        if let Activity::Replay(replay) = &mut self.activity {
+            replay.is_allowed = false;
         }
-        let has_robot = self.bridge.equipment.robot;
-        let needs_nobody = |opponent| has_robot && matches!(opponent, Opponent::Engine { .. });
-        self.drop_entries(|entry| !needs_nobody(entry.game_request.opponent) || entry.person == Entrant::Guest).await?;
-        self.save(BoardRecord { seat: None, ..self.record.clone() }).await
+        let Some(Seat { person, .. }) = self.record.seat.clone() else { return Ok(()) };
+        if self.seated_game().is_some() {
+            self.release_game().await?;
+        }
+        // A member who stands up can still play the engine on screen, if a robot makes the moves.
+        let can_stay_queued = self.bridge.equipment.robot && person != Entrant::Guest;
+        self.drop_entries(None, |entry| entry.person == person && (entry.needs_the_seat() || !can_stay_queued)).await?;
+        self.drop_entries(Some(Dismissal::OpponentLeft), QueueEntry::needs_the_seat).await?;
+        self.save(BoardRecord { seat: None, ..self.record.clone() }).await?;
+        why.into_iter().for_each(|why| self.tell(person.clone(), why));
+        Ok(())
     }
 
-    /// It counts only once the game is over, so that it cannot be given ahead of time.
-    pub fn allow_reset(&mut self) {
-        self.go_ahead = self.playing().is_none();
+    /// It counts only for what is waiting now, so that it cannot be given ahead of time.
+    pub fn give_go_ahead(&mut self) {
+        match &mut self.activity {
+            Activity::Replay(replay) if replay.has_moves_left() => replay.is_allowed = true,
+            Activity::Free => {}
+            _ => self.go_ahead = self.playing().is_none(),
+        }
     }
 
     pub async fn free_forgotten_seat(&mut self, now: Timestamp) -> Result<(), Error> {
         if self.record.seat.is_none() || self.seated_game().is_some() {
             self.seat_used_at = now;
         }
-        if now - self.seat_used_at > SEAT_LIMIT { self.stand().await } else { Ok(()) }
+        if now - self.seat_used_at > SEAT_LIMIT { self.stand(Some(Dismissal::SeatForgotten)).await } else { Ok(()) }
     }
 
     /// The bridge speaks for whoever sits at its board, and for nobody else.
@@ -80,9 +97,11 @@ impl RunningBoard {
                 .await
                 .map(|()| "You are seated. The robot makes the moves that you type."),
             ([] | ["help" | "?"], _) | (_, None) => Ok(TERMINAL_HELP),
-            (["leave"], _) => self.stand().await.map(|()| "The seat is free."),
+            (["leave"], Some(person)) => {
+                self.stand(person.user().map(|_| Dismissal::SeatFreed)).await.map(|()| "The seat is free.")
+            }
             (["go"], _) => {
-                self.allow_reset();
+                self.give_go_ahead();
                 return Ok(());
             }
             (["play", opponent, side @ ..], Some(person)) => {

@@ -1,5 +1,6 @@
-//! How members find each other: seeks, invitation links and direct challenges.
+//! How members find each other: seeks, invitation links, and direct and open challenges.
 
+mod open;
 mod record;
 
 use std::sync::Arc;
@@ -80,12 +81,14 @@ impl Challenges {
     /// Challenges a member by name, or with no name makes a link that anyone can accept.
     pub async fn challenge(&self, member: &Member, opponent: Option<&str>, terms: Terms) -> Result<Challenge, Error> {
         let terms = terms::settle(terms)?;
-        let Some(name) = opponent else { return self.post(member, ChallengeKind::Link, None, terms).await };
+        let Some(name) = opponent else {
+            return self.post(self.draft(member, ChallengeKind::Link, None, terms).await?, None).await;
+        };
         let opponent = self.accounts.user_named(name).await?;
         if opponent == member.id {
             return Err(Invalid::OwnOpponent.into());
         }
-        self.post(member, ChallengeKind::Direct, Some(opponent), terms).await
+        self.post(self.draft(member, ChallengeKind::Direct, Some(opponent), terms).await?, None).await
     }
 
     /// Accepts the oldest seek that fits, or else posts one. Either way the id is that of the game to be.
@@ -99,8 +102,10 @@ impl Challenges {
             let theirs = &seek.challenge.terms;
             let sides_fit =
                 terms.side.is_none() || terms.side == theirs.side.map(|side| !side) || theirs.side.is_none();
+            let is_same_game =
+                *theirs == Terms { side: theirs.side, rating_range: theirs.rating_range, ..terms.clone() };
             let fits =
-                sides_fit && terms.own_clock.is_none() && *theirs == Terms { side: theirs.side, ..terms.clone() };
+                sides_fit && is_same_game && terms.own_clock.is_none() && terms.admit(seek.challenge.from.rating);
             if seek.from == member.id && *theirs == terms {
                 return Ok(seek.challenge.id);
             }
@@ -109,18 +114,22 @@ impl Challenges {
                 match self.accept(member, Pending { challenge: Challenge { side, ..seek.challenge }, ..seek }).await {
                     // Its maker has left, or cannot take another game.
                     Err(Error::NotFound(_) | Error::Full(..) | Error::Suspended | Error::Deleted) => {}
+                    Err(Error::Invalid(Invalid::OutsideRatingRange { .. })) => {}
                     paired => return paired,
                 }
             }
         }
-        Ok(self.post(member, ChallengeKind::Seek, None, terms).await?.id)
+        Ok(self.post(self.draft(member, ChallengeKind::Seek, None, terms).await?, None).await?.id)
     }
 
     /// Accepting twice gives the one game.
     pub async fn answer(&self, member: &Member, id: GameId, answer: ChallengeAnswer) -> Result<(), Error> {
-        let is_acceptance = answer == ChallengeAnswer::Accept;
-        match self.answer_pending(member, id, answer).await {
+        let is_joining = matches!(answer, ChallengeAnswer::Join { .. });
+        let is_acceptance = is_joining || answer == ChallengeAnswer::Accept;
+        match self.answer_pending(member, id, answer.clone()).await {
             Err(Error::NotFound(_)) if is_acceptance && self.is_playing(member, id).await => Ok(()),
+            // The other player may have joined in the same moment.
+            Err(Error::NotFound(_)) if is_joining => self.answer_pending(member, id, answer).await,
             outcome => outcome,
         }
     }
@@ -132,8 +141,14 @@ impl Challenges {
     async fn answer_pending(&self, member: &Member, id: GameId, answer: ChallengeAnswer) -> Result<(), Error> {
         let pending = self.pending(id).await?;
         let (is_maker, is_addressee) = (pending.from == member.id, pending.to == Some(member.id));
+        let is_open = pending.challenge.kind == ChallengeKind::Open;
         let notice = match answer {
-            ChallengeAnswer::Accept if is_addressee || (pending.to.is_none() && !is_maker) => {
+            ChallengeAnswer::Join { side } if is_open => return self.join_first(member, pending, side).await,
+            ChallengeAnswer::Accept if is_open => return self.join_first(member, pending, None).await,
+            ChallengeAnswer::Join { .. } if is_maker => return Ok(()),
+            ChallengeAnswer::Accept | ChallengeAnswer::Join { .. }
+                if is_addressee || (pending.to.is_none() && !is_maker) =>
+            {
                 return self.accept(member, pending).await.map(drop);
             }
             ChallengeAnswer::Decline { reason } if is_addressee => Notice::Declined(pending.challenge.clone(), reason),
@@ -151,7 +166,9 @@ impl Challenges {
         if !self.notices.is_online(from) {
             self.notices.exchange_online().await?;
         }
-        Ok(challenge.terms.time_control.is_none() || self.notices.is_online(from))
+        Ok(challenge.kind == ChallengeKind::Open
+            || challenge.terms.time_control.is_none()
+            || self.notices.is_online(from))
     }
 
     pub async fn find(&self, id: GameId) -> Result<Challenge, Error> {
@@ -193,36 +210,55 @@ impl Challenges {
         self.commit_and_tell(transaction, cancellations(barred)).await
     }
 
-    async fn post(
+    async fn draft(
         &self,
         member: &Member,
         kind: ChallengeKind,
         to: Option<UserId>,
         terms: Terms,
-    ) -> Result<Challenge, Error> {
+    ) -> Result<Pending, Error> {
         self.posted.spend(&member.id)?;
         let addressee = match to {
             Some(to) => Some(self.player(to, &terms).await?),
             None => None,
         };
         let from = self.player(member.id, &terms).await?;
-        let challenge =
-            Challenge { id: new_game_id(), kind, from, to: addressee, side: side_or_lot(terms.side), terms };
-        let pending = Pending { challenge: challenge.clone(), from: member.id, to };
-        let lifetime = if kind == ChallengeKind::Link { LINK_LIFETIME } else { LIFETIME };
+        let (id, side) = (new_game_id(), side_or_lot(terms.side));
+        let challenge = Challenge { id, kind, from, to: addressee, side, terms, reserved_for: None };
+        Ok(Pending { challenge, from: member.id, to })
+    }
 
+    async fn post(&self, pending: Pending, replaced: Option<Pending>) -> Result<Challenge, Error> {
+        let challenge = pending.challenge.clone();
+        let lifetime =
+            if matches!(challenge.kind, ChallengeKind::Link | ChallengeKind::Open) { LINK_LIFETIME } else { LIFETIME };
         let mut transaction = self.store.begin_write().await?;
         accounts::lock(&mut transaction, pending.parties()).await?;
         for user in pending.parties() {
             accounts::require_active(&mut *transaction, user).await?;
         }
-        let open = sqlx::query_scalar("SELECT COUNT(*) FROM challenges WHERE from_user = $1").bind(member.id.0);
+        // A bot that is sent a challenge accepts it, and must not then be refused.
+        for (user, player) in
+            pending.parties().zip([&challenge.from].into_iter().chain(&challenge.to)).filter(|_| pending.to.is_some())
+        {
+            require_room_for_a_game(&mut *transaction, user).await.map_err(|error| match error {
+                Error::Full(most, _) => Invalid::PlayerIsBusy { name: player.identity.to_string(), most }.into(),
+                failure => failure,
+            })?;
+        }
+        let mut news = Vec::new();
+        if let Some(replaced) = replaced {
+            replaced.delete(&mut *transaction).await?;
+            news = cancellations(vec![replaced]);
+        }
+        let open = sqlx::query_scalar("SELECT COUNT(*) FROM challenges WHERE from_user = $1").bind(pending.from.0);
         let open: i64 = open.fetch_one(&mut *transaction).await?;
         if open >= MAX_OPEN {
             return Err(Error::Full(MAX_OPEN, Resource::OpenChallenges));
         }
         pending.insert(&mut *transaction, time::wall() + lifetime).await?;
-        self.commit_and_tell(transaction, vec![(pending, Notice::Challenged(challenge.clone()))]).await?;
+        news.push((pending, Notice::Challenged(challenge.clone())));
+        self.commit_and_tell(transaction, news).await?;
         Ok(challenge)
     }
 
@@ -242,6 +278,13 @@ impl Challenges {
         if has_left() {
             return Err(Error::NotFound(Missing::Challenge));
         }
+        if let Some((least, most)) = terms.rating_range
+            && !terms.admit(self.player(member.id, terms).await?.rating)
+        {
+            return Err(Invalid::OutsideRatingRange { least, most }.into());
+        }
+        // Whoever is challenged did not ask for the game, and its maker has paid for it already.
+        let asker = pending.to.is_none().then_some(member.id);
         let maker = Entrant::Member { id: pending.from, name: from.identity.to_string() };
         let (entrants, rules) = (BySide::seated(*side, maker, member.into()), terms::rules(terms, *side));
 
@@ -249,7 +292,7 @@ impl Challenges {
         let mut transaction = self.store.begin_write().await?;
         accounts::lock(&mut transaction, [pending.from, member.id]).await?;
         pending.delete(&mut *transaction).await?;
-        self.games.create(&mut transaction, Origin::Challenge(*id), entrants, rules, Some(member.id)).await?;
+        self.games.create(&mut transaction, Origin::Challenge(*id), entrants, rules, asker).await?;
         let spare_seeks =
             sqlx::query_as("DELETE FROM challenges WHERE kind = 'seek' AND from_user IN ($1, $2) RETURNING *");
         let spare_seeks = spare_seeks.bind(pending.from.0).bind(member.id.0).fetch_all(&mut *transaction).await?;

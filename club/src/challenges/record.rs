@@ -42,8 +42,9 @@ impl Pending {
 
     /// Fails if someone else has answered it first.
     pub async fn delete(&self, db: impl AnyExecutor<'_>) -> Result<(), Error> {
+        let delete = sqlx::query("DELETE FROM challenges WHERE id = $1 AND kind = $2");
         let deleted =
-            sqlx::query("DELETE FROM challenges WHERE id = $1").bind(self.challenge.id.as_str()).execute(db).await?;
+            delete.bind(self.challenge.id.as_str()).bind(variant_name(self.challenge.kind)).execute(db).await?;
         if deleted.rows_affected() == 1 { Ok(()) } else { Err(Error::NotFound(Missing::Challenge)) }
     }
 }

@@ -1,4 +1,4 @@
-//! What one node asks of another. Each call has a connection of its own, which opens with the callee's key.
+//! What one node asks of another. Each call has an encrypted connection of its own, which opens with the callee's key.
 
 use std::sync::{Arc, PoisonError};
 
@@ -6,9 +6,9 @@ use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 use tokio::net::{TcpListener, TcpStream};
 
-use super::connection::NodeConnection;
+use super::connection::{NodeConnection, broken};
 use super::membership::Node;
-use super::{Cluster, RETRY_PAUSE, promptly};
+use super::{Cluster, RETRY_PAUSE, promptly, tls};
 use crate::tasks::Callback;
 use crate::{Error, secret};
 
@@ -41,7 +41,7 @@ impl Cluster {
 
     pub(crate) async fn call(&self, node: &Node, purpose: &str) -> Result<NodeConnection, Error> {
         let from = self.joined.get().ok_or(Error::Busy)?.session()?.node;
-        let stream = promptly(async { TcpStream::connect(&node.address).await.map_err(|_| Error::Busy) }).await?;
+        let stream = promptly(async { tls::connect(&node.address, &node.certificate).await.map_err(broken) }).await?;
         let mut connection = NodeConnection::new(stream).trust(node.id);
         connection.send(&Greeting { key: node.key.clone(), from, purpose: purpose.to_owned() }).await?;
         Ok(connection)
@@ -55,13 +55,15 @@ impl Cluster {
     pub(super) async fn keep_answering(self: Arc<Self>, listener: TcpListener) {
         loop {
             match listener.accept().await {
-                Ok((stream, _)) => self.tasks.spawn(self.clone().answer(NodeConnection::new(stream)).map(drop)),
+                Ok((stream, _)) => self.tasks.spawn(self.clone().answer(stream).map(drop)),
                 Err(_) => tokio::time::sleep(RETRY_PAUSE).await,
             }
         }
     }
 
-    async fn answer(self: Arc<Self>, mut connection: NodeConnection) -> Result<(), Error> {
+    async fn answer(self: Arc<Self>, stream: TcpStream) -> Result<(), Error> {
+        let stream = promptly(async { self.joined().identity.accept(stream).await.map_err(broken) }).await?;
+        let mut connection = NodeConnection::new(stream);
         let Greeting { key, from, purpose } = connection.expect().await?;
         // Comparing hashes tells a guesser nothing by the time it takes.
         if secret::hash(&key) != secret::hash(&self.joined().key) {

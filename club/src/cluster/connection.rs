@@ -6,6 +6,7 @@ use futures_util::{SinkExt, StreamExt};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::net::TcpStream;
+use tokio_rustls::TlsStream;
 use tokio_util::bytes::Bytes;
 use tokio_util::codec::{Framed, LengthDelimitedCodec};
 
@@ -18,14 +19,13 @@ const MAX_GREETING_BYTES: usize = 1024;
 const MAX_FRAME_BYTES: usize = 2 << 20;
 
 pub struct NodeConnection {
-    frames: Framed<TcpStream, LengthDelimitedCodec>,
+    frames: Framed<TlsStream<TcpStream>, LengthDelimitedCodec>,
     /// The node at the other end.
     pub(super) peer: i64,
 }
 
 impl NodeConnection {
-    pub(super) fn new(stream: TcpStream) -> NodeConnection {
-        stream.set_nodelay(true).ok();
+    pub(super) fn new(stream: TlsStream<TcpStream>) -> NodeConnection {
         let codec = LengthDelimitedCodec::builder().max_frame_length(MAX_GREETING_BYTES).new_codec();
         NodeConnection { frames: Framed::with_capacity(stream, codec, MAX_GREETING_BYTES), peer: 0 }
     }
@@ -62,7 +62,7 @@ impl NodeConnection {
     }
 }
 
-fn broken(cause: impl Into<io::Error>) -> Error {
+pub(super) fn broken(cause: impl Into<io::Error>) -> Error {
     tracing::debug!(cause = %cause.into(), "a connection to another server broke");
     Error::Busy
 }

@@ -79,11 +79,11 @@ impl Joined {
         let ours = |epoch| Holder::Us(Lease { epoch: Some(epoch), ended: session.ended.clone() });
         loop {
             let held = sqlx::query_as(
-                "SELECT epoch, id, address, key FROM leases JOIN servers ON id = server WHERE subject = $1",
+                "SELECT epoch, id, address, key, certificate FROM leases JOIN servers ON id = server WHERE subject = $1",
             );
             match held.bind(&key.name).fetch_optional(&self.db).await? {
-                Some((_, id, address, key)) if id != session.node => {
-                    return Ok(Holder::Other(Node { id, address, key }));
+                Some((_, id, address, key, certificate)) if id != session.node => {
+                    return Ok(Holder::Other(Node { id, address, key, certificate }));
                 }
                 Some((epoch, ..)) if !key.is_given_back => return Ok(ours(epoch)),
                 _ => {}

@@ -14,6 +14,7 @@ pub struct Node {
     pub(super) id: i64,
     pub(super) address: String,
     pub(super) key: String,
+    pub(super) certificate: Vec<u8>,
 }
 
 #[derive(Default)]

@@ -7,6 +7,7 @@ mod events;
 mod leases;
 mod membership;
 mod session;
+mod tls;
 
 use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock, RwLock};
@@ -46,6 +47,7 @@ struct Joined {
     db: PgPool,
     address: SocketAddr,
     key: String,
+    identity: tls::Identity,
     session: watch::Sender<Option<session::NodeSession>>,
     membership: watch::Sender<Membership>,
     unsent: events::Unsent,
@@ -65,6 +67,7 @@ impl Cluster {
             db: PgPoolOptions::new().max_connections(MAX_CONNECTIONS).connect_lazy_with(options),
             address: listener.local_addr().map_err(sqlx::Error::Io)?,
             key: secret::generate(),
+            identity: tls::Identity::generate().map_err(sqlx::Error::Io)?,
             session: watch::Sender::new(None),
             membership: watch::Sender::default(),
             unsent,

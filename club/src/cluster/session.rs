@@ -34,13 +34,14 @@ impl Joined {
         sqlx::query("DELETE FROM servers WHERE key = $1").bind(&self.key).execute(&mut connection).await?;
         let renewed_at = Instant::now();
         let node = sqlx::query_scalar(
-            "INSERT INTO servers (process, address, key, expires_at) VALUES ($1, $2, $3, clock_timestamp() + $4)
-             RETURNING id",
+            "INSERT INTO servers (process, address, key, expires_at, certificate)
+             VALUES ($1, $2, $3, clock_timestamp() + $4, $5) RETURNING id",
         )
         .bind(crate::store::process_name())
         .bind(self.address.to_string())
         .bind(&self.key)
         .bind(LIFETIME)
+        .bind(&self.identity.certificate)
         .fetch_one(&mut connection)
         .await?;
         let session = NodeSession { node, ended: CancellationToken::new() };

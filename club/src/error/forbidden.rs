@@ -34,10 +34,10 @@ pub enum Forbidden {
     WrongSeatCode,
     #[error("Only the person at the board or an admin can do that.")]
     NotSeated,
+    #[error("Only an admin can send a game to the screen, or its players while the board is out of order.")]
+    BoardWorks,
     #[error("{}", .0.trouble().unwrap_or_default())]
     NoPicture(Camera),
-    #[error("This camera gives no stills.")]
-    NoStills,
 
     #[error("Only its owner or an admin can change this collection.")]
     OthersCollection,

@@ -53,6 +53,10 @@ pub enum Invalid {
     EngineTurn(#[from] TurnError),
     #[error("You cannot play yourself.")]
     OwnOpponent,
+    #[error("{name} has {most} unfinished games, and cannot begin another.")]
+    PlayerIsBusy { name: String, most: i64 },
+    #[error("That seek is for ratings from {least} to {most}.")]
+    OutsideRatingRange { least: i32, most: i32 },
     #[error("The game is not over yet.")]
     GameNotOver,
     #[error("To play on the board again, join its queue.")]
@@ -108,8 +112,10 @@ pub enum Invalid {
     QueueFull { most: usize },
     #[error("It is not your turn.")]
     NotCalled,
-    #[error("The person at the board has yet to allow a reset.")]
-    ResetNotAllowed,
+    #[error("Someone else has sat down meanwhile. Choose your opponent again.")]
+    SeatChanged,
+    #[error("Homing stops the clocks, so a player cannot ask for it in their game. Press Stop if something is wrong.")]
+    HomingInOwnGame,
     #[error("The board is no longer asking about that move.")]
     QuestionClosed,
     #[error("The position has changed meanwhile, so nothing was taken back.")]

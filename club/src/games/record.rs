@@ -14,8 +14,8 @@ use sqlx::{AnyPool, FromRow, Row};
 use crate::ratings::{Contender, RatingUpdate};
 use crate::store::{Columns, Transaction, damaged, variant_name};
 
-/// The `seated_side` of a game between two people at the board.
-const BOTH_SEATED: &str = "both";
+/// What a column of sides holds for the two of them.
+const BOTH_SIDES: &str = "both";
 
 /// A query for whole [`GameRecord`]s, ending in the given clauses.
 macro_rules! select_games {
@@ -95,7 +95,7 @@ impl NewRecord<'_> {
             .bind(time::wall().0)
             .bind(self.venue.map(|venue| venue.board.0))
             .bind(i64::from(rules.on_board))
-            .bind(self.venue.and_then(|venue| seated_name(venue.seated)))
+            .bind(self.venue.and_then(|venue| sides_name(venue.seated)))
             .bind(rules.odds.and_then(|odds| variant_name(odds.side)))
             .bind(rules.odds.map(|odds| odds.clock.0))
             .bind(self.guard.map(|guard| guard.position))
@@ -127,15 +127,15 @@ impl GameRecord {
     /// Stores the moves and clocks as each game's next revision, with one call to the database.
     /// Returns how many it has stored, which leaves out any whose stored revision has moved on.
     pub async fn store_progress(games: &mut [&mut GameRecord], transaction: &mut Transaction) -> sqlx::Result<u64> {
-        const COLUMNS: usize = 9;
+        const COLUMNS: usize = 10;
         let row =
             |row| (0..COLUMNS).map(|column| format!("${}", 2 + row * COLUMNS + column)).collect::<Vec<_>>().join(", ");
         let rows: Vec<String> = (0..games.len()).map(row).collect();
         let statement = format!(
-            "WITH saved (game, follows, moves, white, black, on_board, paused, position, ply) AS (VALUES ({}))
+            "WITH saved (game, follows, moves, white, black, on_board, paused, position, ply, awaited) AS (VALUES ({}))
              UPDATE games SET moves = saved.moves, white_clock = saved.white, black_clock = saved.black,
                               on_board = saved.on_board, paused = saved.paused, saved_at = $1, revision = revision + 1,
-                              guarded_position = saved.position, guarded_ply = saved.ply
+                              guarded_position = saved.position, guarded_ply = saved.ply, awaited_side = saved.awaited
              FROM saved WHERE id = game AND revision = follows",
             rows.join("), (")
         );
@@ -151,7 +151,8 @@ impl GameRecord {
                 .bind(i64::from(game.info.rules.on_board))
                 .bind(i64::from(game.progress.paused))
                 .bind(game.guard.map(|guard| guard.position))
-                .bind(game.guard.map(|guard| guard.ply));
+                .bind(game.guard.map(|guard| guard.ply))
+                .bind(sides_name(game.progress.awaited));
             (game.revision, game.saved_at) = (game.revision + 1, now);
         }
         Ok(query.execute(&mut **transaction).await?.rows_affected())
@@ -214,6 +215,7 @@ impl GameRecord {
             clock: clocks.map(|remaining| ClockReading { remaining, running: None }),
             offers: Offers::default(),
             hold: None,
+            awaited: None,
             ending: self.progress.ending,
             rating_changes: self.rating_changes,
             claim: None,
@@ -254,9 +256,7 @@ impl FromRow<'_, AnyRow> for GameRecord {
             engines: BySide::from_fn(|side| matches!(players[side].identity, Identity::Engine { .. })),
             on_board: row.flag("on_board")?,
         };
-        let seated: Option<String> = row.try_get("seated_side")?;
-        let seated =
-            BySide::from_fn(|side| seated.as_deref().is_some_and(|name| [side.key(), BOTH_SEATED].contains(&name)));
+        let seated = read_sides(row, "seated_side")?;
         let clocks = row.number("white_clock")?.zip(row.number("black_clock")?);
         let guard = row.number("guarded_position")?.zip(row.number("guarded_ply")?);
         let ending = row.variant("result")?.zip(row.variant("reason")?);
@@ -276,6 +276,7 @@ impl FromRow<'_, AnyRow> for GameRecord {
                 moves: row.try_get::<&str, _>("moves")?.split_whitespace().map(read_move).collect::<Result<_, _>>()?,
                 clocks: clocks.map(|(white, black)| BySide { white: Millis(white), black: Millis(black) }),
                 paused: row.flag("paused")?,
+                awaited: read_sides(row, "awaited_side")?,
                 ending: ending.map(|(result, reason)| Ending { result, reason }),
             },
             guard: guard.map(|(position, ply)| Guard { position, ply }),
@@ -312,6 +313,11 @@ fn read_move(text: &str) -> sqlx::Result<PlayedMove> {
     Ok(PlayedMove { uci: uci.parse().map_err(damaged)?, clock })
 }
 
-fn seated_name(seated: BySide<bool>) -> Option<&'static str> {
-    if seated.white && seated.black { Some(BOTH_SEATED) } else { seated.find(|&sits| sits).map(Side::key) }
+fn sides_name(sides: BySide<bool>) -> Option<&'static str> {
+    if sides.white && sides.black { Some(BOTH_SIDES) } else { sides.find(|&is_among| is_among).map(Side::key) }
+}
+
+fn read_sides(row: &AnyRow, column: &str) -> sqlx::Result<BySide<bool>> {
+    let name: Option<String> = row.try_get(column)?;
+    Ok(BySide::from_fn(|side| name.as_deref().is_some_and(|name| [side.key(), BOTH_SIDES].contains(&name))))
 }

@@ -66,6 +66,7 @@ pub const MAIN: Schema = Schema {
         step!(7, "0007_peaks_after_voids"),
         step!(8, "0008_outbox_and_timers"),
         step!(9, "0009_members_by_id"),
+        step!(10, "0010_interruptions"),
     ],
 };
 

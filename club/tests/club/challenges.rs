@@ -9,6 +9,8 @@ on_both_databases!(
     two_who_accept_one_seek_make_one_game,
     two_who_seek_the_same_game_are_paired,
     a_seeker_at_the_limit_of_games_holds_nobody_up,
+    a_seek_is_paired_only_within_both_rating_ranges,
+    two_who_join_an_open_challenge_at_once_play_each_other,
     a_suspended_or_deleted_member_gets_no_rematch,
     odds_and_variants_carry_into_the_game_and_its_rematch,
     a_game_can_be_claimed_from_an_opponent_who_has_left,
@@ -44,6 +46,39 @@ async fn two_who_seek_the_same_game_are_paired(site: &mut Site) {
             .unwrap();
     assert_eq!(site.club.games().view(one, Some(&judit)).await.unwrap().1, Some(Side::White));
     assert!(one == other && site.club.challenges().find(unmatched).await.is_err());
+}
+
+async fn a_seek_is_paired_only_within_both_rating_ranges(site: &mut Site) {
+    let [vera, judit] = [site.member("Vera").await, site.member("Judit").await];
+    let _online = (site.club.notices().listen(&vera), site.club.notices().listen(&judit));
+    let seek = async |member, clock, rating_range| {
+        site.club.challenges().seek(member, Terms { side: None, rating_range, ..terms(clock, true) }).await.unwrap()
+    };
+    let choosy = seek(&vera, "180+2", Some((1600, 2000))).await;
+    assert_ne!(seek(&judit, "180+2", None).await, choosy);
+    let refusal = site.club.challenges().answer(&judit, choosy, ChallengeAnswer::Accept).await.unwrap_err();
+    assert_eq!(refusal.to_string(), "That seek is for ratings from 1600 to 2000.");
+    let easy = seek(&vera, "300+3", Some((1400, 1600))).await;
+    assert_ne!(seek(&judit, "300+3", Some((0, 1400))).await, easy);
+    assert_eq!(seek(&judit, "300+3", Some((1500, 1500))).await, easy);
+}
+
+async fn two_who_join_an_open_challenge_at_once_play_each_other(site: &mut Site) {
+    let [vera, judit, nona] = [site.member("Vera").await, site.member("Judit").await, site.member("Nona").await];
+    let challenges = site.club.challenges();
+    let id = challenges.open(&nona, None, terms("180+2", true)).await.unwrap().id;
+    let join = |member, side| challenges.answer(member, id, ChallengeAnswer::Join { side: Some(side) });
+    tokio::try_join!(join(&vera, Side::Black), join(&judit, Side::White), join(&vera, Side::Black)).unwrap();
+    assert_eq!(site.club.games().view(id, None).await.unwrap().0.info.title(), "Judit – Vera");
+
+    let players = kempelen_game::BySide { white: "vera", black: "judit" };
+    let id = challenges.open(&nona, Some(players), terms("180+2", true)).await.unwrap().id;
+    let accept = |member| challenges.answer(member, id, ChallengeAnswer::Accept);
+    for player in [&judit, &vera] {
+        assert!(matches!(accept(&nona).await, Err(Error::Forbidden(_))));
+        accept(player).await.unwrap();
+    }
+    assert_eq!(site.club.games().view(id, None).await.unwrap().0.info.title(), "Vera – Judit");
 }
 
 async fn a_seeker_at_the_limit_of_games_holds_nobody_up(site: &mut Site) {

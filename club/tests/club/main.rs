@@ -4,6 +4,7 @@
 mod accounts;
 mod admin;
 mod backups;
+mod board_troubles;
 mod boards;
 mod cache;
 mod challenges;

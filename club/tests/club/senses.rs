@@ -33,7 +33,7 @@ async fn seat_judit(site: &Site) -> (Bridge, Member, String) {
 fn join_as_black(opponent: Opponent, code: &str) -> BoardRequest {
     let game_request =
         GameRequest { opponent, side: Some(Side::Black), time_control: "300+3".parse().ok(), rated: true };
-    BoardRequest::Join { game_request, code: code.to_owned() }
+    BoardRequest::Join { game_request, code: code.to_owned(), seated: None }
 }
 
 async fn sense(bridge: &Bridge, id: u64, uci: &str) {

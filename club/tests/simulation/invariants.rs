@@ -5,14 +5,17 @@ use std::time::{Duration, Instant};
 
 use kempelen_club::OnDeletion;
 use kempelen_club::personal_data::member_columns;
+use kempelen_game::boards::Condition;
 use kempelen_game::elo::{Rating, Standing};
-use kempelen_game::view::Identity;
+use kempelen_game::view::{GameView, Identity};
 use kempelen_game::{BySide, Side};
 use kempelen_testing::{skip_seconds, sqlite_file_of};
 use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, AssertSqlSafe, Connection, Row};
 
+use crate::board;
 use crate::replay::{Ledger, Pool, RatedResult, Replay};
+use crate::steps::BoardHealth;
 use crate::world::World;
 
 /// By the real clock, on a busy machine.
@@ -25,6 +28,8 @@ const WAIT_BEFORE_WINDING: Duration = Duration::from_millis(60);
 pub struct Tally {
     pub games: usize,
     pub board_games: usize,
+    /// Steps that a game with running clocks has spent held by its board.
+    pub steps_of_held_games: usize,
     pub rated_results: usize,
     pub voids: usize,
     pub deletions: usize,
@@ -35,6 +40,7 @@ impl Tally {
         self.games += other.games;
         self.board_games += other.board_games;
         self.rated_results += other.rated_results;
+        self.steps_of_held_games += other.steps_of_held_games;
         self.voids += other.voids;
         self.deletions += other.deletions;
     }
@@ -48,6 +54,8 @@ pub struct Invariants {
     games: Vec<StoredGame>,
     barred: HashSet<i64>,
     deleted: Vec<i64>,
+    /// The game that the board's outage was holding, after so many repairs.
+    held: Option<(u32, GameView)>,
 }
 
 struct StoredGame {
@@ -62,12 +70,13 @@ impl Invariants {
         for file in ["kempelen.db", "archive.db", "analysis.db"] {
             databases.insert(file, world.site.connect_to(file).await);
         }
-        let (tally, replay, games, barred, deleted) = Default::default();
-        Invariants { tally, databases, replay, games, barred, deleted }
+        let (tally, replay, games, barred, deleted, held) = Default::default();
+        Invariants { tally, databases, replay, games, barred, deleted, held }
     }
 
     pub async fn check(&mut self, world: &World) -> Result<(), String> {
         self.check_one_moment(world).await?;
+        self.check_held_game(world).await?;
         if world.is_broken() {
             return Ok(());
         }
@@ -110,6 +119,7 @@ impl Invariants {
             rated_results: results.iter().filter(|game| game.result.score(Side::White).is_some()).count(),
             voids: games.iter().filter(|game| game.get::<Option<&str>, _>("reason") == Some("voided")).count(),
             deletions: self.deleted.len(),
+            ..self.tally
         };
         let ledger: Ledger =
             ledger.into_iter().map(|(game, user, before, change)| ((game, user), (before, change))).collect();
@@ -118,6 +128,29 @@ impl Invariants {
             ((user, speed), Standing { rating: Rating(rating as i32), peak: Rating(peak as i32), games: games as _ })
         };
         self.check_ratings(&ratings.into_iter().map(standing).collect())
+    }
+
+    async fn check_held_game(&mut self, world: &World) -> Result<(), String> {
+        let before = self.held.take().filter(|(repairs, _)| *repairs == world.board_repairs);
+        let Some((_, before)) = before else { return Ok(()) };
+        let Ok((now, _)) = world.site.club.games().view(before.info.id, None).await else { return Ok(()) };
+        self.tally.steps_of_held_games += usize::from(before.status.has_started);
+        board::check_held_game(&before, &now, world.game_may_leave_board.get())
+    }
+
+    /// Waits until a board that is out of order holds its game. Only a player's own Stop keeps it from that.
+    async fn check_board(&mut self, world: &World) -> Result<(), String> {
+        let (board, health) = (world.site.club.boards().list().remove(0), *world.board_health.borrow());
+        let is_stopped = matches!(board.condition, Condition::NeedsHelp { stopped_by: Some(_), .. });
+        let Some(id) = board.game.filter(|_| board.is_playing && health != BoardHealth::Sound) else { return Ok(()) };
+        let (game, _) = world.site.club.games().view(id, None).await.map_err(|error| error.to_string())?;
+        self.held = Some(game).filter(board::is_held).map(|game| (world.board_repairs, game));
+        let is_excused = is_stopped && health == BoardHealth::Jammed;
+        if self.held.is_some() || is_excused {
+            Ok(())
+        } else {
+            Err(format!("{id} goes on, though its board is {health:?}"))
+        }
     }
 
     fn check_new_games(&mut self, games: Vec<StoredGame>, barred: HashSet<i64>) -> Result<(), String> {
@@ -147,6 +180,7 @@ impl Invariants {
             return Err(format!("the outbox does not drain for \"{subscriber}\""));
         }
         self.check_actors(world).await?;
+        self.check_board(world).await?;
         self.check_deleted(world).await
     }
 

@@ -5,6 +5,7 @@
 //! and what must always hold to [`invariants`].
 #![allow(clippy::unwrap_used)]
 
+mod board;
 mod faults;
 mod invariants;
 mod replay;
@@ -45,7 +46,8 @@ async fn the_invariants_hold() {
         }
     }
     println!("{tally:?}");
-    assert!(tally.rated_results > 0 && tally.deletions > 0 && tally.board_games > 0, "too little happened: {tally:?}");
+    let counts = [tally.rated_results, tally.deletions, tally.board_games, tally.steps_of_held_games];
+    assert!(!counts.contains(&0), "too little happened: {tally:?}");
 }
 
 #[tokio::test]

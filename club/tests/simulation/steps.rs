@@ -8,6 +8,8 @@ use rand::{Rng, SeedableRng};
 use crate::faults::BREAKABLE_TABLES;
 
 pub const MEMBERS: usize = 5;
+const HEALTHS: [BoardHealth; 5] =
+    [BoardHealth::Sound, BoardHealth::Sound, BoardHealth::BridgeDead, BoardHealth::RobotOffline, BoardHealth::Jammed];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
@@ -23,6 +25,18 @@ pub enum Step {
     Wait(u64),
     Restart,
     Fault(Fault),
+    Board(BoardHealth),
+    /// Mends and clears the board, and begins a rated game between this member, seated, and the next. Once both have
+    /// moved, the board has this health.
+    BoardGame(usize, BoardHealth),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BoardHealth {
+    Sound,
+    BridgeDead,
+    RobotOffline,
+    Jammed,
 }
 
 /// Those from `Suspend` on are an admin's, about the member.
@@ -47,6 +61,9 @@ pub enum Request {
     Import(usize),
     Queue,
     Sit,
+    Stand,
+    Stop,
+    FinishOnScreen,
     TakeTurn,
     DeleteOwnAccount,
     Suspend(bool),
@@ -82,6 +99,7 @@ pub fn history(seed: u64, steps: u64) -> Vec<Step> {
 
 fn step(random: &mut StdRng) -> Step {
     let member = random.random_range(0..MEMBERS);
+    let health = *HEALTHS.choose(random).unwrap();
     match random.random_range(0..200) {
         0..12 => Step::SignUp(member),
         12..18 => Step::OpenTabs(member),
@@ -90,6 +108,8 @@ fn step(random: &mut StdRng) -> Step {
         31 if random.random_ratio(1, 4) => Step::Wait(22 * 24 * 3600),
         32 => Step::Restart,
         33..35 => Step::Fault(Fault::Break(BREAKABLE_TABLES.choose(random).unwrap(), random.random_range(1..5))),
+        35..38 => Step::Board(health),
+        38..42 => Step::BoardGame(member, health),
         _ => Step::Request { member, request: request(random), delivery: delivery(random) },
     }
 }
@@ -111,7 +131,8 @@ fn request(random: &mut StdRng) -> Request {
         73..75 => Request::Import(number),
         75..79 => Request::Queue,
         79 => Request::Sit,
-        80..86 => Request::TakeTurn,
+        80..84 => Request::TakeTurn,
+        84..86 => *[Request::Stand, Request::Stop, Request::FinishOnScreen].choose(random).unwrap(),
         86 => *[Request::DeleteOwnAccount, Request::Delete].choose(random).unwrap(),
         87..94 => Request::Suspend(random.random_ratio(1, 6)),
         94..96 => Request::Abort,

@@ -1,22 +1,25 @@
 //! The club with its members, their tabs and a board, and how each step is carried out.
 
+use std::cell::Cell;
 use std::task::Poll;
 use std::time::Duration;
 
 use kempelen_club::games::{GameFilter, Subscription};
 use kempelen_club::notices::Listener;
-use kempelen_club::{Club, Error, Member, Principal};
-use kempelen_game::boards::{BoardRequest, Handling};
-use kempelen_game::bridge::{BoardState, BridgeMessage, ServerMessage};
+use kempelen_club::{Error, Invalid, Member, Principal};
+use kempelen_game::boards::{BoardRequest, GameRequest, Handling, Opponent};
+use kempelen_game::bridge::OperatorCommand;
 use kempelen_game::club::{AdminAction, ChallengeAnswer};
 use kempelen_game::protocol::Room;
-use kempelen_game::{Action, GameId, Lag, Terms};
+use kempelen_game::{Action, GameId, Lag, Refusal, Terms};
 use kempelen_testing::{HOME, PASSWORD, Site, join, skip_seconds, terms};
 use shakmaty::Position;
+use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
+use crate::board::run_bridge;
 use crate::faults;
-use crate::steps::{Delivery, Fault, MEMBERS, Request, Step};
+use crate::steps::{BoardHealth, Delivery, Fault, MEMBERS, Request, Step};
 
 pub struct World {
     pub site: Site,
@@ -27,6 +30,11 @@ pub struct World {
     broken: Option<(&'static str, u32)>,
     board_token: String,
     bridge: JoinHandle<()>,
+    /// How often the board has been mended.
+    pub board_repairs: u32,
+    pub board_health: watch::Sender<BoardHealth>,
+    /// Since the board was last sound, something has been asked that can take a game off it.
+    pub game_may_leave_board: Cell<bool>,
 }
 
 pub struct Tabs {
@@ -42,8 +50,19 @@ impl World {
         for place in 0..MEMBERS {
             members.push(site.member(&name(place)).await);
         }
-        let bridge = tokio::spawn(obey_for_ever(site.club.clone(), board_token.clone()));
-        World { site, members, tabs: (0..MEMBERS).map(|_| None).collect(), broken: None, board_token, bridge }
+        let (board_health, game_may_leave_board) = (watch::Sender::new(BoardHealth::Sound), Cell::new(false));
+        let bridge = tokio::spawn(run_bridge(site.club.clone(), board_token.clone(), board_health.subscribe()));
+        World {
+            site,
+            members,
+            tabs: (0..MEMBERS).map(|_| None).collect(),
+            broken: None,
+            board_token,
+            bridge,
+            board_repairs: 0,
+            board_health,
+            game_may_leave_board,
+        }
     }
 
     pub fn is_broken(&self) -> bool {
@@ -71,7 +90,17 @@ impl World {
                 self.bridge.abort();
                 self.tabs.fill_with(|| None);
                 self.site.restart().await;
-                self.bridge = tokio::spawn(obey_for_ever(self.site.club.clone(), self.board_token.clone()));
+                self.bridge = tokio::spawn(run_bridge(
+                    self.site.club.clone(),
+                    self.board_token.clone(),
+                    self.board_health.subscribe(),
+                ));
+            }
+            Step::Board(health) => self.set_board_health(health),
+            Step::BoardGame(place, health) => {
+                self.set_board_health(BoardHealth::Sound);
+                self.begin_board_game(place).await.ok();
+                self.set_board_health(health);
             }
             Step::Fault(Fault::Break(table, steps)) => {
                 self.mend().await;
@@ -101,6 +130,41 @@ impl World {
             session => session?,
         };
         self.members[place] = accounts.member(&session).await?.ok_or(Error::NotLoggedIn)?;
+        Ok(())
+    }
+
+    fn set_board_health(&mut self, health: BoardHealth) {
+        self.board_repairs += u32::from(health == BoardHealth::Sound);
+        if self.board_health.send_replace(health) == BoardHealth::Sound {
+            self.game_may_leave_board.set(false);
+        }
+    }
+
+    async fn begin_board_game(&mut self, host: usize) -> Result<(), Error> {
+        let (club, guest) = (self.site.club.clone(), (host + 1) % MEMBERS);
+        let board = club.boards().list().remove(0);
+        for game in
+            club.games().unfinished(&self.members[host]).await?.iter().map(|game| game.info.id).chain(board.game)
+        {
+            self.site.command(AdminAction::AbortGame { id: game }).await.ok();
+        }
+        for member in &self.members {
+            club.boards().ask(member, board.id, BoardRequest::LeaveQueue).await.ok();
+        }
+        self.send(host, Request::Sit).await?;
+        let game_request =
+            GameRequest { opponent: Opponent::Seated, side: None, time_control: "300+3".parse().ok(), rated: true };
+        let join = BoardRequest::Join { game_request, code: String::new(), seated: None };
+        club.boards().ask(&self.members[guest], board.id, join).await?;
+        let begin = async || {
+            club.boards().ask(&self.members[host], board.id, BoardRequest::GoAhead).await?;
+            club.boards().ask(&self.members[guest], board.id, BoardRequest::TakeTurn).await
+        };
+        let id = once_ready(begin).await?.unwrap();
+        self.tabs[guest] = self.open_tabs(guest).await.ok();
+        for _ in 0..2 {
+            once_ready(async || self.make_move(id, host).await).await?;
+        }
         Ok(())
     }
 
@@ -139,6 +203,9 @@ impl World {
         let (games, challenges, board) = (club.games(), club.challenges(), club.boards().list()[0].id);
         let rated = |clock| Terms { side: None, ..terms(clock, true) };
         let admin = async |action| self.site.command(action).await.map(drop);
+        if matches!(request, Request::Stand | Request::FinishOnScreen | Request::Suspend(true)) {
+            self.game_may_leave_board.set(true);
+        }
         match request {
             Request::Seek { clock } => _ = challenges.seek(member, rated(clock)).await?,
             Request::Challenge { opponent, clock } => {
@@ -185,6 +252,15 @@ impl World {
                 let code =
                     self.site.count_in("kempelen.db", "SELECT CAST(seat_code AS BIGINT) FROM boards").await.to_string();
                 club.boards().ask(member, board, BoardRequest::Sit { code, handling: Handling::ByRobot }).await?;
+            }
+            Request::Stand => _ = club.boards().ask(member, board, BoardRequest::Stand).await?,
+            Request::Stop => {
+                _ = club.boards().ask(member, board, BoardRequest::Operate { command: OperatorCommand::Stop }).await?
+            }
+            Request::FinishOnScreen => {
+                if let Some(game) = club.boards().list()[0].game {
+                    club.boards().ask(member, board, BoardRequest::FinishOnScreen { game }).await?;
+                }
             }
             Request::TakeTurn => {
                 club.boards().ask(member, board, BoardRequest::GoAhead).await.ok();
@@ -240,18 +316,15 @@ fn pick<T>(items: &[T], choice: usize) -> Option<&T> {
     items.get(choice.checked_rem(items.len())?)
 }
 
-/// A bridge whose robot takes no time, and which dials again when it is hung up on.
-async fn obey_for_ever(club: Club, token: String) {
-    loop {
-        if let Ok(pass) = club.boards().bridge_pass(&token).await {
-            let mut bridge = pass.connect().await;
-            bridge.report(BridgeMessage::State { state: BoardState::Ready }).await;
-            while let Some(message) = bridge.next().await {
-                if let ServerMessage::Show(request) = message {
-                    bridge.report(BridgeMessage::Shown { id: request.id }).await;
-                }
+/// Tries again for a little while, as long as the board is what it waits for.
+async fn once_ready<T>(request: impl AsyncFn() -> Result<T, Error>) -> Result<T, Error> {
+    for _ in 0..50 {
+        match request().await {
+            Err(Error::Refused(Refusal::Held) | Error::Invalid(Invalid::NotCalled)) => {
+                tokio::time::sleep(Duration::from_millis(5)).await
             }
+            outcome => return outcome,
         }
-        tokio::time::sleep(Duration::from_millis(50)).await;
     }
+    request().await
 }

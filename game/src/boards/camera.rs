@@ -7,9 +7,9 @@ pub enum Camera {
     Absent,
     /// By an admin.
     Off,
-    /// Only a bridge gives stills. Another tool that publishes gives video alone.
     Live {
-        has_stills: bool,
+        /// Or else the picture is that of another tool, such as OBS.
+        is_bridges: bool,
     },
     /// Its bridge has gone.
     Disconnected,

@@ -1,6 +1,7 @@
 //! What pages are told about physical boards, and what members can ask of one.
 
 mod camera;
+mod dismissal;
 mod settings;
 
 use serde::{Deserialize, Serialize};
@@ -8,6 +9,7 @@ use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
 
 pub use self::camera::{Camera, CameraUse};
+pub use self::dismissal::Dismissal;
 pub use self::settings::{Admission, BoardSettings, OpeningHours};
 use crate::bridge::{Layout, Leg, OperatorCommand, ShowRequest, TopView};
 use crate::senses::{Equipment, Grid, Sensed};
@@ -22,7 +24,7 @@ pub enum Condition {
     Ready,
     Moving,
     Resetting,
-    NeedsHelp { reason: String, squares: Vec<String> },
+    NeedsHelp { reason: String, squares: Vec<String>, stopped_by: Option<Identity> },
 }
 
 /// Who moves the pieces of the person at the board.
@@ -37,8 +39,10 @@ pub enum Handling {
 pub struct SeatView {
     pub person: Identity,
     pub handling: Handling,
-    /// The next game waits for this person: to keep their hands clear of the robot, or with none to set the pieces up.
+    /// The board waits for this person: to keep their hands clear of the robot, or with none to set the pieces up.
     pub go_ahead_wanted: bool,
+    /// The queue waits for a game of theirs that has gone from the board to the screen.
+    pub is_busy: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -82,6 +86,8 @@ pub struct ReplayView {
     pub last_move: Option<UciMove>,
     pub ply: Ply,
     pub length: Ply,
+    /// For the go-ahead of the person at the board.
+    pub is_waiting: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,6 +104,8 @@ pub struct BoardView {
     pub is_playing: bool,
     pub replay: Option<ReplayView>,
     pub queue: Vec<Waiting>,
+    /// Those who have lately lost their place, and have not taken a new one.
+    pub dismissed: Vec<(Identity, Dismissal)>,
     pub viewers: u32,
     pub camera: Camera,
     pub senses: SensesView,
@@ -130,6 +138,8 @@ pub enum BoardNews {
     Table(TableView),
     /// A motion that begins now, from the last table.
     Leg(Leg),
+    /// The board has been revoked, or has given way to a real one. Nothing follows.
+    Gone,
     Pong,
 }
 
@@ -142,6 +152,9 @@ pub enum BoardRequest {
         /// The board's code, to sit across from the person in the seat.
         #[serde(default)]
         code: String,
+        /// Whom the asker saw in the seat, so that they are not queued to play a newcomer.
+        #[serde(default)]
+        seated: Option<Identity>,
     },
     LeaveQueue,
     TakeTurn,

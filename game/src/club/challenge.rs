@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::view::PlayerView;
-use crate::{GameId, Side, Terms};
+use crate::{BySide, GameId, Side, Terms, UserId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -11,6 +11,8 @@ pub enum ChallengeKind {
     /// For whoever has the link.
     Link,
     Direct,
+    /// For any two who have the link. The first to join becomes its maker, and it a link or a direct challenge.
+    Open,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +25,9 @@ pub struct Challenge {
     pub terms: Terms,
     /// The maker's side, after any drawing of lots.
     pub side: Side,
+    /// Of an open challenge that is for these two alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reserved_for: Option<BySide<UserId>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +39,10 @@ pub enum ChallengeAnswer {
         reason: Option<String>,
     },
     Cancel,
+    /// Takes a place in an open challenge. The second to do so accepts it.
+    Join {
+        side: Option<Side>,
+    },
 }
 
 /// What the server sends on a member's own WebSocket. A page sends only pings.

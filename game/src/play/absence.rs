@@ -32,6 +32,7 @@ impl Game {
         if !absent && side == self.line.turn() && self.absence().is_some() {
             self.waited_before = Millis::ZERO;
         }
+        self.note_presence(side, absent, now);
         self.absent_since[side] = absent.then(|| self.absent_since[side].unwrap_or(now));
     }
 

@@ -9,6 +9,8 @@ const UNSTARTED_LIFETIME: Millis = Millis::days(1);
 const UNTIMED_PATIENCE: Millis = Millis::days(21);
 /// Playing on needs both players, so a pause must end by itself or the one who stands worse could wait for ever.
 const LONGEST_PAUSE: Millis = Millis::days(1);
+/// A silent board takes some seconds to notice, and that time is given back. No flag may fall meanwhile.
+const BOARD_FLAG_GRACE: Millis = Millis::seconds(5);
 
 impl Game {
     /// When [`Game::tick`] will end the game or its pause, unless something happens first.
@@ -16,7 +18,9 @@ impl Game {
         match (self.hold(), &self.clock) {
             (Some(Hold::Agreed), _) => self.patience_ends(),
             (Some(_), _) => None,
-            (None, Some(clock)) if self.has_started() => clock.flag_deadline(),
+            (None, Some(clock)) if self.has_started() && self.awaited_mover().is_none() => {
+                Some(clock.flag_deadline()? + if self.rules.on_board { BOARD_FLAG_GRACE } else { Millis::ZERO })
+            }
             (None, _) => self.patience_ends(),
         }
     }
@@ -50,6 +54,8 @@ impl Game {
             None
         } else if self.is_held_for(Hold::Agreed) {
             Some((self.paused_at, LONGEST_PAUSE))
+        } else if self.awaited_mover().is_some() {
+            Some((self.turn_began, LONGEST_PAUSE))
         } else if !self.has_started() {
             Some((self.turn_began, self.first_move_limit().unwrap_or(UNSTARTED_LIFETIME)))
         } else if self.clock.is_none() {
@@ -65,6 +71,8 @@ impl Game {
         if due && self.is_held_for(Hold::Agreed) {
             (self.offers.pause, self.waited_before) = (None, Millis::ZERO);
             self.set_hold(Hold::Agreed, false, now);
+        } else if due && self.awaited_mover().is_some() {
+            self.call_off(now);
         } else if due && self.has_started() && self.clock.is_some() {
             self.flag(now);
         } else if due {
@@ -85,10 +93,11 @@ impl Game {
         self.end(ending, now);
     }
 
-    /// A player's own device knows that no move is on its way, so its word skips the grace period.
+    /// A player's own device knows that no move is on its way, so its word skips the grace period. It cannot
+    /// know that of a move made on a physical board.
     pub(super) fn admit_flag(&mut self, side: Side, now: Timestamp) -> Result<(), Refusal> {
         let reading = self.clock_reading(now).ok_or(Refusal::TimeRemains)?;
-        if reading.running != Some(side) || reading.remaining[side] > Millis::ZERO {
+        if self.rules.on_board || reading.running != Some(side) || reading.remaining[side] > Millis::ZERO {
             return Err(Refusal::TimeRemains);
         }
         self.flag(now);

@@ -2,6 +2,7 @@
 
 mod absence;
 mod deadlines;
+mod interruptions;
 mod offers;
 mod refusal;
 
@@ -63,6 +64,8 @@ pub struct Progress {
     /// As of the last move, or of the ending.
     pub clocks: Option<BySide<Millis>>,
     pub paused: bool,
+    /// Who has not been back since the physical board interrupted the game.
+    pub awaited: BySide<bool>,
     pub ending: Option<Ending>,
 }
 
@@ -136,7 +139,9 @@ pub struct Game {
     ending: Option<Ending>,
     turn_began: Timestamp,
     paused_at: Timestamp,
+    fault_began: Timestamp,
     absent_since: BySide<Option<Timestamp>>,
+    awaited: BySide<bool>,
     /// How much of the current wait for a player had passed before the game was carried on.
     waited_before: Millis,
     /// A game that is taken back to its first move is still under way.
@@ -159,7 +164,9 @@ impl Game {
             ending: progress.ending,
             turn_began: now,
             paused_at: now,
+            fault_began: now,
             absent_since: BySide::default(),
+            awaited: progress.awaited,
             waited_before: Millis::ZERO,
             was_taken_back: false,
         };
@@ -205,6 +212,7 @@ impl Game {
             moves: self.moves.clone(),
             clocks: self.clock.as_ref().map(Clock::banked),
             paused: self.is_held_for(Hold::Agreed),
+            awaited: self.awaited,
             ending: self.ending,
         }
     }
@@ -286,13 +294,6 @@ impl Game {
         }
     }
 
-    /// Carries the game on without its physical board.
-    pub fn leave_board(&mut self, now: Timestamp) {
-        self.rules.on_board = false;
-        self.set_hold(Hold::RobotMoving, false, now);
-        self.set_hold(Hold::BoardFault, false, now);
-    }
-
     fn was_played(&self, side: Side, ply: Ply, uci: UciMove) -> bool {
         let played = self.line.moves().get(ply.0).copied();
         played.is_some() && self.line.mover_at(ply) == side && uci.to_move(self.line.position_at(ply)).ok() == played
@@ -315,6 +316,7 @@ impl Game {
         }
 
         self.line.push(legal);
+        self.awaited[side] = false;
         let clock = self.clock.as_ref().map(|clock| clock.banked()[side]);
         self.moves.push(PlayedMove { uci: self.line.uci(legal), clock });
         // A move declines the opponent's draw offer, and makes any takeback request mean something else.
@@ -339,11 +341,13 @@ impl Game {
         self.ending.get_or_insert(ending);
         self.offers = Offers::default();
         self.holds.clear();
+        self.awaited = BySide::default();
         self.run_clock(now);
     }
 
     fn run_clock(&mut self, now: Timestamp) {
-        let runs = self.has_started() && self.ending.is_none() && self.holds.is_empty();
+        let runs =
+            self.has_started() && self.ending.is_none() && self.holds.is_empty() && self.awaited_mover().is_none();
         if let Some(clock) = &mut self.clock {
             clock.run_for(runs.then(|| self.line.turn()), now);
         }

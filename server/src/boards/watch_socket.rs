@@ -3,8 +3,8 @@
 use axum::Extension;
 use axum::extract::{Path, State, WebSocketUpgrade};
 use axum::response::Response;
-use kempelen_club::Club;
 use kempelen_club::boards::BoardWatch;
+use kempelen_club::{Club, Error};
 use kempelen_game::BoardId;
 use kempelen_game::boards::BoardNews;
 
@@ -18,10 +18,17 @@ pub async fn connect(
     Extension(admission): Extension<Admission>,
     upgrade: WebSocketUpgrade,
 ) -> Result<Response, HttpError> {
-    let watch = club.boards().watch(id)?;
+    // A page cannot read why a socket was refused, so it is told on the socket.
+    let watch = match club.boards().watch(id) {
+        Err(Error::NotFound(_)) => None,
+        watch => Some(watch?),
+    };
     Ok(peer::configure(upgrade).on_upgrade(async move |socket| {
         let mut peer = Peer::new(socket, &LISTENER_LIMITS, admission);
-        relay(&mut peer, watch).await.ok();
+        match watch {
+            Some(watch) => relay(&mut peer, watch).await.ok(),
+            None => peer.send(&BoardNews::Gone).await.ok(),
+        };
         peer.close().await;
     }))
 }

@@ -5,10 +5,10 @@ use axum::response::IntoResponse;
 use kempelen_club::notices::Notice;
 use kempelen_club::{Club, Error, Member};
 use kempelen_game::club::{Challenge, ChallengeAnswer, ChallengeKind};
-use kempelen_game::{GameId, Terms, TimeControl};
+use kempelen_game::{Action, BySide, GameId, Terms, TimeControl};
 use serde_json::{Value, json};
 
-use super::call::{Call, Reply, ok, reply};
+use super::call::{Call, Reply, comma_separated, ok, reply};
 use super::shapes;
 use super::stream::{self, Format};
 use crate::web::error::HttpError;
@@ -122,6 +122,23 @@ pub async fn create(call: Call) -> Reply {
     reply(shapes::challenge(&challenge, "created", &call.site))
 }
 
+pub async fn open(call: Call) -> Reply {
+    let terms = Terms { side: None, ..terms(&call, call.optional("clock.limit")?, call.optional("clock.increment")?)? };
+    let players = match comma_separated(call.text("users").unwrap_or_default())?[..] {
+        [] => None,
+        [white, black] => Some(BySide { white, black }),
+        _ => return Err(HttpError::bad_request("users is two names, with White's first.")),
+    };
+    let challenge = call.club.challenges().open(call.member()?, players, terms).await?;
+    let mut shape = shapes::challenge(&challenge, "created", &call.site);
+    let url = format!("{}/challenge/{}", call.site, challenge.id);
+    (shape["challenger"], shape["destUser"]) = (Value::Null, Value::Null);
+    (shape["urlWhite"], shape["urlBlack"]) = (format!("{url}?color=white").into(), format!("{url}?color=black").into());
+    let ids = players.map(|names| [names.white, names.black].map(str::to_lowercase));
+    shape["open"] = shapes::without_nulls(json!({ "userIds": ids }));
+    reply(shape)
+}
+
 pub async fn engine(call: Call) -> Reply {
     let terms = terms(&call, call.optional("clock.limit")?, call.optional("clock.increment")?)?;
     let id = call.club.games().play_engine(call.member()?, call.required("level")?, terms).await?;
@@ -129,25 +146,34 @@ pub async fn engine(call: Call) -> Reply {
 }
 
 pub async fn accept(call: Call) -> Reply {
-    answer(&call, ChallengeAnswer::Accept).await
+    let answer = call.side()?.map_or(ChallengeAnswer::Accept, |side| ChallengeAnswer::Join { side: Some(side) });
+    match call.club.challenges().answer(call.member()?, call.id()?, answer).await {
+        // lichess-bot quits on a 429 from here.
+        Err(limit @ (Error::Full(..) | Error::TooMany { .. })) => Err(HttpError::bad_request(limit)),
+        answered => answered.map_or_else(|error| Err(error.into()), |()| ok()),
+    }
 }
 
 pub async fn decline(call: Call) -> Reply {
-    answer(&call, ChallengeAnswer::Decline { reason: call.optional("reason")? }).await
-}
-
-pub async fn cancel(call: Call) -> Reply {
-    answer(&call, ChallengeAnswer::Cancel).await
-}
-
-async fn answer(call: &Call, answer: ChallengeAnswer) -> Reply {
+    let answer = ChallengeAnswer::Decline { reason: call.optional("reason")? };
     call.club.challenges().answer(call.member()?, call.id()?, answer).await?;
+    ok()
+}
+
+/// As on Lichess, one that has just been accepted has its game aborted.
+pub async fn cancel(call: Call) -> Reply {
+    let (member, id) = (call.member()?, call.id()?);
+    match call.club.challenges().answer(member, id, ChallengeAnswer::Cancel).await {
+        Err(Error::NotFound(_)) => call.club.games().act(id, member, Action::Abort).await?,
+        canceled => canceled?,
+    }
     ok()
 }
 
 pub async fn seek(call: Call) -> Reply {
     let base = call.optional::<f64>("time")?.map(|minutes| (minutes * 60.0).round() as u32);
     let (terms, member) = (terms(&call, base, call.optional("increment")?)?, call.member()?.clone());
+    let terms = Terms { rating_range: call.text("ratingRange").map(rating_range).transpose()?, ..terms };
     let mut listener = call.club.notices().listen(&member);
     let seek = OpenSeek { id: call.club.challenges().seek(&member, terms).await?, club: call.club.clone(), member };
     stream::respond(call, Format::JsonLines, async move |_, _sink| {
@@ -160,6 +186,13 @@ pub async fn seek(call: Call) -> Reply {
         }
         Ok(())
     })
+}
+
+fn rating_range(text: &str) -> Result<(i32, i32), HttpError> {
+    let range = text.split_once('-').and_then(|(least, most)| least.trim().parse().ok().zip(most.trim().parse().ok()));
+    range
+        .filter(|(least, most)| least <= most)
+        .ok_or_else(|| HttpError::bad_request("ratingRange is written like 1500-1800."))
 }
 
 /// Withdraws the seek when its response closes, unless it has become a game.
@@ -198,6 +231,6 @@ fn terms(call: &Call, base_seconds: Option<u32>, increment_seconds: Option<u32>)
         side: call.side()?,
         chess960,
         fen: call.optional("fen")?,
-        own_clock: None,
+        ..Terms::default()
     })
 }

@@ -100,8 +100,12 @@ pub async fn read_chat(call: Call) -> Reply {
 
 pub async fn say(call: Call) -> Reply {
     let room = if call.text("room") == Some("spectator") { Room::Spectator } else { Room::Player };
-    call.club.chat().say(call.member()?, call.id()?, room, &call.required::<String>("text")?).await?;
-    ok()
+    let member = call.member()?;
+    match call.club.chat().say(member, call.id()?, room, call.text("text").unwrap_or_default()).await {
+        // lichess-bot never makes its first move if its greeting is refused.
+        Err(Error::TooMany { .. } | Error::Forbidden(Forbidden::Muted) | Error::Invalid(_)) if member.is_bot() => ok(),
+        said => said.map_or_else(|error| Err(error.into()), |()| ok()),
+    }
 }
 
 async fn act(call: &Call, action: Action) -> Reply {

@@ -18,8 +18,21 @@ const BUFFERED_CHUNKS: usize = 4;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     JsonLines,
-    /// It gets no blank lines to keep it alive, since berserk would take them for empty games.
     Pgn,
+    /// One that never ends.
+    PgnFeed,
+}
+
+impl Format {
+    /// What is sent when nothing else is, so that no proxy hangs up.
+    fn keep_alive(self) -> Option<&'static str> {
+        match self {
+            Format::JsonLines => Some("\n"),
+            Format::Pgn => None,
+            // berserk would take blank lines for empty games.
+            Format::PgnFeed => Some(" \n"),
+        }
+    }
 }
 
 pub struct Sink(mpsc::Sender<Result<String, Error>>);
@@ -63,13 +76,13 @@ where
         let chunk = tokio::select! {
             biased;
             chunk = chunks.recv() => chunk?,
-            _ = keep_alive.tick(), if format == Format::JsonLines => Ok("\n".to_owned()),
+            _ = keep_alive.tick(), if format.keep_alive().is_some() => Ok(format.keep_alive()?.to_owned()),
         };
         Some((chunk, (chunks, keep_alive)))
     });
     // The body itself drives the writer, which so runs wherever the body is read, and ends with it.
     let body = stream::select(chunks, writer.into_stream().filter_map(async |()| None));
-    let content_type = if format == Format::Pgn { PGN } else { "application/x-ndjson" };
+    let content_type = if format == Format::JsonLines { "application/x-ndjson" } else { PGN };
     Ok(([("content-type", content_type), ("x-accel-buffering", "no")], Body::from_stream(body)).into_response())
 }
 

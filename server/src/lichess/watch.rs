@@ -130,7 +130,7 @@ pub async fn round(call: Call) -> Reply {
 
 pub async fn round_stream(call: Call) -> Reply {
     let board = board_of(&call)?;
-    stream::respond(call, Format::Pgn, async move |call, sink| {
+    stream::respond(call, Format::PgnFeed, async move |call, sink| {
         let (mut told, mut followed) = (write_round(&call, board, &sink).await?, None);
         loop {
             let Some(id) = call.club.boards().view(board)?.0.game.filter(|&id| followed != Some(id)) else {

@@ -15,7 +15,7 @@ use tower_http::compression::CompressionLayer;
 
 use crate::web::costs::{Bound, Cost};
 use crate::web::error::HttpError;
-use crate::web::{admission, assets, game_socket, guards, member, page_state, personal_data, reach};
+use crate::web::{admission, assets, cors, game_socket, guards, member, page_state, personal_data, reach};
 
 #[derive(Clone)]
 struct Site {
@@ -69,6 +69,7 @@ fn build_with_bounds(club: Club, video: Router, reach: reach::Options, bound_of:
         .route(&format!("/{}/{{*name}}", assets::FOLDER), get(assets::serve))
         .layer(middleware::from_fn_with_state(admission::Gate::new(club, bound_of), admission::admit))
         .layer(middleware::from_fn(guards::same_origin))
+        .layer(middleware::from_fn(cors::allow))
         .layer(middleware::map_request_with_state(Arc::new(reach), reach::trace))
         .layer(middleware::map_response(guards::standard_headers))
         .with_state(site)

@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use axum::body::Bytes;
-use kempelen_webrtc::{CLOCK_RATE, Packet, starts_key_frame};
+use kempelen_bridge::camera::Frame;
+use kempelen_webrtc::{CLOCK_RATE, Codec, Packet};
 use tokio::sync::{Semaphore, broadcast, watch};
 
 use super::lock;
@@ -29,10 +30,13 @@ pub struct Source {
 }
 
 pub struct Channel {
+    pub codec: Codec,
     /// The publisher whose packets count.
     pub source: watch::Sender<Option<Source>>,
     pub publishers: Arc<Semaphore>,
     pub still: watch::Sender<Option<Still>>,
+    /// The latest picture, while the stream is being decoded.
+    pub frame: watch::Sender<Option<Arc<Frame>>>,
     packets: broadcast::Sender<Numbered>,
     stream: Mutex<Stream>,
 }
@@ -54,8 +58,31 @@ struct Splice {
     time_offset: u32,
 }
 
-impl Default for Channel {
-    fn default() -> Channel {
+#[derive(Clone)]
+pub struct Still {
+    pub jpeg: Bytes,
+    pub received_at: Instant,
+}
+
+/// Empties the channel when its publisher goes, in whatever way.
+pub struct OnAir<'a>(&'a Channel, Source);
+
+impl OnAir<'_> {
+    pub fn is_current(&self) -> bool {
+        *self.0.source.borrow() == Some(self.1)
+    }
+}
+
+impl Drop for OnAir<'_> {
+    fn drop(&mut self) {
+        if self.is_current() {
+            self.0.switch(None);
+        }
+    }
+}
+
+impl Channel {
+    pub fn new(codec: Codec) -> Channel {
         let stream = Stream {
             history: BTreeMap::new(),
             newest: 0,
@@ -65,6 +92,8 @@ impl Default for Channel {
             began: Instant::now(),
         };
         Channel {
+            codec,
+            frame: watch::Sender::default(),
             source: watch::Sender::default(),
             publishers: Arc::new(Semaphore::new(MOST_PUBLISHERS)),
             still: watch::Sender::default(),
@@ -72,17 +101,15 @@ impl Default for Channel {
             stream: Mutex::new(stream),
         }
     }
-}
 
-#[derive(Clone)]
-pub struct Still {
-    pub jpeg: Bytes,
-    pub received_at: Instant,
-}
+    pub fn take_over(&self, is_bridge: bool) -> OnAir<'_> {
+        let source = Source { id: rand::random(), is_bridge };
+        self.switch(Some(source));
+        OnAir(self, source)
+    }
 
-impl Channel {
     /// Replaces the publisher, and forgets the pictures of the last one.
-    pub fn switch(&self, source: Option<Source>) {
+    fn switch(&self, source: Option<Source>) {
         let mut stream = lock(&self.stream);
         (stream.history, stream.key_frame, stream.splice) = (BTreeMap::new(), None, None);
         self.source.send_replace(source);
@@ -90,7 +117,7 @@ impl Channel {
 
     /// Passes a packet on. Returns whether somebody is waiting for a key frame.
     pub fn publish(&self, mut packet: Packet) -> bool {
-        let (stream, is_key_frame) = (&mut *lock(&self.stream), starts_key_frame(&packet));
+        let (stream, is_key_frame) = (&mut *lock(&self.stream), self.codec.starts_key_frame(&packet));
         let header = &mut packet.header;
         if stream.splice.is_none() && is_key_frame {
             let (first, now) = (stream.newest + 1, stream.began.elapsed() * CLOCK_RATE);
@@ -158,7 +185,7 @@ mod tests {
 
     #[test]
     fn numbers_run_on_through_wrapping_disorder_and_a_new_publisher() {
-        let channel = Channel::default();
+        let channel = Channel::new(Codec::H264);
         let (_, mut packets) = channel.join();
         assert!(publish(&channel, 65_533, DELTA), "a stream has to begin with a key frame");
         for (number, payload) in [(65_534, KEY), (0, DELTA), (65_535, DELTA), (0, DELTA), (65_533, DELTA)] {
@@ -173,7 +200,7 @@ mod tests {
 
     #[test]
     fn the_replay_and_the_history_are_bounded() {
-        let channel = Channel::default();
+        let channel = Channel::new(Codec::H264);
         for number in 1..=70_000_u32 {
             publish(&channel, number as u16, if number % 1000 == 1 { KEY } else { DELTA });
         }

@@ -1,7 +1,10 @@
 //! The video relay: one stream in for each board, by WHIP, and the same packets out to each viewer, by WHEP.
+//! Those who cannot play them share a converted copy.
 
 mod channel;
+mod convert;
 mod forward;
+mod ice_servers;
 mod options;
 mod publisher;
 mod requests;
@@ -19,7 +22,7 @@ use anyhow::{Context, Result};
 use axum::Router;
 use kempelen_club::{Club, Resource};
 use kempelen_game::BoardId;
-use kempelen_webrtc::Port;
+use kempelen_webrtc::{Codec, Port};
 use tokio::runtime::{Builder, Handle};
 
 use self::channel::Channel;
@@ -32,15 +35,16 @@ struct Relay {
     port: Arc<Port>,
     /// All packets are handled on one thread of their own, so that video can take no more than a core from play.
     media: Handle,
-    channels: Mutex<HashMap<BoardId, Arc<Channel>>>,
+    channels: Mutex<HashMap<(BoardId, Codec), Arc<Channel>>>,
+    jobs: convert::Jobs,
     video_seats: Seats,
     still_seats: Seats,
 }
 
 impl Relay {
     /// Call it only for a board that the club has vouched for, since channels are kept.
-    fn channel(&self, board: BoardId) -> Arc<Channel> {
-        lock(&self.channels).entry(board).or_default().clone()
+    fn channel(&self, board: BoardId, codec: Codec) -> Arc<Channel> {
+        lock(&self.channels).entry((board, codec)).or_insert_with(|| Arc::new(Channel::new(codec))).clone()
     }
 }
 
@@ -49,8 +53,14 @@ pub async fn start(club: &Club, options: Options, listen: SocketAddr) -> Result<
     let media = runtime.handle().clone();
     std::thread::Builder::new().name("video".into()).spawn(move || runtime.block_on(std::future::pending::<()>()))?;
     let port = media.spawn(bind(options.media_address(listen), options.is_port_chosen())).await??;
+    if listen.ip().is_loopback() && !options.is_port_chosen() {
+        port.keep_to_this_machine();
+    }
     media.spawn(port.clone().run());
     tracing::info!("video uses UDP at {}", port.address());
+    if options.video_ice_server.iter().any(ice_servers::IceServer::has_lasting_password) {
+        tracing::warn!("viewers are not told of a TURN server that has a password; give its shared secret instead");
+    }
     Ok(routes::routes(Relay {
         club: club.clone(),
         video_seats: Seats::new(Resource::Video, options.video_viewers, options.video_viewers_per_address),
@@ -59,6 +69,7 @@ pub async fn start(club: &Club, options: Options, listen: SocketAddr) -> Result<
         port,
         media,
         channels: Mutex::default(),
+        jobs: convert::Jobs::default(),
     }))
 }
 

@@ -4,29 +4,17 @@ use std::time::{Duration, Instant};
 
 use kempelen_webrtc::{Connection, Event};
 
-use super::channel::{Channel, Source};
+use super::channel::Channel;
 
 /// A key frame costs every viewer as much as many others, and any viewer can ask for one.
 const KEY_FRAME_INTERVAL: Duration = Duration::from_millis(500);
-
-/// Empties the channel when its publisher goes, in whatever way.
-struct OnAir<'a>(&'a Channel, Source);
-
-impl Drop for OnAir<'_> {
-    fn drop(&mut self) {
-        if *self.0.source.borrow() == Some(self.1) {
-            self.0.switch(None);
-        }
-    }
-}
 
 /// The latest publisher takes over, except that a bridge never displaces another tool.
 pub async fn serve(mut connection: Connection, channel: &Channel, is_bridge: bool) {
     if !connection.establish().await || (is_bridge && channel.source.borrow().is_some_and(|other| !other.is_bridge)) {
         return;
     }
-    let on_air = OnAir(channel, Source { id: rand::random(), is_bridge });
-    channel.switch(Some(on_air.1));
+    let _on_air = channel.take_over(is_bridge);
     let (mut sources, mut asked_at) = (channel.source.subscribe(), None);
     loop {
         let event = tokio::select! {

@@ -1,22 +1,23 @@
 //! WHIP (RFC 9725) for publishers, and WHEP for viewers.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
 use axum::extract::{ConnectInfo, Path, Query, Request, State};
 use axum::http::StatusCode;
-use axum::http::header::{CONTENT_TYPE, LINK, LOCATION};
+use axum::http::header::{CONTENT_TYPE, HOST, LINK, LOCATION};
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use axum::routing::{delete, get, post};
 use kempelen_club::{Error, Missing};
 use kempelen_game::BoardId;
 use kempelen_game::boards::CameraUse;
 use kempelen_game::bridge::{STILL_PATH, WHIP_PATH};
-use kempelen_webrtc::{Answer, Connection, Flow};
+use kempelen_webrtc::{Answer, Codec, Connection, Flow};
 use serde::Deserialize;
 
+use super::options::ip_of;
 use super::requests::{board_of_token, read_body};
 use super::{Relay, forward, hold, publisher, stills, viewer};
 use crate::web::error::HttpError;
@@ -52,12 +53,12 @@ async fn publish(
     request: Request,
 ) -> Result<Response, HttpError> {
     let board = board_of_token(&relay, request.headers()).await?;
-    let offer = read_body(request, SDP, LARGEST_OFFER_KIB).await?;
-    let channel = relay.channel(board);
+    let offer = Offer::read(request, client).await?;
+    let channel = relay.channel(board, Codec::H264);
     let place = channel.publishers.clone().try_acquire_owned().map_err(|_| {
         HttpError(StatusCode::TOO_MANY_REQUESTS, "Too many are trying to publish this board's video.".to_owned())
     })?;
-    let (connection, response) = answer(&relay, board, Flow::Receive, &offer, client).await?;
+    let (connection, response) = answer(&relay, board, Flow::Receive, &offer).await?;
     let permit =
         relay.club.boards().use_camera(board, if bridge { CameraUse::BridgeSends } else { CameraUse::ToolSends })?;
     relay.media.spawn(async move {
@@ -76,36 +77,53 @@ async fn watch(
     ConnectInfo(client): ConnectInfo<SocketAddr>,
     request: Request,
 ) -> Result<Response, HttpError> {
-    let offer = read_body(request, SDP, LARGEST_OFFER_KIB).await?;
+    let offer = Offer::read(request, client).await?;
     let seat = relay.video_seats.take(client.ip())?;
-    let (connection, response) = answer(&relay, board, Flow::Send, &offer, client).await?;
+    let (connection, response) = answer(&relay, board, Flow::Send, &offer).await?;
     let mut permit = Box::pin(relay.club.boards().use_camera(board, CameraUse::WatchVideo)?);
-    let channel = relay.channel(board);
+    let channel = relay.channel(board, connection.codec());
+    let conversion = (connection.codec() == Codec::Vp8).then(|| relay.convert_to_vp8(board));
     relay.media.spawn(async move {
         tokio::select! {
             () = viewer::serve(connection, &channel) => {}
             () = &mut permit => return,
         }
         drop(seat);
-        hold(permit, LINGER).await;
+        hold((permit, conversion), LINGER).await;
     });
     Ok(response)
 }
 
-async fn answer(
-    relay: &Relay,
-    board: BoardId,
-    flow: Flow,
-    offer: &[u8],
-    client: SocketAddr,
-) -> Result<(Connection, Response), HttpError> {
-    let addresses = relay.options.addresses_for(client.ip(), &relay.port).await;
+struct Offer {
+    text: String,
+    client: IpAddr,
+    /// The name or address by which the client reached the site.
+    host: String,
+}
+
+impl Offer {
+    async fn read(request: Request, client: SocketAddr) -> Result<Offer, HttpError> {
+        let host = request.headers().get(HOST).and_then(|host| host.to_str().ok()).unwrap_or_default().to_owned();
+        let text = String::from_utf8_lossy(&read_body(request, SDP, LARGEST_OFFER_KIB).await?).into_owned();
+        Ok(Offer { text, client: client.ip(), host })
+    }
+}
+
+async fn answer(relay: &Relay, board: BoardId, flow: Flow, offer: &Offer) -> Result<(Connection, Response), HttpError> {
+    let mut own = relay.port.local_addresses();
+    if relay.port.is_for_this_machine() && !ip_of(&offer.host).is_some_and(|ip| ip.is_loopback()) {
+        own.retain(|address| address.ip().is_loopback());
+    }
+    let addresses = relay.options.addresses_for(offer.client, &offer.host, own).await;
     let (connection, Answer { text, name }) = relay
         .port
-        .answer(flow, &String::from_utf8_lossy(offer), &addresses)
+        .answer(flow, &offer.text, &addresses)
         .map_err(|error| HttpError(StatusCode::BAD_REQUEST, format!("The offer is refused, because {error}.")))?;
     let headers = [(CONTENT_TYPE, SDP.to_owned()), (LOCATION, format!("/video/connection/{name}?board={board}"))];
-    let links = AppendHeaders(relay.options.video_ice_server.iter().map(|link| (LINK, link.clone())));
+    let servers = relay.options.video_ice_server.iter();
+    let links = AppendHeaders(
+        servers.filter_map(|server| Some((LINK, server.link(flow == Flow::Receive, jiff::Timestamp::now())?))),
+    );
     Ok((connection, (StatusCode::CREATED, headers, links, text).into_response()))
 }
 

@@ -9,8 +9,9 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use kempelen_game::BoardId;
-use kempelen_game::boards::CameraUse;
+use kempelen_game::boards::{Camera, CameraUse};
 use kempelen_game::bridge::STILL_INTERVAL;
+use kempelen_webrtc::Codec;
 use tokio::time::timeout;
 
 use super::channel::Still;
@@ -34,7 +35,7 @@ pub async fn receive(State(relay): State<Arc<Relay>>, request: Request) -> Resul
     if !jpeg.starts_with(&JPEG_MAGIC) {
         return Err(HttpError(StatusCode::BAD_REQUEST, "The still is not a JPEG picture.".to_owned()));
     }
-    relay.channel(board).still.send_replace(Some(Still { jpeg, received_at: Instant::now() }));
+    relay.channel(board, Codec::H264).still.send_replace(Some(Still { jpeg, received_at: Instant::now() }));
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -48,7 +49,10 @@ pub async fn serve(
     // A seat is good for one picture an interval, even if the client hangs up on it.
     tokio::spawn(hold(seat.clone(), STILL_INTERVAL));
     tokio::spawn(timeout(PATIENCE, permit));
-    let mut stills = relay.channel(board).still.subscribe();
+    if relay.club.boards().view(board)?.0.camera == (Camera::Live { is_bridges: false }) {
+        tokio::spawn(hold(relay.convert_to_stills(board), PATIENCE));
+    }
+    let mut stills = relay.channel(board, Codec::H264).still.subscribe();
     let fresh = stills.wait_for(|still| still.as_ref().is_some_and(|still| still.received_at.elapsed() < FRESHNESS));
     let still = timeout(PATIENCE, fresh).await.ok().and_then(|still| still.ok()?.clone());
     let still =

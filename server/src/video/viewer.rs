@@ -1,6 +1,6 @@
 //! One viewer's connection. Nothing that it does or fails to do holds up another.
 
-use kempelen_webrtc::{Connection, Event, starts_key_frame};
+use kempelen_webrtc::{Connection, Event};
 use tokio::sync::broadcast::error::RecvError;
 
 use super::channel::{Channel, Numbered};
@@ -55,7 +55,7 @@ pub async fn serve(mut connection: Connection, channel: &Channel) {
 impl Viewer<'_> {
     async fn forward(&mut self, (place, packet): Numbered) {
         if self.start.is_none() {
-            if !starts_key_frame(&packet) {
+            if !self.channel.codec.starts_key_frame(&packet) {
                 return self.channel.want_key_frame();
             }
             self.start = Some(place);

@@ -118,6 +118,7 @@ impl Cost {
             "/healthz" => Asset,
 
             "/" | "/{id}" | "/@/{name}" | "/players" | "/live" | "/challenge/{id}" | "/settings" => Read,
+            "/{id}/white" | "/{id}/black" => Read,
             "/play" | "/login" | "/signup" | "/setup" | "/reset" | "/data/entrance" | "/data/engine-ratings" => Read,
             "/board/{board}" | "/board/{board}/tablet" | "/board/{board}/operate" => Read,
             "/admin" | "/admin/{section}" | "/admin/fair-play" | "/admin/fair-play/{id}" => Read,
@@ -154,7 +155,7 @@ impl Cost {
             "/form/contribute" | "/form/lease-job" | "/form/answer-job" => Action,
             "/api/analysis/lease" | "/api/analysis/answer" | "/api/bot/account/upgrade" => Action,
             "/api/challenge/ai" | "/api/challenge/{name}" | "/api/challenge/{id}/accept" => Action,
-            "/api/challenge/{id}/decline" | "/api/challenge/{id}/cancel" => Action,
+            "/api/challenge/open" | "/api/challenge/{id}/decline" | "/api/challenge/{id}/cancel" => Action,
 
             "/form/log-in" | "/form/sign-up" | "/form/create-admin" | "/form/reset-password" => Login,
 

@@ -6,7 +6,7 @@ use axum::Extension;
 use axum::body::{Body, Bytes, to_bytes};
 use axum::extract::Request;
 use axum::http::header::{
-    AUTHORIZATION, CACHE_CONTROL, HOST, ORIGIN, REFERRER_POLICY, UPGRADE, X_CONTENT_TYPE_OPTIONS,
+    AUTHORIZATION, CACHE_CONTROL, COOKIE, HOST, ORIGIN, REFERRER_POLICY, UPGRADE, X_CONTENT_TYPE_OPTIONS,
 };
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
@@ -18,6 +18,7 @@ use kempelen_club::limits::Source;
 use kempelen_club::{Club, Error, Forbidden, Member};
 use kempelen_game::Millis;
 
+use super::cors;
 use super::error::HttpError;
 
 /// Time for a form on any line. A slower sender is holding a connection for nothing.
@@ -31,18 +32,22 @@ pub struct Bearer {
 }
 
 /// Refuses writes and sockets that a page of another site asks for. Browsers always name that page's origin, so a
-/// request without one comes from a program, which has no member's cookie to abuse.
+/// request without one comes from a program, which has no member's cookie to abuse. Where [other sites](cors) are
+/// welcome, they only lose the cookie.
 pub async fn same_origin(
     Extension(arrival): Extension<Arrival>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Result<Response, HttpError> {
     let headers = request.headers();
-    if let Some(origin) = headers.get(ORIGIN).filter(|_| !request.method().is_safe() || headers.contains_key(UPGRADE)) {
-        // Any other address of the server is its own origin too, so that a LAN can log in beside the public address.
-        let scheme = if arrival.is_https { "https://" } else { "http://" };
-        let asked = headers.get(HOST).map(|host| [scheme.as_bytes(), host.as_bytes()].concat());
-        if *origin != arrival.site && asked.as_deref() != Some(origin.as_bytes()) {
+    // Any other address of the server is its own origin too, so that a LAN can log in beside the public address.
+    let scheme = if arrival.is_https { "https://" } else { "http://" };
+    let asked = headers.get(HOST).map(|host| [scheme.as_bytes(), host.as_bytes()].concat());
+    if headers.get(ORIGIN).is_some_and(|origin| *origin != arrival.site && asked.as_deref() != Some(origin.as_bytes()))
+    {
+        if cors::is_open(request.uri().path()) {
+            request.headers_mut().remove(COOKIE);
+        } else if !request.method().is_safe() || headers.contains_key(UPGRADE) {
             return Err(HttpError(StatusCode::FORBIDDEN, "This request came from a page of another site.".to_owned()));
         }
     }

@@ -4,6 +4,7 @@ pub mod admission;
 pub mod asker;
 pub mod assets;
 pub mod connections;
+pub mod cors;
 pub mod costs;
 pub mod error;
 pub mod game_socket;

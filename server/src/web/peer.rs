@@ -21,8 +21,6 @@ const READ_BUFFER_BYTES: usize = 1024;
 const PING_INTERVAL: Duration = Duration::from_secs(5);
 /// A peer that says or takes nothing for this long is gone.
 const SILENCE_LIMIT: Duration = Duration::from_secs(30);
-/// Silence is counted in pings, so that a stall of the server's own is not held against the peer.
-const MOST_UNANSWERED_PINGS: u64 = SILENCE_LIMIT.as_secs() / PING_INTERVAL.as_secs();
 /// Refusing costs something too, so a peer that sends this many times its rate is hung up on.
 const FLOOD: NonZeroU32 = NonZeroU32::new(10).expect("above zero");
 
@@ -53,7 +51,7 @@ pub struct Peer {
     flood: DefaultDirectRateLimiter,
     pub admission: Admission,
     heartbeat: Interval,
-    unanswered_pings: u64,
+    unanswered_pings: u32,
     pinged_at: Option<Instant>,
     round_trip: Option<Millis>,
     overflowed: bool,
@@ -63,22 +61,37 @@ pub fn configure(upgrade: WebSocketUpgrade) -> WebSocketUpgrade {
     upgrade.max_frame_size(MAX_FRAME_BYTES).max_message_size(MAX_FRAME_BYTES).read_buffer_size(READ_BUFFER_BYTES)
 }
 
+fn heartbeat(interval: Duration) -> Interval {
+    let mut heartbeat = tokio::time::interval(interval);
+    heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    heartbeat
+}
+
 impl Peer {
     pub fn new(socket: WebSocket, limits: &Limits, admission: Admission) -> Peer {
-        let mut heartbeat = tokio::time::interval(PING_INTERVAL);
-        heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
         Peer {
             socket,
             message_bytes: limits.message_bytes,
             pace: RateLimiter::direct(Quota::per_second(limits.messages_per_second)),
             flood: RateLimiter::direct(Quota::per_second(limits.messages_per_second.saturating_mul(FLOOD))),
             admission,
-            heartbeat,
+            heartbeat: heartbeat(PING_INTERVAL),
             unanswered_pings: 0,
             pinged_at: None,
             round_trip: None,
             overflowed: false,
         }
+    }
+
+    pub fn pinging_every(self, interval: Duration) -> Peer {
+        Peer { heartbeat: heartbeat(interval), ..self }
+    }
+
+    /// How long the peer has said nothing, to within one ping.
+    ///
+    /// It is counted in pings, so that a stall of the server's own is not held against the peer.
+    pub fn silence(&self) -> Duration {
+        self.heartbeat.period() * self.unanswered_pings
     }
 
     /// A running average, as measured by the server's own pings.
@@ -120,7 +133,7 @@ impl Peer {
 
     pub async fn ping(&mut self) -> Result<(), Gone> {
         self.unanswered_pings += 1;
-        if self.unanswered_pings > MOST_UNANSWERED_PINGS {
+        if self.silence() > SILENCE_LIMIT {
             return Err(Gone);
         }
         self.pinged_at.get_or_insert_with(Instant::now);

@@ -49,7 +49,7 @@ pub async fn trace(State(options): State<Arc<Options>>, mut request: Request) ->
     request
 }
 
-fn is_local(address: IpAddr) -> bool {
+pub fn is_local(address: IpAddr) -> bool {
     match address.to_canonical() {
         IpAddr::V4(address) => address.is_loopback() || address.is_private(),
         IpAddr::V6(address) => address.is_loopback() || address.is_unique_local(),

@@ -12,6 +12,11 @@ on_both_databases!(fn
     a_move_sent_twice_is_played_once_and_refused_with_400,
     a_new_event_stream_replays_what_is_open_and_closes_the_old,
     the_description_covers_the_routes,
+    a_bot_gets_no_429_for_anyones_eight_games,
+    a_bots_greeting_is_never_refused,
+    pages_of_other_sites_may_use_a_token_but_no_cookie,
+    cancelling_an_accepted_challenge_aborts_its_game_until_both_have_moved,
+    a_game_opens_from_either_side_and_a_long_one_is_imported,
 );
 
 fn lines(client: &Client, path: &str) -> impl Iterator<Item = String> + use<> {
@@ -150,4 +155,87 @@ fn the_description_covers_the_routes() {
     let seek = &document["paths"]["/api/board/seek"]["post"];
     assert_eq!(seek["security"], json!([{"token": ["board:play"]}]));
     assert_eq!(seek["requestBody"]["content"]["application/json"]["schema"]["properties"]["rated"]["type"], "boolean");
+}
+
+fn bot(server: &Server) -> Client {
+    let bot = server.member("Turk").with_token(ALL_SCOPES);
+    assert_eq!(bot.post("/api/bot/account/upgrade", "").status, 200);
+    bot
+}
+
+fn challenge(from: &Client, to: &str) -> String {
+    from.post(&format!("/api/challenge/{to}"), "color=white").json()["id"].as_str().unwrap().to_owned()
+}
+
+fn a_bot_gets_no_429_for_anyones_eight_games() {
+    let server = Server::start();
+    let (bot, vera) = (bot(&server), server.member("Vera").with_token(ALL_SCOPES));
+    let early = challenge(&vera, "turk");
+    for _ in 0..8 {
+        assert_eq!(vera.post("/api/challenge/ai", "level=1&color=white").status, 201);
+    }
+    for refused in [vera.post("/api/challenge/turk", ""), bot.post("/api/challenge/vera", "")] {
+        assert_eq!(refused.status, 400);
+        assert_eq!(refused.json()["error"], "Vera has 8 unfinished games, and cannot begin another.");
+    }
+    assert_eq!(bot.post(&format!("/api/challenge/{early}/accept"), "").status, 400);
+}
+
+fn a_bots_greeting_is_never_refused() {
+    let server = Server::start();
+    let (bot, vera) = (bot(&server), server.member("Vera").with_token(ALL_SCOPES));
+    for lines in [12, 2] {
+        let id = challenge(&vera, "turk");
+        bot.post(&format!("/api/challenge/{id}/accept"), "");
+        for _ in 0..lines {
+            assert_eq!(bot.post(&format!("/api/bot/game/{id}/chat"), "room=player&text=Hello").status, 200);
+        }
+        let heard = vera.get(&format!("/api/board/game/{id}/chat")).json().as_array().unwrap().len();
+        assert!(if lines == 2 { heard == 2 } else { (5..12).contains(&heard) }, "{heard} of {lines}");
+    }
+}
+
+fn pages_of_other_sites_may_use_a_token_but_no_cookie() {
+    let server = Server::start();
+    let vera = server.member("Vera").with("origin", "https://other.example");
+    let asking = vera.with("access-control-request-method", "POST");
+    for path in ["/api/challenge/ai", "/video/whip", "/video/1/whep", "/video/connection/name"] {
+        let answer = asking.request("OPTIONS", path, "");
+        assert_eq!((answer.status, answer.header("access-control-allow-origin")), (204, "*"), "{path}");
+        assert!(answer.header("access-control-allow-headers").contains("authorization"));
+    }
+    let token = server.member("Judit").with_token(ALL_SCOPES).with("origin", "https://other.example");
+    let game = token.post("/api/challenge/ai", "level=1");
+    assert_eq!((game.status, game.header("access-control-allow-origin")), (201, "*"));
+    assert!(game.header("access-control-expose-headers").contains("location, link"));
+    assert_eq!(vera.post("/api/challenge/ai", "level=1").status, 401);
+    assert_eq!(vera.request("POST", "/api/archive/imports", "1. e4 *").status, 403);
+    for path in ["/api/archive/collections", "/account/export", "/data/account"] {
+        assert!(!vera.begin("GET", path, "").headers().contains_key("access-control-allow-origin"), "{path}");
+    }
+}
+
+fn cancelling_an_accepted_challenge_aborts_its_game_until_both_have_moved() {
+    let server = Server::start();
+    let (vera, judit, id) = game(&server);
+    assert_eq!(vera.post(&format!("/api/challenge/{id}/cancel"), "").status, 200);
+    assert_eq!(vera.with("accept", "application/json").get(&format!("/game/export/{id}")).json()["status"], "aborted");
+
+    let id = challenge(&vera, "judit");
+    judit.post(&format!("/api/challenge/{id}/accept"), "");
+    vera.post(&format!("/api/board/game/{id}/move/e2e4"), "");
+    judit.post(&format!("/api/board/game/{id}/move/e7e5"), "");
+    assert_eq!(vera.post(&format!("/api/challenge/{id}/cancel"), "").status, 400);
+}
+
+fn a_game_opens_from_either_side_and_a_long_one_is_imported() {
+    let server = Server::start();
+    let (vera, _, id) = game(&server);
+    for (side, is_vera_near) in [("white", true), ("black", false)] {
+        let page = server.visitor().get(&format!("/{id}/{side}")).body;
+        let near = page.split("seat near").nth(1).unwrap();
+        assert_eq!(near.find("Vera").unwrap_or(usize::MAX) < near.find("Judit").unwrap_or(usize::MAX), is_vera_near);
+    }
+    let annotated = format!("pgn=1.+e4+%7B{}%7D+e5+*", "A+long+note.+".repeat(20_000));
+    assert_eq!(vera.post("/api/import", &annotated).status, 200);
 }

@@ -229,7 +229,7 @@ fn the_simulated_board_is_played_from_any_server_and_outlives_its_own() {
 
 #[test]
 #[ignore = "needs KEMPELEN_TEST_POSTGRES"]
-fn a_server_answers_no_call_without_its_key() {
+fn a_server_answers_no_call_in_the_clear() {
     let database = Database::create();
     let free = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
     let _server = Server::with(&["--database-url", &database.url, "--internal-listen", &free]);
@@ -238,6 +238,7 @@ fn a_server_answers_no_call_without_its_key() {
     let greeting = json!({"key": "guess", "from": 1, "call": call}).to_string();
     let (mut link, mut answer) = (TcpStream::connect(free).unwrap(), Vec::new());
     link.write_all(&[&(greeting.len() as u32).to_be_bytes(), greeting.as_bytes()].concat()).unwrap();
-    link.read_to_end(&mut answer).unwrap();
-    assert_eq!(answer, b"");
+    link.read_to_end(&mut answer).ok();
+    const TLS_ALERT: u8 = 21;
+    assert_eq!((answer.first(), answer.len()), (Some(&TLS_ALERT), 7));
 }

@@ -4,7 +4,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use kempelen_game::bridge::WHIP_PATH;
-use kempelen_webrtc::{Connection, Event, Flow, Offer, Packet, Packetizer};
+use kempelen_webrtc::{Codec, Connection, Event, Flow, Offer, Packet, Packetizer};
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, Command};
@@ -96,7 +96,7 @@ impl Site {
 
     /// `edit` sees the answer before the viewer does.
     pub async fn watch_by(&self, edit: impl Fn(String) -> String) -> Connection {
-        let offer = Offer::new(Flow::Receive).unwrap();
+        let offer = Offer::new(Flow::Receive, Codec::H264).unwrap();
         let answer = self.admit(&offer.text).await.into_body();
         connect(offer, &edit(answer)).await
     }
@@ -106,7 +106,7 @@ impl Site {
     }
 
     pub async fn publish_by(&self, edit: impl Fn(String) -> String) -> Publisher {
-        let offer = Offer::new(Flow::Send).unwrap();
+        let offer = Offer::new(Flow::Send, Codec::H264).unwrap();
         let headers = [SDP, ("authorization", &self.bearer)];
         let response = self.ask("POST", WHIP_PATH, &headers, offer.text.as_bytes()).await;
         assert_eq!(response.status(), 201, "{response:?}");
@@ -126,7 +126,7 @@ impl Site {
                 }
             }
         });
-        Publisher { packets, events, packetizer: Packetizer::default(), frames: 0 }
+        Publisher { packets, events, packetizer: Packetizer::new(Codec::H264), frames: 0 }
     }
 }
 

@@ -9,7 +9,7 @@ use futures_util::{SinkExt, StreamExt};
 use kempelen_bridge::Table;
 use kempelen_game::bridge::{BridgeMessage, CameraState, Demand, PATH, PROTOCOL_VERSION, STILL_PATH, ServerMessage};
 use kempelen_testing::{Database, on_both_databases};
-use kempelen_webrtc::{Connection, Event, Packet};
+use kempelen_webrtc::{Codec, Connection, Event, Flow, Offer, Packet};
 use tokio::net::UdpSocket;
 use tokio::time::{sleep, timeout};
 use tokio_tungstenite::tungstenite::Message;
@@ -57,7 +57,7 @@ async fn the_publisher_and_a_viewer_may_each_ask_a_server_that_does_not_run_the_
     let mut publisher = second.publish().await;
     tune_in(&mut publisher, &mut third.watch().await, 1).await;
 
-    let offer = kempelen_webrtc::Offer::new(kempelen_webrtc::Flow::Receive).unwrap();
+    let offer = Offer::new(Flow::Receive, Codec::H264).unwrap();
     let location = third.admit(&offer.text).await.headers()["location"].to_str().unwrap().to_owned();
     assert_eq!(second.ask("DELETE", &location, &[], b"").await.status(), 200);
 }

@@ -35,7 +35,7 @@ fn content(feed: Feed) -> AnyView {
     let camera = feed.part(|board| board.camera);
     // Stills are fetched by the browser's clock, so they begin only once the page runs there.
     let has_stills = RwSignal::new(false);
-    Effect::new(move || has_stills.set(camera.get() == Camera::Live { has_stills: true }));
+    Effect::new(move || has_stills.set(camera.get() == Camera::Live { is_bridges: true }));
     let matches = feed.part(|board| board.senses.sensed == Sensed::Matches);
     let mark = move |grid| asker.ask(BoardRequest::MarkGrid { grid });
     let search = move || {
@@ -56,6 +56,7 @@ fn content(feed: Feed) -> AnyView {
                 {move || draft.read().is_some().then(|| primary_button(icons::LuCheck, "Use these corners", move || mark(draft.get_untracked())))}
             </div>
             <p role="status">{move || matches.get().then_some("The camera sees the pieces where they belong.")}</p>
+            {senses::trouble(feed)}
             {senses::repair(feed, asker)}
             {asker.problem()}
         </section>

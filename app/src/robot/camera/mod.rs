@@ -26,7 +26,7 @@ pub fn picture(feed: Feed) -> AnyView {
     let camera = feed.part(|board| board.camera);
     (move || match camera.get() {
         Camera::Absent => ().into_any(),
-        Camera::Live { has_stills } => live(feed, has_stills),
+        Camera::Live { .. } => live(feed),
         other => {
             view! { <div class="camera"><p class="camera-note" role="status">{other.trouble()}</p></div> }.into_any()
         }
@@ -34,7 +34,7 @@ pub fn picture(feed: Feed) -> AnyView {
     .into_any()
 }
 
-fn live(feed: Feed, has_stills: bool) -> AnyView {
+fn live(feed: Feed) -> AnyView {
     let (screen, video) = (NodeRef::new(), RwSignal::new(Video::Connecting));
     Effect::new(move || {
         if let Some(screen) = screen.get() {
@@ -44,7 +44,7 @@ fn live(feed: Feed, has_stills: bool) -> AnyView {
     let is_playing = Memo::new(move |_| video.get() == Video::Playing);
     let is_unavailable = Memo::new(move |_| matches!(video.get(), Video::Unavailable(_)));
     // Absent until the first still has come, or failed to.
-    let has_still = RwSignal::new((!has_stills).then_some(false));
+    let has_still = RwSignal::new(None);
     let shows_still = move || is_unavailable.get() && has_still.get() == Some(true);
     let is_showing = move || is_playing.get() || shows_still();
     let note = move || match (video.get(), has_still.get()) {
@@ -60,7 +60,7 @@ fn live(feed: Feed, has_stills: bool) -> AnyView {
         <div class="camera" class:replaces-diagram=move || is_showing() && !needs_help.get()>
             <div class="screen" hidden=move || !is_showing()>
                 <video node_ref=screen aria-label=label hidden=move || !is_playing.get() muted playsinline></video>
-                {move || (has_stills && is_unavailable.get()).then(|| stills(feed, label, has_still))}
+                {move || is_unavailable.get().then(|| stills(feed, label, has_still))}
                 <span class="badge" class:live=is_playing>{move || if is_playing.get() { "Live" } else { "Stills" }}</span>
                 {move || is_playing.get().then(|| screen.get().map(controls::buttons))}
             </div>

@@ -13,7 +13,7 @@ use web_sys::{
 use super::controls::{disregard, property};
 
 pub enum Failure {
-    /// The browser has no WebRTC, or no H.264.
+    /// The browser has no WebRTC, or neither H.264 nor VP8.
     Unsupported,
     Full,
     /// The site is out of reach, or has no picture just now.

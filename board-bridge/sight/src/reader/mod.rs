@@ -1,6 +1,7 @@
 //! Says what stands on each square of a view, and learns from every view whose position is known.
 
 mod classifier;
+mod falls;
 mod features;
 mod network;
 mod palette;
@@ -8,6 +9,7 @@ mod scene;
 mod silhouette;
 
 pub use classifier::SquareClassifier;
+use falls::{Picture, doubtful_arrivals};
 use features::{Features, inner_pixels};
 use palette::{Beliefs, Palette};
 use scene::Scene;
@@ -177,7 +179,9 @@ impl Reader {
         hidden.for_each(|[pixel, _]| hidden_by_square[pixel / SIDE / CELL * 8 + pixel % SIDE / CELL] += 1);
         let obstructed = crowded(&hidden_by_square, HAND_SEAMS).any();
         let within_reach = view.verge.reached([&reference.verge, &self.first_verge]);
-        let untidy = untidy(&votes, &scene);
+        let before = Picture { scene: &reference.scene, beliefs: &reference.beliefs };
+        let untidy = untidy(&votes, &scene)
+            | doubtful_arrivals(&before, &Picture { scene: &scene, beliefs: &beliefs }, &self.shapes);
         Look { reading, obstructed, within_reach, untidy, stirred, features, beliefs, seams, verge: view.verge.clone() }
     }
 

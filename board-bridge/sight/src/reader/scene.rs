@@ -109,6 +109,15 @@ impl Scene {
         self.cover.iter().map(|&cover| self.frontmost(cover)).collect()
     }
 
+    pub fn content(&self, square: Square) -> Content {
+        self.figures[square as usize].map_or(Content::Empty, |figure| figure.content)
+    }
+
+    /// The [bits](Silhouettes::bit) of the figures that cover it.
+    pub fn cover(&self, pixel: usize) -> u64 {
+        self.cover[pixel]
+    }
+
     pub fn covers(&self, pixel: usize) -> bool {
         self.cover[pixel] != 0
     }
@@ -123,7 +132,7 @@ impl Scene {
     }
 
     fn put(&mut self, square: Square, figure: Option<Figure>, shapes: &Silhouettes) {
-        let bit = 1 << shapes.depth[square as usize];
+        let bit = shapes.bit(square);
         let old = std::mem::replace(&mut self.figures[square as usize], figure);
         for toggled in [old, figure].into_iter().flatten() {
             for span in &shapes.spans[square as usize][toggled.stature] {
@@ -157,7 +166,7 @@ impl Scene {
             (top, bottom) = (top.min(span.y - REACH), bottom.max(span.y + REACH));
         }
         let width = (right - left + 1) as usize;
-        let own = 1u64 << shapes.depth[square as usize];
+        let own = shapes.bit(square);
         let mut sums = vec![[0.0; 2]; width * (bottom - top + 1) as usize];
         for (y, row) in (top..).zip(sums.chunks_exact_mut(width)).filter(|(y, _)| (0..SIDE as i32).contains(y)) {
             let mut sum = [0.0; 2];

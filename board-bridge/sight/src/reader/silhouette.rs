@@ -172,10 +172,15 @@ pub struct Silhouettes {
     /// By square, then stature.
     pub spans: [[Vec<Span>; 3]; 64],
     /// By square: 0 for the one nearest the camera.
-    pub depth: [u8; 64],
+    depth: [u8; 64],
 }
 
 impl Silhouettes {
+    /// What stands for the square's figure in a set of them. Nearer ones have lower bits.
+    pub fn bit(&self, square: Square) -> u64 {
+        1 << self.depth[square as usize]
+    }
+
     pub fn new(lean: Lean) -> Self {
         let mut depth = [0; 64];
         (0..).zip(lean.nearest_first()).for_each(|(place, square)| depth[square as usize] = place);

@@ -159,6 +159,16 @@ fn a_piece_that_falls_onto_a_square_it_could_move_to_is_asked_about() {
 }
 
 #[test]
+fn a_pawn_that_falls_forwards_is_never_taken_for_its_move() {
+    for pawn in [A2, B2, D2, G2, H2] {
+        let mut table = Table::at(position(READY_TO_CASTLE));
+        table.studio.topple(pawn, std::f32::consts::FRAC_PI_2);
+        let sighting = table.answer();
+        assert!(matches!(sighting, Sighting::Unsure(_) | Sighting::Mismatch { .. }), "{pawn}: {sighting:?}");
+    }
+}
+
+#[test]
 fn after_a_knocked_piece_no_move_is_taken_until_the_board_matches() {
     let mut table = Table::at(position(READY_TO_CASTLE));
     table.studio.topple(C4, 3.2);

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result};
-use kempelen_bridge::{Settings, camera};
+use kempelen_bridge::{Settings, camera, robot::grbl::Finding};
 use shakmaty::Square;
 use tokio_util::sync::CancellationToken;
 
@@ -66,6 +66,18 @@ async fn try_camera(options: &Options, settings: &Settings) -> Result<()> {
 async fn try_robot(options: &Options, settings: &Settings) -> Result<()> {
     let mut robot = crate::serial_robot(settings)?;
     robot.connect().await?;
+    let mut faults = Vec::new();
+    for finding in robot.audit().await? {
+        match finding {
+            Finding::Fault(fault) => faults.push(fault),
+            Finding::Advice(advice) => say(format_args!("Advice: {advice}.")),
+        }
+    }
+    anyhow::ensure!(
+        faults.is_empty(),
+        "nothing was moved, since the controller's settings do not fit:\n  {}",
+        faults.join("\n  ")
+    );
     say("The robot answers. Homing.");
     robot.home().await?;
     for corner in [Square::A1, Square::H1, Square::H8, Square::A8] {

@@ -2,6 +2,7 @@
 
 mod board;
 mod check;
+mod journals;
 mod keyboard;
 mod peripherals;
 mod play;
@@ -134,7 +135,11 @@ async fn main() -> Result<()> {
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("warn"));
     let colours = std::io::stderr().is_terminal();
     tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).with_ansi(colours).init();
-    let (settings, stop) = (board.into_settings()?, stop_on_signal()?);
+    let journal_of_run = journals::left_by_run(board.config.as_deref());
+    let (mut settings, stop) = (board.into_settings()?, stop_on_signal()?);
+    if let Command::Replay(_) | Command::Play(_) = command {
+        settings.journal = settings.journal.or(journal_of_run);
+    }
     match command {
         Command::Run(options) => run::main(options, settings, stop).await,
         Command::Replay(options) => replay::main(options, settings, stop).await,

@@ -86,11 +86,15 @@ fn start_mover(
     let robot = crate::serial_robot(settings)?;
     let open = |path| Journal::open(path).with_context(|| format!("journal {}", path.display()));
     let journal = settings.journal.as_deref().map(open).transpose()?;
-    if journal.as_ref().is_some_and(Journal::is_empty) {
-        terminal::note(
-            "The journal is new, so the pieces are taken to be in the start position, with the spares in place.",
-        );
-    }
+    terminal::note(
+        match settings.journal.as_ref().filter(|_| journal.as_ref().is_some_and(|journal| !journal.is_empty())) {
+            Some(path) => format!("The pieces are taken to stand as {} has them.", path.display()),
+            None => {
+                "No journal has the pieces, so they are taken to be in the start position, with the spares in place."
+                    .into()
+            }
+        },
+    );
     let mut controller = Controller::new(settings.table, robot, journal, listener);
     if settings.senses.camera {
         controller.listen_for_button();

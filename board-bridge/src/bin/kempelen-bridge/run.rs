@@ -5,10 +5,7 @@ use kempelen_bridge::{Notice, Outbox, Settings, Uplink, camera};
 use kempelen_game::bridge::BridgeMessage;
 use tokio_util::sync::CancellationToken;
 
-use crate::{board::Board, terminal};
-
-/// A board that serves a site must never forget its pieces, so it has a journal even if none is set.
-const DEFAULT_JOURNAL: &str = "kempelen-bridge.journal";
+use crate::{board::Board, journals, terminal};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -24,7 +21,8 @@ pub async fn main(options: Options, mut settings: Settings, stop: CancellationTo
     let server = options.server.or(settings.server.take()).context("no site is set; give --server or --config")?;
     let token = options.token.or(settings.token.take());
     let token = token.context("no token is set; give --token, KEMPELEN_BRIDGE_TOKEN or --config")?;
-    settings.journal.get_or_insert_with(|| DEFAULT_JOURNAL.into());
+    // A board that serves a site must never forget its pieces.
+    settings.journal.get_or_insert_with(|| journals::DEFAULT.into());
     let uplink = Uplink::new(&server, &token, &settings, false)?;
 
     let outbox = Outbox::default();

@@ -3,13 +3,18 @@
 //! An `ok` means only that a line was queued, and a damaged line can earn one too. So each step counts as done when
 //! the controller reports the state that it should have led to.
 
+mod audit;
 pub mod reply;
 
 use std::{f32::consts::PI, time::Duration};
 
 use kempelen_game::bridge::Point;
 
-use self::reply::{Millimetres, Position, Reply, Word};
+pub use self::audit::Finding;
+use self::{
+    audit::Configuration,
+    reply::{Millimetres, Position, Reply, Word},
+};
 use super::{Damage, Motion, MotionFault, Port, RobotError, motion_limit, serial_line::SerialLine};
 use crate::{
     GrblSettings,
@@ -27,6 +32,12 @@ const GREETING_LIMIT: Duration = Duration::from_secs(3);
 
 /// GRBL's default seek rate of 500 mm a minute needs 90 s to cross the table.
 const HOMING_LIMIT: Duration = Duration::from_secs(150);
+
+/// Is answered once the motions before it have ended. FluidNC before 3.9.5 answers a dwell of zero at once.
+const WAIT_FOR_REST: &str = "G4 P0.01";
+
+/// GRBL asks for no more than five status reports a second.
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
 /// Enough that line noise alone practically never uses them up.
 const TRIES: u32 = 4;
@@ -109,6 +120,27 @@ impl Grbl {
         Err(silent())
     }
 
+    /// Reads the controller's own settings, and says what is wrong with them.
+    pub async fn audit(&mut self) -> Result<Vec<Finding>, RobotError> {
+        let mut configuration = Configuration::default();
+        for question in [b"$$\n", b"$I\n"] {
+            let mut answer = self.ask(question, REPLY_LIMIT, |_| true).await?;
+            let deadline = self.link.deadline(GREETING_LIMIT);
+            loop {
+                match answer.ok_or_else(silent)? {
+                    Reply::Setting(number, value) => _ = configuration.settings.insert(number, value),
+                    Reply::BuildOptions(letters) => configuration.build_options = letters,
+                    Reply::FluidNc => configuration.is_fluidnc = true,
+                    Reply::Ok | Reply::Error(_) => break,
+                    _ => {}
+                }
+                answer = self.next_reply(deadline).await?;
+            }
+        }
+        let corners = [table::HOME, Point { x: table::FAR, y: table::FAR }].map(|corner| self.machine(corner));
+        Ok(configuration.audit(&self.settings, corners))
+    }
+
     pub async fn home(&mut self) -> Result<Point, RobotError> {
         let command = self.settings.home.clone();
         self.refusal = None;
@@ -186,7 +218,7 @@ impl Grbl {
     async fn move_to(&mut self, line: &str, target: Millimetres, limit: Duration) -> Result<(), RobotError> {
         for _ in 0..TRIES {
             self.command(line, REPLY_LIMIT).await?;
-            self.command("G4 P0", limit).await?;
+            self.command(WAIT_FOR_REST, limit).await?;
             let reached = self.rest_position(target, limit).await?;
             if same_place(reached, target) {
                 (self.position, self.refusal) = (target, None);
@@ -242,9 +274,10 @@ impl Grbl {
 
     /// Where the head comes to rest. A report other than `expected` is believed only when the next one agrees.
     async fn rest_position(&mut self, expected: Millimetres, limit: Duration) -> Result<Millimetres, RobotError> {
-        let mut complaint = silent();
-        let mut previous = None;
-        for _ in 0..TRIES {
+        let (mut complaint, mut previous) = (silent(), None);
+        let (deadline, mut tries) = (self.link.deadline(limit), 0);
+        while tries < TRIES {
+            tries += 1;
             let answer = self.ask(b"?", REPLY_LIMIT, |reply| matches!(reply, Reply::Status(_))).await?;
             let Some(Reply::Status(status)) = answer else { continue };
             self.work_offset = status.work_offset.unwrap_or(self.work_offset);
@@ -253,8 +286,9 @@ impl Grbl {
                 Position::Work([x, y]) => [x + self.work_offset[0], y + self.work_offset[1]],
             };
             complaint = RobotError::Glitch(format!("the controller stays in the state {}", status.state));
-            if status.state == "Run" {
-                self.command("G4 P0", limit).await?;
+            if status.state == "Run" && self.link.deadline(Duration::ZERO) < deadline {
+                tries -= 1;
+                self.wait_for(POLL_INTERVAL, |_| false).await?;
             } else if status.state == "Idle"
                 && (same_place(position, expected) || previous.replace(position) == Some(position))
             {

@@ -9,9 +9,15 @@ pub enum Reply {
     Alarm(String),
     /// The greeting after a power-up or reset.
     Welcome,
+    /// The version line of FluidNC's answer to `$I`.
+    FluidNc,
     Status(Status),
     /// The words in force, in answer to `$G`.
     Modes(Vec<Word>),
+    /// A line of the answer to `$$`.
+    Setting(u16, f32),
+    /// The letters of the options that the firmware was built with, in answer to `$I`.
+    BuildOptions(String),
     Other,
 }
 
@@ -48,10 +54,21 @@ impl Reply {
             Self::Welcome
         } else if let Some(modes) = between("[GC:", "]") {
             Self::Modes(words(modes))
+        } else if line.starts_with("[VER:") && line.contains("FluidNC") {
+            Self::FluidNc
+        } else if let Some(options) = between("[OPT:", "]") {
+            Self::BuildOptions(options.split(',').next().unwrap_or_default().into())
+        } else if let Some((number, value)) = line.strip_prefix('$').and_then(setting) {
+            Self::Setting(number, value)
         } else {
             between("<", ">").and_then(status).map_or(Self::Other, Self::Status)
         }
     }
+}
+
+fn setting(assignment: &str) -> Option<(u16, f32)> {
+    let (number, value) = assignment.split_once('=')?;
+    Some((number.parse().ok()?, value.split(' ').next()?.parse().ok()?))
 }
 
 fn status(report: &str) -> Option<Status> {
@@ -120,6 +137,8 @@ mod tests {
                 status("Hold:0", Position::Work([1.0, 2.0]), Some([12.0, 28.0])),
             ),
             ("[GC:G0 M3 S1000.]", Reply::Modes(vec![('G', 0.0), ('M', 3.0), ('S', 1000.0)])),
+            ("$110=500.000", Reply::Setting(110, 500.0)),
+            ("[OPT:VZ,15,128]", Reply::BuildOptions("VZ".into())),
             ("<Idle|MPos:151.0", Reply::Other),
             ("<Idle|MPos:nan,1e99>", Reply::Other),
             ("[MSG:INFO: Homed:XY]", Reply::Other),

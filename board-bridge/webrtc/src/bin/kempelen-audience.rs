@@ -12,7 +12,7 @@ use std::{
     },
 };
 
-use kempelen_webrtc::{Event, Flow, Offer};
+use kempelen_webrtc::{Codec, Event, Flow, Offer};
 use tokio::io::{AsyncBufReadExt, BufReader, stdin};
 
 #[tokio::main(flavor = "current_thread")]
@@ -22,7 +22,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
     };
     let mut viewers = Vec::new();
     for _ in 0..count.parse()? {
-        let (offer, url) = (Offer::new(Flow::Receive)?, url.clone());
+        let (offer, url) = (Offer::new(Flow::Receive, Codec::H264)?, url.clone());
         let (text, agent) = (offer.text.clone(), ureq::Agent::config_builder().proxy(None).build().new_agent());
         let post = move || agent.post(url).content_type("application/sdp").send(text)?.body_mut().read_to_string();
         let mut connection = offer.connect(&tokio::task::spawn_blocking(post).await??).await?;

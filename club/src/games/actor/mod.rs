@@ -191,11 +191,13 @@ impl<'a> RunningGame<'a> {
             Command::Act(side, action) => self.act(side, action).await,
             Command::Rematch { side, wanted } => self.rematch(side, wanted).await,
             Command::Shown(shown) if shown == ply => self.set_hold(Hold::RobotMoving, false).await,
-            Command::Fault(is_faulty) if is_on_board => self.set_hold(Hold::BoardFault, is_faulty).await,
+            Command::Fault(is_faulty) if is_on_board => {
+                self.apply_with_presence(|game, now| game.set_fault(is_faulty, now)).await
+            }
             Command::Excuse(side, lost) if side == turn => self.apply(|game, now| game.excuse(lost, now)).await,
             // A move, a takeback or the move to the screen has overtaken it.
             Command::Shown(_) | Command::Fault(_) | Command::Excuse(..) => Ok(()),
-            Command::LeaveBoard => self.apply(Game::leave_board).await,
+            Command::LeaveBoard => self.apply_with_presence(Game::leave_board).await,
             Command::AgreeDraw => self.change(None, Game::agree_draw).await,
             Command::AgreeTakeback => self.change(None, Game::agree_takeback).await,
             Command::CallOff => self.apply(Game::call_off).await,
@@ -208,7 +210,7 @@ impl<'a> RunningGame<'a> {
     }
 
     async fn act(&mut self, side: Side, action: Action) -> Result<(), Error> {
-        if self.outage_ends.is_some() && side == self.awaited() {
+        if self.outage_ends.is_some() && side == self.ender_of_outage() {
             self.set_hold(Hold::Outage, false).await?;
         }
         self.change(None, |game, now| game.act(side, action, now)).await?;
@@ -255,19 +257,25 @@ impl<'a> RunningGame<'a> {
     }
 
     /// Whose return ends an outage. The engine is always there, so on its turn the game waits for its opponent.
-    fn awaited(&self) -> Side {
+    fn ender_of_outage(&self) -> Side {
         let mover = self.game.line().turn();
         if self.game.rules().engines[mover] { !mover } else { mover }
     }
 
     async fn on_presence(&mut self) -> Result<(), Error> {
         let connections = self.mailbox.audience.borrow().players;
-        if self.outage_ends.is_some() && connections[self.awaited()] > 0 {
+        if self.outage_ends.is_some() && connections[self.ender_of_outage()] > 0 {
             self.set_hold(Hold::Outage, false).await?;
         }
         let (now, claim) = (time::steady(), self.game.claim(time::steady()).is_some());
-        for side in Side::BOTH {
-            self.game.set_absent(side, connections[side] == 0, now);
+        let note = |game: &mut Game, now| {
+            Side::BOTH.into_iter().for_each(|side| game.set_absent(side, connections[side] == 0, now));
+        };
+        // Who is awaited has to be stored. Who is connected does not.
+        if self.game.awaits_anyone() {
+            self.apply(note).await?;
+        } else {
+            note(&mut self.game, now);
         }
         // Or the rematch would begin while its offerer is on another page.
         let has_lapsed = self.rematch_offer.take_if(|offerer| connections[*offerer] == 0).is_some();
@@ -275,6 +283,12 @@ impl<'a> RunningGame<'a> {
             self.publish();
         }
         Ok(())
+    }
+
+    /// For a change that depends on who is there.
+    async fn apply_with_presence(&mut self, edit: impl FnOnce(&mut Game, Timestamp)) -> Result<(), Error> {
+        self.on_presence().await?;
+        self.apply(edit).await
     }
 
     fn start_or_stop_search(&mut self) {
@@ -345,6 +359,7 @@ impl<'a> RunningGame<'a> {
             first_move_within: game.first_move_within(now),
             offers: game.offers(),
             hold: game.hold(),
+            awaited: game.awaited_mover(),
             ending: game.ending(),
             rating_changes: self.record.rating_changes,
             claim: game.claim(now),
