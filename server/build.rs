@@ -28,7 +28,6 @@ const ENGINE: Bundle = Bundle {
 #[derive(Clone, Copy, PartialEq)]
 enum Effort {
     Dev,
-    Quick,
     Release,
 }
 
@@ -44,11 +43,7 @@ fn main() -> Result<()> {
     let workspace = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     // Cargo calls every profile that inherits from `release` by that name.
-    let effort = match (env::var("PROFILE")?.as_str(), env::var("OPT_LEVEL")?.as_str()) {
-        ("release", "3") => Effort::Release,
-        ("release", _) => Effort::Quick,
-        _ => Effort::Dev,
-    };
+    let effort = if env::var("PROFILE")? == "release" { Effort::Release } else { Effort::Dev };
     for input in ["analysis", "app", "archive/src", "engine/src", "engine/networks", "game/src", "style", "Cargo.lock"]
     {
         println!("cargo::rerun-if-changed=../{input}");
@@ -167,7 +162,6 @@ fn read_files(folder: &Path, extension: &str) -> Result<Vec<(String, Vec<u8>)>> 
 fn write_table(assets: &[(String, Vec<u8>)], out: &Path, effort: Effort) -> Result<()> {
     let (gzip_effort, quality) = match effort {
         Effort::Dev => (Compression::fast(), 0),
-        Effort::Quick => (Compression::best(), 7),
         Effort::Release => (Compression::best(), 11),
     };
     let mut hasher = DefaultHasher::new();

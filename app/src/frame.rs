@@ -90,7 +90,7 @@ pub fn Header() -> impl IntoView {
     let (ways_in, last_entries) = match viewer {
         Some(_) => (
             None,
-            view! { <form method="post" action=LogOut::PATH><button>{icon(icons::LuLogOut)} "Log out"</button></form> }.into_any(),
+            view! { <form method="post" action=LogOut::PATH on:submit=|_| browser::forget_drafts()><button>{icon(icons::LuLogOut)} "Log out"</button></form> }.into_any(),
         ),
         None => (
             Some(view! {

@@ -1,8 +1,7 @@
 //! A game's page, for its players and for everyone else, during the game and after it.
 
 use kempelen_game::Side;
-use kempelen_game::boards::{BoardView, TableView};
-use kempelen_game::view::GameView;
+use kempelen_game::protocol::ServerMessage;
 use leptos::prelude::*;
 use leptos::server_fn::codec::GetUrl;
 use leptos_meta::Title;
@@ -13,27 +12,28 @@ use crate::game::Table;
 use crate::problem::{Problem, dead_end};
 use crate::robot;
 
-type Board = (BoardView, Option<TableView>);
-
+/// Shaped so that a browser needs no more code to read it than the game's socket takes anyway.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct GameAndBoard {
-    game: (GameView, Option<Side>),
-    /// The physical board, while the game is being played on one.
-    board: Option<Board>,
+    /// A snapshot.
+    game: ServerMessage,
+    /// The physical board as JSON, while the game is being played on one.
+    board: Option<String>,
 }
 
 #[server(prefix = "/data", endpoint = "game-page", input = GetUrl)]
 async fn load_game_page(id: String) -> Result<GameAndBoard, Problem> {
-    let game = crate::game::load_game(id).await?;
-    let board = game.0.info.venue.and_then(|venue| crate::request::club().boards().view(venue.board).ok());
-    Ok(GameAndBoard { board: board.filter(|(board, _)| board.is_playing && board.game == Some(game.0.info.id)), game })
+    let (game, you) = crate::game::load_game(id).await?;
+    let board = game.info.venue.and_then(|venue| crate::request::club().boards().view(venue.board).ok());
+    let board = board.filter(|(board, _)| board.is_playing && board.game == Some(game.info.id));
+    let board = board.and_then(|board| serde_json::to_string(&board).ok());
+    Ok(GameAndBoard { game: ServerMessage::Snapshot { game: Box::new(game), you }, board })
 }
 
 #[component]
 pub fn GamePage() -> impl IntoView {
-    let params = use_params_map();
+    let (params, path) = (use_params_map(), use_location().pathname);
     let data = Resource::new(move || params.read().get("id").unwrap_or_default(), load_game_page);
-    let path = use_location().pathname;
     let content = move || {
         let seen_from = if path.read_untracked().ends_with("/black") { Side::Black } else { Side::White };
         Suspend::new(async move {
@@ -46,7 +46,8 @@ pub fn GamePage() -> impl IntoView {
     view! { <Suspense>{content}</Suspense> }
 }
 
-async fn page(GameAndBoard { game: (game, you), board }: GameAndBoard, seen_from: Side) -> AnyView {
+async fn page(GameAndBoard { game, board }: GameAndBoard, seen_from: Side) -> AnyView {
+    let ServerMessage::Snapshot { game, you } = game else { return dead_end(Problem::unreachable()) };
     let (title, layout) = (game.info.title(), board.is_some().then_some("with-robot"));
     let beside = match board {
         // The game can be played without it.
@@ -62,13 +63,14 @@ async fn page(GameAndBoard { game: (game, you), board }: GameAndBoard, seen_from
     view! {
         <Title text=title.clone() />
         <h1 class="visually-hidden">{title}</h1>
-        <div class=layout><Table game you seen_from /> {beside}</div>
+        <div class=layout><Table game=*game you seen_from /> {beside}</div>
     }
     .into_any()
 }
 
 /// A section of its own, so that a game on screen does not fetch the video player.
 #[cfg_attr(feature = "hydrate", leptos::wasm_split::wasm_split(robot_card, wasm_split_path = leptos::wasm_split, fallible))]
-pub fn robot_card(board: Option<Board>) -> Result<Option<AnyView>, Problem> {
+pub fn robot_card(board: Option<String>) -> Result<Option<AnyView>, Problem> {
+    let board = board.and_then(|board| serde_json::from_str(&board).ok());
     Ok(board.map(|(board, table)| robot::beside_game(board, table)))
 }

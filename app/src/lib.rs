@@ -17,6 +17,7 @@ mod game;
 mod game_page;
 mod home;
 mod inbox;
+mod lazy_part;
 mod pages;
 mod problem;
 mod profile;

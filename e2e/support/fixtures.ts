@@ -49,6 +49,13 @@ export const test = base.extend<Fixtures>({
   },
 });
 
+/** Defines the tests once for a phone and once for a small laptop. */
+export function atBothSizes(define: (size: BrowserContextOptions) => void): void {
+  for (const [name, size] of Object.entries({ phone: PHONE, laptop: LAPTOP })) {
+    test.describe(`on a ${name}`, () => define(size));
+  }
+}
+
 export async function hydrated(page: Page): Promise<void> {
   await page.locator("html[data-hydrated]").waitFor({ state: "attached" });
 }

@@ -1,6 +1,6 @@
 import type { BrowserContextOptions, Page } from "@playwright/test";
 import { openBoard, operate, takeBoard } from "../support/board.ts";
-import { choose, expect, inspect, LAPTOP, open, PHONE, press } from "../support/fixtures.ts";
+import { atBothSizes, choose, expect, inspect, LAPTOP, open, PHONE, press } from "../support/fixtures.ts";
 import { test } from "../support/robot.ts";
 import { Table } from "../support/table.ts";
 
@@ -29,11 +29,8 @@ async function secondsLeft(table: Table): Promise<number> {
   return 60 * minutes + seconds;
 }
 
-for (const [name, size] of [
-  ["phone", PHONE],
-  ["laptop", LAPTOP],
-] as const) {
-  test(`a frozen bridge costs no time, and a player's Stop gains none, on a ${name}`, async ({ robot, member }) => {
+atBothSizes((size) => {
+  test("a frozen bridge costs no time, and a player's Stop gains none", async ({ robot, member }) => {
     const { host, remote } = await beginGame(member, size);
     for (const part of [".game > .board", ".near .clock", ".far .clock"]) {
       await expect(host.page.locator(part)).toBeInViewport({ ratio: 0.98 });
@@ -52,14 +49,16 @@ for (const [name, size] of [
     await host.type("Nf3");
     await remote.play("b8c6");
     await press(host.page, "Resume");
-    await expect.poll(() => robot.report()).toMatchObject({ board: "r1bqkbnr/pppp1ppp/2n5/4p3/4P3/5N2/PPPP1PPP/RNBQKB1R" });
+    await expect
+      .poll(() => robot.report())
+      .toMatchObject({ board: "r1bqkbnr/pppp1ppp/2n5/4p3/4P3/5N2/PPPP1PPP/RNBQKB1R" });
 
     await robot.crashBridge();
     await press(remote.page, "Play on without the robot");
     await host.play("f1c4");
     await expect(remote.moves).toHaveCount(5);
   });
-}
+});
 
 test("the tablet keeps its player's game when the board goes to the next", async ({ robot: _, member }) => {
   const { host, remote } = await beginGame(member, LAPTOP);

@@ -162,23 +162,26 @@ test("viewers past the limits get less, and an admin can stop it all", async ({ 
 test("a page of another site can publish, with sound, for a board whose bridge is away", async ({ site, visitor }) => {
   const [tool, page, token] = [await visitor(), await visitor(), site.command(["board", "add", "Hall"])];
   await tool.goto(`${site.url.replace("127.0.0.1", "localhost")}/healthz`);
-  await tool.evaluate(async ([url, token]) => {
-    const canvas = Object.assign(document.createElement("canvas"), { width: 320, height: 240 });
-    const paint = canvas.getContext("2d") as CanvasRenderingContext2D;
-    setInterval(() => {
-      paint.fillStyle = "white";
-      paint.fillRect(0, 0, 160, 240);
-    }, 100);
-    const peer = new RTCPeerConnection({ bundlePolicy: "max-bundle" });
-    peer.addTransceiver("audio", { direction: "sendonly" });
-    peer.addTransceiver(canvas.captureStream().getVideoTracks()[0], { direction: "sendonly" });
-    await peer.setLocalDescription();
-    const headers = { authorization: `Bearer ${token}`, "content-type": "application/sdp" };
-    const response = await fetch(`${url}/video/whip`, { method: "POST", headers, body: peer.localDescription?.sdp });
-    await peer.setRemoteDescription({ type: "answer", sdp: await response.text() });
-    if (!response.headers.get("location")) throw new Error("the connection's address is hidden");
-    Object.assign(window, { peer });
-  }, [site.url, token]);
+  await tool.evaluate(
+    async ([url, token]) => {
+      const canvas = Object.assign(document.createElement("canvas"), { width: 320, height: 240 });
+      const paint = canvas.getContext("2d") as CanvasRenderingContext2D;
+      setInterval(() => {
+        paint.fillStyle = "white";
+        paint.fillRect(0, 0, 160, 240);
+      }, 100);
+      const peer = new RTCPeerConnection({ bundlePolicy: "max-bundle" });
+      peer.addTransceiver("audio", { direction: "sendonly" });
+      peer.addTransceiver(canvas.captureStream().getVideoTracks()[0], { direction: "sendonly" });
+      await peer.setLocalDescription();
+      const headers = { authorization: `Bearer ${token}`, "content-type": "application/sdp" };
+      const response = await fetch(`${url}/video/whip`, { method: "POST", headers, body: peer.localDescription?.sdp });
+      await peer.setRemoteDescription({ type: "answer", sdp: await response.text() });
+      if (!response.headers.get("location")) throw new Error("the connection's address is hidden");
+      Object.assign(window, { peer });
+    },
+    [site.url, token],
+  );
   await open(page, "/live");
   await expectVideo(page);
   expect(await brightness(page, [0.25, 0.5])).toBeGreaterThan(230);

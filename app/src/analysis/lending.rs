@@ -13,7 +13,9 @@ use leptos::task::spawn_local;
 
 use crate::analysis::calls::{Reply, answer_job, lease_job};
 use crate::analysis::worker::Engine;
+use crate::lazy_part::lazy_part;
 use crate::pages::counted;
+use crate::problem::Problem;
 use crate::widgets::icon;
 use crate::{browser, viewer};
 
@@ -69,6 +71,12 @@ pub fn Lending() -> impl IntoView {
     let Some(viewer) = viewer::member() else { return ().into_any() };
     let lender: Lender = expect_context();
     lender.agree_with_other_tabs(viewer.name);
+    let has_been_on = Memo::new(move |before: Option<&bool>| before == Some(&true) || lender.is_on.get());
+    (move || has_been_on.get().then(|| lazy_part!(at_work(lender), drop))).into_any()
+}
+
+#[cfg_attr(feature = "hydrate", leptos::wasm_split::wasm_split(study, wasm_split_path = leptos::wasm_split, fallible))]
+fn at_work(lender: Lender) -> Result<AnyView, Problem> {
     Effect::new(move || {
         if !lender.is_on.get() {
             return lender.stop();
@@ -109,7 +117,7 @@ pub fn Lending() -> impl IntoView {
             </aside>
         })
     };
-    notice.into_any()
+    Ok(notice.into_any())
 }
 
 impl Lender {

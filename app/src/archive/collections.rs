@@ -6,9 +6,9 @@ use leptos::prelude::*;
 use leptos_meta::Title;
 
 use super::calls::{delete_collection, list_collections, rename_collection, share_collection};
-use super::{address, counted, delete_button, import, search_address, switch, text_field};
+use super::{address, counted, delete_button, import, search_address, text_field};
 use crate::submission::Submission;
-use crate::widgets::icon;
+use crate::widgets::{icon, switch};
 
 #[component]
 pub fn CollectionsPage() -> impl IntoView {

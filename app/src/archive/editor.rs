@@ -6,10 +6,9 @@ use kempelen_game::notation::role_name;
 use leptos::prelude::*;
 use shakmaty::{Bitboard, Board, Chess, Color, Piece, Position, Role, Square};
 
-use super::switch;
 use crate::board::{Diagram, piece_class};
 use crate::problem::{FormProblem, Problem};
-use crate::widgets::{button, primary_button};
+use crate::widgets::{button, primary_button, switch};
 
 /// Each right with its letter in a FEN and its rook. Rights that the pieces rule out are dropped.
 const CASTLING: [(&str, char, Square); 4] = [

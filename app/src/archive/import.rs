@@ -13,11 +13,11 @@ use wasm_bindgen::closure::Closure;
 use web_sys::{File, ProgressEvent, XmlHttpRequest};
 
 use super::calls::{cancel_import, list_imports};
-use super::{address, counted, grouped, search_address, switch};
+use super::{address, counted, grouped, search_address};
 use crate::browser;
 use crate::problem::{FormProblem, Problem};
 use crate::submission::Submission;
-use crate::widgets::icon;
+use crate::widgets::{icon, switch};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(400);
 

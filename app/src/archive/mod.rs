@@ -64,13 +64,3 @@ fn text_field(label: &'static str, hint: &'static str, value: RwSignal<String>) 
     }
     .into_any()
 }
-
-fn switch(label: &'static str, is_on: RwSignal<bool>) -> AnyView {
-    view! {
-        <label class="switch">
-            <input type="checkbox" checked=is_on.get_untracked() bind:checked=is_on />
-            {label}
-        </label>
-    }
-    .into_any()
-}

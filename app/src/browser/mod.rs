@@ -1,8 +1,10 @@
 //! The browser's own facilities. These are called from effects and event handlers, which never run on the server.
 
+mod drafts;
 pub mod socket;
 pub mod sound;
 pub mod speech;
+mod storage;
 
 use std::time::Duration;
 
@@ -10,31 +12,12 @@ use kempelen_game::Timestamp;
 use leptos::ev::{EventDescriptor, KeyboardEvent};
 use leptos::prelude::*;
 
+pub use self::drafts::{draft, draft_of, forget_drafts};
+pub use self::storage::{recall, recall_in_tab, remember, remember_in_tab};
+
 /// A steady time, unrelated to the server's.
 pub fn now() -> Timestamp {
     Timestamp(window().performance().map_or(0.0, |performance| performance.now()) as i64)
-}
-
-pub fn recall(key: &str) -> Option<String> {
-    window().local_storage().ok()??.get_item(key).ok()?
-}
-
-/// A browser that refuses storage merely forgets the preference.
-pub fn remember(key: &str, value: &str) {
-    if let Ok(Some(storage)) = window().local_storage() {
-        storage.set_item(key, value).ok();
-    }
-}
-
-/// What [`remember_in_tab`] kept, which lasts until the tab is closed.
-pub fn recall_in_tab(key: &str) -> Option<String> {
-    window().session_storage().ok()??.get_item(key).ok()?
-}
-
-pub fn remember_in_tab(key: &str, value: &str) {
-    if let Ok(Some(storage)) = window().session_storage() {
-        storage.set_item(key, value).ok();
-    }
 }
 
 pub fn set_root_attribute(name: &str, value: &str) {
@@ -48,19 +31,6 @@ pub fn reveal(element: &web_sys::Element) {
     let options = web_sys::ScrollIntoViewOptions::new();
     options.set_block(web_sys::ScrollLogicalPosition::Nearest);
     element.scroll_into_view_with_scroll_into_view_options(&options);
-}
-
-/// Text that this browser keeps for its member until it is emptied, so that no login or closed tab loses it.
-pub fn draft(name: &str) -> RwSignal<String> {
-    let (text, name) = (RwSignal::new(String::new()), StoredValue::new(name.to_owned()));
-    let key = move || format!("draft {} {}", crate::client::viewer_id().unwrap_or_default(), name.get_value());
-    Effect::new(move || recall(&key()).into_iter().for_each(|kept| text.set(kept)));
-    let keep = move |text: &String| match text.is_empty() {
-        true => _ = window().local_storage().map(|storage| storage.map(|storage| storage.remove_item(&key()))),
-        false => remember(&key(), text),
-    };
-    Effect::watch(move || text.get(), move |text, _, _| keep(text), false);
-    text
 }
 
 pub fn has_focus(selector: &str) -> bool {

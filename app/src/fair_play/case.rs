@@ -66,7 +66,8 @@ fn page((first, first_report): (Case, Option<Report>)) -> AnyView {
 }
 
 fn decision(case: RwSignal<Case>) -> AnyView {
-    let note = RwSignal::new(case.read_untracked().note.clone());
+    let saved = Memo::new(move |_| case.read().note.clone());
+    let note = crate::browser::draft_of(&format!("note {}", case.read_untracked().id), saved.into());
     let is_closed = move || case.read().state == CaseState::Closed;
     let submission = Submission::new();
     let submit = move |event: SubmitEvent| {
@@ -90,7 +91,7 @@ fn decision(case: RwSignal<Case>) -> AnyView {
         <section class="card stack">
             <h2>{move || if is_closed() { "This case is closed" } else { "This case is open" }}</h2>
             <form class="decision" on:submit=submit>
-                <label class="field">"A note for other admins" <input value=note.get_untracked() bind:value=note /></label>
+                <label class="field">"A note for other admins" <input value=saved.get_untracked() bind:value=note /></label>
                 <button class="button">
                     {move || if is_closed() { "Reopen the case" } else { "Close the case" }}
                 </button>

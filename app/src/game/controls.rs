@@ -4,13 +4,15 @@ use icondata_core::IconData;
 use icondata_lu as icons;
 use kempelen_game::boards::BoardRequest;
 use kempelen_game::protocol::ClientMessage;
-use kempelen_game::{Action, GameId, Hold};
+use kempelen_game::{Action, BoardId, GameId, Hold};
 use leptos::prelude::*;
 use leptos_router::hooks::{use_location, use_navigate};
 
 use super::session::Session;
 use crate::board_calls::ask_board;
 use crate::inbox::Inbox;
+use crate::lazy_part::lazy_part;
+use crate::problem::Problem;
 use crate::submission::Submission;
 use crate::widgets::{button, icon, primary_button};
 
@@ -41,12 +43,21 @@ pub fn buttons(session: Session, is_resigning: RwSignal<bool>) -> AnyView {
 
 /// A player need not wait for a physical board that is out of order.
 fn way_to_screen(session: Session) -> Option<AnyView> {
-    let (board, submission) = (session.game.read_untracked().info.venue?.board, Submission::new());
-    let is_stuck = Memo::new(move |_| session.is_playing() && session.status.read().hold == Some(Hold::BoardFault));
-    let finish = move || submission.send(ask_board(board, BoardRequest::FinishOnScreen { game: session.id }));
-    let content = move || view! { <div class="actions">{button(icons::LuMonitor, "Play on without the robot", finish)}</div> {submission.problem()} };
-    let is_offered = move || is_stuck.get() && session.status.read().has_started;
-    Some((move || is_offered().then(content)).into_any())
+    let board = session.game.read_untracked().info.venue?.board;
+    let is_stuck = Memo::new(move |_| {
+        session.is_playing()
+            && session.status.with(|status| status.has_started && status.hold == Some(Hold::BoardFault))
+    });
+    let content = move || lazy_part!(finish_on_screen(board, session.id), |problem| session.notice.set(problem.error));
+    Some((move || is_stuck.get().then(content)).into_any())
+}
+
+#[cfg_attr(feature = "hydrate", leptos::wasm_split::wasm_split(robot_card, wasm_split_path = leptos::wasm_split, fallible))]
+fn finish_on_screen(board: BoardId, game: GameId) -> Result<AnyView, Problem> {
+    let submission = Submission::new();
+    let finish = move || submission.send(ask_board(board, BoardRequest::FinishOnScreen { game }));
+    let button = button(icons::LuMonitor, "Play on without the robot", finish);
+    Ok(view! { <div class="actions">{button}</div> {submission.problem()} }.into_any())
 }
 
 pub fn focus_note(session: Session) -> AnyView {

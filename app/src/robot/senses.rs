@@ -17,8 +17,9 @@ use crate::widgets::{button, move_choices, prompt};
 /// What the person in the seat has to do or answer now.
 pub fn prompts(feed: Feed, asker: Asker) -> AnyView {
     let (lasting, has_errands) = (lasting(feed), feed.part(|board| board.is_playing && !board.senses.equipment.robot));
+    let words = Memo::new(move |_| errand(&lasting.read()).filter(|_| has_errands.get()));
     view! {
-        <p class="errand" role="status">{move || errand(&lasting.read()).filter(|_| has_errands.get())}</p>
+        <p class="errand" role="status" node_ref=revealed_with(words)>{words}</p>
         {question(feed, asker)}
         {trouble(feed)}
     }
@@ -86,7 +87,19 @@ fn question(feed: Feed, asker: Asker) -> AnyView {
 /// What is wrong, if anything is.
 pub fn trouble(feed: Feed) -> AnyView {
     let lasting = lasting(feed);
-    view! { <p class="problem sensed" role="alert">{move || lasting.read().0.trouble()}</p> }.into_any()
+    let words = Memo::new(move |_| lasting.read().0.trouble());
+    view! { <p class="problem sensed" role="alert" node_ref=revealed_with(words)>{words}</p> }.into_any()
+}
+
+/// For a line that has to be seen by someone who is looking at real pieces.
+fn revealed_with<Words: Send + Sync + 'static>(words: Memo<Option<Words>>) -> NodeRef<leptos::html::P> {
+    let line = NodeRef::<leptos::html::P>::new();
+    Effect::new(move || {
+        if let Some(line) = line.get().filter(|_| words.read().is_some()) {
+            request_animation_frame(move || crate::browser::reveal(&line));
+        }
+    });
+    line
 }
 
 /// What the camera sees beside what it should, if they differ.

@@ -70,10 +70,12 @@ fn fen_form(study: Study, load: Callback<Draft>) -> AnyView {
 }
 
 fn pgn_form(study: Study, load: Callback<Draft>) -> AnyView {
-    let (pgn, text, reading) =
-        (Memo::new(move |_| study.draft().pgn()), RwSignal::new(String::new()), Submission::new());
-    Effect::new(move || text.set(pgn.get()));
-    reading.on_success(move |draft| load.run(draft));
+    let (pgn, reading) = (Memo::new(move |_| study.draft().pgn()), Submission::new());
+    let text = crate::browser::draft_of("analysis PGN", pgn.into());
+    reading.on_success(move |draft| {
+        load.run(draft);
+        text.set(pgn.get_untracked());
+    });
     let send = move |body: JsValue| reading.send(async move { read_pgn(&body).await });
     let submit = move |event: SubmitEvent| {
         event.prevent_default();

@@ -7,6 +7,8 @@ use shakmaty::{Chess, Position};
 
 use super::evaluator::Evaluator;
 use crate::archive::result_text;
+use crate::lazy_part::lazy_part;
+use crate::problem::Problem;
 
 /// A spectator's browser may be playing video too, so it leaves out the longest search.
 const SPECTATORS_STAGES: usize = 2;
@@ -68,10 +70,22 @@ pub fn spectators_bar(
     is_on: Memo<bool>,
     orientation: Signal<Side>,
 ) -> (AnyView, Signal<String>) {
-    let evaluator = Evaluator::follow(position, is_on.into(), Signal::stored(1), SPECTATORS_STAGES);
-    let balance = Memo::new(move |_| is_on.get().then(|| Balance::of(&position.read(), best_score(evaluator)))?);
-    let words = move || balance.get().map(|balance| balance.label).or(evaluator.obstacle.get()).unwrap_or_default();
-    ((move || is_on.get().then(|| bar(balance, orientation))).into_any(), Signal::derive(words))
+    let words = RwSignal::new(String::new());
+    let bar = move || {
+        is_on.get().then(|| lazy_part!(running_bar(position, orientation, words), |problem| words.set(problem.error)))
+    };
+    (bar.into_any(), Signal::derive(move || if is_on.get() { words.get() } else { String::new() }))
+}
+
+/// It comes with the analysis board's section, which a game's page fetches only if the bar is switched on.
+#[cfg_attr(feature = "hydrate", leptos::wasm_split::wasm_split(study, wasm_split_path = leptos::wasm_split, fallible))]
+fn running_bar(position: Memo<Chess>, orientation: Signal<Side>, words: RwSignal<String>) -> Result<AnyView, Problem> {
+    let evaluator = Evaluator::follow(position, Signal::stored(true), Signal::stored(1), SPECTATORS_STAGES);
+    let balance = Memo::new(move |_| Balance::of(&position.read(), best_score(evaluator)));
+    Effect::new(move || {
+        words.set(balance.get().map(|balance| balance.label).or(evaluator.obstacle.get()).unwrap_or_default())
+    });
+    Ok(bar(balance, orientation))
 }
 
 #[cfg(test)]

@@ -18,8 +18,8 @@ const NEW: f32 = 0.5;
 const BARE: f32 = 0.2;
 /// Standing one pixel off centre counts as much as this many pixels that do not fit.
 const OFF_CENTRE: f32 = 7.0;
-/// Of one-square moves, under one in fifty fit this badly. Of falls that look like one, nineteen in twenty do.
-const MISFIT: f32 = 42.0;
+/// Of one-square moves, about one in forty fit this badly. Of falls that look like one, nearly all do.
+const MISFIT: f32 = 39.0;
 
 /// One picture's explanation, and the beliefs that it came from.
 pub struct Picture<'a> {
