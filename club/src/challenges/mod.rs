@@ -124,12 +124,14 @@ impl Challenges {
 
     /// Accepting twice gives the one game.
     pub async fn answer(&self, member: &Member, id: GameId, answer: ChallengeAnswer) -> Result<(), Error> {
-        let is_joining = matches!(answer, ChallengeAnswer::Join { .. });
-        let is_acceptance = is_joining || answer == ChallengeAnswer::Accept;
-        match self.answer_pending(member, id, answer.clone()).await {
+        let is_acceptance = matches!(answer, ChallengeAnswer::Accept | ChallengeAnswer::Join { .. });
+        let mut outcome = self.answer_pending(member, id, answer.clone()).await;
+        // Another player may have joined an open challenge in the same moment, which replaces it.
+        if is_acceptance && matches!(outcome, Err(Error::NotFound(_))) {
+            outcome = self.answer_pending(member, id, answer).await;
+        }
+        match outcome {
             Err(Error::NotFound(_)) if is_acceptance && self.is_playing(member, id).await => Ok(()),
-            // The other player may have joined in the same moment.
-            Err(Error::NotFound(_)) if is_joining => self.answer_pending(member, id, answer).await,
             outcome => outcome,
         }
     }
