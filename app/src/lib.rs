@@ -91,6 +91,8 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/board/:board/operate") view={page::<sections::Operator>()} ssr=SsrMode::Async />
                     <Route path=path!("/archive") view={page::<sections::Search>()} ssr=SsrMode::Async />
                     <Route path=path!("/archive/collections") view={page::<sections::Collections>()} ssr=SsrMode::Async />
+                    <Route path=path!("/archive/player") view={page::<sections::ArchivedPlayer>()} ssr=SsrMode::Async />
+                    <Route path=path!("/archive/duplicates") view={page::<sections::Duplicates>()} ssr=SsrMode::Async />
                     <Route path=path!("/archive/games/:id") view={page::<sections::ArchivedGame>()} ssr=SsrMode::Async />
                     <Route path=path!("/analysis") view={page::<sections::Analysis>()} ssr=SsrMode::Async />
                     <Route path=path!("/analysis/store") view={page::<sections::Cache>()} ssr=SsrMode::Async />

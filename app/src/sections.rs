@@ -80,6 +80,8 @@ sections! {
     study {
         Search: crate::archive::SearchPage,
         Collections: crate::archive::CollectionsPage,
+        ArchivedPlayer: crate::archive::PlayerPage,
+        Duplicates: crate::archive::DuplicatesPage,
         ArchivedGame: crate::archive::GamePage,
         Analysis: crate::analysis::AnalysisPage,
         Review: crate::analysis::ReviewPage,

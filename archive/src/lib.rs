@@ -1,4 +1,5 @@
-//! PGN in and out. The `index` feature adds the compact encoding of games, their import, and the indexes that find them.
+//! PGN in and out. The `index` feature adds the compact encoding of games, their import, also from Scid and
+//! ChessBase, and the indexes that find them.
 //!
 //! ```
 //! use kempelen_archive::{Game, Reader};
@@ -13,6 +14,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod absorb;
+#[cfg(all(feature = "index", not(target_arch = "wasm32")))]
+mod chessbase;
+mod encoding;
 mod game;
 #[cfg(all(feature = "index", not(target_arch = "wasm32")))]
 pub mod import;
@@ -20,6 +25,8 @@ pub mod import;
 pub mod index;
 mod limits;
 mod pgn;
+#[cfg(all(feature = "index", not(target_arch = "wasm32")))]
+pub mod scid;
 mod steps;
 #[cfg(all(feature = "index", not(target_arch = "wasm32")))]
 pub mod storage;
@@ -30,6 +37,7 @@ pub use encoding_rs::Encoding;
 pub use game::{Eval, Game, IllegalMove, Line, Ply, Score};
 pub use limits::{MAX_GAME_BYTES, MAX_NESTING, MAX_NOTE_BYTES, MAX_PLIES, MAX_TAG_BYTES, MAX_TAGS};
 pub use pgn::{
-    Cause, Chunk, Chunks, Games, ReadError, Reader, Rejection, read_chess960_position, read_position, write_position,
+    BadTag, Cause, Chunk, Chunks, Games, Omission, Omitted, ReadError, Reader, Rejection, check_tag,
+    read_chess960_position, read_position, write_position,
 };
 pub use tags::Tags;

@@ -41,6 +41,10 @@ impl Tags {
 }
 
 impl Line {
+    fn nesting(&self) -> usize {
+        self.plies.iter().flat_map(|ply| ply.variations()).map(|line| 1 + line.nesting()).max().unwrap_or(0)
+    }
+
     pub(crate) fn note_bytes(&self) -> usize {
         let of_plies = self.plies.iter().map(|ply| {
             ply.comment().len() + ply.glyphs().len() + ply.variations().iter().map(Line::note_bytes).sum::<usize>()
@@ -50,6 +54,10 @@ impl Line {
 }
 
 impl Game {
+    pub fn is_within_limits(&self) -> bool {
+        self.main_line.nesting() <= MAX_NESTING && !self.clone().abridge()
+    }
+
     /// Cuts the game down to the limits, and says whether anything went. A stored game may be from before them.
     ///
     /// The main line is kept before any variation, and earlier annotations before later ones.

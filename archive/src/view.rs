@@ -12,6 +12,8 @@ macro_rules! search {
         }
 
         impl Search {
+            pub const FIELDS: &[&str] = &[$(stringify!($field),)*];
+
             /// Takes each field from a source such as a URL's query.
             pub fn from_fields(value_of: impl Fn(&str) -> Option<String>) -> Search {
                 Search { $($field: value_of(stringify!($field)).unwrap_or_default(),)* }
@@ -52,6 +54,10 @@ search! {
     fen,
     /// White's and Black's pieces at some point of the main line, such as `KRPvKR`.
     material,
+    /// Pieces on squares at the same point, such as `Nd5 pd6`.
+    pieces,
+    /// `either` also finds the material and the pieces with the colours swapped.
+    colours,
     sort,
     /// Counted from 1.
     page,
@@ -82,6 +88,9 @@ pub struct Found {
     pub page: u32,
     pub pages: u32,
     pub games: Vec<GameSummary>,
+    /// The games that a large import has stored, and that could not be searched yet.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unindexed: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -107,6 +116,8 @@ pub struct ExploredMove {
     /// The position after the move.
     pub fen: String,
     pub tally: Tally,
+    /// The further games that reach that position by another move.
+    pub transposed: u64,
 }
 
 /// What was played from a position. A game that came back to it counts once, with its first choice.
@@ -119,12 +130,63 @@ pub struct Explored {
     pub moves: Vec<ExploredMove>,
     /// The games of the highest rated players.
     pub top_games: Vec<GameSummary>,
+    /// With no position asked for, the games that are left out since they are Chess960 or were set up.
+    pub other_starts: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PlayerName {
     pub name: String,
     pub games: u64,
+    /// What the games have, if spellings were merged into this name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub spellings: Vec<Spelling>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Spelling {
+    pub name: String,
+    pub games: u64,
+}
+
+/// What to know of a player before meeting them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PlayerReport {
+    /// Those whom the name matches, the most games first. The figures cover them all.
+    pub players: Vec<PlayerName>,
+    pub more_players: u64,
+    pub white: Repertoire,
+    pub black: Repertoire,
+    pub first_date: String,
+    pub last_date: String,
+    pub best_rating: Option<u16>,
+}
+
+/// A player's games with one colour. The mean ratings are the opponents'.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Repertoire {
+    pub tally: Tally,
+    /// The most played.
+    pub openings: Vec<PlayedOpening>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PlayedOpening {
+    pub name: String,
+    pub tally: Tally,
+}
+
+/// Two games of a collection that are probably one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lookalike {
+    pub original: GameSummary,
+    pub copy: GameSummary,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lookalikes {
+    pub total: u64,
+    pub pairs: Vec<Lookalike>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -134,6 +196,8 @@ pub struct Collection {
     pub public: bool,
     /// A member's own collection, as opposed to one of the club's.
     pub personal: bool,
+    /// The games played on the site go into it.
+    pub site: bool,
     pub games: u64,
     /// The viewer may rename and delete it, and correct its games.
     pub manageable: bool,
@@ -190,11 +254,43 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ImportCounts {
-    pub imported: u64,
-    pub duplicates: u64,
-    pub rejected: u64,
+macro_rules! import_counts {
+    ($($(#[$doc:meta])* $field:ident: $label:literal,)*) => {
+        /// What became of everything that an import was given. All but the first three are left out of JSON when zero.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(default)]
+        pub struct ImportCounts {
+            pub imported: u64,
+            pub duplicates: u64,
+            pub rejected: u64,
+            $($(#[$doc])* #[serde(skip_serializing_if = "is_default")] pub $field: u64,)*
+        }
+
+        impl ImportCounts {
+            /// The rarer counts that are not zero, each with its label.
+            pub fn further(&self) -> impl Iterator<Item = (&'static str, u64)> + use<> {
+                [$(($label, self.$field),)*].into_iter().filter(|&(_, count)| count > 0)
+            }
+        }
+
+        impl std::ops::AddAssign for ImportCounts {
+            fn add_assign(&mut self, other: ImportCounts) {
+                self.imported += other.imported;
+                self.duplicates += other.duplicates;
+                self.rejected += other.rejected;
+                $(self.$field += other.$field;)*
+            }
+        }
+    };
+}
+
+import_counts! {
+    /// Those of the duplicates whose annotations or tags were added to the stored game.
+    enriched: "Duplicates that added notes or tags",
+    marked_deleted: "Marked as deleted in their database",
+    deleted_before: "Left out, as they were deleted here",
+    skipped_files: "Files without games",
+    unreadable_files: "Files that cannot be read to their end",
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -211,11 +307,18 @@ pub enum JobState {
 pub struct ImportJob {
     pub id: i64,
     pub file: String,
-    pub collection: i64,
+    /// `None` until a new collection has its first game.
+    pub collection: Option<i64>,
     pub state: JobState,
     pub percent: u8,
     pub counts: ImportCounts,
     /// Why the first of the rejected games were skipped.
     pub rejections: Vec<String>,
+    /// The first of the other things to tell: encodings, skipped files, and text that was kept as a comment.
+    #[serde(default)]
+    pub notes: Vec<String>,
+    /// The games of the collection that look like copies of others, at the end.
+    #[serde(default)]
+    pub lookalikes: u64,
     pub failure: Option<String>,
 }

@@ -49,6 +49,8 @@ def test_two_people_challenge_play_and_export_while_tv_follows(site):
     assert chess.pgn.read_game(io.StringIO(pgn)).end().board().is_checkmate()
     assert [found["id"] for found in vera.games.export_multi(game, "Unknown1")] == [game]
     assert list(vera.games.export_by_player("vera", color="black")) == []
+    for wanted, count in [({"analysed": True}, 0), ({"analysed": False}, 1), ({"perf_type": "chess960"}, 0)]:
+        assert len(list(vera.games.export_by_player("vera", **wanted))) == count
     imported = vera.games.import_game(pgn)
     assert imported == vera.games.import_game(pgn) != vera.games.import_game("1. d4 *")
     assert imported["url"] == f"{site.url}/archive/games/{imported['id']}"

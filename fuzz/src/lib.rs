@@ -6,7 +6,7 @@ use std::fmt::Debug;
 
 use kempelen_archive::index::Segment;
 use kempelen_archive::storage::Block;
-use kempelen_archive::{Game, Reader};
+use kempelen_archive::{Game, Reader, scid};
 use kempelen_bridge::robot::grbl::reply as grbl;
 use kempelen_bridge::robot::knightr0::reply as knightr0;
 use kempelen_club::backup::format as backup_format;
@@ -62,7 +62,28 @@ pub fn uci(bytes: &[u8]) -> bool {
 
 pub fn pgn(bytes: &[u8]) -> bool {
     let games: Vec<Game> = Reader::new(bytes).flatten().collect();
-    for game in &games {
+    survive_storage(&games)
+}
+
+/// The bytes are the version, two bytes each for the lengths of the index and the names, and the three files.
+pub fn scid(bytes: &[u8]) -> bool {
+    let read = || {
+        let (&[version, a, b, c, d], files) = bytes.split_first_chunk()?;
+        let (index, rest) = files.split_at_checked(u16::from_le_bytes([a, b]).into())?;
+        let (names, games) = rest.split_at_checked(u16::from_le_bytes([c, d]).into())?;
+        let version = if version == 4 { scid::Version::Four } else { scid::Version::Five };
+        let (names, records) =
+            scid::open(version, [index, names, games].map(std::io::Cursor::new), None, 1 << 20).ok()?;
+        let games =
+            |stretch: scid::Stretch| stretch.games(&names).filter_map(|(_, game)| game?.ok()).collect::<Vec<_>>();
+        Some(records.flatten().flat_map(games).collect::<Vec<_>>())
+    };
+    survive_storage(&read().unwrap_or_default())
+}
+
+/// Whether there are any games. Each must read back the same from its PGN and from a block.
+fn survive_storage(games: &[Game]) -> bool {
+    for game in games {
         let exported = game.to_pgn();
         let again: Vec<_> = Reader::new(exported.as_bytes()).map(|read| read.map(|game| game.moves()).ok()).collect();
         assert_eq!(again, [Some(game.moves())], "{exported}");

@@ -87,6 +87,21 @@ fn pgn_text() {
 }
 
 #[test]
+fn scid_databases() {
+    let record: &[u8] =
+        b"\xf3\x03Ann\0\x014k3/P7/8/8/8/8/8/R2QK3 w Q - 0 1\0\x0c\x34\x0b\x01\x0d\x23\x5e\x00\x0e\x02\x0fHm\0";
+    let len = record.len() as u8;
+    let index_4 = [&b"Scid.si\0\x01\x90\0\0\0\0\0\0\x01"[..], &[0; 170], &[len], &[0; 41]].concat();
+    let names_4 = [&b"Scid.sn\0\0\0\0\0"[..], &[0, 0, 1].repeat(8), &b"\0\0\x01\x02Li".repeat(4)].concat();
+    let index_5 = [&[0; 32][..], &(u32::from(len) << 15).to_le_bytes(), &[0; 20]].concat();
+    let sample = |version: u8, index: &[u8], names: &[u8]| {
+        [&[version, index.len() as u8, 0, names.len() as u8, 0], index, names, record].concat()
+    };
+    let samples = [sample(4, &index_4, &names_4), sample(5, &index_5, b"\x10Li\x09E\x0aS\x0b1")];
+    mutate("scid", kempelen_fuzz::scid, 10_000, &samples);
+}
+
+#[test]
 fn stored_games() {
     let block = block();
     // The block is small enough for each length to be one byte.

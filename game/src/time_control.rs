@@ -66,6 +66,15 @@ impl TimeControl {
         if self.base_seconds == 0 { Millis::seconds(self.increment_seconds.into()).max(MIN_START) } else { self.base() }
     }
 
+    pub fn delay_seconds(self) -> Option<u32> {
+        self.is_delay.then_some(self.increment_seconds)
+    }
+
+    /// As PGN's `TimeControl` tag has it, for a player who starts with `base`. That has no way to write a delay.
+    pub fn in_pgn(self, base: Millis) -> String {
+        format!("{}+{}", base.0 / 1000, self.increment().0 / 1000)
+    }
+
     fn sign(self) -> char {
         if self.is_delay { 'd' } else { '+' }
     }

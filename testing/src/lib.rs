@@ -5,6 +5,7 @@
 //! program with a token, and [`kempelen`] as the command line. [`on_both_databases`] runs a test of either twice.
 #![allow(clippy::unwrap_used, reason = "a test just stops when its set-up fails")]
 
+mod archive;
 mod bridge;
 mod client;
 mod database;
@@ -14,6 +15,7 @@ mod server;
 mod site;
 mod waiting;
 
+pub use self::archive::{import, pgn_file};
 pub use self::bridge::{Bridge, join};
 pub use self::client::{ALL_SCOPES, Client, Reply, Socket};
 pub use self::database::{Database, OnPostgres, sqlite_file_of, storage_in};

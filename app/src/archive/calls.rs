@@ -1,6 +1,8 @@
 //! The server functions behind the archive's pages.
 
-use kempelen_archive::view::{Collection, Explored, Found, ImportJob, PlayerName, Search, StoredGame};
+use kempelen_archive::view::{
+    Collection, Explored, Found, ImportJob, Lookalikes, PlayerName, PlayerReport, Search, StoredGame,
+};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
@@ -20,13 +22,8 @@ pub struct Answer {
 
 #[server(prefix = "/form", endpoint = "archive-search", input = Json, client = crate::client::PageClient)]
 pub async fn search_archive(search: Search) -> Result<Answer, Problem> {
-    let (club, principal) = (request::club(), request::principal());
-    let found = club.archive().search(&principal, &search).await?;
-    let explored = match club.archive().explore(&principal, &search).await {
-        Err(refusal @ kempelen_club::Error::Forbidden(_)) => Err(refusal.to_string()),
-        explored => Ok(explored?),
-    };
-    Ok(Answer { found, explored, search })
+    let (found, explored) = request::club().archive().search_and_explore(&request::principal(), &search).await?;
+    Ok(Answer { found, explored: explored.map_err(|refusal| refusal.to_string()), search })
 }
 
 #[server(prefix = "/form", endpoint = "archive-explore", input = Json, client = crate::client::PageClient)]
@@ -83,4 +80,40 @@ pub async fn list_imports() -> Result<Vec<ImportJob>, Problem> {
 #[server(prefix = "/form", endpoint = "archive-cancel-import", client = crate::client::PageClient)]
 pub async fn cancel_import(id: i64) -> Result<(), Problem> {
     Ok(request::club().archive().cancel_import(&request::require_member()?, id).await?)
+}
+
+#[server(prefix = "/form", endpoint = "archive-player", input = Json, client = crate::client::PageClient)]
+pub async fn report_on_player(search: Search) -> Result<(Search, PlayerReport), Problem> {
+    let report = request::club().archive().player_report(&request::principal(), &search).await?;
+    Ok((search, report))
+}
+
+#[server(prefix = "/form", endpoint = "archive-merge-spellings", input = Json, client = crate::client::PageClient)]
+pub async fn merge_spellings(name: String, spellings: Vec<String>) -> Result<(), Problem> {
+    Ok(request::club().archive().merge_spellings(&request::principal(), &name, &spellings).await?)
+}
+
+#[server(prefix = "/form", endpoint = "archive-separate-spelling", client = crate::client::PageClient)]
+pub async fn separate_spelling(spelling: String) -> Result<(), Problem> {
+    Ok(request::club().archive().separate_spelling(&request::principal(), &spelling).await?)
+}
+
+#[server(prefix = "/form", endpoint = "archive-duplicates", client = crate::client::PageClient)]
+pub async fn list_duplicates(collection: i64) -> Result<Lookalikes, Problem> {
+    Ok(request::club().archive().lookalikes(&request::principal(), collection).await?)
+}
+
+#[server(prefix = "/form", endpoint = "archive-merge-games", input = Json, client = crate::client::PageClient)]
+pub async fn merge_games(collection: i64, pairs: Vec<(i64, i64)>) -> Result<(), Problem> {
+    Ok(request::club().archive().merge_games(&request::principal(), collection, &pairs).await?)
+}
+
+#[server(prefix = "/form", endpoint = "archive-keep-apart", input = Json, client = crate::client::PageClient)]
+pub async fn keep_apart(collection: i64, pair: (i64, i64)) -> Result<(), Problem> {
+    Ok(request::club().archive().keep_apart(&request::principal(), collection, pair).await?)
+}
+
+#[server(prefix = "/form", endpoint = "archive-refill", client = crate::client::PageClient)]
+pub async fn refill_site_games() -> Result<u64, Problem> {
+    Ok(request::club().archive().refill_site_games(&request::principal()).await?)
 }

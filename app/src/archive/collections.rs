@@ -5,8 +5,8 @@ use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use leptos_meta::Title;
 
-use super::calls::{delete_collection, list_collections, rename_collection, share_collection};
-use super::{address, counted, delete_button, import, search_address, text_field};
+use super::calls::{delete_collection, list_collections, refill_site_games, rename_collection, share_collection};
+use super::{address, counted, delete_button, duplicates_address, import, search_address, text_field};
 use crate::submission::Submission;
 use crate::widgets::{icon, switch};
 
@@ -43,7 +43,7 @@ pub fn CollectionsPage() -> impl IntoView {
             </header>
             <div class="archive-collections">
                 {import::panel(reload)}
-                <section aria-label="Collections"><Transition>{list}</Transition></section>
+                <section aria-label="Collections"><Transition>{list}</Transition> {refill(reload)}</section>
             </div>
         </div>
     }
@@ -58,6 +58,7 @@ fn card(collection: Collection, reload: Callback<()>) -> AnyView {
                     <h2>{collection.name.clone()}</h2>
                     <span class="muted">{counted(collection.games, "game")} " "</span>
                     {(!collection.public).then(|| view! { <span class="badge">"Private"</span> })}
+                    {(collection.personal && collection.searchable && !collection.public).then(|| view! { <small>" Admins can read it."</small> })}
                 </div>
                 {collection.searchable.then(|| view! { <a class="button" href=search_address(&search)>"Browse"</a> })}
                 <a class="button" href=address("/api/archive/export", search.fields()) download="">
@@ -65,6 +66,8 @@ fn card(collection: Collection, reload: Callback<()>) -> AnyView {
                     "PGN"
                 </a>
             </div>
+            {(collection.manageable && collection.searchable && !collection.site)
+                .then(|| view! { <a class="link" href=duplicates_address(collection.id)>"Look for duplicates"</a> })}
             {collection.manageable.then(|| settings(&collection, reload))}
         </article>
     }
@@ -108,4 +111,23 @@ fn settings(collection: &Collection, reload: Callback<()>) -> AnyView {
         </details>
     }
     .into_any()
+}
+
+fn refill(reload: Callback<()>) -> Option<AnyView> {
+    crate::viewer::member().filter(|viewer| viewer.admin)?;
+    let submission = Submission::new();
+    submission.on_success(move |_| reload.run(()));
+    let outcome = move || submission.success().map(|games| format!("{} came back.", counted(games, "game")));
+    let form = view! {
+        <details class="card">
+            <summary>"Games played here are missing?"</summary>
+            <p class="muted">"Each finished game of the site whose copy was deleted is copied again."</p>
+            <div class="archive-row">
+                <button class="button" on:click=move |_| submission.send(refill_site_games())>"Refill from the site's games"</button>
+                <span role="status">{outcome}</span>
+            </div>
+            {submission.problem()}
+        </details>
+    };
+    Some(form.into_any())
 }

@@ -18,13 +18,14 @@ const CASTLING: [(&str, char, Square); 4] = [
     ("Black O-O-O", 'q', Square::A8),
 ];
 
-/// `purpose` labels the button that ends in `done`.
+/// `purpose` labels the button that ends in `done`. `find_pieces` takes any few pieces, as in `Nd5 pd6`.
 pub fn editor(
     from: Chess,
     orientation: RwSignal<Side>,
     is_open: RwSignal<bool>,
     purpose: &'static str,
     done: Callback<Chess>,
+    find_pieces: Option<Callback<String>>,
 ) -> AnyView {
     let (board, hand) = (RwSignal::new(from.board().clone()), RwSignal::new(Color::White.king()));
     let black_to_move = RwSignal::new(from.turn().is_black());
@@ -71,6 +72,13 @@ pub fn editor(
             Err(reason) => problem.set(Some(Problem::new(format!("No game can reach this: {reason}.")))),
         }
     };
+    let only_these = find_pieces.map(|find_pieces| {
+        button(icondata_lu::LuScanSearch, "These pieces, among any others", move || {
+            let pieces = board.get_untracked().into_iter().map(|(square, piece)| format!("{}{square}", piece.char()));
+            find_pieces.run(pieces.collect::<Vec<_>>().join(" "));
+            is_open.set(false);
+        })
+    });
     view! {
         <div class="archive-editor">
             <Diagram board=board.into() last_move=Signal::stored(None) orientation />
@@ -87,6 +95,7 @@ pub fn editor(
             <FormProblem problem />
             <div class="archive-row">
                 {primary_button(icondata_lu::LuSearch, purpose, finish)}
+                {only_these}
                 {button(icondata_lu::LuEraser, "Empty", move || board.set(Board::empty()))}
                 {button(icondata_lu::LuX, "Cancel", move || is_open.set(false))}
             </div>

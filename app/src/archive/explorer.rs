@@ -8,7 +8,7 @@ use shakmaty::{Chess, Move, Position};
 
 use super::calls::Answer;
 use super::search_state::Page;
-use super::{editor, grouped, results, search_address};
+use super::{counted, editor, grouped, results, search_address};
 use crate::board::{ChessBoard, Control};
 use crate::browser;
 use crate::problem::Problem;
@@ -42,13 +42,15 @@ pub fn panel(page: Page) -> AnyView {
     });
     let show = move |fen: String| page.change(|search| search.fen = fen);
     let show_position = Callback::new(move |new: Chess| show(write_position(&new)));
+    let find_pieces =
+        Callback::new(move |pieces| page.change(|search| (search.pieces, search.fen) = (pieces, String::new())));
     let on_move = Callback::new(move |legal| show_position.run(after(&position.get_untracked(), legal)));
     let control = Memo::new(move |_| Control::Move(position.read().turn()));
     let (orientation, is_editing) = (RwSignal::new(Side::White), RwSignal::new(false));
     let take_back = move || untrack(previous).into_iter().for_each(show);
     let board = move || {
         match is_editing.get() {
-        true => editor::editor(position.get_untracked(), orientation, is_editing, "Find games", show_position),
+        true => editor::editor(position.get_untracked(), orientation, is_editing, "Find games", show_position, Some(find_pieces)),
         false => view! {
             <ChessBoard position last_move orientation control on_move />
             <div class="card stepper">
@@ -97,9 +99,21 @@ pub fn top_games(explored: &Explored, fen: &str) -> AnyView {
 /// `choice` draws the link or the button that plays a move.
 pub fn table(explored: Explored, choice: impl Fn(ExploredMove) -> AnyView) -> AnyView {
     let row = |played: ExploredMove| {
-        let figures = figures(played.tally);
+        let figures = figures(played.tally, played.transposed);
         view! { <tr><th scope="row">{choice(played)}</th> {figures}</tr> }
     };
+    let reasons = [
+        explored
+            .moves
+            .iter()
+            .any(|played| played.transposed > 0)
+            .then(|| "After + are games that get there by another order of moves.".to_owned()),
+        (explored.other_starts > 0).then(|| {
+            format!("Not counted: {} of Chess960 or from a set-up position.", counted(explored.other_starts, "game"))
+        }),
+    ];
+    let reasons =
+        reasons.into_iter().flatten().map(|reason| view! { <small class="reason">{reason}</small> }).collect_view();
     let opening = explored.opening.map(|opening| format!("{} {}", opening.eco, opening.name));
     view! {
         <div class="card archive-moves" data-repeatable>
@@ -115,15 +129,16 @@ pub fn table(explored: Explored, choice: impl Fn(ExploredMove) -> AnyView) -> An
                         </tr>
                     </thead>
                     <tbody>{explored.moves.into_iter().map(row).collect_view()}</tbody>
-                    <tfoot><tr><th scope="row">"All"</th> {figures(explored.tally)}</tr></tfoot>
+                    <tfoot><tr><th scope="row">"All"</th> {figures(explored.tally, 0)}</tr></tfoot>
                 </table>
             </div>
+            {reasons}
         </div>
     }
     .into_any()
 }
 
-fn figures(Tally { games, white, draws, black, mean_rating }: Tally) -> AnyView {
+fn figures(Tally { games, white, draws, black, mean_rating }: Tally, transposed: u64) -> AnyView {
     let decided = (white + draws + black).max(1);
     let percents = [white, draws, black].map(|count| (100 * count + decided / 2) / decided);
     let part = |(class, percent): (&'static str, u64)| {
@@ -132,7 +147,7 @@ fn figures(Tally { games, white, draws, black, mean_rating }: Tally) -> AnyView 
     };
     let [white, draws, black] = percents;
     view! {
-        <td>{grouped(games)}</td>
+        <td>{grouped(games)} {(transposed > 0).then(|| view! { <small class="transposed">{format!("+{}", grouped(transposed))}</small> })}</td>
         <td>
             <div class="score" role="img" aria-label=format!("White won {white}%, {draws}% were drawn, Black won {black}%")>
                 {["white", "draw", "black"].into_iter().zip(percents).map(part).collect_view()}

@@ -9,7 +9,7 @@ use wasm_bindgen::JsCast;
 
 use super::calls::complete_player;
 use super::search_state::Page;
-use super::{counted, search_address};
+use super::{counted, quoted, search_address};
 use crate::widgets::icon;
 
 /// One letter matches too many names to help.
@@ -18,6 +18,8 @@ const LETTERS_TO_COMPLETE: usize = 2;
 const RESULTS: [(&str, &str); 5] =
     [("", "Any"), ("1-0", "White won"), ("1/2-1/2", "Drawn"), ("0-1", "Black won"), ("*", "Unfinished")];
 
+const COLOURS: [(&str, &str); 2] = [("", "As typed"), ("either", "Either way")];
+
 pub fn form(page: Page, collections: Vec<Collection>) -> AnyView {
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
@@ -25,7 +27,8 @@ pub fn form(page: Page, collections: Vec<Collection>) -> AnyView {
             page.change(|search| *search = typed);
         }
     };
-    let results = RESULTS.map(|(value, label)| (value.to_owned(), label.to_owned())).into();
+    let options =
+        |pairs: &[(&str, &str)]| pairs.iter().map(|&(value, label)| (value.to_owned(), label.to_owned())).collect();
     let note_edit = move |event: leptos::ev::Event| {
         let form = event.current_target().map(|form| form.unchecked_into::<web_sys::HtmlFormElement>());
         let fields = form.and_then(|form| web_sys::FormData::new_with_form(&form).ok());
@@ -49,8 +52,10 @@ pub fn form(page: Page, collections: Vec<Collection>) -> AnyView {
         text(page, "max_rating", "Both rated up to", ""),
         text(page, "opening", "Opening", "Najdorf"),
         text(page, "eco", "ECO", "B90-B99"),
-        select(page, "result", "Result", results),
+        select(page, "result", "Result", options(&RESULTS)),
         text(page, "material", "Material", "KRPvKR"),
+        text(page, "pieces", "On squares", "Nd5 pd6"),
+        select(page, "colours", "Their colours", options(&COLOURS)),
     ];
     view! {
         <form class="card archive-filters" role="search" action="/archive" on:submit=submit on:input=note_edit>
@@ -65,6 +70,7 @@ pub fn form(page: Page, collections: Vec<Collection>) -> AnyView {
                     <span class="badge" hidden=move || more() == 0>{move || format!("{} in use", more())}</span>
                 </summary>
                 <div class="archive-fields">{fields}</div>
+                <small>"In material, White comes first, and * is any pawns. On squares, capitals are White's."</small>
             </details>
             <input type="hidden" name="sort" value=value_of(page, "sort") />
             <div class="archive-row">
@@ -136,7 +142,7 @@ fn player(page: Page, name: &'static str, label: &'static str) -> AnyView {
     };
     let pick = move |at: usize| {
         let (input, chosen) = (input.get_untracked()?, names.read_untracked().get(at)?.name.clone());
-        input.set_value(&format!("\"{chosen}\""));
+        input.set_value(&quoted(&chosen));
         close();
         input.form()?.request_submit().ok()
     };
@@ -152,6 +158,8 @@ fn player(page: Page, name: &'static str, label: &'static str) -> AnyView {
         event.prevent_default();
     };
     let option = move |(at, player): (usize, PlayerName)| {
+        let spellings = player.spellings.iter().map(|spelling| format!("{} ({})", spelling.name, spelling.games));
+        let spellings = spellings.collect::<Vec<_>>().join(" · ");
         view! {
             <li
                 id=format!("{name}-{at}")
@@ -159,7 +167,7 @@ fn player(page: Page, name: &'static str, label: &'static str) -> AnyView {
                 aria-selected=move || (active.get() == Some(at)).to_string()
                 on:click=move |_| pick(at).unwrap_or_default()
             >
-                <span>{player.name}</span>
+                <span>{player.name} <small class="spellings">{spellings}</small></span>
                 <small>{counted(player.games, "game")}</small>
             </li>
         }

@@ -9,7 +9,7 @@ use leptos_router::hooks::{use_params_map, use_query_map};
 use super::calls::archived_game;
 use super::cursor::Cursor;
 use super::heading::Heading;
-use super::{ABRIDGED, notation, result_text, search_address, tags};
+use super::{ABRIDGED, notation, player_address, quoted, result_text, search_address, tags};
 use crate::analysis_links;
 use crate::board::{ChessBoard, Control};
 use crate::problem::when_loaded;
@@ -42,6 +42,10 @@ fn page(mut game: StoredGame) -> AnyView {
         1 => analysis_links::position_link(Signal::derive(move || cursor.step.get().fen)),
         _ => analysis_links::game_links(format!("archive-{}", game.id), Signal::derive(ply)),
     };
+    let names = Side::BOTH.into_iter().map(|side| heading.tag(&side.to_string())).filter(|name| !name.is_empty());
+    let link =
+        |name: &str| view! { <a class="link" href=player_address(&quoted(name))>{format!("More of {name}")}</a> };
+    let players = names.map(link).collect_view();
     view! {
         <Title text=heading.title() />
         <div class="archive archive-game">
@@ -70,6 +74,7 @@ fn page(mut game: StoredGame) -> AnyView {
                         "PGN"
                     </a>
                 </div>
+                <div class="archive-row">{players}</div>
                 {tags::details(game.clone())}
             </div>
         </div>

@@ -3,23 +3,30 @@
 pub mod calls;
 mod collections;
 pub mod cursor;
+mod duplicates;
 pub mod editor;
 pub mod explorer;
 mod filters;
 mod game;
 pub mod heading;
 mod import;
+mod job;
 pub mod notation;
+mod player;
 mod results;
 mod search;
 mod search_state;
+mod spellings;
 mod tags;
+mod upload;
 
 use kempelen_archive::view::Search;
 use leptos::prelude::*;
 
 pub use self::collections::CollectionsPage;
+pub use self::duplicates::DuplicatesPage;
 pub use self::game::GamePage;
+pub use self::player::PlayerPage;
 pub use self::search::SearchPage;
 use crate::pages::{address, counted, grouped};
 
@@ -27,6 +34,19 @@ pub const ABRIDGED: &str = "This game is too large to show whole, so some of its
 
 pub fn search_address(search: &Search) -> String {
     address("/archive", search.fields())
+}
+
+/// Quotes ask for the whole name, and not for all that it may be short for.
+fn quoted(name: &str) -> String {
+    format!("\"{name}\"")
+}
+
+fn player_address(typed: &str) -> String {
+    address("/archive/player", [("player", typed)])
+}
+
+fn duplicates_address(collection: i64) -> String {
+    format!("/archive/duplicates?collection={collection}")
 }
 
 pub fn result_text(result: &str) -> String {

@@ -1,13 +1,18 @@
 //! The list of games that a search found.
 
+use std::time::Duration;
+
 use kempelen_archive::view::{GameSummary, Search};
 use leptos::prelude::*;
 
 use super::calls::Answer;
 use super::search_state::Page;
-use super::{address, counted, grouped, or_unknown, result_text, search_address};
+use super::{address, counted, grouped, or_unknown, player_address, result_text, search_address};
+use crate::browser;
 use crate::problem::Problem;
 use crate::widgets::icon;
+
+const INDEXING_POLL: Duration = Duration::from_secs(3);
 
 const ORDERS: [(&str, &str); 6] = [
     ("", "Newest"),
@@ -23,12 +28,16 @@ pub fn list(page: Page, answer: Result<Answer, Problem>) -> AnyView {
         Ok(answer) => answer,
         Err(problem) => return view! { <p class="problem" role="alert">{problem.error}</p> }.into_any(),
     };
+    let unindexed = (found.unindexed > 0).then(|| {
+        browser::every(INDEXING_POLL, move || page.answer.refetch());
+        view! { <p class="notice" role="status">{format!("Still being indexed, and not searched yet: {}.", counted(found.unindexed, "game"))}</p> }
+    });
     if found.total == 0 {
         let advice = match search.fen.is_empty() {
             true => "No game matches. Try fewer filters.",
             false => "No game matches. The side to move and the castling rights are part of a position.",
         };
-        return view! { <p class="empty" role="status">{advice}</p> }.into_any();
+        return view! { {unindexed} <p class="empty" role="status">{advice}</p> }.into_any();
     }
     let orders =
         ORDERS.map(|(value, label)| view! { <option value=value selected=search.sort == value>{label}</option> });
@@ -36,7 +45,10 @@ pub fn list(page: Page, answer: Result<Answer, Problem>) -> AnyView {
         let target = search_address(&Search { page: to.to_string(), ..search.clone() });
         (1..=found.pages).contains(&to).then(|| view! { <a class="button" href=target>{label}</a> })
     };
+    let player = [&search.player, &search.white, &search.black].into_iter().find(|name| !name.is_empty());
     view! {
+        {unindexed}
+        {player.map(|name| view! { <a class="link" href=player_address(name)>"This player's results and openings"</a> })}
         <div class="archive-row">
             <h2 class="grow" aria-live="polite">{counted(found.total, "game")}</h2>
             <label class="field">

@@ -1,117 +1,230 @@
-//! Finds the PGN text in a plain or compressed file, by its first bytes and not by its name.
+//! Finds the games in files. A packing is known by its first bytes, and a database by its files' names.
 
 use std::{
     cell::Cell,
     fs::File,
-    io::{self, BufReader, Read, Seek, SeekFrom},
-    sync::atomic::{AtomicU64, Ordering},
+    io::{self, Read, Seek},
+    rc::Rc,
 };
 
-/// PGN packs to about a sixth, and a file of repeated games to a hundredth. Only a bomb unpacks to more than this.
-pub const MAX_RATIO: u64 = 250;
+use super::{
+    Batch, Input, Note, Options,
+    batch::Work,
+    bounds::{Bounded, Counted, invalid},
+    container::Container,
+    input::{self, Unit, extension},
+};
+use crate::{Chunks, Encoding};
 
-/// Small files are let through whatever their ratio.
-const RATIO_FREE_BYTES: u64 = 64 << 20;
+/// A `.cbv` in a zip of zips is as deep as people go.
+const MAX_DEPTH: usize = 3;
 
-/// A zip's list of files is held in memory, at several times this size. It is room for some 40,000 of them.
-const MAX_ZIP_LIST_BYTES: u64 = 4 << 20;
+/// What is read from within a zip file, besides databases. The rest are pictures, programs and the like.
+const ENTRY_EXTENSIONS: [&str; 8] = ["pgn", "txt", "", "zip", "cbv", "gz", "bz2", "zst"];
 
-/// Is called with each text and, in a zip file, its name. An error stops the reading.
-pub type Visitor<'a> = dyn FnMut(Option<&str>, &mut dyn Read) -> io::Result<()> + 'a;
+const SIGNATURE_BYTES: u64 = 8;
 
-/// Adds to `read` as it goes through the file.
-pub fn each_text(file: File, read: &AtomicU64, visit: &mut Visitor<'_>) -> io::Result<()> {
-    let most_read = Cell::new(u64::MAX);
-    let mut file = Counted { file, read, most_read: &most_read };
-    let mut signature = Vec::new();
-    file.by_ref().take(6).read_to_end(&mut signature)?;
-    let mut unpacked = 0;
-    let mut visit = |name: Option<&str>, text: &mut dyn Read| {
-        visit(name, &mut Bounded { text, unpacked: &mut unpacked, packed: read })
-    };
-    let whole = |file| signature.as_slice().chain(file);
-    match signature[..] {
-        // The second is a frame to skip, which parallel compressors put first.
-        [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
-            visit(None, &mut zstd::Decoder::new(whole(file))?)
-        }
-        [0x1F, 0x8B, ..] => visit(None, &mut flate2::read::MultiGzDecoder::new(whole(file))),
-        [b'B', b'Z', b'h', b'1'..=b'9', ..] => visit(None, &mut bzip2::read::MultiBzDecoder::new(whole(file))),
-        [b'P', b'K', 3 | 5, 4 | 6, ..] => each_zip_entry(file, &mut visit),
-        [0xFD, b'7', b'z', b'X', b'Z', 0] | [b'7', b'z', 0xBC, 0xAF, ..] | [b'R', b'a', b'r', b'!', 0x1A, ..] => {
-            Err(invalid("xz, 7z and rar files are not read: unpack it first, or use zip, gz, bz2 or zst"))
-        }
-        _ => visit(None, &mut whole(file)),
-    }
-}
-
-fn each_zip_entry(mut file: Counted<'_>, visit: &mut Visitor<'_>) -> io::Result<()> {
-    file.rewind().map_err(|_| invalid("a zip file cannot be read from a pipe"))?;
-    let broken = |error| invalid(&format!("the zip file cannot be read: {error}"));
-    let (read, most_read) = (file.read, file.most_read);
-    most_read.set(MAX_ZIP_LIST_BYTES);
-    let zip = zip::ZipArchive::new(BufReader::new(file));
-    if read.load(Ordering::Relaxed) > most_read.replace(u64::MAX) {
-        return Err(invalid("the zip file is damaged, or lists too many files: join them into fewer"));
-    }
-    let mut zip = zip.map_err(broken)?;
-    let mut found = false;
-    for index in 0..zip.len() {
-        let raw_name = String::from_utf8_lossy(zip.by_index_raw(index).map_err(broken)?.name_raw()).into_owned();
-        let name = raw_name.replace(char::is_control, " ");
-        // A Mac adds a hidden file of the same name for each real one.
-        let is_hidden = name.rsplit('/').next().is_some_and(|file| file.starts_with("._"));
-        if name.to_ascii_lowercase().ends_with(".pgn") && !is_hidden {
-            found = true;
-            visit(Some(&name), &mut zip.by_index(index).map_err(broken)?)?;
+/// `send` says whether more is wanted.
+pub(super) fn read(inputs: Vec<Input>, options: &Options, send: &mut dyn FnMut(Work, Batch) -> bool) {
+    let (bytes_read, unpacked) = Default::default();
+    let mut unpacker = Unpacker { options, send, bytes_read, unpacked, scratch_bytes: 0, is_stopped: false };
+    let names: Vec<String> = inputs.iter().map(|input| input.name.clone()).collect();
+    let mut done = 0;
+    for unit in input::units(&names) {
+        let (origin, outcome) = match unit {
+            Unit::File(at) => {
+                done += inputs[at].bytes();
+                let counter = Some(unpacker.bytes_read.clone());
+                let file = inputs[at].open().map(|file| Counted::new(file, counter));
+                (names[at].clone(), file.and_then(|file| unpacker.file(&names[at], &names[at], file, 0)))
+            }
+            Unit::Database(format, files) => {
+                let (stem, bytes) = (stem(&names[files[0]]), files.iter().map(|&at| inputs[at].bytes()).sum());
+                let origin = format!("{stem}.{}", format.needed()[0]);
+                let wanted = files.iter().filter(|&&at| format.reads(&extension(&names[at])));
+                let parts: io::Result<_> = wanted.map(|&at| Ok((extension(&names[at]), inputs[at].open()?))).collect();
+                let outcome = parts.and_then(|parts| unpacker.database(&origin, stem, format, parts, bytes));
+                done += bytes;
+                (origin, outcome)
+            }
+        };
+        unpacker.bytes_read.set(done.max(unpacker.bytes_read.get()));
+        if unpacker.report(&origin, outcome).is_err() {
+            return;
         }
     }
-    if found { Ok(()) } else { Err(invalid("the zip file holds no .pgn file")) }
 }
 
-fn invalid(message: &str) -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, message)
+pub(super) struct Unpacker<'a> {
+    pub options: &'a Options,
+    send: &'a mut dyn FnMut(Work, Batch) -> bool,
+    /// Of the inputs themselves.
+    pub bytes_read: Rc<Cell<u64>>,
+    unpacked: Rc<Cell<u64>>,
+    scratch_bytes: u64,
+    is_stopped: bool,
 }
 
-struct Counted<'a> {
-    file: File,
-    read: &'a AtomicU64,
-    most_read: &'a Cell<u64>,
-}
+impl Unpacker<'_> {
+    pub fn send(&mut self, origin: &str, work: Work, text_bytes: usize) -> io::Result<()> {
+        self.send_batch(origin, work, Batch { text_bytes, ..Batch::default() })
+    }
 
-impl Read for Counted<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.read.load(Ordering::Relaxed) > self.most_read.get() {
-            return Err(io::ErrorKind::FileTooLarge.into());
+    pub fn note(&mut self, origin: &str, note: Note) -> io::Result<()> {
+        let mut batch = Batch::default();
+        batch.left_out.skipped_files = matches!(note, Note::Skipped(_)).into();
+        batch.left_out.unreadable_files = matches!(note, Note::Unreadable(_)).into();
+        batch.notes.push(note);
+        self.send_batch(origin, Work::Nothing, batch)
+    }
+
+    fn send_batch(&mut self, origin: &str, work: Work, batch: Batch) -> io::Result<()> {
+        let batch = Batch { origin: origin.to_owned(), bytes_read: self.bytes_read.get(), ..batch };
+        self.is_stopped = self.is_stopped || !(self.send)(work, batch);
+        if self.is_stopped { Err(io::ErrorKind::Interrupted.into()) } else { Ok(()) }
+    }
+
+    /// One file's fault costs no other. This fails only if the import has been stopped.
+    fn report(&mut self, origin: &str, outcome: io::Result<()>) -> io::Result<()> {
+        outcome.or_else(|error| self.note(origin, Note::Unreadable(error.to_string())))
+    }
+
+    fn file(&mut self, origin: &str, name: &str, mut file: Counted, depth: usize) -> io::Result<()> {
+        let signature = signature(&mut file)?;
+        if !Container::starts_with(&signature) {
+            return self.stream(origin, name, &signature, &mut file);
         }
-        self.file.read(buffer).inspect(|&len| _ = self.read.fetch_add(len as u64, Ordering::Relaxed))
-    }
-}
-
-impl Seek for Counted<'_> {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.file.seek(to)
-    }
-}
-
-struct Bounded<'a> {
-    text: &'a mut dyn Read,
-    unpacked: &'a mut u64,
-    packed: &'a AtomicU64,
-}
-
-impl Read for Bounded<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if *self.unpacked > RATIO_FREE_BYTES.max(MAX_RATIO * self.packed.load(Ordering::Relaxed)) {
-            return Err(invalid(&format!(
-                "it unpacks to more than {MAX_RATIO} times its size, which no real PGN does"
-            )));
+        if depth == MAX_DEPTH {
+            return Err(invalid("it is packed within too many other files: unpack those first"));
         }
-        let len = self.text.read(buffer).map_err(|error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => invalid("the compressed file is cut off"),
-            _ => error,
-        })?;
-        *self.unpacked += len as u64;
-        Ok(len)
+        self.container(origin, &mut Container::open(file, &signature, &self.options.scratch)?, depth)
     }
+
+    fn member(
+        &mut self,
+        origin: &str,
+        name: &str,
+        (mut member, bytes): (impl Read, u64),
+        depth: usize,
+    ) -> io::Result<()> {
+        let signature = signature(&mut member)?;
+        if !Container::starts_with(&signature) {
+            return self.stream(origin, name, &signature, &mut member);
+        }
+        let file = self.spill((signature.as_slice().chain(member), bytes))?;
+        self.file(origin, name, Counted::new(file, None), depth + 1)
+    }
+
+    fn container(&mut self, origin: &str, container: &mut Container, depth: usize) -> io::Result<()> {
+        let names = container.names()?;
+        let within = |name: &str| match origin.strip_suffix(')').filter(|_| depth > 0) {
+            Some(outer) => format!("{outer}/{name})"),
+            None => format!("{origin} ({name})"),
+        };
+        for unit in input::units(&names) {
+            let (origin, outcome) = match unit {
+                Unit::File(at) if names[at].is_empty() => continue,
+                Unit::File(at) => {
+                    let (origin, name) = (within(&names[at]), &names[at]);
+                    let outcome = match input::unsupported(name) {
+                        None if ENTRY_EXTENSIONS.contains(&&*extension(name)) => {
+                            container.member(at).and_then(|member| self.member(&origin, name, member, depth))
+                        }
+                        None => self.note(&origin, Note::Skipped("files of this kind hold no games".to_owned())),
+                        Some(reason) => Err(invalid(reason)),
+                    };
+                    (origin, outcome)
+                }
+                Unit::Database(format, mut files) => {
+                    let stem = stem(&names[files[0]]);
+                    let origin = within(&format!("{stem}.{}", format.needed()[0]));
+                    files.retain(|&at| format.reads(&extension(&names[at])));
+                    let before = self.bytes_read.get();
+                    let parts: io::Result<_> = files
+                        .iter()
+                        .map(|&at| Ok((extension(&names[at]), self.spill(container.member(at)?)?)))
+                        .collect();
+                    // Unpacking is quick beside what follows, so the progress goes back and moves with the games.
+                    let bytes = self.bytes_read.replace(before) - before;
+                    let outcome = parts.and_then(|parts| self.database(&origin, stem, format, parts, bytes));
+                    self.bytes_read.set(before + bytes);
+                    (origin, outcome)
+                }
+            };
+            self.report(&origin, outcome)?;
+        }
+        Ok(())
+    }
+
+    /// Reads PGN, plain or compressed, whose first bytes have been taken already.
+    fn stream(&mut self, origin: &str, name: &str, signature: &[u8], rest: &mut dyn Read) -> io::Result<()> {
+        if let Some(reason) = input::unsupported(name) {
+            return Err(invalid(reason));
+        }
+        let whole = signature.chain(rest);
+        let text: Box<dyn Read> = match signature {
+            // The second is a frame to skip, which parallel compressors put first.
+            [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => Box::new(zstd::Decoder::new(whole)?),
+            [0x1F, 0x8B, ..] => Box::new(flate2::read::MultiGzDecoder::new(whole)),
+            [b'B', b'Z', b'h', b'1'..=b'9', ..] => Box::new(bzip2::read::MultiBzDecoder::new(whole)),
+            [0xFD, b'7', b'z', b'X', b'Z', 0, ..]
+            | [b'7', b'z', 0xBC, 0xAF, ..]
+            | [b'R', b'a', b'r', b'!', 0x1A, ..] => {
+                return Err(invalid("xz, 7z and rar files are not read: unpack it first, or use zip, gz, bz2 or zst"));
+            }
+            _ if signature.starts_with(b"Scid.s") => {
+                return Err(invalid(
+                    "this is one of a Scid database's three files: give them all, under their own names",
+                ));
+            }
+            _ => Box::new(whole),
+        };
+        let mut text = self.bounded(text);
+        let start = self::signature(&mut text)?;
+        let declared = Encoding::for_bom(&start).map(|(encoding, _)| encoding).or(self.options.encoding);
+        let (mut chunks, mut reported) = (Chunks::new(start.as_slice().chain(text), self.options.encoding), None);
+        let mut has_game = false;
+        while let Some(chunk) = chunks.next() {
+            let (chunk, encoding) = (chunk?, chunks.detected_encoding().map(|detected| declared.unwrap_or(detected)));
+            if let Some(encoding) = encoding.filter(|&encoding| reported.replace(encoding) != Some(encoding)) {
+                self.note(origin, Note::Encoding(encoding))?;
+            }
+            has_game = has_game || chunk.has_game();
+            let text_bytes = chunk.text_bytes();
+            self.send(origin, Work::Pgn(chunk), text_bytes)?;
+        }
+        match has_game {
+            true => Ok(()),
+            false if start.contains(&0) => Err(invalid("this is not PGN text: name its encoding if it is UTF-16")),
+            false => self.note(origin, Note::Skipped("no game was found".to_owned())),
+        }
+    }
+
+    fn bounded<R: Read>(&self, text: R) -> Bounded<R> {
+        Bounded { text, unpacked: self.unpacked.clone(), packed: self.bytes_read.clone() }
+    }
+
+    /// Copies a member to a file with no name.
+    fn spill(&mut self, (member, bytes): (impl Read, u64)) -> io::Result<File> {
+        self.scratch_bytes = self.scratch_bytes.saturating_add(bytes);
+        if self.scratch_bytes > self.options.most_scratch_bytes {
+            let mib = self.options.most_scratch_bytes >> 20;
+            return Err(invalid(&format!("the databases and nested files unpack to more than the limit of {mib} MiB")));
+        }
+        let mut file = tempfile::tempfile_in(&self.options.scratch)?;
+        // Reading one byte past the end is what checks a zip entry's checksum.
+        if io::copy(&mut self.bounded(member).take(bytes.saturating_add(1)), &mut file)? != bytes {
+            return Err(invalid("it is not as long as it is said to be"));
+        }
+        file.rewind().map(|()| file)
+    }
+}
+
+fn stem(name: &str) -> &str {
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+fn signature(file: &mut impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.take(SIGNATURE_BYTES).read_to_end(&mut bytes).map(|_| bytes)
 }

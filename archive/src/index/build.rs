@@ -5,20 +5,15 @@ use std::{io, path::Path};
 use foldhash::HashMap;
 
 use super::{
-    file::{Draft, Segment, span},
+    file::{Draft, Segment},
     headers::{date_number, eco_number, rating},
-    openings::Classifier,
+    openings::{CATALOGUE, write_tagged_name},
     plan::MAX_SEGMENT_GAMES,
-    positions::{self, Visits},
+    positions::{self, Structures, Visits},
+    replay::Replay,
     texts::TextsDraft,
 };
 use crate::storage::{Block, Head, MoveCode, Unreadable};
-
-/// How many plies without a name end the search for a game's opening. Of the list's 3,810 lines, 40 have a longer gap.
-const PATIENCE: usize = 12;
-
-/// A game whose tags name its opening needs only the list's name for the family, which is far cheaper to find.
-const PATIENCE_IF_TAGGED: usize = 2;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BuildError {
@@ -55,7 +50,8 @@ struct Builder {
     fens: TextsDraft,
     /// The start positions that are not the usual one, by row.
     set_ups: HashMap<usize, String>,
-    classifier: Classifier,
+    /// As they are stored.
+    moves: Vec<u8>,
     scratch: Vec<u8>,
 }
 
@@ -79,58 +75,112 @@ impl Builder {
         }
         draft.events.push(self.events.place(head.event));
         draft.fens.push(self.fens.place(head.fen.as_bytes()));
-        draft.move_starts.push(draft.moves.len() as u32);
-        draft.moves.extend_from_slice(moves);
-        self.add_opening(head, moves);
-    }
-
-    fn add_opening(&mut self, head: &Head<'_>, moves: &[u8]) {
-        let ([name, variation], eco) = (head.opening, eco_number(head.eco));
-        let patience = if name.is_empty() || eco.is_none() { PATIENCE } else { PATIENCE_IF_TAGGED };
-        let listed = head.fen.is_empty().then(|| self.classifier.classify(moves, patience)).flatten();
-        let listed_place = self.openings.place(listed.map_or("", |listed| listed.name).as_bytes());
+        draft.move_starts.push(self.moves.len() as u32 / 2);
+        self.moves.extend_from_slice(&moves[..moves.len() & !1]);
         self.scratch.clear();
-        self.scratch.extend_from_slice(name);
-        if !variation.is_empty() {
-            self.scratch.extend(b": ".iter().chain(variation));
-        }
-        self.draft.openings.push(if name.is_empty() { listed_place } else { self.openings.place(&self.scratch) });
-        self.draft.listed_openings.push(listed_place);
-        self.draft.ecos.push(eco.or_else(|| eco_number(listed?.eco.as_bytes())).unwrap_or(0));
+        write_tagged_name(head.opening, &mut self.scratch);
+        draft.tagged_openings.push(self.openings.place(&self.scratch));
+        draft.ecos.push(eco_number(head.eco).unwrap_or(0));
     }
 
     fn finish(self) -> Option<Draft> {
-        let Builder { mut draft, players, events, openings, fens, set_ups, classifier, .. } = self;
-        drop(classifier);
-        draft.move_starts.push(draft.moves.len() as u32);
+        let Builder { mut draft, players, events, openings, fens, set_ups, moves, .. } = self;
+        draft.move_starts.push(moves.len() as u32 / 2);
         draft.player_texts = players.finish();
         draft.event_texts = events.finish();
         draft.opening_texts = openings.finish();
         draft.fen_texts = fens.finish();
+        draft.pack_moves(&moves)?;
 
-        let mut visits = Visits::with_capacity(draft.moves.len() / 2 + draft.ids.len());
-        let mut materials = HashMap::<u64, Vec<u16>>::default();
-        let mut changes = Vec::new();
+        let starts = std::mem::take(&mut draft.move_starts);
+        let game = |row: usize| {
+            let start = positions::start(set_ups.get(&row).map_or("", String::as_str))?;
+            Some((start, MoveCode::all(&moves[2 * starts[row] as usize..2 * starts[row + 1] as usize])))
+        };
+        let (mut structures, mut runs, mut run_ends) =
+            (Structures::new(), Vec::with_capacity(moves.len() / 5), Vec::new());
         for row in 0..draft.ids.len() {
-            let mut replay = positions::start(set_ups.get(&row).map_or("", String::as_str))?;
-            changes.push(replay.material.0);
-            for code in MoveCode::all(span(&draft.moves, &draft.move_starts, row)) {
-                visits.add(replay.key(), row as u16, code);
-                replay.play(code);
-                changes.push(replay.material.0);
-            }
-            visits.add(replay.key(), row as u16, MoveCode::END);
-            // Material never comes back, so a game is listed once under each.
-            changes.dedup();
-            changes.drain(..).for_each(|material| materials.entry(material).or_default().push(row as u16));
+            let ((start, moves), first) = (game(row)?, runs.len());
+            survey(start, moves, &mut draft, &mut runs);
+            runs[first..].iter().for_each(|run| structures.count(run.structure, &mut draft.crowded_slots));
+            run_ends.push(runs.len());
         }
+        draft.crowded_slots.sort_unstable();
+
+        let (mut visits, mut first) = (Visits::with_capacity(moves.len() / 3), 0);
+        for (row, end) in run_ends.into_iter().enumerate() {
+            let (start, moves) = game(row)?;
+            visit(start, moves, row as u16, &runs[std::mem::replace(&mut first, end)..end], &structures, &mut visits);
+        }
+        drop(runs);
+        draft.move_starts = starts;
         visits.write(&mut draft);
-        for (material, rows) in materials {
-            draft.materials.push(material);
-            draft.material_starts.push(draft.material_rows.len() as u32);
-            draft.material_rows.extend(rows);
-        }
-        draft.material_starts.push(draft.material_rows.len() as u32);
         Some(draft)
+    }
+}
+
+/// The positions of a game that have one pawn structure.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+struct Run {
+    structure: u64,
+    first_ply: u32,
+}
+
+/// Notes the next game's opening and least material, and adds its runs.
+fn survey(mut replay: Replay, moves: impl ExactSizeIterator<Item = MoveCode>, draft: &mut Draft, runs: &mut Vec<Run>) {
+    let catalogue = &*CATALOGUE;
+    let (mut opening, mut fewest_officers) = (catalogue.number_at(replay.key()), replay.material.officers());
+    let mut last = runs.len();
+    runs.resize(last + moves.len() + 2, Run { structure: replay.structure, first_ply: 0 });
+    for (ply, code) in (1..).zip(moves) {
+        // Captures only lower the number, so it is least before a promotion or at the end.
+        if code.kind() != MoveCode::PLAIN {
+            fewest_officers = lesser(fewest_officers, replay.material.officers());
+        }
+        let before = replay.structure;
+        replay.play(code);
+        opening = catalogue.number_at(replay.key()).or(opening);
+        // Written every time and kept only if it is new, as a branch here would often be mispredicted.
+        runs[last + 1] = Run { structure: replay.structure, first_ply: ply };
+        last += usize::from(replay.structure != before);
+    }
+    runs.truncate(last + 1);
+    draft.fewest_officers.push(lesser(fewest_officers, replay.material.officers()));
+    if let Some(listed) = opening.and_then(|number| catalogue.get(number)) {
+        draft.ecos[draft.openings.len()] = listed.eco;
+    }
+    draft.openings.push(opening.unwrap_or(0));
+}
+
+fn lesser(one: [u8; 2], other: [u8; 2]) -> [u8; 2] {
+    [one[0].min(other[0]), one[1].min(other[1])]
+}
+
+/// The game is replayed only as far as its last crowded structure, which is mostly in the opening.
+fn visit(
+    mut replay: Replay,
+    mut moves: impl Iterator<Item = MoveCode>,
+    row: u16,
+    runs: &[Run],
+    structures: &Structures,
+    visits: &mut Visits,
+) {
+    let mut played = 0;
+    for (at, run) in runs.iter().enumerate() {
+        if !structures.is_crowded(run.structure) {
+            visits.add(run.structure, row, MoveCode::END);
+            continue;
+        }
+        let end = runs.get(at + 1).map_or(u32::MAX, |next| next.first_ply);
+        while played < end {
+            let next = moves.next();
+            if played >= run.first_ply {
+                visits.add(replay.key(), row, next.unwrap_or(MoveCode::END));
+            }
+            let Some(next) = next else { return };
+            replay.play(next);
+            played += 1;
+        }
     }
 }

@@ -11,9 +11,9 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::import::MAX_UNSYNCED_BYTES;
 
-/// Changes with the layout, the keys and the folding. It is written in the machine's byte order, like all numbers here,
+/// Changes with the layout, the keys, the folding and the list of openings. It is written in the machine's byte order, like all numbers here,
 /// so a file from another kind of machine is rebuilt too.
-pub const VERSION: u64 = u64::from_be_bytes(*b"KMPIDX01");
+pub const VERSION: u64 = u64::from_be_bytes(*b"KMPIDX02");
 
 /// The version and the checksum.
 const PREAMBLE_BYTES: usize = 16;
@@ -82,25 +82,29 @@ columns! {
     player_games: u32,
     events: u16,
     event_texts: u8,
-    /// The opening by the game's tags, and by its moves.
+    /// The opening's number in the catalogue, and the place of its name by the game's tags.
     openings: u16,
-    listed_openings: u16,
+    tagged_openings: u16,
     opening_texts: u8,
     fens: u16,
     fen_texts: u8,
+    /// In plies.
     move_starts: u32,
+    /// Places in `move_codes`.
     moves: u8,
+    move_codes: u16,
+    /// The least that each side has at any point, not counting pawns.
+    fewest_officers: [u8; 2],
+    /// The sorted slots of the pawn structures that many games reach.
+    crowded_slots: u32,
     /// The sorted keys of positions that many games reach. Each has a branch for every move played from it.
     common_keys: u64,
     branch_starts: u32,
     branches: Branch,
     branch_rows: u16,
-    /// The games that reach other positions, by the top bits of the key. Replaying them tells which position it was.
+    /// The games that reach other positions or structures, by the top bits of the key.
     bucket_starts: u32,
     bucket_rows: u16,
-    materials: u64,
-    material_starts: u32,
-    material_rows: u16,
 }
 
 impl Draft {

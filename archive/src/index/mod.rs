@@ -3,53 +3,60 @@
 mod build;
 mod explorer;
 mod file;
+mod folding;
 mod headers;
+mod lookalikes;
 mod material;
+mod moves;
+mod names;
 mod openings;
 mod plan;
+mod players;
 mod positions;
 mod query;
 mod ranking;
 mod replay;
+mod scan;
 mod texts;
 
-use std::{borrow::Cow, cmp::Reverse, ops::Range, sync::Arc};
-
-use foldhash::HashMap;
+use std::{borrow::Cow, ops::Range, sync::Arc};
 
 pub use self::{
     build::BuildError,
     file::Segment,
+    folding::folded,
+    names::Merges,
     openings::opening_of,
     plan::{BlockInfo, file_name, plan},
     query::{BadSearch, Query},
-    texts::folded,
 };
 use self::{
     file::Columns,
+    names::TypedName,
+    openings::CATALOGUE,
     positions::Reached,
     query::{MAX_PAGE, Sort},
     ranking::Ranking,
-    texts::{Needle, Texts},
+    texts::Texts,
 };
 use crate::{
     storage::RESULTS,
-    view::{Found, GameSummary, PlayerName},
+    view::{Found, GameSummary},
 };
 
 const PAGE_GAMES: usize = 25;
-const COMPLETIONS: usize = 10;
 
 /// The segments that a search covers, each with its collection. Counts are kept by segment, so a collection that is
 /// left out leaves no trace.
 #[derive(Clone, Default)]
 pub struct Index {
     segments: Vec<(i64, Arc<Segment>)>,
+    merges: Arc<Merges>,
 }
 
 impl FromIterator<(i64, Arc<Segment>)> for Index {
     fn from_iter<I: IntoIterator<Item = (i64, Arc<Segment>)>>(segments: I) -> Index {
-        Index { segments: segments.into_iter().collect() }
+        Index { segments: segments.into_iter().collect(), merges: Arc::default() }
     }
 }
 
@@ -58,53 +65,73 @@ impl Index {
         self.segments.iter().filter(|(collection, _)| collections.contains(collection)).cloned().collect()
     }
 
+    /// From now on a name also finds the other spellings of its player.
+    pub fn with_merges(self, merges: Merges) -> Index {
+        Index { merges: Arc::new(merges), ..self }
+    }
+
+    pub fn games(&self) -> u64 {
+        self.columns().map(|columns| columns.ids.len() as u64).sum()
+    }
+
     pub fn count(&self, query: &Query) -> u64 {
-        self.segments.iter().map(|(_, segment)| rows(&segment.columns(), query).len() as u64).sum()
+        let query = self.settled(query);
+        self.columns().map(|columns| rows(&columns, &query).len() as u64).sum()
     }
 
     /// The query's page of games, in its order.
     pub fn search(&self, query: &Query) -> Found {
+        let query = self.settled(query);
+        self.page(&query, |segment| rows(&self.segments[segment].1.columns(), &query))
+    }
+
+    fn page<'a>(&self, query: &Query, matching: impl Fn(usize) -> Cow<'a, [u16]>) -> Found {
         let end = query.page as usize * PAGE_GAMES;
-        let (total, games) = self.list(query, query.sort, end - PAGE_GAMES..end);
-        Found { total, page: query.page, pages: total.div_ceil(PAGE_GAMES as u64).min(MAX_PAGE.into()) as u32, games }
+        let (total, games) = self.list(matching, query.sort, end - PAGE_GAMES..end);
+        let pages = total.div_ceil(PAGE_GAMES as u64).min(MAX_PAGE.into()) as u32;
+        Found { total, page: query.page, pages, games, unindexed: 0 }
     }
 
     /// All matching games, in the order of their import.
     pub fn ids(&self, query: &Query) -> Vec<i64> {
-        let mut ids = Vec::new();
-        for (_, segment) in &self.segments {
-            let columns = segment.columns();
-            ids.extend(rows(&columns, query).iter().map(|&row| columns.ids[usize::from(row)]));
+        let (query, mut ids) = (self.settled(query), Vec::new());
+        for columns in self.columns() {
+            ids.extend(rows(&columns, &query).iter().map(|&row| columns.ids[usize::from(row)]));
         }
         ids.sort_unstable();
         ids
     }
 
-    /// The names that a search for the typed text would match, those with the most games first.
-    pub fn players(&self, typed: &str) -> Vec<PlayerName> {
-        let (needle, mut games) = (Needle::name(typed), HashMap::<&str, u64>::default());
-        for (_, segment) in &self.segments {
-            let columns = segment.columns();
-            let names = Texts::new(columns.player_texts);
-            for (place, _) in names.matching(&needle).into_iter().enumerate().filter(|&(_, matches)| matches) {
-                *games.entry(names.get(place as u16)).or_default() += u64::from(columns.player_games[place]);
-            }
-        }
-        let mut names: Vec<_> = games.into_iter().collect();
-        names.sort_unstable_by_key(|&(name, games)| (Reverse(games), name));
-        names.into_iter().take(COMPLETIONS).map(|(name, games)| PlayerName { name: name.to_owned(), games }).collect()
+    fn columns(&self) -> impl Iterator<Item = Columns<'_>> {
+        self.segments.iter().map(|(_, segment)| segment.columns())
     }
 
-    /// The number of matching games, and those at the given places in the order.
-    fn list(&self, query: &Query, sort: Sort, places: Range<usize>) -> (u64, Vec<GameSummary>) {
+    /// The query, with what its names mean among these games.
+    fn settled(&self, query: &Query) -> Query {
+        let mut query = query.clone();
+        query.names_mut().for_each(|name| self.settle(name));
+        query
+    }
+
+    fn settle(&self, name: &mut TypedName) {
+        name.settle(self.columns().map(|columns| Texts::new(columns.player_texts)));
+        name.add_merges(&self.merges);
+    }
+
+    /// The number of games that `matching` gives for all segments, and those at the given places in the order.
+    fn list<'a>(
+        &self,
+        matching: impl Fn(usize) -> Cow<'a, [u16]>,
+        sort: Sort,
+        places: Range<usize>,
+    ) -> (u64, Vec<GameSummary>) {
         let (mut total, mut ranking) = (0, Ranking::new(sort, places.end));
-        let mut segments: Vec<_> = self.segments.iter().enumerate().collect();
+        let mut segments: Vec<_> = self.columns().enumerate().collect();
         if ranking.prefers_late_games() {
             segments.reverse();
         }
-        for (at, (_, segment)) in segments {
-            let columns = segment.columns();
-            let rows = rows(&columns, query);
+        for (at, columns) in segments {
+            let rows = matching(at);
             total += rows.len() as u64;
             ranking.offer(at, &columns, &rows);
         }
@@ -126,20 +153,27 @@ impl Index {
             date: headers::date_text(columns.dates[row]),
             event: text(columns.event_texts, columns.events),
             eco: headers::eco_text(columns.ecos[row]),
-            opening: text(columns.opening_texts, columns.openings),
-            plies: (columns.move_starts[row + 1] - columns.move_starts[row]) / 2,
+            opening: match CATALOGUE.get(columns.openings[row]) {
+                Some(listed) => listed.name.to_owned(),
+                None => text(columns.opening_texts, columns.tagged_openings),
+            },
+            plies: columns.plies(row),
         }
     }
 }
 
 /// The matching games of one segment. For a common position alone, this reads no row.
 fn rows<'a>(columns: &Columns<'a>, query: &Query) -> Cow<'a, [u16]> {
-    let Some((_, key)) = query.position else {
+    rows_among(columns, query, || query.passes(columns))
+}
+
+fn rows_among<'a>(columns: &Columns<'a>, query: &Query, passes: impl FnOnce() -> Option<Vec<bool>>) -> Cow<'a, [u16]> {
+    let Some((_, wanted)) = &query.position else {
         let all = 0..columns.ids.len() as u16;
-        return query.passes(columns).map_or_else(|| all.clone().collect(), |passes| keep(all.clone(), &passes)).into();
+        return passes().map_or_else(|| all.clone().collect(), |passes| keep(all.clone(), &passes)).into();
     };
-    let rows = Reached::find(columns, key).rows;
-    let passes = if rows.is_empty() { None } else { query.passes(columns) };
+    let rows = Reached::find(columns, wanted).rows;
+    let passes = if rows.is_empty() { None } else { passes() };
     passes.map(|passes| keep(rows.iter().copied(), &passes).into()).unwrap_or(rows)
 }
 

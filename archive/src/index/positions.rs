@@ -1,7 +1,10 @@
 //! Which games reach a position.
 //!
-//! A position that many games reach is stored with its full key, its games and their counts. Any other costs two bytes:
-//! the game's row, in a bucket chosen by the key. A search replays the bucket's dozen games to see which are meant.
+//! A position that many games reach is stored with its full key, its games and their counts. Any other costs at most two
+//! bytes: the game's row, in a bucket chosen by a key. A search replays the bucket's games to see which are meant.
+//!
+//! That key is the position's only while its pawn structure is a crowded one. Later in a game it is the structure's, so
+//! one entry stands for all the moves between two changes of the pawns.
 
 use std::{borrow::Cow, sync::LazyLock};
 
@@ -14,8 +17,14 @@ use super::{
 };
 use crate::storage::{MoveCode, start_position};
 
-/// From this many games in a segment, stored counts are worth their room.
-const COMMON_GAMES: usize = 16;
+/// From this many games in a segment, stored counts are worth their room. No structure with an entry has so many.
+const COMMON_GAMES: usize = CROWDED_GAMES as usize;
+
+/// From this many games in a segment, a structure's positions are listed singly. It bounds the games that a search replays.
+const CROWDED_GAMES: u8 = 16;
+
+/// Structures are counted by this many top bits. Those that share a slot with a crowded one only cost more room.
+const SLOT_BITS: u32 = 19;
 
 /// Visits are first parted by this many top bits, so that each part can be sorted within the processor's cache.
 const PART_BITS: u32 = 8;
@@ -31,6 +40,35 @@ pub fn start(fen: &str) -> Option<Replay> {
     }
     // These rules accept the castling rights of standard chess too.
     start_position(fen, CastlingMode::Chess960).map(|position| Replay::new(&position))
+}
+
+pub fn replay_of(columns: &Columns<'_>, row: usize) -> Option<Replay> {
+    start(Texts::new(columns.fen_texts).get(columns.fens[row]))
+}
+
+fn slot(structure: u64) -> u32 {
+    (structure >> (64 - SLOT_BITS)) as u32
+}
+
+/// How many of a segment's games reach each pawn structure.
+pub struct Structures(Vec<u8>);
+
+impl Structures {
+    pub fn new() -> Structures {
+        Structures(vec![0; 1 << SLOT_BITS])
+    }
+
+    pub fn count(&mut self, structure: u64, crowded_slots: &mut Vec<u32>) {
+        let games = &mut self.0[slot(structure) as usize];
+        *games = games.saturating_add(1);
+        if *games == CROWDED_GAMES {
+            crowded_slots.push(slot(structure));
+        }
+    }
+
+    pub fn is_crowded(&self, structure: u64) -> bool {
+        self.0[slot(structure) as usize] >= CROWDED_GAMES
+    }
 }
 
 impl Branch {
@@ -57,7 +95,7 @@ struct Visit {
     next: u16,
 }
 
-/// Every position of every game of a segment that is being built.
+/// The positions and structures of every game of a segment that is being built.
 pub struct Visits(Vec<Vec<Visit>>);
 
 impl Visits {
@@ -129,21 +167,23 @@ pub struct Reached<'a> {
 }
 
 impl<'a> Reached<'a> {
-    pub fn find(columns: &Columns<'a>, key: u64) -> Reached<'a> {
+    pub fn find(columns: &Columns<'a>, wanted: &Replay) -> Reached<'a> {
+        let key = wanted.key();
         if let Ok(place) = columns.common_keys.binary_search(&key) {
             let branches = span(columns.branches, columns.branch_starts, place);
             let rows =
                 &columns.branch_rows[branches[0].first_row as usize..][..branches.iter().map(Branch::games).sum()];
             return Reached { branches: branches.into(), rows: rows.into() };
         }
-        let bucket = key >> (64 - (columns.bucket_starts.len() - 1).ilog2());
+        let is_crowded = columns.crowded_slots.binary_search(&slot(wanted.structure)).is_ok();
+        let bucket =
+            (if is_crowded { key } else { wanted.structure }) >> (64 - (columns.bucket_starts.len() - 1).ilog2());
         let mut rows = span(columns.bucket_rows, columns.bucket_starts, bucket as usize).to_vec();
         rows.sort_unstable();
         rows.dedup();
-        let (fens, mut branches) = (Texts::new(columns.fen_texts), Vec::new());
+        let mut branches = Vec::new();
         rows.retain(|&row| {
-            let moves = span(columns.moves, columns.move_starts, row.into());
-            let next = start(fens.get(columns.fens[usize::from(row)])).and_then(|start| move_from(key, start, moves));
+            let next = move_from(wanted, columns, row.into());
             branches
                 .extend(next.map(|next| Branch::of(next.0, [row].into_iter(), columns.results, columns.mean_ratings)));
             next.is_some()
@@ -163,12 +203,16 @@ impl<'a> Reached<'a> {
 }
 
 /// What a game plays when it first reaches the position, if it does.
-fn move_from(key: u64, mut replay: Replay, moves: &[u8]) -> Option<MoveCode> {
-    for code in MoveCode::all(moves) {
+fn move_from(wanted: &Replay, columns: &Columns<'_>, row: usize) -> Option<MoveCode> {
+    let (mut replay, key) = (replay_of(columns, row)?, wanted.key());
+    for code in columns.moves_of(row) {
         if replay.key() == key {
             return Some(code);
         }
         replay.play(code);
+        if replay.men < wanted.men {
+            return None;
+        }
     }
     (replay.key() == key).then_some(MoveCode::END)
 }

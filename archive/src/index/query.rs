@@ -5,11 +5,14 @@ use std::ops::RangeInclusive;
 use shakmaty::{Chess, Outcome};
 
 use super::{
-    file::{Columns, span},
+    file::Columns,
     headers::{eco_number, number, pack_date},
-    material::Pattern,
+    material::Balance,
+    names::TypedName,
+    openings::CATALOGUE,
     replay::Replay,
-    texts::{Needle, Texts},
+    scan::{self, Pattern},
+    texts::{Texts, Words},
 };
 use crate::{read_position, storage::RESULTS, view::Search};
 
@@ -36,7 +39,7 @@ pub enum Sort {
 
 #[derive(Clone)]
 pub struct Query {
-    pub(super) position: Option<(Chess, u64)>,
+    pub(super) position: Option<(Chess, Replay)>,
     pub(super) sort: Sort,
     pub(super) page: u32,
     conditions: Vec<Condition>,
@@ -44,17 +47,23 @@ pub struct Query {
 
 #[derive(Clone)]
 enum Condition {
-    Player(Needle),
-    Pairing(Needle, Needle),
-    White(Needle),
-    Black(Needle),
-    Event(Needle),
-    Opening(Needle),
+    Player(TypedName),
+    Pairing(TypedName, TypedName),
+    White(TypedName),
+    Black(TypedName),
+    Event(Words),
+    /// The catalogue's openings that the words name, if any. Otherwise they are looked for in the tags.
+    Opening(Option<Vec<bool>>, Words),
     Dates(RangeInclusive<u32>),
     Ratings(RangeInclusive<u16>),
     Ecos(RangeInclusive<u16>),
     Result(u8),
-    Material(Pattern),
+    /// Any of these.
+    Shows(Vec<Pattern>),
+}
+
+fn filled(text: &str) -> Option<&str> {
+    Some(text.trim()).filter(|text| !text.is_empty())
 }
 
 /// `None` for an empty field.
@@ -75,25 +84,25 @@ impl Query {
         if let Some((name, _)) = search.fields().find(|(_, value)| value.len() > MAX_FIELD_BYTES) {
             return Err(BadSearch(format!("The search's {name} is longer than {MAX_FIELD_BYTES} bytes.")));
         }
-        let text = |text: &str, needle: fn(&str) -> Needle| (!text.trim().is_empty()).then(|| needle(text.trim()));
-        let players = match (text(&search.player, Needle::name), text(&search.opponent, Needle::name)) {
+        let name = |text| filled(text).map(TypedName::new);
+        let players = match (name(&search.player), name(&search.opponent)) {
             (Some(player), Some(opponent)) => Some(Condition::Pairing(player, opponent)),
             (player, opponent) => player.or(opponent).map(Condition::Player),
         };
         let date = |text, rest| field(text, "a date such as 2021, 2021-03 or 2021-03-07", |text| date(text, rest));
         let rating = |text| field(text, "a rating", |text| Some(number(text.as_bytes())? as u16));
-        let material = field(&search.material, "a balance of material such as KRPvKR or KQ*vKRR*", Pattern::parse)?;
         let conditions = [
             players,
-            text(&search.white, Needle::name).map(Condition::White),
-            text(&search.black, Needle::name).map(Condition::Black),
-            text(&search.event, Needle::words).map(Condition::Event),
-            text(&search.opening, Needle::words).map(Condition::Opening),
+            name(&search.white).map(Condition::White),
+            name(&search.black).map(Condition::Black),
+            filled(&search.event).map(Words::new).map(Condition::Event),
+            filled(&search.opening).map(|typed| Condition::Opening(CATALOGUE.named(typed), Words::new(typed))),
             between(date(&search.from, [0, 0])?, date(&search.to, [12, 31])?, u32::MAX).map(Condition::Dates),
             between(rating(&search.min_rating)?, rating(&search.max_rating)?, u16::MAX).map(Condition::Ratings),
             field(&search.eco, "an ECO code or range such as B90, B9 or B90-B99", ecos)?.map(Condition::Ecos),
             field(&search.result, "a result: 1-0, 0-1, 1/2-1/2 or *", result)?.map(Condition::Result),
-            material.map(Condition::Material),
+            // It is the slowest, so it comes last and looks only at the games that are left.
+            patterns(search)?.map(Condition::Shows),
         ];
         let pages = format!("a page from 1 to {MAX_PAGE}");
         let page = field(&search.page, &pages, |text| text.parse().ok().filter(|page| (1..=MAX_PAGE).contains(page)))?;
@@ -102,11 +111,27 @@ impl Query {
             (!search.fen.trim().is_empty()).then(|| read_position(&search.fen.replace('_', " "))).transpose();
         let position = position.map_err(|reason| BadSearch(format!("The position cannot be used: {reason}.")))?;
         Ok(Query {
-            position: position.map(with_key),
+            position: position.map(with_replay),
             sort: sort.unwrap_or(Sort::Newest),
             page: page.unwrap_or(1),
             conditions: conditions.into_iter().flatten().collect(),
         })
+    }
+
+    pub(super) fn names_mut(&mut self) -> impl Iterator<Item = &mut TypedName> {
+        self.conditions.iter_mut().flat_map(|condition| match condition {
+            Condition::Player(name) | Condition::White(name) | Condition::Black(name) => vec![name],
+            Condition::Pairing(player, opponent) => vec![player, opponent],
+            _ => Vec::new(),
+        })
+    }
+
+    /// The name that was given for a player on either side.
+    pub(super) fn player(&self) -> Option<&TypedName> {
+        match self.conditions.first()? {
+            Condition::Player(name) | Condition::Pairing(name, _) => Some(name),
+            _ => None,
+        }
     }
 
     /// For each row, whether it meets all conditions but the position. `None` if there are no others.
@@ -117,16 +142,27 @@ impl Query {
     }
 }
 
-pub(super) fn with_key(position: Chess) -> (Chess, u64) {
-    let key = Replay::new(&position).key();
-    (position, key)
+pub(super) fn with_replay(position: Chess) -> (Chess, Replay) {
+    let replay = Replay::new(&position);
+    (position, replay)
+}
+
+fn patterns(search: &Search) -> Result<Option<Vec<Pattern>>, BadSearch> {
+    let balance = field(&search.material, "a balance of material such as KRPvKR or KQ*vKRR*", Balance::parse)?;
+    let rule = "a list of pieces on squares such as Nd5 pd6, with capitals for White";
+    let pieces = field(&search.pieces, rule, scan::parse_pieces)?;
+    let is_either =
+        field(&search.colours, "\"either\"", |text| text.eq_ignore_ascii_case("either").then_some(()))?.is_some();
+    let pattern =
+        (balance.is_some() || pieces.is_some()).then(|| Pattern { balance, pieces: pieces.unwrap_or_default() });
+    Ok(pattern.map(|pattern| is_either.then(|| pattern.with_colours_swapped()).into_iter().chain([pattern]).collect()))
 }
 
 impl Condition {
     fn narrow(&self, passes: &mut [bool], columns: &Columns<'_>) {
-        let players = |needle| Texts::new(columns.player_texts).matching(needle);
+        let players = |name: &TypedName| name.among(&Texts::new(columns.player_texts));
         match self {
-            Condition::Player(needle) => either(passes, [columns.whites, columns.blacks], &players(needle)),
+            Condition::Player(name) => either(passes, [columns.whites, columns.blacks], &players(name)),
             Condition::Pairing(player, opponent) => {
                 let (player, opponent) = (players(player), players(opponent));
                 for ((passes, &white), &black) in passes.iter_mut().zip(columns.whites).zip(columns.blacks) {
@@ -134,14 +170,17 @@ impl Condition {
                     *passes &= player[white] & opponent[black] | player[black] & opponent[white];
                 }
             }
-            Condition::White(needle) => among(passes, columns.whites, &players(needle)),
-            Condition::Black(needle) => among(passes, columns.blacks, &players(needle)),
-            Condition::Event(needle) => {
-                among(passes, columns.events, &Texts::new(columns.event_texts).matching(needle))
-            }
-            Condition::Opening(needle) => {
-                let names = Texts::new(columns.opening_texts).matching(needle);
-                either(passes, [columns.openings, columns.listed_openings], &names);
+            Condition::White(name) => among(passes, columns.whites, &players(name)),
+            Condition::Black(name) => among(passes, columns.blacks, &players(name)),
+            Condition::Event(words) => among(passes, columns.events, &words.among(&Texts::new(columns.event_texts))),
+            Condition::Opening(listed, words) => {
+                let tagged = words.among(&Texts::new(columns.opening_texts));
+                for ((passes, &number), &tag) in passes.iter_mut().zip(columns.openings).zip(columns.tagged_openings) {
+                    *passes &= match listed {
+                        Some(listed) if number > 0 => listed[usize::from(number)],
+                        _ => tagged[usize::from(tag)],
+                    };
+                }
             }
             Condition::Dates(dates) => within(passes, columns.dates, dates),
             Condition::Ratings(ratings) => {
@@ -150,14 +189,10 @@ impl Condition {
             }
             Condition::Ecos(ecos) => within(passes, columns.ecos, ecos),
             Condition::Result(result) => within(passes, columns.results, &(*result..=*result)),
-            Condition::Material(pattern) => {
-                let mut reached = vec![false; passes.len()];
-                for (place, _) in columns.materials.iter().enumerate().filter(|&(_, &material)| pattern.fits(material))
-                {
-                    let rows = span(columns.material_rows, columns.material_starts, place);
-                    rows.iter().for_each(|&row| reached[usize::from(row)] = true);
+            Condition::Shows(patterns) => {
+                for (row, passes) in passes.iter_mut().enumerate().filter(|(_, passes)| **passes) {
+                    *passes = scan::is_shown(patterns, columns, row);
                 }
-                within(passes, &reached, &(true..=true));
             }
         }
     }

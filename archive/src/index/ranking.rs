@@ -29,7 +29,7 @@ impl Ranking {
     pub fn offer(&mut self, segment: usize, columns: &Columns<'_>, rows: &[u16]) {
         let id = |row: usize| columns.ids[row] as u64;
         let by = |value: u32, row| u64::from(value) << ID_BITS | id(row);
-        let length = |row: usize| columns.move_starts[row + 1] - columns.move_starts[row];
+        let length = |row: usize| columns.plies(row);
         match self.sort {
             Sort::Newest => self.offer_by(segment, rows, |row| by(columns.dates[row], row)),
             // Games without a date come last in both directions.

@@ -1,4 +1,4 @@
-//! A board that replays stored moves in a few nanoseconds each, and keeps the keys of its position and material.
+//! A board that replays stored moves in a few nanoseconds each, and keeps the keys of its position, pawns and material.
 
 use shakmaty::{Bitboard, CastlingMode, Chess, Color, Piece, Position, Role, Setup, Square};
 
@@ -6,7 +6,7 @@ use super::material::Material;
 use crate::{game::playable, storage::MoveCode};
 
 /// A piece is its role's number, plus this for Black. Zero is an empty square.
-const BLACK: u8 = 8;
+pub const BLACK: u8 = 8;
 const PAWN: u8 = Role::Pawn as u8;
 const KING: u8 = Role::King as u8;
 
@@ -29,12 +29,19 @@ static KEYS: [[u64; 64]; 16] = {
     keys
 };
 
+fn pawn_mask(piece: u8) -> u64 {
+    u64::from(piece & 7 == PAWN).wrapping_neg()
+}
+
 /// Two positions have the same key when the rules call them the same: pieces, turn, castling rights, and a capture
 /// en passant that is legal.
 #[derive(Clone)]
 pub struct Replay {
     squares: [u8; 64],
     key: u64,
+    /// The key of the pawns alone. They never come back to a structure that they have left.
+    pub structure: u64,
+    pub men: u8,
     en_passant_key: u64,
     castling_rooks: u64,
     pub material: Material,
@@ -45,6 +52,8 @@ impl Replay {
         let mut replay = Replay {
             squares: [0; 64],
             key: position.turn().fold_wb(0, BLACK_TO_MOVE),
+            structure: 0,
+            men: position.board().occupied().count() as u8,
             en_passant_key: position.legal_ep_square().map_or(0, |square| KEYS[EN_PASSANT][usize::from(square)]),
             castling_rooks: position.castles().castling_rights().0,
             material: Material::default(),
@@ -64,21 +73,31 @@ impl Replay {
         self.key ^ self.en_passant_key
     }
 
+    pub fn piece_at(&self, square: u8) -> u8 {
+        self.squares[usize::from(square & 63)]
+    }
+
     /// The move must be legal.
     #[inline(always)]
     pub fn play(&mut self, code: MoveCode) {
-        self.key ^= BLACK_TO_MOVE;
         self.en_passant_key = 0;
-        if code == MoveCode::NULL {
-            return;
-        }
         let (from, to) = (code.origin(), code.target());
-        let (piece, victim) = (self.lift(from), self.lift(to));
+        let (piece, victim) = (self.squares[from], self.squares[to]);
         if code.kind() == MoveCode::PLAIN {
-            self.put(to, piece);
+            // Each key is written once, since a write to memory delays the next read of it.
+            let moved = KEYS[usize::from(piece & 15)][from] ^ KEYS[usize::from(piece & 15)][to];
+            let taken = KEYS[usize::from(victim & 15)][to];
+            self.key ^= moved ^ taken ^ BLACK_TO_MOVE;
+            self.structure ^= moved & pawn_mask(piece) ^ taken & pawn_mask(victim);
+            (self.squares[from], self.squares[to]) = (0, piece);
             self.material.remove(victim);
+            self.men = self.men.wrapping_sub(u8::from(victim != 0));
         } else {
-            self.finish_special(code, piece, victim);
+            self.key ^= BLACK_TO_MOVE;
+            if code == MoveCode::NULL {
+                return;
+            }
+            self.play_special(code);
         }
         let home_rank = if piece & BLACK == 0 { 0xFF } else { 0xFF << 56 };
         let touched = 1 << from | 1 << to | if piece & 7 == KING { home_rank } else { 0 };
@@ -86,16 +105,29 @@ impl Replay {
             self.key ^= KEYS[CASTLING][usize::from(rook)];
         }
         self.castling_rooks &= !touched;
-        let has_neighbour =
-            (self.squares[(to + 63) & 63] == piece ^ BLACK) | (self.squares[(to + 1) & 63] == piece ^ BLACK);
-        if (piece & 7 == PAWN) & (from ^ to == 16) & has_neighbour {
+        // Neighbours are looked at in one word, so that only a real chance of a capture costs a branch.
+        let beside = |square: usize| self.squares[square & 63] ^ piece ^ BLACK;
+        let misfit = beside(to + 63).min(beside(to + 1)) | (piece & 7 ^ PAWN) | (from ^ to ^ 16) as u8;
+        if misfit == 0 {
             self.offer_en_passant((from + to) / 2, piece);
         }
     }
 
+    /// Moves the pieces and counts the material, and leaves the keys as they are. It is several times as fast.
+    #[inline(always)]
+    pub fn move_pieces(&mut self, code: MoveCode) {
+        if code.kind() == MoveCode::PLAIN {
+            let piece = std::mem::take(&mut self.squares[code.origin()]);
+            self.material.remove(std::mem::replace(&mut self.squares[code.target()], piece));
+        } else if code != MoveCode::NULL {
+            self.play_special(code);
+        }
+    }
+
     #[cold]
-    fn finish_special(&mut self, code: MoveCode, piece: u8, victim: u8) {
+    fn play_special(&mut self, code: MoveCode) {
         let (from, to) = (code.origin(), code.target());
+        let (piece, victim) = (self.lift(from), self.lift(to));
         match code.kind() {
             MoveCode::CASTLE => {
                 let (king_file, rook_file) = if to > from { (6, 5) } else { (2, 3) };
@@ -105,9 +137,11 @@ impl Replay {
             MoveCode::EN_PASSANT => {
                 let pawn = self.lift(from & 56 | to & 7);
                 self.material.remove(pawn);
+                self.men = self.men.wrapping_sub(u8::from(pawn != 0));
                 self.put(to, piece);
             }
             role => {
+                self.men = self.men.wrapping_sub(u8::from(victim != 0));
                 self.material.remove(victim);
                 self.material.remove(piece);
                 self.material.add(piece & BLACK | role);
@@ -116,7 +150,7 @@ impl Replay {
         }
     }
 
-    /// Rare enough to leave pins and checks to the full rules.
+    /// A pawn has just passed this square, beside an enemy pawn. Pins and checks are left to the full rules.
     #[cold]
     fn offer_en_passant(&mut self, passed: usize, pawn: u8) {
         let mut setup = Setup::empty();
@@ -133,15 +167,22 @@ impl Replay {
     }
 
     #[inline(always)]
+    fn toggle(&mut self, piece: u8, square: usize) {
+        let key = KEYS[usize::from(piece & 15)][square];
+        self.key ^= key;
+        self.structure ^= key & pawn_mask(piece);
+    }
+
+    #[inline(always)]
     fn lift(&mut self, square: usize) -> u8 {
         let piece = std::mem::take(&mut self.squares[square]);
-        self.key ^= KEYS[usize::from(piece & 15)][square];
+        self.toggle(piece, square);
         piece
     }
 
     #[inline(always)]
     fn put(&mut self, square: usize, piece: u8) {
         self.squares[square] = piece;
-        self.key ^= KEYS[usize::from(piece & 15)][square];
+        self.toggle(piece, square);
     }
 }

@@ -1,74 +1,55 @@
 //! Tables of names, kept both as written and folded for searching.
 
 use foldhash::HashMap;
-use memchr::memmem;
+
+use super::folding::{after, begins, fold, fold_into, is_gap, opening_bits, plain, signature, words};
 
 /// Only this much of a tag is listed and searched, which bounds a table. No real name comes near it.
 const MAX_BYTES: usize = 255;
 
-/// Lower-case ASCII words, each after a space: `Đurić, Stefan` becomes ` duric stefan`.
-fn fold(text: &str, out: &mut Vec<u8>) {
-    let mut in_word = false;
-    for byte in deunicode::deunicode_with_tofu_cow(text, " ").bytes().filter(|&byte| byte != b'\'') {
-        if byte.is_ascii_alphanumeric() {
-            if !in_word {
-                out.push(b' ');
-            }
-            out.push(byte.to_ascii_lowercase());
-        }
-        in_word = byte.is_ascii_alphanumeric();
-    }
+/// What stands between quotes, which ask for the whole text.
+pub fn unquoted(typed: &str) -> Option<&str> {
+    typed.strip_prefix(['"', '“', '„'])?.strip_suffix(['"', '”', '“'])
 }
 
-/// The text without case, accents or punctuation.
-pub fn folded(text: &str) -> String {
-    let mut bytes = Vec::new();
-    fold(text, &mut bytes);
-    String::from_utf8_lossy(bytes.trim_ascii_start()).into_owned()
-}
-
-/// Matches a text if all parts of any one alternative are in its folded form, which is `\n word word \n`.
+/// Matches a text if each typed word begins some word of it.
 #[derive(Clone, Debug)]
-pub struct Needle(Vec<Vec<String>>);
+pub struct Words {
+    folded: Vec<u8>,
+    is_whole: bool,
+}
 
-impl Needle {
-    /// Matches from the start of a word. `Magnus Carlsen` also finds `Carlsen, Magnus` and `Carlsen,M`.
-    pub fn name(typed: &str) -> Needle {
-        Needle::whole(typed).unwrap_or_else(|| {
-            let name = folded(typed);
-            let mut forms = vec![format!(" {name}")];
-            if let Some((given, family)) =
-                name.rsplit_once(' ').filter(|(_, family)| family.len() > 1 && !typed.contains(','))
-            {
-                forms.push(format!(" {family} {given}"));
-                forms.push(format!("\n {family} {} \n", &given[..1]));
-            }
-            Needle(forms.into_iter().map(|form| vec![form]).collect())
-        })
+impl Words {
+    pub fn new(typed: &str) -> Words {
+        Words { folded: fold(typed), is_whole: unquoted(typed).is_some() }
     }
 
-    /// Matches if each typed word begins some word of the text.
-    pub fn words(typed: &str) -> Needle {
-        let words = |text: &str| text.split(' ').map(|word| format!(" {word}")).collect();
-        // The list of openings has the American spelling, and many files the British.
-        let spellings = [folded(typed).replace("defence", "defense"), folded(typed).replace("defense", "defence")];
-        Needle::whole(typed).unwrap_or_else(|| Needle(spellings.iter().map(|text| words(text)).collect()))
-    }
-
-    /// Quotes ask for the whole text. What has no letters or digits matches nothing.
-    fn whole(typed: &str) -> Option<Needle> {
-        let text = folded(typed);
-        if text.is_empty() {
-            return Some(Needle(Vec::new()));
+    /// What has no letters or digits matches nothing.
+    pub fn matches(&self, text: &[u8]) -> bool {
+        let from_each_word = (0..text.len()).filter(|&at| at == 0 || is_gap(text[at - 1])).map(|at| &text[at..]);
+        // One typed word may stand for several, as in `carokann`, but then for whole ones.
+        let fits = |rest: &[u8], word| {
+            words(rest).next().is_some_and(|first| begins(first, word))
+                || after(rest, word).is_some_and(|left| left.first().is_none_or(|&next| is_gap(next)))
+        };
+        match self.folded[..] {
+            [] => false,
+            _ if self.is_whole => plain(text).eq(plain(&self.folded)),
+            _ => words(&self.folded).all(|word| from_each_word.clone().any(|rest| fits(rest, word))),
         }
-        (typed.starts_with(['"', '“']) && typed.ends_with(['"', '”']))
-            .then(|| Needle(vec![vec![format!("\n {text} \n")]]))
+    }
+
+    /// For each place, whether its text matches.
+    pub fn among(&self, texts: &Texts<'_>) -> Vec<bool> {
+        let longest = words(&self.folded).max_by_key(|word| word.len()).filter(|word| word.len() > 1);
+        texts.matching(longest.map(opening_bits), |text| self.matches(text))
     }
 }
 
 #[derive(Default)]
 pub struct TextsDraft {
     places: HashMap<Box<[u8]>, u16>,
+    signatures: Vec<u64>,
     ends: Vec<[u32; 2]>,
     written: Vec<u8>,
     folded: Vec<u8>,
@@ -80,24 +61,25 @@ impl TextsDraft {
         if let Some(&place) = self.places.get(text) {
             return place;
         }
-        let place = self.ends.len() as u16;
+        let (place, start) = (self.ends.len() as u16, self.folded.len());
         let clipped = text[..text.len().min(MAX_BYTES)].utf8_chunks().next().map_or("", |chunk| chunk.valid());
         self.places.insert(text.into(), place);
         self.written.extend_from_slice(clipped.as_bytes());
-        self.folded.push(b'\n');
-        fold(clipped, &mut self.folded);
-        self.folded.extend_from_slice(b" \n");
+        fold_into(clipped, &mut self.folded);
+        self.signatures.push(signature(&self.folded[start..]));
         self.ends.push([self.written.len() as u32, self.folded.len() as u32]);
         place
     }
 
     pub fn finish(self) -> Vec<u8> {
-        let count = (self.ends.len() as u32).to_ne_bytes();
-        [&count, bytemuck::cast_slice(&self.ends), &self.written, &self.folded].concat()
+        let count = (self.ends.len() as u64).to_ne_bytes();
+        let numbers = [bytemuck::cast_slice(&self.signatures), bytemuck::cast_slice(&self.ends)];
+        [&count, numbers[0], numbers[1], &self.written, &self.folded].concat()
     }
 }
 
 pub struct Texts<'a> {
+    signatures: &'a [u64],
     ends: &'a [[u32; 2]],
     written: &'a [u8],
     folded: &'a [u8],
@@ -105,11 +87,13 @@ pub struct Texts<'a> {
 
 impl<'a> Texts<'a> {
     pub fn new(column: &'a [u8]) -> Texts<'a> {
-        let (count, rest) = column.split_at(4);
-        let (ends, rest) = rest.split_at(8 * *bytemuck::from_bytes::<u32>(count) as usize);
+        let (count, rest) = column.split_at(8);
+        let count = *bytemuck::from_bytes::<u64>(count) as usize;
+        let (signatures, rest) = rest.split_at(8 * count);
+        let (ends, rest) = rest.split_at(8 * count);
         let ends: &[[u32; 2]] = bytemuck::cast_slice(ends);
         let (written, folded) = rest.split_at(ends.last().map_or(0, |[end, _]| *end as usize));
-        Texts { ends, written, folded }
+        Texts { signatures: bytemuck::cast_slice(signatures), ends, written, folded }
     }
 
     fn span(&self, place: usize, form: usize) -> std::ops::Range<usize> {
@@ -117,19 +101,24 @@ impl<'a> Texts<'a> {
     }
 
     pub fn get(&self, place: u16) -> &'a str {
-        str::from_utf8(&self.written[self.span(place.into(), 0)]).unwrap_or_default()
+        str::from_utf8(self.written(place.into())).unwrap_or_default()
     }
 
-    /// For each place, whether its text matches.
-    pub fn matching(&self, needle: &Needle) -> Vec<bool> {
-        let mut matches = vec![false; self.ends.len()];
-        for (first, others) in needle.0.iter().filter_map(|parts| parts.split_first()) {
-            for at in memmem::find_iter(self.folded, first) {
-                let place = self.ends.partition_point(|&[_, end]| end as usize <= at);
-                let text = &self.folded[self.span(place, 1)];
-                matches[place] |= others.iter().all(|part| memmem::find(text, part.as_bytes()).is_some());
-            }
-        }
-        matches
+    pub fn written(&self, place: usize) -> &'a [u8] {
+        &self.written[self.span(place, 0)]
+    }
+
+    pub fn folded(&self, place: usize) -> &'a [u8] {
+        &self.folded[self.span(place, 1)]
+    }
+
+    /// For each place, whether its folded text matches. Given `bits`, only texts with one of them are tried.
+    pub fn matching(&self, bits: Option<u64>, matches: impl Fn(&[u8]) -> bool) -> Vec<bool> {
+        let may_match = |signature: u64| bits.is_none_or(|bits| signature & bits != 0);
+        self.signatures
+            .iter()
+            .enumerate()
+            .map(|(place, &signature)| may_match(signature) && matches(self.folded(place)))
+            .collect()
     }
 }

@@ -10,7 +10,7 @@ use std::{
 use crate::{Eval, Ply, Score};
 
 /// Moves a comment's clock and evaluation into the ply. Whatever they cannot hold exactly stays in the text.
-pub(super) fn read_comment(text: &str, ply: &mut Ply) {
+pub(crate) fn read_comment(text: &str, ply: &mut Ply) {
     let (mut kept_from, mut rest) = (0, text.as_bytes());
     while let Some((_, from_open)) = split(rest, b'[')
         && let Some((command, after)) = split(from_open, b']')

@@ -17,6 +17,9 @@ const MONTHS: [&str; 12] = [
     "december",
 ];
 
+/// Outside these, a year is a slip of the finger.
+const YEARS: std::ops::Range<u16> = 1400..2200;
+
 /// The parts of a date that are certain.
 #[derive(Default)]
 pub(super) struct Date {
@@ -90,6 +93,19 @@ fn part(word: &str) -> Part {
             .zip(MONTHS)
             .find(|(_, name)| word.len() >= 3 && name.starts_with(&word))
             .map_or(Part::Other, |(month, _)| Part::MonthName(month)),
+    }
+}
+
+impl Date {
+    /// Whether all of the text was understood, and the calendar has such a day.
+    pub fn exists(&self) -> bool {
+        let is_leap = |year: u16| year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
+        let days = match self.month {
+            Some(2) => 28 + u16::from(self.year.is_none_or(is_leap)),
+            Some(4 | 6 | 9 | 11) => 30,
+            _ => 31,
+        };
+        self.is_faithful && self.day.is_none_or(|day| day <= days) && self.year.is_none_or(|year| YEARS.contains(&year))
     }
 }
 

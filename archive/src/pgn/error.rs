@@ -1,6 +1,6 @@
-//! Why a game or a file could not be read.
+//! Why a file, a game or a part of one could not be read.
 
-use std::io;
+use std::{io, ops::Range};
 
 use serde::{Deserialize, Serialize};
 
@@ -74,6 +74,28 @@ pub enum Cause {
     #[error("variations are nested deeper than the limit of {MAX_NESTING}")]
     TooDeep,
 }
+
+/// Text that could not be read as what it seemed to be. Its game was kept, with the text as a comment.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}, at \"{token}\": {kind}")]
+pub struct Omission {
+    pub line: u64,
+    pub token: String,
+    pub kind: Omitted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Omitted {
+    #[error("this is not a tag, and is kept as a comment")]
+    Tag,
+    #[error("the side line cannot be played from here on, so the rest of it is kept as a comment")]
+    SideLine,
+    #[error("a king put in the centre shows the result on an electronic board, so this is kept as a comment")]
+    KingsInCentre,
+}
+
+/// What was omitted, with its place in a chunk's text.
+pub(super) type Omissions = Vec<(Range<usize>, Omitted)>;
 
 /// A cause with its place in a chunk's text.
 #[derive(Debug)]

@@ -6,8 +6,7 @@ use memchr::memchr;
 use shakmaty::Outcome;
 
 use super::{
-    date,
-    error::{Cause, Fault},
+    error::{Cause, Fault, Omissions, Omitted},
     lexer::{Lexer, Token},
     notation::looks_like_move,
     result,
@@ -41,6 +40,8 @@ pub(super) struct Header<'a> {
     pub comment: String,
     /// The first fault. Reading goes on after it, so that the remaining tags do not pass for another game.
     pub fault: Option<Fault>,
+    /// The lines that are no tags, and have joined the comment.
+    pub omissions: Omissions,
     known: [Option<Placed<'a>>; KNOWN_NAMES.len()],
 }
 
@@ -67,6 +68,12 @@ pub(super) fn lacks_bracket(lexer: Lexer<'_>) -> bool {
     })
 }
 
+/// Whether the lexer is at a tag of the roster that has lost its quotes. Any other name may be a title's first word.
+pub(super) fn lacks_quotes(lexer: Lexer<'_>) -> bool {
+    let line = short_line(lexer).filter(|line| line.starts_with(b"[")).and_then(|line| str::from_utf8(line).ok());
+    line.and_then(tag_pair::parse_damaged).is_some_and(|pair| known_index(pair.name).is_some())
+}
+
 /// The rest of the line, unless it is too long for a tag. The bound keeps a file of one line from being read often.
 fn short_line(lexer: Lexer<'_>) -> Option<&[u8]> {
     let rest = lexer.rest();
@@ -76,12 +83,15 @@ fn short_line(lexer: Lexer<'_>) -> Option<&[u8]> {
 impl<'a> Header<'a> {
     pub fn read(lexer: &mut Lexer<'a>) -> Header<'a> {
         let tags = Tags::with_usual_capacity();
-        let mut header = Header { tags, comment: String::new(), fault: None, known: Default::default() };
+        let mut header =
+            Header { tags, comment: String::new(), fault: None, omissions: Vec::new(), known: Default::default() };
         let (mut gap, has_tags) = (None, lexer.rest().starts_with(b"["));
         while lexer.rest().starts_with(b"[") || lacks_bracket(*lexer) || (has_tags && is_stray_line_among_tags(*lexer))
         {
             let start = lexer.at;
-            if let Some(pair) = tag_pair::parse(&lexer.text[start..]) {
+            let rest = &lexer.text[start..];
+            let line = || rest.split('\n').next().unwrap_or_default();
+            if let Some(pair) = tag_pair::parse(rest).or_else(|| tag_pair::parse_damaged(line())) {
                 let index = known_index(pair.name);
                 if let Some(next_game) = index.and_then(|index| header.next_game(index, start, gap)) {
                     header.forget_from(next_game);
@@ -91,8 +101,8 @@ impl<'a> Header<'a> {
                 lexer.at += pair.len;
                 header.add(pair, index, start);
             } else {
-                lexer.at += lexer.text[start..].find('\n').unwrap_or(lexer.rest().len());
-                header.fault.get_or_insert(Cause::MalformedTag.at(start, lexer.at));
+                lexer.at += line().len();
+                header.omit(line(), start);
             }
             let after_blank_line = lexer.skip_blanks() > 1;
             if header.skip_comments_before_tag(lexer) || after_blank_line {
@@ -125,6 +135,7 @@ impl<'a> Header<'a> {
         self.tags.truncate(gap.tags);
         self.comment.truncate(gap.comment);
         self.fault.take_if(|fault| fault.start >= gap.end);
+        self.omissions.retain(|(place, _)| place.start < gap.end);
         for tag in &mut self.known {
             tag.take_if(|tag| tag.start >= gap.end);
         }
@@ -132,32 +143,26 @@ impl<'a> Header<'a> {
 
     fn add(&mut self, pair: TagPair<'a>, index: Option<usize>, start: usize) {
         let tag = Placed { value: pair.value, start, end: start + pair.len };
-        let Some(index) = index else { return self.keep(pair.name, &tag.value) };
+        let Some(index) = index else { return self.tags.push_standard(pair.name, &tag.value) };
         match &self.known[index] {
             Some(earlier) if earlier.value == tag.value => {}
             Some(_) => _ = self.fault.get_or_insert(tag.fault(Cause::ConflictingTag)),
             None => {
-                self.keep(KNOWN_NAMES[index], &tag.value);
+                self.tags.push_standard(KNOWN_NAMES[index], &tag.value);
                 self.known[index] = Some(tag);
             }
         }
     }
 
-    /// Keeps a tag in standard form. What that form cannot hold goes into a second tag, `Original…`.
-    fn keep(&mut self, name: &str, value: &str) {
-        match name {
-            "FEN" | "SetUp" => {}
-            "Variant" if !super::variant::names_standard_chess(value) => {}
-            "Result" if matches!(value.trim(), "" | "?") || result::parse(value.trim()).is_some() => {}
-            "Result" => self.tags.push("OriginalResult", value),
-            "Date" | "EventDate" | "UTCDate" if !date::is_standard(value) => {
-                let date = date::parse(value);
-                self.tags.push(name, &date.to_string());
-                if !date.is_faithful {
-                    self.tags.push(&format!("Original{name}"), value);
-                }
-            }
-            _ => self.tags.push(name, value),
+    /// The game stands without the line, unless it may have held the start position or the first moves.
+    fn omit(&mut self, line: &str, start: usize) {
+        let end = start + line.len();
+        let is_needed = |word: &str| ["FEN", "Variant"].contains(&word) || looks_like_move(word);
+        if line.split(|c: char| !c.is_alphanumeric()).any(is_needed) || line.len() > LONGEST_USUAL_TAG {
+            self.fault.get_or_insert(Cause::MalformedTag.at(start, end));
+        } else if line.contains(char::is_alphanumeric) {
+            append_comment(&mut self.comment, line);
+            self.omissions.push((start..end, Omitted::Tag));
         }
     }
 

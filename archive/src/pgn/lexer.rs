@@ -3,13 +3,14 @@
 use memchr::{memchr, memchr3};
 
 use super::{
+    notation::{Normal, looks_like_move, parse_common},
     result,
     tag_pair::{self, is_blank},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
-    /// A move number; the dots after it are dropped.
+    /// A move number, as in `12.`, `12)` or `(12)`. Further dots are dropped.
     Number,
     /// A move, a result, a glyph or stray text.
     Word(&'a str),
@@ -95,10 +96,37 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// The next move and the lexer after it, if it comes in the usual way: a space, perhaps a number, and plain SAN.
+    #[inline(always)]
+    pub fn common_move(self) -> Option<(Normal, Lexer<'a>)> {
+        let bytes = self.text.as_bytes();
+        let word_at = |at: usize| {
+            let word = *bytes.get(at..)?.first_chunk::<8>()?;
+            // The lowest byte that is a space or less gets its top bit set.
+            let number = u64::from_le_bytes(word);
+            let blanks = number.wrapping_sub(0x2121_2121_2121_2121) & !number & 0x8080_8080_8080_8080;
+            (blanks != 0).then_some((word, blanks.trailing_zeros() as usize / 8))
+        };
+        let mut start = self.at + usize::from(*bytes.get(self.at)? <= b' ');
+        let (mut word, mut len) = word_at(start)?;
+        // Move 1 may begin another game, so it is left to `next`.
+        if let [b'2'..=b'9', b'.', ..=b' ', ..] | [b'1'..=b'9', b'0'..=b'9', b'.', ..=b' ', ..] = word {
+            start += len + 1;
+            (word, len) = word_at(start)?;
+        }
+        Some((parse_common(word, len)?, Lexer { start, at: start + len, ..self }))
+    }
+
     /// `None` when what it passed is no token.
     fn punctuation(&mut self, byte: u8) -> Option<Token<'a>> {
         match byte {
             b'{' => Some(self.comment()),
+            b'(' if let len @ 1.. = self.digits_after(1)
+                && self.rest().get(len + 1) == Some(&b')') =>
+            {
+                self.at += len + 2;
+                Some(Token::Number)
+            }
             b'(' | b')' => {
                 self.at += 1;
                 Some(if byte == b'(' { Token::Open } else { Token::Close })
@@ -126,6 +154,10 @@ impl<'a> Lexer<'a> {
                 self.word()
             })),
         }
+    }
+
+    fn digits_after(&self, skipped: usize) -> usize {
+        self.rest()[skipped..].iter().take_while(|byte| byte.is_ascii_digit()).count()
     }
 
     fn next_char(&self) -> char {
@@ -165,7 +197,7 @@ impl<'a> Lexer<'a> {
     #[inline(always)]
     fn number_or_word(&mut self) -> Token<'a> {
         let rest = self.rest();
-        let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let digits = self.digits_after(0);
         if rest[0] != b'0' && rest.get(digits) == Some(&b'.') {
             self.at += digits + 1;
             return Token::Number;
@@ -174,9 +206,28 @@ impl<'a> Lexer<'a> {
             return result;
         }
         self.at += digits;
-        // Some people type no dot, and editors turn three dots into one character.
+        if rest[..digits].iter().all(|&digit| digit == b'0') {
+            return self.word();
+        }
+        self.end_of_unusual_number().unwrap_or_else(|| self.word())
+    }
+
+    /// People type another sign for the dot, or none, and editors turn three dots into one character.
+    #[cold]
+    fn end_of_unusual_number(&mut self) -> Option<Token<'a>> {
         let next = self.next_char();
-        if rest[0] != b'0' && (is_blank(next) || next == '…') { Token::Number } else { self.word() }
+        if is_blank(next) || next == '…' {
+            return Some(Token::Number);
+        }
+        let is_sign = matches!(next, '.' | ')' | ':' | '/' | ',' | '°' | 'º') || result::is_dash(next);
+        let mut after = Lexer::new(self.text, self.at + if is_sign { next.len_utf8() } else { 0 });
+        let start = after.at;
+        let is_before_move =
+            matches!(after.word(), Token::Word(word) if looks_like_move(word) || (is_sign && word.is_empty()));
+        is_before_move.then(|| {
+            self.at = start;
+            Token::Number
+        })
     }
 
     fn spaced_result(&mut self) -> Option<Token<'a>> {

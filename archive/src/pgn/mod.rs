@@ -1,30 +1,33 @@
 //! Reading runs bytes through `decode`, `split` and `parse`; `write` is the way back.
 
-mod commands;
+pub(crate) mod commands;
 mod date;
 mod decode;
 mod error;
 mod header;
 mod lexer;
 mod movetext;
-mod notation;
+pub(crate) mod notation;
 mod parse;
-mod resolve;
+pub(crate) mod resolve;
 mod result;
 mod setup;
 mod signs;
 mod split;
+mod standard;
 mod tag_pair;
-mod variant;
+pub(crate) mod variant;
+mod words;
 mod write;
 
 use std::io::Read;
 
 use encoding_rs::Encoding;
-pub use error::{Cause, ReadError, Rejection};
+pub use error::{Cause, Omission, Omitted, ReadError, Rejection};
 pub use parse::{Chunk, Games};
 pub use setup::{read_chess960_position, read_position, write_position};
 pub use split::Chunks;
+pub use standard::{BadTag, check_tag};
 
 use crate::Game;
 

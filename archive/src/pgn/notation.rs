@@ -8,12 +8,14 @@ use super::result::is_dash;
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Written {
     Normal(Normal),
+    /// A pawn's capture by its files alone, as in `cd` or `cxd`.
+    Files(File, File),
     Castle(CastlingSide),
     Null,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Normal {
+pub(crate) struct Normal {
     /// `None` with no piece letter: a pawn, or whatever stands on a fully named square.
     pub role: Option<Role>,
     pub file: Option<File>,
@@ -28,7 +30,7 @@ pub(super) struct Language([&'static str; 5]);
 
 pub(super) const ENGLISH: Language = Language(["K", "Q", "R", "B", "N"]);
 
-/// English typed with some or all capitals left out. Here `b` may be a bishop or a file, which only the position can tell.
+/// English typed in capitals, or with some or all of them left out. Here `b` may be a bishop or a file, which only the position can tell.
 pub(super) const LOWER_CASE: Language = Language(["k", "q", "r", "b", "n"]);
 
 pub(super) const OTHER_LANGUAGES: [Language; 11] = [
@@ -54,6 +56,7 @@ impl Language {
             let mut chars = text.chars();
             let role = match chars.next()? {
                 'P' => Role::Pawn,
+                'p' if self == LOWER_CASE => Role::Pawn,
                 figurine @ '♔'..='♟' => ROLES[(figurine as usize - '♔' as usize) % ROLES.len()],
                 _ if self == LOWER_CASE => return ENGLISH.piece(text),
                 _ => return None,
@@ -71,28 +74,37 @@ fn rank(byte: u8) -> Option<Rank> {
     matches!(byte, b'1'..=b'8').then(|| Rank::new(u32::from(byte - b'1')))
 }
 
-/// A shortcut for the English forms that make up nearly all moves. It agrees with [`parse`].
+/// The role that each byte stands for as an English piece letter.
+const PIECE_LETTERS: [Option<Role>; 256] = {
+    let (mut letters, mut at) = ([None; 256], 1);
+    while at < Role::ALL.len() {
+        letters[Role::ALL[at].upper_char() as usize] = Some(Role::ALL[at]);
+        at += 1;
+    }
+    letters
+};
+
+/// A shortcut for the English forms that make up nearly all moves. It agrees with [`parse`]. The word is the first
+/// `len` bytes. Its shapes come in no order, so they are told apart by sums and not by branches.
 #[inline(always)]
-pub(super) fn parse_common(word: &str) -> Option<Normal> {
-    let bytes = word.as_bytes();
-    let [before @ .., to_file, to_rank] = bytes.strip_suffix(b"+").unwrap_or(bytes) else { return None };
-    let to = Square::from_coords(file(*to_file)?, rank(*to_rank)?);
-    let piece = |letter| match letter {
-        b'N' => Some(Role::Knight),
-        b'B' => Some(Role::Bishop),
-        b'R' => Some(Role::Rook),
-        b'Q' => Some(Role::Queen),
-        b'K' => Some(Role::King),
-        _ => None,
-    };
-    let (role, file) = match *before {
-        [] => (None, None),
-        [from @ b'a'..=b'h', b'x'] => (None, file(from)),
-        [letter] | [letter, b'x'] => (Some(piece(letter)?), None),
-        [letter, from] | [letter, from, b'x'] => (Some(piece(letter)?), Some(file(from)?)),
-        _ => return None,
-    };
-    Some(Normal { role, file, rank: None, to, promotion: None })
+pub(super) fn parse_common(bytes: [u8; 8], len: usize) -> Option<Normal> {
+    let byte = |at: usize| (u64::from_le_bytes(bytes) >> (at % 8 * 8)) as u8;
+    let len = len.wrapping_sub(usize::from(byte(len.wrapping_sub(1)) == b'+'));
+    let role = PIECE_LETTERS[usize::from(bytes[0])];
+    let (letters, captures) =
+        (usize::from(role.is_some()), usize::from((len > 2) & (byte(len.wrapping_sub(3)) == b'x')));
+    let files = len.wrapping_sub(2 + letters + captures);
+    let [from, to_file] = [letters, len.wrapping_sub(2)].map(|at| byte(at).wrapping_sub(b'a'));
+    let to_rank = byte(len.wrapping_sub(1)).wrapping_sub(b'1');
+    let fits = (files == 0) | (files == 1) & (from < 8);
+    let is_common = fits & (to_file | to_rank < 8) & (role.is_some() | (files == captures));
+    is_common.then(|| Normal {
+        role,
+        file: (files == 1).then_some(File::ALL[usize::from(from % 8)]),
+        rank: None,
+        to: Square::ALL[usize::from(to_rank * 8 + to_file) % 64],
+        promotion: None,
+    })
 }
 
 /// The move that `word` starts with, and the signs after it.
@@ -105,7 +117,18 @@ pub(super) fn parse(word: &str, language: Language) -> Option<(Written, &str)> {
         return Some((Written::Null, rest));
     }
     let piece_move = language.piece(word).and_then(|(role, rest)| squares(Some(role), rest, language));
-    piece_move.or_else(|| squares(None, word, language)).map(|(normal, rest)| (Written::Normal(normal), rest))
+    let normal = piece_move.or_else(|| squares(None, word, language));
+    normal.map(|(normal, rest)| (Written::Normal(normal), rest)).or_else(|| files(word))
+}
+
+fn files(word: &str) -> Option<(Written, &str)> {
+    let (from, to, len) = match *word.as_bytes() {
+        [from, b'x' | b':', to, ..] => (file(from)?, file(to)?, 3),
+        [from, to, ..] => (file(from)?, file(to)?, 2),
+        _ => return None,
+    };
+    let rest = &word[len..];
+    (from.distance(to) == 1 && !rest.starts_with(char::is_alphanumeric)).then_some((Written::Files(from, to), rest))
 }
 
 fn castling(word: &str) -> Option<(Written, &str)> {
@@ -149,9 +172,12 @@ pub(super) fn squares(role: Option<Role>, text: &str, language: Language) -> Opt
 
 /// Whether `word` has the form of a move in any language.
 pub(super) fn looks_like_move(word: &str) -> bool {
-    let reads = |language| match parse(word, language) {
+    let reads = |word: &str, language| match parse(word, language) {
         Some((Written::Null, _)) | None => false,
         Some((_, rest)) => super::signs::read(rest, |_| {}),
     };
-    word.contains(|c| matches!(c, '0'..='8' | 'O' | 'o')) && (reads(ENGLISH) || OTHER_LANGUAGES.into_iter().any(reads))
+    word.contains(|c| matches!(c, '0'..='8' | 'O' | 'o'))
+        && (reads(word, ENGLISH)
+            || OTHER_LANGUAGES.into_iter().any(|language| reads(word, language))
+            || reads(&word.to_ascii_lowercase(), LOWER_CASE))
 }

@@ -6,13 +6,13 @@ use memchr::memchr_iter;
 use shakmaty::{Outcome, Position};
 
 use super::{
-    Rejection,
-    error::{Cause, Fault},
+    Omission, Rejection,
+    error::{Cause, Fault, Omissions},
     header::{self, Header},
     lexer::{Lexer, Token},
     movetext::{self, Movetext},
     notation::looks_like_move,
-    result, setup,
+    result, setup, tag_pair,
 };
 use crate::{Game, Line, MAX_GAME_BYTES, MAX_NOTE_BYTES, Ply, game::append_comment};
 
@@ -34,6 +34,18 @@ impl Chunk {
     pub fn text_bytes(&self) -> usize {
         self.text.len()
     }
+
+    /// Whether it holds a game, good or bad.
+    pub fn has_game(&self) -> bool {
+        find_start(Lexer::new(&self.text, 0)).is_some()
+    }
+}
+
+impl From<String> for Chunk {
+    /// The text must have `\n` line ends.
+    fn from(text: String) -> Chunk {
+        Chunk { text, lines_before: 0, ends_input: true }
+    }
 }
 
 impl IntoIterator for Chunk {
@@ -52,11 +64,17 @@ pub struct Games {
     /// Lines are counted only for rejections, and only up to this offset so far.
     counted_to: usize,
     plies: Vec<Ply>,
+    omissions: Vec<Omission>,
 }
 
 impl Games {
     pub(super) fn new(chunk: Chunk) -> Games {
-        Games { chunk, at: 0, counted_to: 0, plies: Vec::new() }
+        Games { chunk, at: 0, counted_to: 0, plies: Vec::new(), omissions: Vec::new() }
+    }
+
+    /// What was left out of the latest game.
+    pub fn omissions(&self) -> &[Omission] {
+        &self.omissions
     }
 
     fn line_of(&mut self, offset: usize) -> u64 {
@@ -66,11 +84,14 @@ impl Games {
         self.chunk.lines_before + 1
     }
 
-    fn rejection(&mut self, game_start: usize, fault: Fault) -> Rejection {
-        let text = self.chunk.text[fault.start..fault.end].chars().take_while(|&c| c != '\n');
+    fn token(&self, place: Range<usize>) -> String {
+        let text = self.chunk.text[place].chars().take_while(|&c| c != '\n');
         // Control characters would act on the terminal that shows the message.
-        let token = text.take(MAX_TOKEN_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect();
-        let game_line = self.line_of(game_start);
+        text.take(MAX_TOKEN_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect()
+    }
+
+    fn rejection(&mut self, game_start: usize, fault: Fault) -> Rejection {
+        let (game_line, token) = (self.line_of(game_start), self.token(fault.start..fault.end));
         Rejection { game_line, line: self.line_of(fault.start), token, cause: fault.cause }
     }
 }
@@ -83,7 +104,16 @@ impl Iterator for Games {
         self.at = self.chunk.text.len();
         let (start, game) = next_game(&mut lexer, self.chunk.ends_input, &mut self.plies)?;
         self.at = lexer.at;
-        Some(game.map_err(|fault| self.rejection(start, fault)))
+        self.omissions.clear();
+        let (game, omissions) = match game {
+            Ok(read) => read,
+            Err(fault) => return Some(Err(self.rejection(start, fault))),
+        };
+        for (place, kind) in omissions {
+            let line = self.line_of(place.start);
+            self.omissions.push(Omission { line, token: self.token(place), kind });
+        }
+        Some(Ok(game))
     }
 }
 
@@ -93,8 +123,10 @@ pub(super) fn last_game(text: &str) -> Option<Range<usize>> {
     std::iter::from_fn(|| next_game(&mut lexer, false, &mut plies).map(|(start, _)| start..lexer.at)).last()
 }
 
+type Read = Result<(Game, Omissions), Fault>;
+
 /// The next game and its offset. Good or bad, the lexer is left after it.
-fn next_game(lexer: &mut Lexer<'_>, ends_input: bool, plies: &mut Vec<Ply>) -> Option<(usize, Result<Game, Fault>)> {
+fn next_game(lexer: &mut Lexer<'_>, ends_input: bool, plies: &mut Vec<Ply>) -> Option<(usize, Read)> {
     let start = find_start(*lexer)?;
     lexer.at = start;
     let mut header = Header::read(lexer);
@@ -110,7 +142,7 @@ fn next_game(lexer: &mut Lexer<'_>, ends_input: bool, plies: &mut Vec<Ply>) -> O
     if lexer.at - start > MAX_GAME_BYTES {
         game = Err(Cause::TooLarge.at(start, lexer.at));
     } else if lexer.at - start > MAX_NOTE_BYTES
-        && game.as_ref().is_ok_and(|game| game.main_line.note_bytes() > MAX_NOTE_BYTES)
+        && game.as_ref().is_ok_and(|(game, _)| game.main_line.note_bytes() > MAX_NOTE_BYTES)
     {
         game = Err(Cause::TooManyNotes.at(start, lexer.at));
     }
@@ -127,7 +159,10 @@ fn find_start(mut lexer: Lexer<'_>) -> Option<usize> {
         if lexer.skip_blanks() > 0 {
             (opens_line, numbers) = (true, None);
         }
-        if opens_line && !lexer.rest().starts_with(b"[") && header::lacks_bracket(lexer) {
+        if opens_line
+            && !tag_pair::starts(lexer.rest())
+            && (header::lacks_bracket(lexer) || header::lacks_quotes(lexer))
+        {
             return Some(lexer.at);
         }
         let token = lexer.next();
@@ -188,12 +223,7 @@ fn skip_moves(lexer: &mut Lexer<'_>, fault_start: usize) {
     }
 }
 
-fn read_game<'a>(
-    mut header: Header<'a>,
-    lexer: &mut Lexer<'a>,
-    ends_input: bool,
-    plies: &mut Vec<Ply>,
-) -> Result<Game, Fault> {
+fn read_game<'a>(mut header: Header<'a>, lexer: &mut Lexer<'a>, ends_input: bool, plies: &mut Vec<Ply>) -> Read {
     if let Some(fault) = header.fault.take() {
         return Err(fault);
     }
@@ -204,21 +234,30 @@ fn read_game<'a>(
         let before = moves.lexer.text[..moves.lexer.at].trim_ascii_end();
         return Err(Cause::CutOff.at(before.rfind([' ', '\n']).map_or(0, |at| at + 1), before.len()));
     }
-    let Movetext { mut line, end, result: marker, lexer: after_moves } = moves;
+    if let Some((place, _)) = header.omissions.first().filter(|_| moves.result.is_none() && moves.line.plies.is_empty())
+    {
+        // The file may have been cut off here.
+        return Err(Cause::MalformedTag.at(place.start, place.end));
+    }
+    let Movetext { mut line, end, result: marker, presumed_result, omissions, lexer: after_moves } = moves;
+    header.omissions.extend(omissions);
     *lexer = after_moves;
     let mut result = header.result();
     if let Some(marker) = marker {
         result = agreed(result, marker, lexer)?;
-        if result::parse(lexer.token_text()).is_none() && header.tags.get("OriginalResult").is_none() {
+        if result::parse_forfeit(lexer.token_text()).is_some() && header.tags.get("OriginalResult").is_none() {
             header.tags.push("OriginalResult", lexer.token_text());
         }
-        read_afterword(lexer, result, &mut line)?;
+        result = read_afterword(lexer, result, &mut line)?;
+    }
+    if !result.is_known() {
+        result = presumed_result;
     }
     if !header.comment.is_empty() {
         append_comment(&mut header.comment, &line.comment_before);
         line.comment_before = header.comment;
     }
-    Ok(Game { tags: header.tags, result, start, end, main_line: line })
+    Ok((Game { tags: header.tags, result, start, end, main_line: line }, header.omissions))
 }
 
 /// People leave out the result after the moves, so its absence alone is no sign of a broken download.
@@ -238,13 +277,17 @@ fn agreed(known: Outcome, marker: Outcome, lexer: &Lexer<'_>) -> Result<Outcome,
     Ok(if known.is_known() { known } else { marker })
 }
 
-/// Keeps comments that follow the result closely, and makes sure that the game does not go on.
-fn read_afterword(lexer: &mut Lexer<'_>, result: Outcome, line: &mut Line) -> Result<(), Fault> {
+/// Keeps comments that follow the result closely, and makes sure that the game does not go on. The result may be
+/// given again, as it is after words.
+fn read_afterword(lexer: &mut Lexer<'_>, mut result: Outcome, line: &mut Line) -> Result<Outcome, Fault> {
     loop {
         let mut ahead = *lexer;
         let line_ends = ahead.skip_blanks();
-        if line_ends > 1 || (line_ends == 1 && !ahead.rest().starts_with(b"{")) {
-            return Ok(());
+        let is_result =
+            || matches!(ahead.peek(), Token::Word(word) if result::parse(word).is_some_and(|said| said.is_known()));
+        let follows_words = || lexer.token_text().starts_with(char::is_alphabetic);
+        if line_ends > 1 || (line_ends == 1 && !ahead.rest().starts_with(b"{") && !(follows_words() && is_result())) {
+            return Ok(result);
         }
         match ahead.next() {
             Token::Comment(text) => match line.plies.last_mut() {
@@ -252,15 +295,16 @@ fn read_afterword(lexer: &mut Lexer<'_>, result: Outcome, line: &mut Line) -> Re
                 None => append_comment(&mut line.comment_before, text),
             },
             Token::Word(word) if let Some(marker) = result::parse(word).or_else(|| result::parse_forfeit(word)) => {
-                agreed(result, marker, &ahead)?;
+                result = agreed(result, marker, &ahead)?;
             }
             Token::Word(word) if looks_like_move(word) => return Err(Cause::MovesAfterResult.at(ahead.start, ahead.at)),
             Token::Number
-                if ahead.token_text() != "1." && matches!(ahead.peek(), Token::Word(word) if looks_like_move(word)) =>
+                if !movetext::is_first_number(ahead)
+                    && matches!(ahead.peek(), Token::Word(word) if looks_like_move(word)) =>
             {
                 return Err(Cause::MovesAfterResult.at(ahead.start, ahead.at));
             }
-            _ => return Ok(()),
+            _ => return Ok(result),
         }
         *lexer = ahead;
     }

@@ -26,13 +26,28 @@ fn is_clear(from: Square, to: Square, occupied: Bitboard) -> bool {
     (attacks::between(from, to) & occupied).is_empty()
 }
 
-pub(super) fn castle(position: &Chess, side: CastlingSide) -> Result<Move, Cause> {
+pub(crate) fn castle(position: &Chess, side: CastlingSide) -> Result<Move, Cause> {
     position.castling_moves(side).first().copied().ok_or(Cause::IllegalMove)
+}
+
+pub(super) fn by_files(position: &Chess, from: File, to: File) -> Result<Move, Cause> {
+    let mut moves = position.legal_moves();
+    moves.retain(|legal| {
+        legal.role() == Role::Pawn
+            && legal.from().is_some_and(|square| square.file() == from)
+            && legal.to().file() == to
+    });
+    match moves[..] {
+        [] => Err(Cause::IllegalMove),
+        [only] => Ok(only),
+        _ if moves.iter().all(|legal| legal.is_promotion()) => Err(Cause::MissingPromotion),
+        _ => Err(Cause::AmbiguousMove),
+    }
 }
 
 /// Capture and check marks are not consulted: people leave them out, and they never tell two moves apart.
 #[inline(always)]
-pub(super) fn normal(position: &Chess, written: Normal) -> Result<Move, Cause> {
+pub(crate) fn normal(position: &Chess, written: Normal) -> Result<Move, Cause> {
     let Normal { to, promotion, .. } = written;
     let (board, us) = (position.board(), position.turn());
     let role = match (written.role, written.file, written.rank) {
@@ -45,7 +60,12 @@ pub(super) fn normal(position: &Chess, written: Normal) -> Result<Move, Cause> {
     {
         return castle(position, side);
     }
-    let is_diagonal = written.file.is_some_and(|file| file != to.file());
+    // `Pxd4` names no file. A plain `d4` there is more likely a slip than a capture.
+    let is_named_capture = || position.them().contains(to) || position.legal_ep_square() == Some(to);
+    let is_diagonal = match written.file {
+        Some(file) => file != to.file(),
+        None => written.role == Some(Role::Pawn) && is_named_capture(),
+    };
     let mut origins = position.our(role)
         & match role {
             Role::Pawn if is_diagonal => attacks::pawn_attacks(!us, to),
@@ -63,6 +83,9 @@ pub(super) fn normal(position: &Chess, written: Normal) -> Result<Move, Cause> {
         return Err(Cause::IllegalMove);
     }
     if role == Role::Pawn && is_diagonal && capture.is_none() {
+        if origins.more_than_one() {
+            return Err(Cause::AmbiguousMove);
+        }
         let en_passant = origins.first().map(|from| Move::EnPassant { from, to });
         return en_passant.filter(|&found| promotion.is_none() && position.is_legal(found)).ok_or(Cause::IllegalMove);
     }

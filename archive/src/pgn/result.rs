@@ -44,12 +44,14 @@ pub(super) fn parse(text: &str) -> Option<Outcome> {
     prefix(text).filter(|(_, rest)| rest.is_empty()).map(|(outcome, _)| outcome)
 }
 
-/// The result of a game that was not played. Among moves, these spellings mostly mean something else.
+/// The result of a game that was not played, or not scored as usual. Among moves, these spellings mostly mean something else.
 pub(super) fn parse_forfeit(text: &str) -> Option<Outcome> {
     match text {
         "+/-" | "+:-" | "+-" | "+--" | "1-0F" | "1F-0F" => Some(WHITE_WINS),
         "-/+" | "-:+" | "-+" | "--+" | "0-1F" | "0F-1F" => Some(BLACK_WINS),
         "0-0" | "0:0" | "-/-" | "-:-" | "0F-0F" => Some(Outcome::Unknown),
+        // An arbiter's penalty.
+        "1/2-0" | "0-1/2" | "½-0" | "0-½" => Some(Outcome::Unknown),
         _ => None,
     }
 }

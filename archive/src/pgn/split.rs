@@ -27,6 +27,11 @@ impl<R: Read> Chunks<R> {
         Chunks { decoder, text: String::new(), lines_before: 0, in_oversized_game: false, ended: false, error: None }
     }
 
+    /// What the latest text that was not all ASCII was read as. It is UTF-8 once another encoding has been named.
+    pub fn detected_encoding(&self) -> Option<&'static Encoding> {
+        self.decoder.detected
+    }
+
     fn take(&mut self, len: usize) -> Chunk {
         let rest = self.text.split_off(len);
         let text = std::mem::replace(&mut self.text, rest);

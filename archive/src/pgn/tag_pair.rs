@@ -51,6 +51,19 @@ pub(super) fn parse(text: &str) -> Option<TagPair<'_>> {
     Some(TagPair { name, value, len: text.len() - len })
 }
 
+/// Reads a line that has lost a bracket or quotes, such as `[WhiteElo 1834]`. Its end must show that it is whole.
+pub(super) fn parse_damaged(line: &str) -> Option<TagPair<'_>> {
+    let is_quote = |c: char| OTHER_QUOTES[..4].contains(&c);
+    let text = line.trim_end();
+    let inside = text.strip_suffix(']').or_else(|| text.strip_suffix(is_quote))?.trim_start_matches(['[', ' ']);
+    let (name, rest) = inside.split_at(inside.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
+    let value = rest.trim_start_matches([' ', '\t', ':', '=']).trim_end().trim_matches(is_quote);
+    let is_pair = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && rest.starts_with(|c| matches!(c, ' ' | '\t' | ':' | '=') || is_quote(c))
+        && !value.contains(['[', ']']);
+    is_pair.then(|| TagPair { name, value: value.into(), len: line.len() })
+}
+
 /// The value that ends at the first unescaped quote before a bracket, and how much text is left after that bracket.
 fn quoted(text: &str) -> Option<(Cow<'_, str>, usize)> {
     let bytes = text.as_bytes();

@@ -20,10 +20,10 @@ fn is_among(names: &[&str], variant: &str) -> bool {
     names.iter().any(|name| name.chars().eq(letters()))
 }
 
-pub(super) fn names_standard_chess(variant: &str) -> bool {
+pub(crate) fn names_standard_chess(variant: &str) -> bool {
     is_among(&STANDARD_NAMES, variant)
 }
 
-pub(super) fn names_chess960(variant: &str) -> bool {
+pub(crate) fn names_chess960(variant: &str) -> bool {
     is_among(&CHESS960_NAMES, variant)
 }

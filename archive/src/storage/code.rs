@@ -26,7 +26,7 @@ impl MoveCode {
         MoveCode(u16::from(kind) << 12 | u16::from(to) << 6 | u16::from(from))
     }
 
-    pub fn all(bytes: &[u8]) -> impl Iterator<Item = MoveCode> {
+    pub fn all(bytes: &[u8]) -> impl ExactSizeIterator<Item = MoveCode> {
         bytes.as_chunks().0.iter().map(|&pair| MoveCode(u16::from_le_bytes(pair)))
     }
 

@@ -39,7 +39,7 @@ pub enum Unreadable {
 }
 
 /// A run of slots, each with a game or, once that is deleted, empty.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Block {
     records: Vec<u8>,
     moves: Vec<u8>,
@@ -70,6 +70,22 @@ impl Block {
 
     pub fn is_full(&self) -> bool {
         self.weight() >= FULL_WEIGHT
+    }
+
+    /// Whether annotations that were added later have made it far larger than a full one.
+    pub fn is_swollen(&self) -> bool {
+        self.records.len() > 8 * FULL_WEIGHT as usize * RECORD_BYTES_PER_WEIGHT
+    }
+
+    /// `None` for an empty slot.
+    pub fn fingerprint(&self, slot: usize) -> Option<Fingerprint> {
+        let (record, moves) = self.parts(slot)?;
+        Some(fingerprint(&Head::read(record)?, moves, &mut Vec::new()))
+    }
+
+    /// Whether a game here is byte for byte one of another block.
+    pub fn is_same(&self, slot: usize, other: &Block, other_slot: usize) -> bool {
+        self.parts(slot) == other.parts(other_slot)
     }
 
     fn weight(&self) -> u32 {

@@ -1,6 +1,6 @@
-use std::io::{Cursor, Write};
+use std::io::Write;
 
-use crate::{games, games_in, import};
+use crate::{games, import, zip};
 
 fn numbered(count: usize) -> String {
     (0..count).map(|round| format!("[Event \"{:90}\"]\n[Round \"{round}\"]\n\n1. e4 e5 *\n\n", "Open")).collect()
@@ -11,17 +11,8 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     packer.write_all(bytes).and_then(|()| packer.finish()).expect("it packs in memory")
 }
 
-fn zip(entries: &[(&str, &str)]) -> Vec<u8> {
-    let mut packer = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, text) in entries {
-        packer.start_file(*name, zip::write::SimpleFileOptions::default()).expect("a new name");
-        packer.write_all(text.as_bytes()).expect("it packs in memory");
-    }
-    packer.finish().expect("it packs in memory").into_inner()
-}
-
 fn failure(bytes: &[u8]) -> String {
-    import(bytes).pop().and_then(Result::err).expect("the file is refused").to_string()
+    import(bytes).1.pop().expect("the file is refused")
 }
 
 #[test]
@@ -38,37 +29,32 @@ fn every_packing_gives_the_same_games() {
         [gzip(first.as_bytes()), gzip(second.as_bytes())].concat(),
         [bzip(first), bzip(second)].concat(),
         [vec![0x50, 0x2A, 0x4D, 0x18, 0, 0, 0, 0], zstd(first), zstd(second)].concat(),
-        zip(&[("readme.txt", "1. d4 *"), ("__MACOSX/._a.PGN", "\0\u{5}"), ("games/a.PGN", &text)]),
+        zip(&[("games/", ""), ("__MACOSX/._a.PGN", "\0\u{5}"), ("games/a.PGN", &text)]),
     ];
     for file in files {
-        let read: Vec<_> = import(&file).into_iter().flat_map(|batch| games_in(&batch.unwrap())).collect();
-        assert_eq!(read, games(&text));
+        assert_eq!(import(&file), (games(&text), vec![]));
     }
 }
 
 #[test]
 fn threads_keep_the_order_of_games_and_the_lines_of_rejections() {
     let text = numbered(9000) + "[Event \"Bad\"]\n\n1. e5 *\n";
-    let batches: Vec<_> = import(&zip(&[("a.pgn", &text)])).into_iter().map(Result::unwrap).collect();
-    let rounds =
-        batches.iter().flat_map(games_in).map(|game| game.tags.get("Round").unwrap().parse::<usize>().unwrap());
-    assert!(batches.len() > 3 && rounds.eq(0..9000));
-    let last = batches.last().unwrap();
-    assert_eq!((last.entry.as_deref(), last.rejections[0].line), (Some("a.pgn"), 45_003));
+    let (games, notes) = import(&zip(&[("a.pgn", &text)]));
+    assert!(games.iter().map(|game| game.tags.get("Round").unwrap().parse::<usize>().unwrap()).eq(0..9000));
+    assert!(notes[0].starts_with("file (a.pgn): line 45003,"), "{notes:?}");
 }
 
 #[test]
 fn a_cut_off_download_gives_its_whole_games_and_then_an_error() {
     let packed = gzip(numbered(3000).as_bytes());
-    let mut batches = import(&packed[..packed.len() / 2]);
-    assert_eq!(batches.pop().unwrap().err().unwrap().to_string(), "the compressed file is cut off");
-    let read: Vec<_> = batches.into_iter().flat_map(|batch| games_in(&batch.unwrap())).collect();
+    let (read, notes) = import(&packed[..packed.len() / 2]);
+    assert_eq!(notes, ["file: the compressed file is cut off"]);
     assert!(read.len() > 1000 && read == games(&numbered(read.len())));
 }
 
 #[test]
 fn other_files_are_refused_with_the_cause() {
-    assert!(failure(&zip(&[("games.cbh", "")])).contains("no .pgn file"));
+    assert!(failure(&zip(&[("games.2cbh", "")])).contains("ChessBase 17"));
     assert!(failure(b"PK\x03\x04 and no more").contains("zip file cannot be read"));
     assert!(failure(b"\xFD7zXZ\0 and so on").contains("unpack it first"));
 }
@@ -77,4 +63,44 @@ fn other_files_are_refused_with_the_cause() {
 fn a_bomb_is_refused() {
     let frame = zstd::encode_all(&b"a".repeat(1 << 20)[..], 1).unwrap();
     assert!(failure(&frame.repeat(4000)).contains("more than 250 times its size"));
+}
+
+#[test]
+fn everything_in_a_zip_is_read_or_named() {
+    let nested = zip(&[("c.pgn.gz", gzip(b"1. c4 *"))]);
+    let entries: [(&str, &[u8]); 7] = [
+        ("locked.pgn", b"1. h4 *"),
+        ("a.TXT", b"1. a4 *"),
+        ("readme.txt", b"Dear all, here are the games."),
+        ("logo.png", b"\x89PNG"),
+        ("old/more.zip", &nested),
+        ("half.sg4", b""),
+        ("b", b"[White \"J\xfcrgen M\xfcller\"] 1. b4 *"),
+    ];
+    let mut file = zip(&entries);
+    // The lowest bit of an entry's flags, in the list at the end, says that it is encrypted.
+    let listed = file.windows(4).enumerate().filter(|(_, bytes)| bytes == b"PK\x01\x02").map(|(at, _)| at);
+    let first = listed.into_iter().find(|&at| file[at + 46..].starts_with(b"locked")).unwrap();
+    file[first + 8] |= 1;
+    let (read, notes) = import(&file);
+    assert_eq!(read, games("1. a4 * 1. c4 *\n\n[White \"Jürgen Müller\"] 1. b4 *"));
+    let expected = [
+        "file (locked.pgn): it is locked with a password",
+        "file (readme.txt): skipped: no game was found",
+        "file (logo.png): skipped: files of this kind hold no games",
+        "file (half.si4): the database cannot be read without half.si4, half.sn4",
+        "file (b): read as windows-1252",
+    ];
+    assert!(
+        notes.len() == expected.len() && notes.iter().zip(expected).all(|(note, start)| note.starts_with(start)),
+        "{notes:#?}"
+    );
+}
+
+#[test]
+fn nesting_and_unpacking_are_limited() {
+    let deep = (0..5).fold(b"1. e4 *".to_vec(), |inner, _| zip(&[("a.zip", inner)]));
+    assert!(failure(&deep).contains("too many other files"));
+    let large = zip(&[("a.si5", vec![0; 33 << 20])]);
+    assert!(failure(&large).contains("limit of 32 MiB"));
 }

@@ -7,7 +7,7 @@ const GAMES: &str = r#"
 [WhiteElo "2450"] [BlackElo "2550"] 1. e4 c5 2. Nf3 d6 3. d4 cxd4 4. Nxd4 Nf6 5. Nc3 a6 1-0
 
 [Event "Open de Paris"] [Date "2020.??.??"] [White "MULLER,K"] [Black "O'Kelly, Albéric"] [ECO "D30"]
-[Opening "QGD"] [Variation "Hastings line"] [WhiteElo "2600"] [BlackElo "2700"] 1. d4 d5 2. c4 e6 1/2-1/2
+[Opening "QGD"] [Variation "Lowmarsh line"] [WhiteElo "2600"] [BlackElo "2700"] 1. d4 d5 2. c4 e6 1/2-1/2
 
 [Event "Club night"] [White "Таль, Михаил"] [Black "Djuric, Stefan"] [WhiteElo "1500"] 1. e4 e5 0-1
 
@@ -32,7 +32,7 @@ fn each_field_narrows_the_search() {
         (&[("player", "таль")], &[3]),
         (&[("player", "%")], &[]),
         (&[("white", "Muller")], &[2]),
-        (&[("black", "đurić")], &[4]),
+        (&[("black", "đurić")], &[3, 4]),
         (&[("player", "Muller"), ("opponent", "Đurić")], &[1]),
         (&[("player", "Muller"), ("opponent", "Muller")], &[]),
         (&[("event", "paris open")], &[2]),
@@ -45,7 +45,7 @@ fn each_field_narrows_the_search() {
         (&[("eco", "b9")], &[1]),
         (&[("eco", "B90-D29")], &[1, 3]),
         (&[("opening", "Sicilian defence najdorf")], &[1]),
-        (&[("opening", "hastings")], &[2]),
+        (&[("opening", "lowmarsh line")], &[2]),
         (&[("opening", "queen's gambit")], &[2]),
         (&[("material", "KQRRBBNNPPPPPPP v KQRRBBNN*")], &[1]),
         (&[("fen", "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq e3 0 1"), ("event", "club")], &[3]),
@@ -110,11 +110,46 @@ fn a_field_that_makes_no_sense_is_refused() {
         ("material", "KRP"),
         ("material", "KXvK"),
         ("fen", "8/8/8/8/8/8/8/8 w - -"),
+        ("pieces", "d5"),
+        ("colours", "both"),
         ("sort", "best"),
         ("page", "0"),
         ("player", &long),
     ];
     for field in bad {
         assert!(Query::new(&search(&[field])).is_err(), "{field:?}");
+    }
+}
+
+#[test]
+fn openings_are_found_as_people_name_them_whatever_the_order_of_moves_or_the_tags() {
+    let all = games(
+        r#"1. e4 e5 2. Nf3 Nc6 3. Bb5 *
+        [Opening "Sicilian"] [ECO "B20"] 1. Nf3 Nc6 2. e4 e5 3. Bb5 a6 *
+        [FEN "r1bqkbnr/pppp1ppp/2n5/4p3/4P3/5N2/PPPP1PPP/RNBQKB1R w KQkq - 2 3"] 3. Bb5 Nf6 *
+        1. d4 Nf6 2. c4 g6 3. Nc3 d5 *
+        1. c4 g6 2. Nc3 Bg7 3. d4 Nf6 4. e4 d6 *
+        1. e4 c5 2. Nf3 e6 *
+        1. e4 e6 *
+        1. Nf3 c5 2. Ng1 d6 3. e4 a6 4. Nf3 Nf6 5. d4 cxd4 6. Nxd4 Ng8 7. Nc3 Nf6 8. Nf3 Ng8 9. Nd4 Nf6 *
+        [Opening "Caro-Kann Defence"] [ECO "B10"] [Result "1-0"] 1-0"#,
+    );
+    let index = index_of(&all, 4);
+    let cases: [(&[&str], &[i64]); 7] = [
+        (&["Ruy Lopez", "Spanish", "the spanish opening", "ruy-lópez"], &[1, 2, 3]),
+        (&["Berlin", "Spanish Berlin Defence", "\"Ruy Lopez: Berlin Defense\""], &[3]),
+        (&["Grünfeld", "Gruenfeld Defence", "grunfeld defense"], &[4]),
+        (&["Kings Indian", "King’s Indian Defence", "KID"], &[5]),
+        (&["French", "french defence"], &[7]),
+        (&["Najdorf", "Najdorf Defence", "sicilian najdorf"], &[8]),
+        (&["Caro Kann", "carokann"], &[9]),
+    ];
+    for (names, ids) in cases {
+        names.iter().for_each(|name| assert_eq!(index.ids(&query(&[("opening", name)])), ids, "{name}"));
+    }
+    assert_eq!(index.ids(&query(&[("eco", "C60-C99")])), [1, 2, 3]);
+    for listed in index.search(&query(&[])).games {
+        let on_its_page = opening_of(&all[listed.id as usize - 1]).unwrap();
+        assert_eq!((listed.eco, listed.opening), (on_its_page.eco, on_its_page.name));
     }
 }

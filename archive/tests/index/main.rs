@@ -1,19 +1,21 @@
 //! Stored games, their import and their index, through the public API.
 
+mod databases;
 mod files;
 mod headers;
+mod names;
 mod positions;
 mod storage;
 
 use std::{
     fs::File,
-    io::{self, Seek, Write},
+    io::{Seek, Write},
     sync::Arc,
 };
 
 use kempelen_archive::{
     Game, Reader,
-    import::{Batch, Batches, Options},
+    import::{Batch, Batches, Input, Options},
     index::{Index, Query, Segment},
     storage::Block,
     view::Search,
@@ -48,17 +50,47 @@ fn query(fields: &[(&str, &str)]) -> Query {
     Query::new(&search(fields)).expect("the search is well formed")
 }
 
-fn batches(file: File) -> Batches {
-    Batches::new(
-        file,
-        Options { encoding: None, threads: 3, most_rejections: 100, spawn: |work| drop(std::thread::spawn(work)) },
-    )
+fn batches(inputs: Vec<Input>) -> impl Iterator<Item = Batch> {
+    let options = Options {
+        encoding: None,
+        threads: 3,
+        most_notes: 100,
+        scratch: std::env::temp_dir(),
+        most_scratch_bytes: 32 << 20,
+        spawn: |work| drop(std::thread::spawn(work)),
+    };
+    Batches::new(inputs, options).map(|batch| batch.expect("no thread fails"))
 }
 
-fn import(bytes: &[u8]) -> Vec<io::Result<Batch>> {
-    let mut file = tempfile::tempfile().expect("a temporary file");
+fn input(name: &str, bytes: &[u8]) -> Input {
+    let mut file: File = tempfile::tempfile().expect("a temporary file");
     file.write_all(bytes).and_then(|()| file.rewind()).expect("room on the disk");
-    batches(file).collect()
+    Input::new(name, file)
+}
+
+/// The games, and each note after its file's name.
+fn import_all(inputs: Vec<Input>) -> (Vec<Game>, Vec<String>) {
+    let all: Vec<Batch> = batches(inputs).collect();
+    let notes = all.iter().flat_map(|batch| batch.notes.iter().map(|note| format!("{}: {note}", batch.origin)));
+    (all.iter().flat_map(games_in).collect(), notes.collect())
+}
+
+fn import(bytes: &[u8]) -> (Vec<Game>, Vec<String>) {
+    import_all(vec![input("file", bytes)])
+}
+
+fn zip(entries: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
+    let mut packer = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in entries {
+        packer.start_file(*name, zip::write::SimpleFileOptions::default()).expect("a new name");
+        packer.write_all(bytes.as_ref()).expect("it packs in memory");
+    }
+    packer.finish().expect("it packs in memory").into_inner()
+}
+
+fn test_data(path: &str) -> std::path::PathBuf {
+    std::path::Path::new(&std::env::var_os("KEMPELEN_TEST_DATA").expect("KEMPELEN_TEST_DATA names the test data"))
+        .join(path)
 }
 
 fn games_in(batch: &Batch) -> Vec<Game> {

@@ -1,12 +1,12 @@
 //! The index against a replay of every game by shakmaty.
 
-use std::{collections::HashMap, fs::File, path::Path};
+use std::collections::HashMap;
 
-use kempelen_archive::{Game, read_position, view::Tally};
+use kempelen_archive::{Game, import::Input, read_position, view::Tally};
 use rand::{Rng, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use shakmaty::{Chess, Color, EnPassantMode, Outcome, Position, fen::Fen, san::SanPlus};
 
-use crate::{batches, games, games_in, index_of, query};
+use crate::{batches, games, games_in, index_of, query, test_data};
 
 const STARTS: [&str; 5] = [
     "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1",
@@ -136,11 +136,10 @@ fn positions_material_and_the_explorer_agree_with_a_replay() {
 #[test]
 #[ignore = "needs KEMPELEN_TEST_DATA"]
 fn positions_of_real_games_agree_with_a_replay() {
-    let data = std::env::var("KEMPELEN_TEST_DATA").expect("KEMPELEN_TEST_DATA names the folder of test data");
     let mut games = Vec::new();
     for (name, chunks) in [("twic-1200-1283", 30), ("pgnmentor-players", 5), ("tcec-chess960-finals", 3)] {
-        let file = File::open(Path::new(&data).join(format!("games/{name}.pgn.zst"))).unwrap();
-        games.extend(batches(file).take(chunks).flat_map(|batch| games_in(&batch.unwrap())));
+        let inputs = Input::at_paths(&[test_data(&format!("games/{name}.pgn.zst"))]);
+        games.extend(batches(inputs).take(chunks).flat_map(|batch| games_in(&batch)));
     }
     assert!(games.len() > 10_000);
     check_against_replay(&games, 8000, &mut StdRng::seed_from_u64(2));
@@ -163,5 +162,39 @@ fn the_rules_decide_which_positions_are_the_same() {
     ];
     for (fen, ids) in cases {
         assert_eq!(index.ids(&query(&[("fen", fen)])), ids, "{fen}");
+    }
+}
+
+#[test]
+fn material_and_pieces_are_found_at_one_moment_and_with_colours_either_way() {
+    let pgn = "1. Nc3 d6 2. Nd5 *  1. d3 Nc6 2. a3 Nd4 *  1. Nc3 a6 2. Nd5 a5 3. Ne3 d6 *
+               [FEN \"4k3/P7/8/8/8/8/7r/4K3 w - - 0 1\"] 1. a8=Q+ Ke7 *";
+    let index = index_of(&games(pgn), 100);
+    let cases: [(&[(&str, &str)], &[i64]); 7] = [
+        (&[("pieces", "Nd5 pd6")], &[1]),
+        (&[("pieces", "Nd5, pd6"), ("colours", "either")], &[1, 2]),
+        (&[("material", "KRvKP")], &[]),
+        (&[("material", "KRvK*"), ("colours", "either")], &[4]),
+        (&[("material", "KQvKR"), ("pieces", "ke7")], &[4]),
+        (&[("material", "KPvKR"), ("pieces", "ke7")], &[]),
+        (&[("colours", "either")], &[1, 2, 3, 4]),
+    ];
+    for (fields, ids) in cases {
+        assert_eq!(index.ids(&query(fields)), ids, "{fields:?}");
+    }
+}
+
+#[test]
+fn the_explorer_counts_transpositions_and_other_starts() {
+    let pgn = "1. d4 Nf6 2. c4 *  1. c4 Nf6 2. d4 *  1. c4 Nf6 2. d4 1-0  [FEN \"4k3/8/8/8/8/8/8/4K3 w - - 0 1\"] *";
+    let index = index_of(&games(pgn), 100);
+    assert_eq!(index.explore(&query(&[])).other_starts, 1);
+    let fen = "rnbqkb1r/pppppppp/5n2/8/3P4/8/PPP1PPPP/RNBQKBNR w KQkq -";
+    for (result, transposed) in [("", 2), ("*", 1)] {
+        let explored = index.explore(&query(&[("fen", fen), ("result", result)]));
+        assert_eq!(
+            (explored.moves[0].tally.games, explored.moves[0].transposed, explored.other_starts),
+            (1, transposed, 0)
+        );
     }
 }

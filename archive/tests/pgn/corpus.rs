@@ -19,11 +19,6 @@ fn read(path: &str) -> (Vec<Game>, Vec<Rejection>) {
     crate::read(sample(path))
 }
 
-/// The expectations read a whole file as Latin-1 if any of it is, which garbles its lines in UTF-8. This undoes that.
-fn as_utf8(latin1: &str) -> Option<String> {
-    String::from_utf8(latin1.chars().map(|c| u8::try_from(c).ok()).collect::<Option<_>>()?).ok()
-}
-
 fn assert_games(path: &str, games: &[Game], expected: &Value) {
     let expected = expected.as_array().expect("games are a list");
     assert_eq!(games.len(), expected.len(), "{path}");
@@ -37,7 +32,7 @@ fn assert_games(path: &str, games: &[Game], expected: &Value) {
                 "null_move_in_main_line" => json!(game.moves().is_none()),
                 tag => json!(game.tags.get(tag).unwrap_or("?")),
             };
-            assert_eq!(actual, value.as_str().and_then(as_utf8).map_or(value.clone(), Value::from), "{path}: {field}");
+            assert_eq!(actual, *value, "{path}: {field}");
         }
     }
 }
@@ -55,6 +50,16 @@ fn files_as_people_save_them() {
             assert_eq!(expected["rejections"][index]["line"], rejection.line);
             assert_eq!(expected["rejections"][index]["token"], rejection.token);
         }
+    }
+}
+
+#[test]
+#[ignore = "needs KEMPELEN_TEST_DATA"]
+fn files_that_people_have_reported() {
+    let files = expectations("pgn-reported");
+    assert!(files.as_object().unwrap().len() > 5);
+    for (name, expected) in files.as_object().unwrap() {
+        assert_games(name, &read(&format!("pgn-reported/{name}")).0, &expected["games"]);
     }
 }
 

@@ -1,5 +1,6 @@
 //! PGN in and out, through the public API.
 
+mod copies;
 mod corpus;
 mod generated;
 mod layout;

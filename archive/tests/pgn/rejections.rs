@@ -1,8 +1,8 @@
 //! A bad game is reported with its place and cause, and costs no other game.
 
-use kempelen_archive::{Cause, MAX_GAME_BYTES, MAX_NESTING, MAX_PLIES, Rejection};
+use kempelen_archive::{Cause, Chunk, MAX_GAME_BYTES, MAX_NESTING, MAX_PLIES, Omitted, Rejection};
 
-use crate::{GAME, game, read};
+use crate::{GAME, game, movetext, read};
 
 /// The rejection of `bad` between two good games, with lines counted from its own first.
 #[track_caller]
@@ -22,7 +22,9 @@ fn bad_moves() {
         ("2. O-O 1-0", "O-O", Cause::IllegalMove),
         ("2. Re2 1-0", "Re2", Cause::IllegalMove),
         ("2. Sf3 Sc6 3. Lc5 1-0", "Lc5", Cause::IllegalMove),
-        ("2. d4 (2. d5) 1-0", "d5", Cause::IllegalMove),
+        ("2. d4 (2. d5) d4 1-0", "d4", Cause::IllegalMove),
+        ("2. Ke4 d5 1-0", "Ke4", Cause::IllegalMove),
+        ("2. d4 White resigns", "resigns", Cause::ConflictingResult("1-0".to_owned())),
         ("2. Qh5 a6 3. Qxe5+ -- 1-0", "--", Cause::IllegalMove),
         ("2. Nc3 a6 3. Ne2 1-0", "Ne2", Cause::AmbiguousMove),
         ("2. a4 b5 3. axb5 a6 4. b6 a5 5. b7 a4 6. bxa8 1-0", "bxa8", Cause::MissingPromotion),
@@ -46,10 +48,8 @@ fn bad_moves() {
 #[test]
 fn bad_tags() {
     for (tag, cause) in [
-        ("[Round 3]", Cause::MalformedTag),
-        ("[Round \"3]", Cause::MalformedTag),
-        ("Round \"3\"]", Cause::MalformedTag),
-        ("played in the hall", Cause::MalformedTag),
+        ("[FEN]", Cause::MalformedTag),
+        ("[1. d4 d5]", Cause::MalformedTag),
         ("[White \"b\"]", Cause::ConflictingTag),
         ("[Variant \"Atomic\"]", Cause::UnsupportedVariant),
         ("[FEN \"8/8/8/8/8/8/8/K7 w - - 0 1\"]", Cause::BadPosition("illegal position: missing king".into())),
@@ -57,7 +57,28 @@ fn bad_tags() {
         let found = rejection(&format!("[White \"a\"]\n{tag}\n[Black \"c\"]\n\n1. e4 *"));
         assert_eq!((found.line, found.token.as_str(), found.cause), (2, tag, cause));
     }
-    assert_eq!(rejection("Event \"A\"]\n[White \"a\"]\n\n1. e4 *").cause, Cause::MalformedTag);
+    assert_eq!(read("[White \"a\"]\n[Black \"cut of").1[0].cause, Cause::MalformedTag);
+}
+
+#[test]
+fn what_a_game_stands_without_is_kept_as_a_comment_and_reported() {
+    for (text, expected, token, kind) in [
+        ("[White \"a\"]\nin the hall\n[Black \"b\"]\n1. e4 *", "{ in the hall } 1. e4 *", "in the hall", Omitted::Tag),
+        (
+            "1. e4 e5\n(1... c5 2. Nf4 (2. c3) d6) 2. d4 *",
+            "1. e4 e5 (1... c5 { Nf4 (2. c3) d6 }) 2. d4 *",
+            "Nf4 (2. c3) d6",
+            Omitted::SideLine,
+        ),
+        ("1. Sf3\n(1. Sf4) Sf6 (1... Sc6) *", "1. Nf3 { Sf4 } 1... Nf6 (1... Nc6) *", "Sf4", Omitted::SideLine),
+        ("1. e4 e5\n2. Kd5 Ke4 1-0", "1. e4 e5 { Kd5 Ke4 } 1-0", "Kd5 Ke4", Omitted::KingsInCentre),
+    ] {
+        assert_eq!(movetext(text), expected);
+        let mut games = Chunk::from(text.to_owned()).into_iter();
+        games.next();
+        let [omission] = games.omissions() else { panic!("one omission in {text}") };
+        assert_eq!((omission.line, omission.token.as_str(), omission.kind), (2, token, kind));
+    }
 }
 
 #[test]

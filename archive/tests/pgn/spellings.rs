@@ -18,6 +18,9 @@ fn moves_in_any_notation() {
         "♙e4 ♞f6 e5 d5 exd6 ♛xd6 ♗b5+ ♝d7 ♘f3 ♘c6 O-O O-O-O ♖e1 ♚b8",
         "e4 nf6 e5 d5 exd6 qxd6 bb5+ bd7 nf3 nc6 o-o o-o-o re1 kb8",
         "e4 Nf6 e5 d5 exd6 qxd6 Bb5+ Bd7 nf3 Nc6 O-O O-O-O Re1 Kb8",
+        "E4 NF6 E5 D5 EXD6 QXD6 BB5+ BD7 NF3 NC6 O-O O-O-O RE1 KB8",
+        "E4 Nf6 pe5 Pd5 Pxd6 Qxd6 Bb5+ Bd7 Nf3 Nc6 O-O O-O-O Re1 Kb8",
+        "e4 Nf6 e5 d5 ed Qxd6 Bb5+ Bd7 Nf3 Nc6 O-O O-O-O Re1 Kb8",
         "e4 Sf6 e5 d5 exd6 Dxd6 Lb5+ Ld7 Sf3 Sc6 O-O O-O-O Te1 Kb8",
         "e4 Cf6 e5 d5 exd6 Dxd6 Fb5+ Fd7 Cf3 Cc6 O-O O-O-O Te1 Rb8",
         "e4 Pf6 e5 d5 exd6 Dxd6 Lb5+ Ld7 Pf3 Pc6 O-O O-O-O Te1 Kb8",
@@ -87,11 +90,25 @@ fn results() {
 }
 
 #[test]
+fn results_in_words() {
+    for (text, expected) in [
+        ("1. e4 Black resigns 1-0", "1. e4 { Black resigns } 1-0"),
+        ("1. e4 e5 and White lost on time.", "1. e4 e5 { and White lost on time. } 0-1"),
+        ("1. e4 DRAW AGREED\n½-½", "1. e4 { DRAW AGREED } 1/2-1/2"),
+        ("1. e4 e5 2. Resigns", "1. e4 e5 { Resigns } 0-1"),
+        ("[Result \"0-1\"] 1. e4 resigns", "1. e4 { resigns } 0-1"),
+    ] {
+        assert_eq!(movetext(&format!("{text}\n")), expected);
+    }
+}
+
+#[test]
 fn forfeits_keep_their_spelling() {
     for (text, plies, result, original) in [
         ("[Result \"-/+\"]\n\n-/+ -/+\n", 0, "0-1", "-/+"),
         ("[Result \"0-0\"]\n\n0-0 0-0\n", 0, "*", "0-0"),
         ("[Result \"0-0\"]\n\n1. e4 0-0\n", 1, "*", "0-0"),
+        ("[Result \"1/2-0\"]\n\n1. e4 1/2-0\n", 1, "*", "1/2-0"),
         ("[Event \"A\"]\n\n+:-\n", 0, "1-0", "+:-"),
         ("[Result \"1-0 (time)\"]\n\n1. e4\n", 1, "1-0", "1-0 (time)"),
     ] {

@@ -49,11 +49,12 @@ pub async fn measure(pgn: &Path, folder: &Path) -> Result<()> {
 async fn upload(club: &Club, admin: &Member, pgn: &Path) -> Result<()> {
     let destination = Destination { collection: Some("Uploaded".to_owned()), private: false };
     let mut upload = club.archive().begin_upload(admin, &destination, 0).await?;
+    upload.begin_file("games.pgn")?;
     let (mut file, mut part) = (tokio::fs::File::open(pgn).await?, vec![0; 256 << 10]);
     while let len @ 1.. = file.read(&mut part).await? {
         upload.write(&part[..len]).await?;
     }
-    let mut job = upload.start("games.pgn", None).await?;
+    let mut job = upload.start(Default::default()).await?;
     while job.state == JobState::Running {
         tokio::time::sleep(Duration::from_millis(400)).await;
         job = club.archive().imports(admin).await?.remove(0);

@@ -1,9 +1,9 @@
 //! Measures the archive, through the same calls as the command line and the pages. It runs on Linux.
 //!
-//! `archive_bench GAMES.pgn [--scid SCRIPT] [--times N] [--live]`
+//! `archive_bench GAMES.pgn [--scid SCRIPT] [--database SAME.si4] [--times N] [--live]`
 //!
-//! `--scid` runs a script that times Scid on the same file, `--times` goes on to an archive that many times as large,
-//! and `--live` plays games during imports.
+//! `--scid` runs a script that times Scid on the same file, `--database` imports the same games from Scid's
+//! files too, `--times` goes on to an archive that many times as large, and `--live` plays games during imports.
 
 mod generate;
 mod live;
@@ -11,16 +11,21 @@ mod scid;
 mod searches;
 
 use std::error::Error;
-use std::fs::{self, File};
+use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
+use kempelen_archive::import::Input;
 use kempelen_club::archive::Destination;
 use kempelen_club::{Club, Principal, Storage};
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+
+/// As in the program itself.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const IMPORT_RUNS: usize = 3;
 
@@ -28,7 +33,11 @@ const IMPORT_RUNS: usize = 3;
 async fn main() -> Result<()> {
     let words: Vec<String> = std::env::args().skip(1).collect();
     let option = |name: &str| words.iter().skip_while(|word| *word != name).nth(1);
-    let pgn = Path::new(words.first().ok_or("usage: archive_bench GAMES.pgn [--scid SCRIPT] [--times N] [--live]")?);
+    let pgn = Path::new(
+        words
+            .first()
+            .ok_or("usage: archive_bench GAMES.pgn [--scid SCRIPT] [--database SAME.si4] [--times N] [--live]")?,
+    );
     if let Some(folder) = option("--import-into") {
         return import(pgn, Path::new(folder)).await;
     }
@@ -39,6 +48,10 @@ async fn main() -> Result<()> {
     let rate = measure_import(pgn, &folder, IMPORT_RUNS)?;
     if let Some(scid_rate) = scid.games_per_second() {
         println!("  Scid: {scid_rate:.0} games/s, so {:.1} times as fast", rate / scid_rate);
+    }
+    if let Some(database) = option("--database") {
+        let own = measure_import(Path::new(database), &work.path().join("database"), IMPORT_RUNS)?;
+        println!("  From the database: {:.2} times as fast as from PGN", own / rate);
     }
     let club = open(&folder).await?;
     let games = club.archive().count(&Principal::CommandLine, &Default::default()).await?;
@@ -82,7 +95,8 @@ fn importer(pgn: &Path, folder: &Path) -> Result<Command> {
 async fn import(pgn: &Path, folder: &Path) -> Result<()> {
     let club = open(folder).await?;
     let mut import = club.archive().begin_import(&Principal::CommandLine, &Destination::default()).await?;
-    let _never_stopped = import.add_file(File::open(pgn)?, None, |_| ControlFlow::Continue(())).await?;
+    let _never_stopped =
+        import.add(Input::at_paths(&[pgn.to_owned()]), Default::default(), |_| ControlFlow::Continue(())).await?;
     let counts = import.counts();
     import.finish().await?;
     club.close().await;

@@ -33,6 +33,9 @@ pub fn cases(scid: &scid::Report) -> Vec<(String, Search)> {
         ("header: either player", vec![("player", player)]),
         ("header: both Elo 2500+", vec![("min_rating", "2500")]),
         ("header: ECO B90-B99", vec![("eco", "B90-B99"), ("from", year), ("to", year)]),
+        ("a full name", vec![("player", "Maxime Vachier-Lagrave")]),
+        ("a short name", vec![("player", "Li")]),
+        ("pieces on squares", vec![("pieces", "Nd5 pd6 be7"), ("colours", "either")]),
         ("opening by name", vec![("opening", "sicilian najdorf")]),
         ("rook endings", vec![("material", "KR*vKR*")]),
         ("1.e4, rating and result", vec![("fen", OPENINGS[0].1), ("min_rating", "2000"), ("result", "1-0")]),
@@ -87,8 +90,7 @@ pub async fn pages(club: &Club, cases: &[(String, Search)]) -> Result<()> {
         let mut games = 0;
         let page = async || {
             club.archive().collections(&visitor).await?;
-            games = club.archive().search(&visitor, search).await?.total;
-            club.archive().explore(&visitor, search).await?;
+            games = club.archive().search_and_explore(&visitor, search).await?.0.total;
             Ok(())
         };
         let (best, median) = time(page).await?;

@@ -6,6 +6,7 @@ use kempelen_analysis::cache::Trust;
 use kempelen_analysis::review::ReviewState;
 use kempelen_analysis::{Effort, Evaluation, Key, Task};
 use kempelen_archive::Game;
+use kempelen_game::GameId;
 use sha2::{Digest, Sha256};
 use shakmaty::Position;
 
@@ -81,6 +82,16 @@ impl Analysis {
             }
         };
         Ok(Review { game, state })
+    }
+
+    /// Whether a game of the site has a finished review.
+    pub async fn is_reviewed(&self, id: GameId) -> Result<bool, Error> {
+        let Some(Ok(positions)) = self.games.finished(id).await?.as_ref().map(Positions::of) else { return Ok(false) };
+        let done = sqlx::query(
+            "SELECT 1 FROM reviews WHERE fingerprint = $1
+             AND NOT EXISTS (SELECT 1 FROM review_positions WHERE review = reviews.id AND evaluation IS NULL)",
+        );
+        Ok(done.bind(positions.fingerprint()).fetch_optional(self.db()).await?.is_some())
     }
 
     /// Queues a review, unless the game has one. Positions that the cache knows need no job.

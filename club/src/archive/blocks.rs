@@ -13,7 +13,15 @@ pub struct Change {
     transaction: Transaction,
     /// Never given out twice, so it also serves as the id of whatever the change creates.
     pub revision: i64,
-    next_game: i64,
+    pub next_game: i64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Edit {
+    /// The game had been deleted.
+    Missed,
+    Needless,
+    Made,
 }
 
 /// The block that holds a game.
@@ -80,26 +88,72 @@ impl Change {
         Ok(id)
     }
 
-    /// Replaces a game with what `edit` makes of it, or with `None` deletes it. False if it was already deleted.
-    ///
-    /// The block keeps its weight, so that only its own segment of the index changes.
+    /// Replaces a game with what `edit` makes of it, or with `None` deletes it. No import then brings the old one back.
     pub async fn edit(
         &mut self,
         archive: &Archive,
         place: Place,
         edit: impl FnOnce(Game) -> Result<Option<Game>, Error> + Send + 'static,
-    ) -> Result<bool, Error> {
-        let Place { collection, block: id, slot, data } = place;
-        let old_bytes = data.len() as i64;
+    ) -> Result<Edit, Error> {
+        self.edit_or_merge(archive, place, None, edit).await
+    }
+
+    /// Deletes a game that another one now stands for.
+    pub async fn merge_away(&mut self, archive: &Archive, place: Place, into: i64) -> Result<Edit, Error> {
+        self.edit_or_merge(archive, place, Some(into), |_| Ok(None)).await
+    }
+
+    async fn edit_or_merge(
+        &mut self,
+        archive: &Archive,
+        Place { collection, block: block_id, slot, data }: Place,
+        merged_into: Option<i64>,
+        edit: impl FnOnce(Game) -> Result<Option<Game>, Error> + Send + 'static,
+    ) -> Result<Edit, Error> {
+        let (id, old_bytes) = (block_id + slot as i64, data.len());
         let repack = move || {
             let mut block = Block::unpack(&data).map_err(damaged)?;
-            let Some(game) = block.game(slot).map_err(damaged)? else { return Ok(None) };
-            let edited = edit(game)?;
+            let Some((game, fingerprint)) = block.game(slot).map_err(damaged)?.zip(block.fingerprint(slot)) else {
+                return Ok(Err(Edit::Missed));
+            };
+            let edited = edit(game.clone())?;
+            if edited == Some(game) {
+                return Ok(Err(Edit::Needless));
+            }
             block.replace(slot, edited.as_ref());
-            Ok::<_, Error>(Some((block.pack(), edited.is_none())))
+            Ok::<_, Error>(Ok((block.pack(), fingerprint, edited.is_none())))
         };
-        let Some((block, is_deleted)) = archive.pack(repack).await?? else { return Ok(false) };
-        self.grow(collection, -i64::from(is_deleted), block.data.len() as i64 - old_bytes).await?;
+        let (block, fingerprint, is_deleted) = match archive.pack(repack).await?? {
+            Ok(repacked) => repacked,
+            Err(nothing) => return Ok(nothing),
+        };
+        self.rewrite(collection, block_id, old_bytes, block, is_deleted.into()).await?;
+        let successor = if is_deleted { merged_into } else { Some(id) };
+        let pass_on = sqlx::query("UPDATE archive_withdrawn SET successor = $1, revision = $2 WHERE successor = $3");
+        pass_on.bind(successor).bind(self.revision).bind(id).execute(self.db()).await?;
+        sqlx::query(
+            "INSERT INTO archive_withdrawn (collection, fingerprint, revision, successor) VALUES ($1, $2, $3, $4)
+             ON CONFLICT (collection, fingerprint) DO UPDATE SET revision = $3, successor = $4",
+        )
+        .bind(collection)
+        .bind(fingerprint.to_vec())
+        .bind(self.revision)
+        .bind(successor)
+        .execute(self.db())
+        .await?;
+        Ok(Edit::Made)
+    }
+
+    /// Stores a changed block. It keeps its weight, so that only its own segment of the index changes.
+    pub async fn rewrite(
+        &mut self,
+        collection: i64,
+        id: i64,
+        old_bytes: usize,
+        block: Packed,
+        removed_games: i64,
+    ) -> sqlx::Result<()> {
+        self.grow(collection, -removed_games, block.data.len() as i64 - old_bytes as i64).await?;
         sqlx::query("UPDATE archive_blocks SET revision = $1, digest = $2, fingerprints = $3, data = $4 WHERE id = $5")
             .bind(self.revision)
             .bind(block.digest)
@@ -107,8 +161,8 @@ impl Change {
             .bind(block.data)
             .bind(id)
             .execute(self.db())
-            .await?;
-        Ok(true)
+            .await
+            .map(drop)
     }
 
     async fn grow(&mut self, collection: i64, games: i64, bytes: i64) -> sqlx::Result<()> {

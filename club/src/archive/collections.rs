@@ -16,6 +16,10 @@ use crate::{Error, Forbidden, Invalid, Missing, Principal};
 /// Fits a line on a phone twice over.
 const MAX_NAME_CHARS: usize = 80;
 
+/// A member's own collection holds a lifetime of online blitz, with its clocks.
+const QUOTA_GAMES: u64 = 50_000;
+const QUOTA_MIB: u64 = 32;
+
 #[derive(Clone)]
 pub struct CollectionRecord {
     pub id: i64,
@@ -59,6 +63,16 @@ impl CollectionRecord {
         })
     }
 
+    pub fn is_out_of_bytes(&self) -> bool {
+        self.owner.is_some() && self.bytes >= QUOTA_MIB << 20
+    }
+
+    /// How many more games and bytes it may take.
+    pub fn room(&self) -> (u64, u64) {
+        let left = (QUOTA_GAMES.saturating_sub(self.games), (QUOTA_MIB << 20).saturating_sub(self.bytes));
+        if self.owner.is_some() { left } else { (u64::MAX, u64::MAX) }
+    }
+
     pub fn is_named(&self, name: &str) -> bool {
         self.name.to_lowercase() == name.trim().to_lowercase()
     }
@@ -85,12 +99,17 @@ impl CollectionRecord {
             id: self.id,
             public: self.public,
             personal: self.owner.is_some(),
+            site: self.site,
             games: self.games,
             manageable: principal.is_admin() || self.is_own(principal),
             searchable: self.is_searchable(principal),
             name: self.name,
         }
     }
+}
+
+pub fn over_quota() -> Error {
+    Invalid::CollectionFull { games: QUOTA_GAMES, mib: QUOTA_MIB }.into()
 }
 
 pub fn checked_name(name: &str) -> Result<String, Error> {
@@ -123,7 +142,13 @@ impl Change {
     }
 
     pub async fn remove_collection(&mut self, id: i64) -> sqlx::Result<()> {
-        sqlx::query("DELETE FROM archive_blocks WHERE collection = $1").bind(id).execute(self.db()).await?;
+        for contents in [
+            "DELETE FROM archive_blocks WHERE collection = $1",
+            "DELETE FROM archive_withdrawn WHERE collection = $1",
+            "DELETE FROM archive_distinct_games WHERE collection = $1",
+        ] {
+            sqlx::query(contents).bind(id).execute(self.db()).await?;
+        }
         sqlx::query("DELETE FROM archive_collections WHERE id = $1").bind(id).execute(self.db()).await.map(drop)
     }
 }
@@ -169,7 +194,11 @@ impl Archive {
         Ok(())
     }
 
-    async fn manage_collection(&self, principal: &Principal, id: i64) -> Result<(Change, CollectionRecord), Error> {
+    pub(super) async fn manage_collection(
+        &self,
+        principal: &Principal,
+        id: i64,
+    ) -> Result<(Change, CollectionRecord), Error> {
         principal.require_login()?;
         let mut change = self.change().await?;
         let record = CollectionRecord::by_id(change.db(), id).await?.ok_or(Error::NotFound(Missing::Collection))?;

@@ -2,11 +2,11 @@
 
 use kempelen_archive::index::opening_of;
 use kempelen_archive::view::StoredGame;
-use kempelen_archive::{Cause, Game, MAX_TAGS};
+use kempelen_archive::{Cause, Game, MAX_TAGS, check_tag};
 
 use super::Archive;
-use super::blocks::Place;
-use super::collections::CollectionRecord;
+use super::blocks::{Edit, Place};
+use super::collections::{CollectionRecord, over_quota};
 use crate::{Error, Invalid, Missing, Principal};
 
 impl Archive {
@@ -76,14 +76,14 @@ impl Archive {
             .filter(|record| record.is_searchable(principal));
         let collection = collection.ok_or(Error::NotFound(Missing::Game))?;
         collection.require_manager(principal, Missing::Game)?;
-        if !change.edit(self, place, edit).await? {
+        if change.edit(self, place, edit).await? == Edit::Missed {
             return Err(Error::NotFound(Missing::Game));
         }
         // Longer tags must not be a way round the quota.
         let after =
             CollectionRecord::by_id(change.db(), collection.id).await?.filter(|after| after.bytes > collection.bytes);
         if after.is_some_and(|after| after.is_out_of_bytes()) {
-            return Err(super::import::over_quota());
+            return Err(over_quota());
         }
         self.log_and_commit(change, principal, &format!("{verb} archive game {id}")).await?;
         self.indexer.catch_up_or_log().await;
@@ -113,6 +113,7 @@ fn corrected(mut game: Game, tags: &[(String, String)], result: Option<&str>) ->
         if ["FEN", "SetUp", "Result"].iter().any(|fixed| fixed.eq_ignore_ascii_case(name)) {
             return Err(Invalid::DerivedTag(name.to_owned()).into());
         }
+        check_tag(name, value).map_err(Invalid::TagValue)?;
         game.tags.set(name, value);
     }
     let mut header = Game::new(game.start().clone(), game.result);

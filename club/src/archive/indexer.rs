@@ -21,8 +21,11 @@ use crate::{Error, Resource};
 /// Each builder takes some 60 MB.
 const BUILDERS: Class = Class { work: Resource::IndexBuilds, at_once: 4, waiting: 4, waiting_each: 4 };
 
-/// A server's search waits this long for the index to catch up, and then does without the latest games.
-const SEARCH_PATIENCE: Duration = Duration::from_secs(2);
+/// A server's search waits for the index to catch up, which takes moments. During a large import it does not, and says
+/// how many games it has done without.
+const SEARCH_PATIENCE: Duration = Duration::from_secs(10);
+const LARGE_BACKLOG_GAMES: u64 = 100_000;
+const PATIENCE_WITH_BACKLOG: Duration = Duration::from_millis(200);
 
 const LOCK_FILE: &str = "lock";
 const LOCK_RETRY: Duration = Duration::from_millis(20);
@@ -62,21 +65,32 @@ impl Indexer {
         if self.in_server.load(Ordering::Relaxed) { pools::spare_cores() } else { pools::cores() }
     }
 
-    /// The index for a search.
-    pub async fn index(self: &Arc<Self>) -> Result<Index, Error> {
+    /// The index for a search, and whether it has every game.
+    pub async fn index(self: &Arc<Self>) -> Result<(Index, bool), Error> {
         let revision = self.latest_revision().await?;
         match self.current() {
-            Some((reached, index)) if reached >= revision => Ok(index),
+            Some((reached, index)) if reached >= revision => Ok((index, true)),
             Some((_, behind)) if self.in_server.load(Ordering::Relaxed) => {
-                let caught_up = tokio::time::timeout(SEARCH_PATIENCE, self.reach(revision)).await.ok();
-                Ok(caught_up.and_then(|index| index.inspect_err(log).ok()).unwrap_or(behind))
+                let stored =
+                    sqlx::query_scalar("SELECT CAST(COALESCE(SUM(games), 0) AS BIGINT) FROM archive_collections");
+                let stored: i64 = stored.fetch_one(self.store.pool()).await?;
+                let has_backlog = stored as u64 > behind.games() + LARGE_BACKLOG_GAMES;
+                let patience = if has_backlog { PATIENCE_WITH_BACKLOG } else { SEARCH_PATIENCE };
+                let caught_up = tokio::time::timeout(patience, self.reach(revision)).await.ok();
+                Ok(caught_up
+                    .and_then(|index| index.inspect_err(log).ok())
+                    .map_or((behind, false), |index| (index, true)))
             }
-            _ => self.reach(revision).await,
+            _ => Ok((self.reach(revision).await?, true)),
         }
     }
 
-    pub async fn catch_up(self: &Arc<Self>) -> Result<(), Error> {
-        self.reach(self.latest_revision().await?).await.map(drop)
+    pub async fn catch_up(self: &Arc<Self>) -> Result<Index, Error> {
+        let revision = self.latest_revision().await?;
+        match self.current() {
+            Some((reached, index)) if reached >= revision => Ok(index),
+            _ => self.reach(revision).await,
+        }
     }
 
     /// For changes that stand whether or not they can be indexed now. The next search tries again.

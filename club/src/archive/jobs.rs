@@ -1,14 +1,12 @@
-//! Imports from the browser. The upload goes to a file with no name, and a background job then imports that.
+//! Imports from the browser. The upload goes to files with no names, and a background job then imports those.
 
 use std::collections::HashSet;
 use std::io::{self, SeekFrom};
 use std::ops::ControlFlow;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use kempelen_archive::Encoding;
-use kempelen_archive::import::MAX_UNSYNCED_BYTES;
+use kempelen_archive::import::{Input, MAX_UNSYNCED_BYTES, Note};
 use kempelen_archive::view::{ImportCounts, ImportJob, JobState};
 use kempelen_game::{Millis, Timestamp, UserId};
 use tokio::io::{AsyncSeekExt, AsyncWriteExt};
@@ -16,7 +14,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::Archive;
-use super::import::{Destination, Import, ImportError, Progress};
+use super::import::{Destination, Import, Progress, Reading};
 use crate::limits::Source;
 use crate::pools::{Class, Turns};
 use crate::store::damaged;
@@ -40,19 +38,21 @@ const HEARTBEAT: Duration = Duration::from_millis(300);
 const PRESUMED_DEAD: Millis = Millis(30_000);
 
 const KEPT_JOBS: i64 = 5;
-const KEPT_REJECTIONS: usize = 100;
+const KEPT_NOTES: usize = 100;
+const MAX_NOTE_CHARS: usize = 500;
+/// A ChessBase database has about twenty.
+const MAX_FILES: usize = 64;
 const MAX_FILE_NAME_CHARS: usize = 100;
 
 pub(super) struct Jobs {
-    folder: PathBuf,
     /// The users with an upload or a job under way.
     busy: Arc<Mutex<HashSet<i64>>>,
     turns: Turns,
 }
 
 impl Jobs {
-    pub fn new(folder: PathBuf) -> Jobs {
-        Jobs { folder, busy: Arc::default(), turns: Turns::new(IMPORTS) }
+    pub fn new() -> Jobs {
+        Jobs { busy: Arc::default(), turns: Turns::new(IMPORTS) }
     }
 
     fn claim(&self, member: &Member) -> Result<Claim, Error> {
@@ -78,12 +78,12 @@ impl Drop for Claim {
     }
 }
 
-/// A file on its way in. Dropping it, or a crash, leaves none of it on the disk.
+/// Files on their way in. Dropping this, or a crash, leaves none of them on the disk.
 pub struct Upload {
     archive: Arc<Archive>,
     claim: Claim,
     import: Import,
-    file: tokio::fs::File,
+    files: Vec<(String, tokio::fs::File)>,
     bytes: u64,
     limit_mib: u64,
 }
@@ -109,20 +109,22 @@ impl Archive {
     ) -> Result<Upload, Error> {
         let limit_mib = if member.admin { ADMIN_UPLOAD_MIB } else { MEMBER_UPLOAD_MIB };
         check_size(declared_bytes, limit_mib)?;
-        let jobs = &self.jobs;
-        let claim = jobs.claim(member)?;
+        let claim = self.jobs.claim(member)?;
         let mut import = self.begin_import(&member.into(), destination).await?;
-        import.most_rejections = KEPT_REJECTIONS;
-        let file = tempfile::tempfile_in(&jobs.folder).map_err(unwritable)?.into();
-        Ok(Upload { archive: self.clone(), claim, import, file, bytes: 0, limit_mib })
+        import.most_notes = KEPT_NOTES;
+        Ok(Upload { archive: self.clone(), claim, import, files: Vec::new(), bytes: 0, limit_mib })
     }
 
     /// The member's latest imports, newest first.
     pub async fn imports(&self, member: &Member) -> Result<Vec<ImportJob>, Error> {
-        let rows = sqlx::query_as("SELECT report, updated_at FROM archive_imports WHERE owner = $1 ORDER BY id DESC");
-        let rows: Vec<(String, i64)> = rows.bind(member.id.0).fetch_all(self.db()).await?;
-        let read = |(report, updated_at): (String, i64)| {
+        let rows =
+            sqlx::query_as("SELECT report, counts, updated_at FROM archive_imports WHERE owner = $1 ORDER BY id DESC");
+        let rows: Vec<(String, Option<String>, i64)> = rows.bind(member.id.0).fetch_all(self.db()).await?;
+        let read = |(report, counts, updated_at): (String, Option<String>, i64)| {
             let mut job: ImportJob = serde_json::from_str(&report).map_err(damaged)?;
+            if let Some(counts) = counts.filter(|_| job.state == JobState::Running) {
+                job.counts = serde_json::from_str(&counts).map_err(damaged)?;
+            }
             if job.state == JobState::Running && time::wall() - Timestamp(updated_at) > PRESUMED_DEAD {
                 job.state = JobState::Failed;
                 job.failure =
@@ -156,28 +158,50 @@ fn report(job: &ImportJob) -> String {
 }
 
 impl Upload {
+    /// What is written from now on is another file.
+    pub fn begin_file(&mut self, name: &str) -> Result<(), Error> {
+        if self.files.len() == MAX_FILES {
+            return Err(Invalid::UploadFiles { most: MAX_FILES }.into());
+        }
+        // The end of a long name says what kind of file it is.
+        let name: Vec<char> = name.chars().filter(|c| !c.is_control()).collect();
+        let name = name[name.len().saturating_sub(MAX_FILE_NAME_CHARS)..].iter().collect();
+        self.files.push((name, tempfile::tempfile_in(&self.archive.folder).map_err(unwritable)?.into()));
+        Ok(())
+    }
+
     pub async fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let (_, file) = self.files.last_mut().expect("a file is begun before it is written");
         if self.bytes % MAX_UNSYNCED_BYTES as u64 + bytes.len() as u64 >= MAX_UNSYNCED_BYTES as u64 {
-            self.file.flush().await.and(self.file.sync_data().await).map_err(unwritable)?;
+            file.flush().await.and(file.sync_data().await).map_err(unwritable)?;
         }
         self.bytes += bytes.len() as u64;
         check_size(self.bytes, self.limit_mib)?;
-        self.file.write_all(bytes).await.map_err(unwritable)
+        file.write_all(bytes).await.map_err(unwritable)
     }
 
     /// Starts the job, and returns it as it stands.
-    pub async fn start(mut self, file_name: &str, encoding: Option<&'static Encoding>) -> Result<ImportJob, Error> {
-        self.file.flush().await.map_err(unwritable)?;
-        self.file.seek(SeekFrom::Start(0)).await.map_err(unwritable)?;
+    pub async fn start(mut self, reading: Reading) -> Result<ImportJob, Error> {
+        let mut inputs = Vec::new();
+        for (name, mut file) in std::mem::take(&mut self.files) {
+            file.flush().await.and(file.seek(SeekFrom::Start(0)).await).map_err(unwritable)?;
+            inputs.push(Input::new(&name, file.into_std().await));
+        }
         let mut change = self.archive.change_for(Some(UserId(self.claim.user))).await?;
         let job = ImportJob {
             id: change.revision,
-            file: file_name.chars().filter(|c| !c.is_control()).take(MAX_FILE_NAME_CHARS).collect(),
-            collection: self.import.collection(),
+            file: match &inputs[..] {
+                [] => return Err(Invalid::NoGameInText.into()),
+                [only] => only.name.clone(),
+                [first, others @ ..] => format!("{} and {} more", first.name, others.len()),
+            },
+            collection: self.import.collection,
             state: JobState::Running,
             percent: 0,
             counts: ImportCounts::default(),
             rejections: Vec::new(),
+            notes: Vec::new(),
+            lookalikes: 0,
             failure: None,
         };
         let insert = sqlx::query("INSERT INTO archive_imports (id, owner, report, updated_at) VALUES ($1, $2, $3, $4)");
@@ -188,12 +212,13 @@ impl Upload {
         );
         forget_old.bind(self.claim.user).bind(KEPT_JOBS).execute(change.db()).await?;
         change.commit().await?;
-        self.archive.clone().tasks.spawn(self.run(job.clone(), encoding));
+        self.import.job = Some(job.id);
+        self.archive.clone().tasks.spawn(self.run(job.clone(), inputs, reading));
         Ok(job)
     }
 
-    async fn run(self, job: ImportJob, encoding: Option<&'static Encoding>) {
-        let Upload { archive, claim, mut import, file, bytes, .. } = self;
+    async fn run(self, job: ImportJob, inputs: Vec<Input>, reading: Reading) {
+        let Upload { archive, claim, mut import, bytes, .. } = self;
         let (job, cancelled, ended) = (watch::Sender::new(job), CancellationToken::new(), CancellationToken::new());
         let work = async {
             let _ends_heartbeat = ended.clone().drop_guard();
@@ -205,9 +230,10 @@ impl Upload {
                 job.send_modify(|job| note(job, &progress, bytes));
                 if cancelled.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             };
-            let added = import.add_file(file.into_std().await, encoding, report).await;
+            let added = import.add(inputs, reading, report).await;
             let indexed = import.finish().await;
-            added.and_then(|flow| Ok(indexed.map(|()| flow)?))
+            job.send_modify(|job| job.lookalikes = *indexed.as_ref().unwrap_or(&0));
+            added.and_then(|flow| indexed.map(|_| flow))
         };
         let heartbeat = async {
             while ended.run_until_cancelled(tokio::time::sleep(HEARTBEAT)).await.is_some() {
@@ -218,7 +244,7 @@ impl Upload {
             }
         };
         let (outcome, ()) = tokio::join!(contain(work), heartbeat);
-        let job = concluded(job.borrow().clone(), outcome.unwrap_or_else(|panic| Err(panic.into())));
+        let job = concluded(job.borrow().clone(), outcome.and_then(|outcome| outcome));
         drop(claim);
         if let Err(error) = archive.save_job(&job).await {
             tracing::warn!(%error, "could not record the end of an import");
@@ -229,25 +255,32 @@ impl Upload {
 fn note(job: &mut ImportJob, progress: &Progress<'_>, bytes: u64) {
     // The last percent is the indexing.
     job.percent = job.percent.max((99 * progress.bytes_read.min(bytes) / bytes.max(1)) as u8);
-    job.counts = progress.counts;
-    let described = progress.rejections.iter().map(|(entry, rejection)| match entry {
-        Some(entry) => format!("{}, {rejection}", entry.chars().take(MAX_FILE_NAME_CHARS).collect::<String>()),
-        None => rejection.to_string(),
-    });
-    job.rejections.extend(described.take(KEPT_REJECTIONS - job.rejections.len()));
+    (job.counts, job.collection) = (progress.counts, progress.collection);
+    for (origin, note) in progress.notes {
+        let text = if *origin == job.file { note.to_string() } else { format!("{origin}: {note}") };
+        let text: String = text.chars().take(MAX_NOTE_CHARS).collect();
+        if matches!(note, Note::Unreadable(_)) {
+            job.failure.get_or_insert_with(|| format!("A file cannot be read to its end: {text}."));
+        }
+        let kept = if note.is_rejection() { &mut job.rejections } else { &mut job.notes };
+        if kept.len() < KEPT_NOTES {
+            kept.push(text);
+        }
+    }
 }
 
-fn concluded(job: ImportJob, outcome: Result<ControlFlow<()>, ImportError>) -> ImportJob {
+fn concluded(job: ImportJob, outcome: Result<ControlFlow<()>, Error>) -> ImportJob {
+    let has_no_game = job.counts == ImportCounts { skipped_files: job.counts.skipped_files, ..ImportCounts::default() };
     let failure = match outcome {
         Ok(ControlFlow::Break(())) => return ImportJob { state: JobState::Cancelled, ..job },
-        Ok(_) if job.counts == ImportCounts::default() => "No game was found. Is this PGN?".to_owned(),
+        Ok(_) if job.failure.is_some() => return ImportJob { state: JobState::Failed, ..job },
+        Ok(_) if has_no_game => "No game was found. Is this PGN, or a Scid or ChessBase database?".to_owned(),
         Ok(_) => return ImportJob { state: JobState::Done, percent: 100, ..job },
-        Err(ImportError::File(error)) => format!("The file cannot be read to its end: {error}."),
-        Err(ImportError::Club(Error::Database(error))) => {
+        Err(Error::Database(error)) => {
             tracing::error!(%error, "an import failed");
             "The server could not store the games; its disk may be full. Import the file again to finish.".to_owned()
         }
-        Err(ImportError::Club(error)) => error.to_string(),
+        Err(error) => error.to_string(),
     };
     ImportJob { state: JobState::Failed, failure: Some(failure), ..job }
 }

@@ -2,21 +2,25 @@
 
 mod blocks;
 mod collections;
+mod deduplicator;
+mod enrichment;
 mod games;
 mod import;
 mod indexer;
 mod jobs;
+mod lookalikes;
 mod search;
 mod single;
 mod site_games;
+mod spellings;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use kempelen_archive::{Game, ReadError, Reader};
 use kempelen_game::UserId;
 
-pub use self::import::{Destination, Import, ImportError, Progress};
+pub use self::import::{Destination, Import, Progress, Reading};
 use self::indexer::Indexer;
 pub use self::jobs::Upload;
 pub use self::search::Export;
@@ -57,6 +61,8 @@ pub struct Archive {
     /// Apart from them, since it works while the archive's lock is held.
     packers: Pool,
     jobs: jobs::Jobs,
+    /// Uploads and unpacked databases wait here, in files with no names.
+    folder: PathBuf,
 }
 
 impl Archive {
@@ -72,7 +78,8 @@ impl Archive {
             indexer: Arc::new(Indexer::new(store.clone(), folder.join(INDEX_FOLDER))),
             readers: Pool::new(Priority::Awaited, reads),
             packers: Pool::new(Priority::Awaited, CHANGES),
-            jobs: jobs::Jobs::new(folder.to_owned()),
+            jobs: jobs::Jobs::new(),
+            folder: folder.to_owned(),
         });
         platform.outbox.subscribe(GAME_ENDED, "archive game", Runs::Anywhere, &archive, Archive::copy_site_games);
         platform.outbox.subscribe(MEMBER_DELETED, "erase from archive", Runs::Anywhere, &archive, Archive::erase);
@@ -134,7 +141,7 @@ impl Archive {
             self.anonymise_site_games(user).await?;
         }
         // The index's files hold their games too.
-        self.indexer.catch_up().await
+        self.indexer.catch_up().await.map(drop)
     }
 
     fn db(&self) -> &sqlx::AnyPool {

@@ -6,7 +6,7 @@ use std::vec;
 
 use kempelen_archive::index::{Index, Query};
 use kempelen_archive::storage::{Block, Unreadable};
-use kempelen_archive::view::{Explored, Found, PlayerName, Search};
+use kempelen_archive::view::{Explored, Found, PlayerName, PlayerReport, Search};
 
 use super::Archive;
 use super::collections::CollectionRecord;
@@ -19,38 +19,66 @@ const PART_BYTES: usize = 256 << 10;
 /// A download cannot be refused halfway, so it tries again when there is no room among the searches.
 const RETRY_PAUSE: Duration = Duration::from_millis(200);
 
+/// How long to wait for the index during a large import.
+enum Patience {
+    Short,
+    Endless,
+}
+
 impl Archive {
     pub async fn search(&self, principal: &Principal, search: &Search) -> Result<Found, Error> {
-        self.ask_index(principal, search, Index::search).await
+        let (found, unindexed) = self.ask(principal, search, Patience::Short, Index::search).await?;
+        Ok(Found { unindexed, ..found })
+    }
+
+    /// With the explorer's answer, unless a rated game of the principal's closes that.
+    pub async fn search_and_explore(
+        &self,
+        principal: &Principal,
+        search: &Search,
+    ) -> Result<(Found, Result<Explored, Error>), Error> {
+        match self.games.require_no_rated_game(principal).await {
+            Err(refusal @ Error::Forbidden(_)) => return Ok((self.search(principal, search).await?, Err(refusal))),
+            allowed => allowed?,
+        }
+        let ((found, explored), unindexed) =
+            self.ask(principal, search, Patience::Short, Index::search_and_explore).await?;
+        Ok((Found { unindexed, ..found }, Ok(explored)))
     }
 
     pub async fn count(&self, principal: &Principal, search: &Search) -> Result<u64, Error> {
-        self.ask_index(principal, search, Index::count).await
+        Ok(self.ask(principal, search, Patience::Endless, Index::count).await?.0)
+    }
+
+    /// The results and openings of the search's `player`.
+    pub async fn player_report(&self, principal: &Principal, search: &Search) -> Result<PlayerReport, Error> {
+        Ok(self.ask(principal, search, Patience::Endless, Index::report).await?.0)
     }
 
     pub async fn explore(&self, principal: &Principal, search: &Search) -> Result<Explored, Error> {
         self.games.require_no_rated_game(principal).await?;
-        self.ask_index(principal, search, Index::explore).await
+        Ok(self.ask(principal, search, Patience::Short, Index::explore).await?.0)
     }
 
     /// Completes the search's `player`.
     pub async fn players(&self, principal: &Principal, search: &Search) -> Result<Vec<PlayerName>, Error> {
         let typed = search.player.clone();
-        self.ask_index(principal, search, move |index, _| index.players(&typed)).await
+        Ok(self.ask(principal, search, Patience::Short, move |index, _| index.players(&typed)).await?.0)
     }
 
     /// The index of all that the principal may search, for a caller that asks it many things.
     pub async fn index(&self, principal: &Principal, collection: &str) -> Result<Index, Error> {
         let collections = self.chosen_collections(principal, collection, false).await?;
-        Ok(self.indexer.index().await?.within(&collections))
+        Ok(self.indexer.catch_up().await?.within(&ids(&collections)))
     }
 
     /// The matching games in the order of their import. An admin may also export a member's whole collection.
     pub async fn export(self: &Arc<Self>, principal: &Principal, search: &Search) -> Result<Export, Error> {
         // Whole collections are exported without the index, so that this works even when it cannot be built.
         let is_whole = search.fields().all(|(name, _)| matches!(name, "collection" | "sort" | "page"));
-        let collections = self.chosen_collections(principal, &search.collection, is_whole).await?;
-        let games = if is_whole { None } else { Some(self.ask_index(principal, search, Index::ids).await?) };
+        let collections = ids(&self.chosen_collections(principal, &search.collection, is_whole).await?);
+        let games =
+            if is_whole { None } else { Some(self.ask(principal, search, Patience::Endless, Index::ids).await?.0) };
         let blocks = sqlx::query_as("SELECT collection, id FROM archive_blocks ORDER BY collection, id");
         let blocks: Vec<(i64, i64)> = blocks.fetch_all(self.db()).await?;
         let mut blocks: Vec<i64> =
@@ -70,18 +98,30 @@ impl Archive {
         Ok(Export { archive: self.clone(), source: member.into(), blocks, games: None, open: None })
     }
 
-    async fn ask_index<T: Send + 'static>(
+    /// The answer, and how many games it had to do without.
+    async fn ask<T: Send + 'static>(
         &self,
         principal: &Principal,
         search: &Search,
+        patience: Patience,
         ask: impl FnOnce(&Index, &Query) -> T + Send + 'static,
-    ) -> Result<T, Error> {
+    ) -> Result<(T, u64), Error> {
         let query = Query::new(search).map_err(Error::invalid)?;
-        if search.fields().any(|(name, _)| matches!(name, "fen" | "material")) {
+        if search.fields().any(|(name, _)| matches!(name, "fen" | "material" | "pieces")) {
             self.games.require_no_rated_game(principal).await?;
         }
-        let index = self.index(principal, &search.collection).await?;
-        self.read(principal.source(), move || ask(&index, &query)).await
+        let collections = self.chosen_collections(principal, &search.collection, false).await?;
+        let (index, is_whole) = match patience {
+            Patience::Short => self.indexer.index().await?,
+            Patience::Endless => (self.indexer.catch_up().await?, true),
+        };
+        let mut index = index.within(&ids(&collections));
+        let stored: u64 = collections.iter().map(|record| record.games).sum();
+        let unindexed = if is_whole { 0 } else { stored.saturating_sub(index.games()) };
+        if search.fields().any(|(name, _)| matches!(name, "player" | "opponent" | "white" | "black")) {
+            index = index.with_merges(self.merges().await?);
+        }
+        Ok((self.read(principal.source(), move || ask(&index, &query)).await?, unindexed))
     }
 
     /// Read anew for every request, so that making a collection private takes effect at once.
@@ -90,15 +130,19 @@ impl Archive {
         principal: &Principal,
         choice: &str,
         as_manager: bool,
-    ) -> Result<Vec<i64>, Error> {
+    ) -> Result<Vec<CollectionRecord>, Error> {
         let mut known = CollectionRecord::known_to(self.db(), principal).await?.into_iter();
         if choice.trim().is_empty() {
-            return Ok(known.filter(|record| record.is_searchable(principal)).map(|record| record.id).collect());
+            return Ok(known.filter(|record| record.is_searchable(principal)).collect());
         }
         let is_chosen = |record: &CollectionRecord| choice.trim().parse() == Ok(record.id) || record.is_named(choice);
         let chosen = known.find(|record| is_chosen(record) && (as_manager || record.is_searchable(principal)));
-        Ok(vec![chosen.ok_or(Error::NotFound(Missing::Collection))?.id])
+        Ok(vec![chosen.ok_or(Error::NotFound(Missing::Collection))?])
     }
+}
+
+fn ids(collections: &[CollectionRecord]) -> Vec<i64> {
+    collections.iter().map(|record| record.id).collect()
 }
 
 /// PGN, read a block at a time so that any number of games takes little memory.

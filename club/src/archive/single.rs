@@ -28,14 +28,14 @@ impl Archive {
         };
         let (block, game) = self.read(member.into(), pack).await?;
         let mut import = self.begin_import(&principal, &Destination::default()).await?;
-        import.store(vec![block]).await?;
+        import.store(vec![block], true, &mut Vec::new()).await?;
         let search = Search {
-            collection: import.collection().to_string(),
+            collection: import.collection.ok_or(Invalid::CollectionDeleted)?.to_string(),
             fen: kempelen_archive::write_position(game.end()),
             sort: "added".to_owned(),
             ..Search::default()
         };
-        import.finish().await?;
+        self.indexer.catch_up().await?;
         let candidates = self.search(&principal, &search).await?.games;
         let is_named = |side, name: &String| game.tags.get(side).is_none_or(|tag| tag == name || tag == "?");
         let alike = candidates.iter().filter(|found| {

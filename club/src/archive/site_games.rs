@@ -2,6 +2,7 @@
 //!
 //! A game is copied once. After that the copy is the admins' to correct, and only two things still reach it: a void
 //! removes it, and a deleted member's name is taken off it. So hearing of a game twice does no harm.
+//! A copy that an admin has deleted comes back only with a refill.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -19,10 +20,51 @@ use crate::{Error, Principal};
 
 const SITE_COLLECTION: &str = "Played here";
 
+/// Few enough that an import, or a game that ends, does not wait long for the archive's lock.
+const GAMES_REFILLED_AT_ONCE: i64 = 200;
+
 impl Archive {
     pub(super) async fn copy_site_games(self: Arc<Self>, ids: Vec<GameId>) -> Result<(), Error> {
         // Games are read under the lock, so that a slower server cannot put an older state over a newer one.
-        let mut change = self.change().await?;
+        self.copy_within(self.change().await?, ids).await.map(drop)
+    }
+
+    /// Copies again every finished game whose copy is gone, and returns their number. It goes on if the caller leaves.
+    pub async fn refill_site_games(self: &Arc<Self>, principal: &Principal) -> Result<u64, Error> {
+        principal.require_admin()?;
+        self.log_and_commit(self.change().await?, principal, "refilled the archive with the games played here").await?;
+        tokio::spawn(self.clone().refill()).await.map_err(|_| Error::Panicked)?
+    }
+
+    async fn refill(self: Arc<Self>) -> Result<u64, Error> {
+        let (mut last, mut copied) = (String::new(), 0);
+        loop {
+            let ids =
+                sqlx::query_scalar("SELECT id FROM games WHERE id > $1 AND result <> 'void' ORDER BY id LIMIT $2");
+            let ids: Vec<String> =
+                ids.bind(&last).bind(GAMES_REFILLED_AT_ONCE).fetch_all(self.main_store.pool()).await?;
+            let Some(latest) = ids.last() else { return Ok(copied) };
+            last = latest.clone();
+            let (mut change, mut missing) = (self.change().await?, Vec::new());
+            for id in ids.iter().filter_map(|id| id.parse().ok()) {
+                if self.stored_copy(&mut change, id).await?.is_none() {
+                    let unlink = sqlx::query("DELETE FROM archive_site_games WHERE game_id = $1");
+                    unlink.bind(id.as_str()).execute(change.db()).await?;
+                    missing.push(id);
+                }
+            }
+            copied += self.copy_within(change, missing).await?;
+        }
+    }
+
+    async fn stored_copy(&self, change: &mut Change, id: GameId) -> Result<Option<Game>, Error> {
+        let Some(copy) = copy_of(change, id).await? else { return Ok(None) };
+        let Some(place) = Place::of(change.db(), copy).await? else { return Ok(None) };
+        Ok(self.pack(move || place.game()).await??)
+    }
+
+    /// Commits the change, and returns the number of new copies.
+    async fn copy_within(&self, mut change: Change, ids: Vec<GameId>) -> Result<u64, Error> {
         let (mut seen, mut arrivals, mut block) = (HashSet::new(), Vec::new(), Block::default());
         for id in ids.into_iter().filter(|&id| seen.insert(id)) {
             let game = match self.games.finished(id).await {
@@ -45,7 +87,8 @@ impl Archive {
         if !arrivals.is_empty() {
             add_site_games(&mut change, arrivals, &block).await?;
         }
-        Ok(change.commit().await?)
+        change.commit().await?;
+        Ok(block.slots() as u64)
     }
 
     pub(super) async fn anonymise_site_games(&self, user: UserId) -> Result<(), Error> {
@@ -57,6 +100,10 @@ impl Archive {
             for game in batch {
                 let side = game.users().find(|&player| player == Some(user));
                 if let Some((copy, side)) = copy_of(&mut change, game.view().info.id).await?.zip(side) {
+                    let stored = self.stored_copy(&mut change, game.view().info.id).await?;
+                    if let Some(name) = stored.as_ref().and_then(|stored| stored.tags.get(&side.to_string())) {
+                        change.forget_spelling(name).await?;
+                    }
                     self.edit_copy(&mut change, copy, move |game| Some(anonymised(game, side))).await?;
                 }
             }

@@ -1,6 +1,6 @@
 use kempelen_analysis::{BadPosition, Build, Flaw};
 use kempelen_archive::index::BadSearch;
-use kempelen_archive::{Cause, Rejection};
+use kempelen_archive::{BadTag, Cause, Rejection};
 use kempelen_engine::TurnError;
 use kempelen_fair_play::{BaselineError, RefereeError};
 use kempelen_game::notation::ReadMoveError;
@@ -163,6 +163,22 @@ pub enum Invalid {
     DerivedTag(String),
     #[error("Nothing was saved: {0}.")]
     Correction(Cause),
+    #[error("Nothing was saved: {0}.")]
+    TagValue(BadTag),
+    #[error("An upload may hold {most} files. Put them into a zip file.")]
+    UploadFiles { most: usize },
+    #[error("The games played here are never copies of each other.")]
+    SiteGamesAreDistinct,
+    #[error("Games {0} and {1} have different moves, so they cannot be merged.")]
+    NotCopies(i64, i64),
+    #[error("Games {0} and {1} together have more annotations than one game may.")]
+    CopiesTooLarge(i64, i64),
+    #[error("Up to {most} pairs of games can be merged at once.")]
+    TooManyMerges { most: usize },
+    #[error("Choose the spellings to merge, and give the player a name of up to {most} characters.")]
+    PlayerName { most: usize },
+    #[error("The archive has its limit of {most} merged spellings.")]
+    TooManySpellings { most: usize },
 
     #[error(transparent)]
     #[serde(skip)]

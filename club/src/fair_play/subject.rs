@@ -98,12 +98,15 @@ impl FairPlay {
 
     async fn archived_sheets(&self, name: &str, most: usize) -> Result<Vec<Scoresheet>, Error> {
         let (mut sheets, mut seen) = (Vec::new(), HashSet::new());
+        let players = self.archive.players(&Principal::CommandLine, &whole_name(name)).await?;
+        let merged = players.iter().flat_map(|player| &player.spellings).map(|spelling| spelling.name.as_str());
+        let spellings: HashSet<String> = merged.chain([name]).map(folded).collect();
         for page in 1_u32.. {
             let search = Search { page: page.to_string(), ..whole_name(name) };
             let found = self.archive.search(&Principal::CommandLine, &search).await?;
             for summary in found.games {
                 let game = self.archive.whole_game(&Principal::CommandLine, summary.id).await?;
-                let side = if folded(&summary.white) == folded(name) { Side::White } else { Side::Black };
+                let side = if spellings.contains(&folded(&summary.white)) { Side::White } else { Side::Black };
                 // Two collections may hold the same game, which is no more evidence than one.
                 if seen.insert((side, game.start().clone(), game.moves())) {
                     let mut sheet = Scoresheet::new(&game, side);

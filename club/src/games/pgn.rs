@@ -68,10 +68,17 @@ fn tags(GameRecord { info, progress, rating_changes, .. }: &GameRecord) -> Vec<(
         ("GameId", info.id.to_string()),
         ("UTCDate", date),
         ("UTCTime", began.strftime("%H:%M:%S").to_string()),
-        ("TimeControl", info.rules.time_control.map_or("-".to_owned(), String::from)),
+        ("TimeControl", info.rules.time_control.map_or("-".to_owned(), |control| control.in_pgn(control.base()))),
         ("Termination", termination.to_owned()),
     ];
     let mut tags: Vec<_> = general.map(|(name, value)| (name.to_owned(), value)).into();
+    if let Some(control) = info.rules.time_control {
+        tags.extend(control.delay_seconds().map(|seconds| ("TimeDelay".to_owned(), seconds.to_string())));
+        if let Some(odds) = info.rules.odds {
+            let base = |side| if side == odds.side { odds.clock } else { control.base() };
+            tags.extend(Side::BOTH.map(|side| (format!("{side}TimeControl"), control.in_pgn(base(side)))));
+        }
+    }
     for side in Side::BOTH {
         let player = &info.players[side];
         tags.push((side.to_string(), player.identity.to_string()));

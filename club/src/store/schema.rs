@@ -74,7 +74,7 @@ pub const MAIN: Schema = Schema {
 pub const ARCHIVE: Schema = Schema {
     sqlite_file: "archive.db",
     version_table: "archive_migrations",
-    steps: &[step!(1, "archive/0001_collections_and_blocks")],
+    steps: &[step!(1, "archive/0001_collections_and_blocks"), step!(2, "archive/0002_corrections")],
 };
 
 /// Likewise, for a flood of results.

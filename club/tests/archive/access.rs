@@ -1,5 +1,4 @@
 use kempelen_archive::view::Search;
-use kempelen_club::archive::ImportError;
 use kempelen_club::{Error, Principal};
 use kempelen_testing::{Site, on_both_databases};
 
@@ -62,13 +61,16 @@ async fn only_owners_and_admins_change_things(site: &mut Site) {
             club.archive().delete_game(actor, game.id).await,
             club.archive().rename_collection(actor, game.collection, "Mine").await,
             club.archive().share_collection(actor, game.collection, true).await,
+            club.archive().lookalikes(actor, game.collection).await.map(drop),
+            club.archive().merge_games(actor, game.collection, &[]).await,
+            club.archive().keep_apart(actor, game.collection, (game.id, game.id)).await,
             club.archive().delete_collection(actor, game.collection).await,
         ];
         assert!(attempts.iter().all(|attempt| attempt.as_ref().unwrap_err().to_string().contains(refusal)));
     }
     let import_as = async |actor| import_into(club, actor, &named("Team", false), "1. d4 *").await;
-    assert!(matches!(import_as(&visitor).await, Err(ImportError::Club(Error::NotLoggedIn))));
-    assert!(matches!(import_as(&ben).await, Err(ImportError::Club(Error::Forbidden(_)))));
+    assert!(matches!(import_as(&visitor).await, Err(Error::NotLoggedIn)));
+    assert!(matches!(import_as(&ben).await, Err(Error::Forbidden(_))));
     assert_eq!(count(club, OPERATOR, "").await, 4);
 
     for name in ["", "2024", "imported games", &"x".repeat(81)] {

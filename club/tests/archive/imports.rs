@@ -1,12 +1,12 @@
 use std::ops::ControlFlow;
 
-use kempelen_archive::view::{ImportJob, JobState, Search};
+use kempelen_archive::view::{ImportCounts, ImportJob, JobState, Search};
 use kempelen_archive::{Game, Reader};
-use kempelen_club::archive::Destination;
+use kempelen_club::archive::{Destination, Reading};
 use kempelen_club::{Club, Error, Member, Principal};
-use kempelen_testing::{Site, on_both_databases};
+use kempelen_testing::{Site, on_both_databases, pgn_file};
 
-use crate::{OPERATOR, count, counts, export, file, import, import_into, named, player, rounds, until, until_count};
+use crate::{OPERATOR, count, counts, export, import, import_into, named, player, rounds, until, until_count};
 
 on_both_databases!(
     games_come_out_as_they_went_in_and_only_once,
@@ -14,6 +14,8 @@ on_both_databases!(
     a_stopped_import_is_completed_by_running_it_again,
     a_member_stops_at_the_quota,
     an_upload_becomes_a_job_that_reports_and_can_be_cancelled,
+    an_import_without_games_leaves_no_collection,
+    the_count_after_a_crash_is_that_of_the_stored_games,
 );
 
 const ANNOTATED: &str =
@@ -56,7 +58,7 @@ fn padded(games: usize) -> String {
 async fn a_stopped_import_is_completed_by_running_it_again(site: &mut Site) {
     let pgn = padded(120);
     let mut stopped = site.club.archive().begin_import(OPERATOR, &Destination::default()).await.unwrap();
-    assert!(stopped.add_file(file(&pgn), None, |_| ControlFlow::Break(())).await.unwrap().is_break());
+    assert!(stopped.add(pgn_file(&pgn), Reading::default(), |_| ControlFlow::Break(())).await.unwrap().is_break());
     let stored = stopped.counts().imported;
     drop(stopped);
     site.restart().await;
@@ -78,8 +80,9 @@ async fn a_member_stops_at_the_quota(site: &mut Site) {
 async fn upload(club: &Club, member: &Member, pgn: &str) -> ImportJob {
     let mut upload = club.archive().begin_upload(member, &Destination::default(), 0).await.unwrap();
     assert!(matches!(club.archive().begin_upload(member, &Destination::default(), 0).await, Err(Error::Invalid(_))));
+    upload.begin_file("games.pgn").unwrap();
     upload.write(pgn.as_bytes()).await.unwrap();
-    upload.start("games.pgn", None).await.unwrap()
+    upload.start(Reading::default()).await.unwrap()
 }
 
 async fn outcome(club: &Club, member: &Member) -> ImportJob {
@@ -109,4 +112,24 @@ async fn an_upload_becomes_a_job_that_reports_and_can_be_cancelled(site: &mut Si
 
     let too_large = club.archive().begin_upload(&vera, &Destination::default(), 129 << 20).await;
     assert!(too_large.err().unwrap().to_string().contains("128 MiB"));
+}
+
+async fn an_import_without_games_leaves_no_collection(site: &mut Site) {
+    let (club, admin) = (&site.club, crate::admin(site).await);
+    drop(club.archive().begin_upload(&admin, &named("Dropped", false), 0).await.unwrap());
+    let nothing = import_into(club, OPERATOR, &named("Empty", false), "Dear all").await.unwrap();
+    assert_eq!(nothing, ImportCounts { skipped_files: 1, ..counts(0, 0, 0) });
+    assert_eq!(import_into(club, OPERATOR, &named("Bad", false), "1. e5 *").await.unwrap(), counts(0, 0, 1));
+    assert_eq!(club.archive().collections(OPERATOR).await.unwrap(), []);
+}
+
+async fn the_count_after_a_crash_is_that_of_the_stored_games(site: &mut Site) {
+    let vera = site.member("Vera").await;
+    let as_begun = upload(&site.club, &vera, &rounds("A", 0..30)).await;
+    outcome(&site.club, &vera).await;
+    // As if the server had stopped right after the commit, before the job's report was saved again.
+    let report = serde_json::to_string(&as_begun).unwrap();
+    site.sql_in("archive.db", &format!("UPDATE archive_imports SET report = '{report}', updated_at = 0")).await;
+    let job = outcome(&site.club, &vera).await;
+    assert_eq!((job.state, job.counts), (JobState::Failed, counts(30, 0, 0)));
 }

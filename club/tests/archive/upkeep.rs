@@ -1,6 +1,6 @@
 use std::fs;
 
-use kempelen_archive::view::Search;
+use kempelen_archive::view::{ImportCounts, Search};
 use kempelen_club::{Club, Error};
 use kempelen_game::Action;
 use kempelen_testing::{Screen, Site, on_both_databases};
@@ -11,6 +11,8 @@ on_both_databases!(
     corrections_and_deletions_reach_searches_and_counts,
     a_missing_damaged_or_stale_index_is_rebuilt,
     games_played_here_join_once_keep_corrections_and_leave,
+    games_played_here_can_be_refilled,
+    merged_spellings_are_found_together_until_they_are_separated,
 );
 
 async fn corrections_and_deletions_reach_searches_and_counts(site: &mut Site) {
@@ -22,7 +24,15 @@ async fn corrections_and_deletions_reach_searches_and_counts(site: &mut Site) {
         club.archive().correct_game(OPERATOR, 7, tags, Some(result.to_owned())).await
     };
     correct(&[("White", "Lind\"]\n[X \""), ("Date", "7.3.2021"), ("Round", "")], "0-1").await.unwrap();
-    for (tag, result) in [(("FEN", "x"), "*"), (("Two words", "x"), "*"), (("White", "x"), "won")] {
+    for (tag, result) in [
+        (("FEN", "x"), "*"),
+        (("Two words", "x"), "*"),
+        (("White", "x"), "won"),
+        (("Date", "2021.02.30"), "*"),
+        (("Date", "3/7/2021"), "*"),
+        (("WhiteElo", "21O5"), "*"),
+        (("blackelo", "21050"), "*"),
+    ] {
         assert!(matches!(correct(&[tag], result).await, Err(Error::Invalid(_))));
     }
     // From a tab that was opened before that correction.
@@ -37,7 +47,11 @@ async fn corrections_and_deletions_reach_searches_and_counts(site: &mut Site) {
     let tally = club.archive().explore(OPERATOR, &Search::default()).await.unwrap().tally;
     assert_eq!((tally.games, tally.white, tally.black), (41, 40, 1));
     assert_eq!(club.archive().collections(OPERATOR).await.unwrap()[0].games, 39);
-    assert_eq!(import(club, OPERATOR, &rounds("Lnid", 0..40)).await, counts(2, 38, 0));
+    assert_eq!(
+        import(club, OPERATOR, &rounds("Lnid", 0..40)).await,
+        ImportCounts { deleted_before: 1, ..counts(0, 39, 0) }
+    );
+    assert_eq!(count(club, OPERATOR, "Lnid").await, 38);
 
     club.archive().delete_collection(OPERATOR, found.collection).await.unwrap();
     assert_eq!(count(club, OPERATOR, "").await, 2);
@@ -100,4 +114,37 @@ async fn games_played_here_join_once_keep_corrections_and_leave(site: &mut Site)
         .await;
     until(async || !export(&site.club, OPERATOR, &Search::default()).await.contains(ids[0].as_str())).await;
     until_count(&site.club, "", 1).await;
+}
+
+async fn games_played_here_can_be_refilled(site: &mut Site) {
+    let vera = site.member("Vera").await;
+    for _ in 0..3 {
+        Screen::under_way(site, &vera, "600+0", false).await.subscription.act(Action::Resign).await.unwrap();
+    }
+    until_count(&site.club, "Vera", 3).await;
+    let archive = site.club.archive();
+    assert!(matches!(archive.refill_site_games(&(&vera).into()).await, Err(Error::Forbidden(_))));
+    let game = archive.search(OPERATOR, &player("Vera")).await.unwrap().games.remove(0);
+    archive.delete_game(OPERATOR, game.id).await.unwrap();
+    assert_eq!(archive.refill_site_games(OPERATOR).await.unwrap(), 1);
+    archive.delete_collection(OPERATOR, game.collection).await.unwrap();
+    for copied in [3, 0] {
+        assert_eq!(archive.refill_site_games(OPERATOR).await.unwrap(), copied);
+        assert_eq!(count(&site.club, OPERATOR, "Vera").await, 3);
+    }
+}
+
+async fn merged_spellings_are_found_together_until_they_are_separated(site: &mut Site) {
+    let (club, archive, vera) = (&site.club, site.club.archive(), site.member("Vera").await);
+    import(club, OPERATOR, &[rounds("Lind,V", 0..2), rounds("Okoro-Lind,V", 0..3), rounds("Vera", 0..4)].concat())
+        .await;
+    let merge = async |actor, name, spelling: &str| archive.merge_spellings(actor, name, &[spelling.to_owned()]).await;
+    let member = (&vera).into();
+    assert!(matches!(merge(&member, "Lind,V", "Vera").await, Err(Error::Forbidden(_))));
+    merge(OPERATOR, "Lind,V", "Okoro-Lind,V").await.unwrap();
+    merge(OPERATOR, "Lind, Vera", "Lind,V").await.unwrap();
+    merge(OPERATOR, "Lind, Vera", "Vera").await.unwrap();
+    assert_eq!(count(club, OPERATOR, "Okoro").await, 9);
+    archive.separate_spelling(OPERATOR, "Okoro-Lind,V").await.unwrap();
+    assert_eq!([count(club, OPERATOR, "Okoro").await, count(club, OPERATOR, "\"Lind, Vera\"").await], [3, 6]);
 }

@@ -33,9 +33,11 @@ async fn settled_in(site: &Site) -> (Member, Member, GameId) {
     Bridge::install(site).await.ask(site, &vera, join()).await.unwrap();
 
     let mut upload = club.archive().begin_upload(&vera, &Destination::default(), 0).await.unwrap();
+    upload.begin_file("mine.pgn").unwrap();
     upload.write(b"[White \"Menchik\"]\n\n1. d4 d5 1-0").await.unwrap();
-    let collection = upload.start("mine.pgn", None).await.unwrap().collection;
+    upload.start(Default::default()).await.unwrap();
     until(async || club.archive().imports(&vera).await.unwrap()[0].state == JobState::Done).await;
+    let collection = club.archive().imports(&vera).await.unwrap()[0].collection.unwrap();
     club.archive().share_collection(&(&vera).into(), collection, true).await.unwrap();
 
     let task = Task { position: Key::of(&shakmaty::Chess::new()).unwrap(), effort: Effort::REVIEW };

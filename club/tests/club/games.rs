@@ -16,6 +16,7 @@ on_both_databases!(
     a_slow_watcher_gets_a_snapshot_and_cannot_act,
     a_rematch_swaps_colours_once,
     challenges_have_limits,
+    a_delay_and_time_odds_are_in_the_tags,
 );
 
 async fn blitz(site: &Site, member: &Member) -> Standing {
@@ -167,4 +168,13 @@ async fn challenges_have_limits(site: &mut Site) {
         site.club.games().play_engine(&vera, 1, terms("60+0", false)).await.unwrap();
     }
     assert!(refusal(1, terms("60+0", true)).await.contains("8 unfinished games"));
+}
+
+async fn a_delay_and_time_odds_are_in_the_tags(site: &mut Site) {
+    let odds = Terms { side: Some(Side::White), own_clock: Some(Millis::seconds(60)), ..terms("300d5", false) };
+    let id = site.club.games().play_engine(&site.member("Vera").await, 1, odds).await.unwrap();
+    let pgn = site.club.games().stored(id).await.unwrap().pgn("", false).unwrap();
+    for tag in ["TimeControl \"300+0", "TimeDelay \"5", "WhiteTimeControl \"60+0", "BlackTimeControl \"300+0"] {
+        assert!(pgn.contains(&format!("[{tag}\"]")), "{pgn}");
+    }
 }

@@ -15,6 +15,7 @@ on_both_databases!(
     reviews_come_before_the_archives_most_played_positions,
     a_review_does_not_wait_behind_another_members_many,
     a_game_too_long_to_review_can_still_be_analysed,
+    a_game_of_the_site_counts_as_reviewed_once_that_is_done,
 );
 
 const SCHOLARS_MATE: &str = "1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qxf7# 1-0";
@@ -133,12 +134,8 @@ async fn reviews_come_before_the_archives_most_played_positions(site: &mut Site)
     let (vera, admin) = (site.member("Vera").await, site.admin().await);
     let games = ["d4", "d4", "e4", "e4", "e4", "c4"].iter().enumerate();
     let pgn: String = games.map(|(round, first)| format!("[Round \"{round}\"]\n\n1. {first} 1-0\n\n")).collect();
-    let mut file = tempfile::tempfile().unwrap();
-    std::io::Write::write_all(&mut file, pgn.as_bytes()).and_then(|()| std::io::Seek::rewind(&mut file)).unwrap();
     let public = kempelen_club::archive::Destination { collection: Some("Club".to_owned()), private: false };
-    let mut import = site.club.archive().begin_import(&(&admin).into(), &public).await.unwrap();
-    assert!(import.add_file(file, None, |_| std::ops::ControlFlow::Continue(())).await.unwrap().is_continue());
-    import.finish().await.unwrap();
+    kempelen_testing::import(&site.club, &(&admin).into(), &public, &pgn).await.unwrap();
     site.club.archive().import_game(&vera, "1. b3 e5 *").await.unwrap();
     request(site, &vera, "1. b3 *").await;
 
@@ -178,4 +175,16 @@ async fn a_game_too_long_to_review_can_still_be_analysed(site: &mut Site) {
     assert_eq!(site.club.analysis().review(&principal(Some(&vera)), &subject).await.unwrap().game.plies().len(), 604);
     let refusal = site.club.analysis().request_review(&principal(Some(&vera)), &subject).await.unwrap_err();
     assert!(refusal.to_string().contains("1 to 300 moves"), "{refusal}");
+}
+
+async fn a_game_of_the_site_counts_as_reviewed_once_that_is_done(site: &mut Site) {
+    let vera = site.member("Vera").await;
+    let screen = kempelen_testing::Screen::under_way(site, &vera, "600+0", false).await;
+    let id = screen.id();
+    assert!(!site.club.analysis().is_reviewed(id).await.unwrap());
+    screen.subscription.act(kempelen_game::Action::Resign).await.unwrap();
+    assert!(!site.club.analysis().is_reviewed(id).await.unwrap());
+    site.club.analysis().request_review(&principal(Some(&vera)), id.as_str()).await.unwrap();
+    assessment(site, &vera, id.as_str()).await;
+    assert!(site.club.analysis().is_reviewed(id).await.unwrap());
 }

@@ -1,8 +1,6 @@
 //! Fair play through the club's public interface, on real databases.
 #![allow(clippy::unwrap_used)]
 
-use std::io::{Seek, Write};
-use std::ops::ControlFlow;
 use std::time::Duration;
 
 use kempelen_archive::Reader;
@@ -36,12 +34,8 @@ fn inquiry(player: &str, games: u32) -> Inquiry {
 }
 
 async fn import(site: &Site, collection: &str) {
-    let mut file = tempfile::tempfile().unwrap();
-    file.write_all(GAMES.as_bytes()).and_then(|()| file.rewind()).unwrap();
     let destination = Destination { collection: Some(collection.to_owned()), private: true };
-    let mut import = site.club.archive().begin_import(&Principal::CommandLine, &destination).await.unwrap();
-    assert!(import.add_file(file, None, |_| ControlFlow::Continue(())).await.unwrap().is_continue());
-    import.finish().await.unwrap();
+    kempelen_testing::import(&site.club, &Principal::CommandLine, &destination, GAMES).await.unwrap();
 }
 
 /// Two members play one of the engines' games again, and Black resigns.

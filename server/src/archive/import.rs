@@ -3,18 +3,19 @@
 use std::fs::File;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use kempelen_archive::Encoding;
+use kempelen_archive::import::Input;
 use kempelen_archive::view::ImportCounts;
-use kempelen_club::archive::{Destination, Import, ImportError, Progress};
+use kempelen_club::archive::{Destination, Progress, Reading};
 use kempelen_club::{Club, Principal};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// PGN, plain or packed as zst, gz, bz2 or zip; - is standard input
+    /// PGN, plain or packed as zst, gz, bz2 or zip, or any file of a Scid or ChessBase database; - is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The collection to add to, which is made if it is new [default: Imported games]
@@ -23,9 +24,12 @@ pub struct Options {
     /// Make the new collection visible to admins only
     #[arg(long, requires = "collection")]
     private: bool,
-    /// The text's encoding, such as windows-1250, if it is not detected
+    /// The text's encoding, such as windows-1250, if it is detected wrongly
     #[arg(long, value_name = "NAME", value_parser = super::encoding_named)]
     encoding: Option<&'static Encoding>,
+    /// Also import the games that were deleted from the collection
+    #[arg(long)]
+    restore_deleted: bool,
     /// Print the counts as JSON
     #[arg(long)]
     json: bool,
@@ -33,29 +37,24 @@ pub struct Options {
 
 pub async fn run(club: &Club, options: Options) -> Result<()> {
     // A mistyped name is found before anything is imported.
-    let sizes = options.files.iter().map(|path| size_of_file(path)).collect::<Result<Vec<_>>>()?;
+    let inputs = inputs(&options.files)?;
     let destination = Destination { collection: options.collection, private: options.private };
     let mut import = club.archive().begin_import(&Principal::CommandLine, &destination).await?;
     let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg}  {eta} left")?;
-    let bar = ProgressBar::new(sizes.iter().sum()).with_style(style);
+    let bar = ProgressBar::new(inputs.iter().map(Input::bytes).sum()).with_style(style);
 
-    let (mut unreadable, mut done) = (0, 0);
-    for (path, size) in options.files.iter().zip(sizes) {
-        match add_file(&mut import, path, options.encoding, &bar).await {
-            Ok(()) => {}
-            Err(ImportError::File(error)) => {
-                bar.suspend(|| eprintln!("{}: {error}", path.display()));
-                unreadable += 1;
-            }
-            Err(ImportError::Club(error)) => {
-                bar.abandon();
-                let games = import.counts().imported;
-                return Err(error)
-                    .context(format!("the import stopped after {games} games; running it again completes it"));
-            }
-        }
-        done += size;
-        bar.set_position(done);
+    let report = |Progress { bytes_read, counts, notes, .. }: Progress<'_>| {
+        let lines: String = notes.iter().map(|(origin, note)| format!("{origin}: {note}\n")).collect();
+        bar.suspend(|| io::stderr().write_all(lines.as_bytes()).ok());
+        bar.set_position(bytes_read);
+        bar.set_message(format!("{} games", HumanCount(counts.imported)));
+        ControlFlow::Continue(())
+    };
+    let reading = Reading { encoding: options.encoding, restores_deleted: options.restore_deleted };
+    if let Err(error) = import.add(inputs, reading, report).await {
+        bar.abandon();
+        let games = import.counts().imported;
+        return Err(error).context(format!("the import stopped after {games} games; running it again completes it"));
     }
     let counts = import.counts();
     bar.set_message("indexing");
@@ -65,57 +64,32 @@ pub async fn run(club: &Club, options: Options) -> Result<()> {
     if options.json {
         println!("{}", serde_json::to_string(&counts)?);
     } else {
-        let ImportCounts { imported, duplicates, rejected } = counts;
+        let ImportCounts { imported, duplicates, rejected, .. } = counts;
         println!("Imported: {imported}. Duplicates: {duplicates}. Rejected: {rejected}.");
+        counts.further().for_each(|(label, count)| println!("{label}: {count}."));
     }
-    indexed.context("the games are stored, but are not indexed yet")?;
-    ensure!(unreadable == 0, "{unreadable} of {} files could not be read to the end", options.files.len());
+    if let lookalikes @ 1.. = indexed.context("the games are stored, but are not indexed yet")? {
+        eprintln!("Games that look like copies of others: {lookalikes}. See them with: kempelen duplicates");
+    }
+    ensure!(counts.unreadable_files == 0, "not every file could be read to its end");
     Ok(())
 }
 
-async fn add_file(
-    import: &mut Import,
-    path: &Path,
-    encoding: Option<&'static Encoding>,
-    bar: &ProgressBar,
-) -> Result<(), ImportError> {
-    let (start, before) = (bar.position(), import.counts());
-    let report = |Progress { bytes_read, counts, rejections }: Progress<'_>| {
-        let lines = rejections.iter().map(|(entry, rejection)| match entry {
-            Some(entry) => format!("{} ({entry}): {rejection}\n", path.display()),
-            None => format!("{}: {rejection}\n", path.display()),
-        });
-        bar.suspend(|| io::stderr().write_all(lines.collect::<String>().as_bytes()).ok());
-        bar.set_position(start + bytes_read);
-        bar.set_message(format!("{} games", HumanCount(counts.imported)));
-        ControlFlow::Continue(())
-    };
-    let _never_stopped = import.add_file(open(path).map_err(ImportError::File)?, encoding, report).await?;
-    if import.counts() == before {
-        bar.suspend(|| eprintln!("{}: no game was found", path.display()));
+fn inputs(paths: &[PathBuf]) -> Result<Vec<Input>> {
+    let (piped, files): (Vec<PathBuf>, Vec<PathBuf>) = paths.iter().cloned().partition(|path| path.as_os_str() == "-");
+    for path in &files {
+        if path.metadata().with_context(|| format!("cannot read {}", path.display()))?.is_dir() {
+            bail!("{0} is a folder; name its files, as in {0}/*.pgn", path.display());
+        }
     }
-    Ok(())
+    let mut inputs = Input::at_paths(&files);
+    if !piped.is_empty() {
+        inputs.push(Input::new("-", standard_input()?));
+    }
+    Ok(inputs)
 }
 
-fn is_standard_input(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
-fn size_of_file(path: &Path) -> Result<u64> {
-    if is_standard_input(path) {
-        return Ok(0);
-    }
-    let metadata = path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
-    if metadata.is_dir() {
-        bail!("{0} is a folder; name its files, as in {0}/*.pgn", path.display());
-    }
-    Ok(metadata.len())
-}
-
-fn open(path: &Path) -> io::Result<File> {
-    if !is_standard_input(path) {
-        return File::open(path);
-    }
+fn standard_input() -> io::Result<File> {
     #[cfg(unix)]
     return std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned().map(File::from);
     #[cfg(windows)]

@@ -1,5 +1,6 @@
 //! The archive's commands and routes.
 
+mod duplicates;
 mod import;
 mod routes;
 mod search;
@@ -12,12 +13,14 @@ pub use self::routes::{download, routes};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Add PGN files to the archive
+    /// Add PGN files, or Scid or ChessBase databases, to the archive
     Import(import::Options),
     /// Print the archive as PGN, in the order of import
     Export(Box<search::Filters>),
     /// Print the archive's games that match, or their number
     Search(Box<search::Options>),
+    /// List or merge the archive's games that look like copies of others
+    Duplicates(duplicates::Options),
 }
 
 pub async fn run(club: &Club, command: Command) -> Result<()> {
@@ -25,6 +28,7 @@ pub async fn run(club: &Club, command: Command) -> Result<()> {
         Command::Import(options) => import::run(club, options).await,
         Command::Export(filters) => search::export(club, *filters).await,
         Command::Search(options) => search::run(club, *options).await,
+        Command::Duplicates(options) => duplicates::run(club, options).await,
     }
 }
 

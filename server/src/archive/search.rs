@@ -15,6 +15,12 @@ pub struct Filters {
     /// White's and Black's pieces at some point, such as KRPvKR; * stands for any further pawns
     #[arg(long, value_name = "PIECES")]
     material: Option<String>,
+    /// Pieces on squares at the same point, such as "Nd5 pd6"; capitals are White's
+    #[arg(long, value_name = "PIECES")]
+    pieces: Option<String>,
+    /// Also find the material and the pieces with the colours swapped
+    #[arg(long, value_parser = ["either"])]
+    colours: Option<String>,
     /// A player on either side, in any case and with or without accents; "quotes" ask for the whole name
     #[arg(long, value_name = "NAME")]
     player: Option<String>,
@@ -62,8 +68,8 @@ impl From<Filters> for Search {
             ($($field:ident),*) => { Search { $($field: filters.$field.unwrap_or_default(),)* ..Search::default() } };
         }
         copied!(
-            fen, material, player, opponent, white, black, event, from, to, min_rating, max_rating, result, eco,
-            opening, collection
+            fen, material, pieces, colours, player, opponent, white, black, event, from, to, min_rating, max_rating,
+            result, eco, opening, collection
         )
     }
 }
@@ -94,7 +100,7 @@ pub async fn run(club: &Club, Options { count, list, sort, page, filters }: Opti
     if count {
         print(&format!("{}\n", club.archive().count(&Principal::CommandLine, &search).await?))?;
     } else {
-        let Found { total, page, pages, games } = club.archive().search(&Principal::CommandLine, &search).await?;
+        let Found { total, page, pages, games, .. } = club.archive().search(&Principal::CommandLine, &search).await?;
         print(&games.into_iter().map(line).collect::<String>())?;
         eprintln!("Games: {total}. Page {page} of {}.", pages.max(1));
     }
@@ -111,12 +117,12 @@ pub async fn export(club: &Club, filters: Filters) -> Result<()> {
     Ok(())
 }
 
-fn line(GameSummary { id, date, white, black, result, eco, event, .. }: GameSummary) -> String {
+pub fn line(GameSummary { id, date, white, black, result, eco, event, .. }: GameSummary) -> String {
     format!("{id}\t{date}\t{white}\t{black}\t{result}\t{eco}\t{event}\n")
 }
 
 /// False once the reader has gone, as `head` does.
-fn print(text: &str) -> io::Result<bool> {
+pub fn print(text: &str) -> io::Result<bool> {
     match io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
         written => written.map(|()| true),

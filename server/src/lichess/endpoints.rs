@@ -28,7 +28,8 @@ const BOARD: Access = Token(&[BoardPlay]);
 const BOT: Access = Token(&[BotPlay]);
 const TERMS: &str = "rated clock.limit clock.increment color variant fen";
 const FORMAT: &str = "moves tags clocks pgnInJson";
-const FILTER: &str = "since until max vs rated perfType color ongoing finished sort moves tags clocks pgnInJson";
+const FILTER: &str =
+    "since until max vs rated analysed perfType color ongoing finished sort moves tags clocks pgnInJson";
 
 pub static ENDPOINTS: &[Endpoint] = endpoints! {
     Post "/api/token/test", Anyone, "text/plain", Json, users::test_tokens, "Check comma-separated tokens";

@@ -98,28 +98,33 @@ pub async fn of_member(call: Call) -> Reply {
         oldest_first: call.text("sort") == Some("dateAsc"),
     };
     let mut cursor = call.club.games().of_member(&call.required::<String>("name")?, filter).await?;
-    let (rated, speeds) = (call.flag("rated")?, call.optional::<String>("perfType")?);
+    let (rated, analysed) = (call.flag("rated")?, call.flag("analysed")?);
+    let perfs = call.optional::<String>("perfType")?;
     let (ongoing, finished) = (call.flag("ongoing")?.unwrap_or(false), call.flag("finished")?.unwrap_or(true));
     let is_wanted = move |game: &StoredGame| {
         let game = game.view();
-        let speed = shapes::speed(game.info.rules.time_control);
+        let perf = shapes::perf(&game.info);
         rated.is_none_or(|rated| rated == game.info.rules.rated)
-            && speeds.as_ref().is_none_or(|speeds| speeds.split(',').any(|wanted| wanted == speed))
+            && perfs.as_ref().is_none_or(|perfs| perfs.split(',').any(|wanted| wanted.trim() == perf))
             && if game.status.ending.is_some() { finished } else { ongoing }
     };
     let (contents, format, mut left) =
         (Contents::of(&call, false)?, format(&call), call.optional("max")?.unwrap_or(usize::MAX));
     stream::respond(call, format, async move |call, sink| {
         while left > 0 {
-            let mut batch = cursor.next_batch().await?;
+            let batch = cursor.next_batch().await?;
             if batch.is_empty() {
                 break;
             }
-            batch.retain(&is_wanted);
-            batch.truncate(left);
-            left -= batch.len();
-            for game in &batch {
-                contents.write(game, &call, &sink).await?;
+            for game in batch.iter().filter(|game| is_wanted(game)) {
+                let is_unwanted = match analysed {
+                    Some(wanted) => wanted != call.club.analysis().is_reviewed(game.view().info.id).await?,
+                    None => false,
+                };
+                if left > 0 && !is_unwanted {
+                    left -= 1;
+                    contents.write(game, &call, &sink).await?;
+                }
             }
         }
         Ok(())

@@ -54,6 +54,11 @@ pub fn speed(time_control: Option<TimeControl>) -> &'static str {
     time_control.map_or("correspondence", |control| control.speed().key())
 }
 
+/// What the `perfType` filter knows the game by. Chess960 is one kind at any speed.
+pub fn perf(info: &GameInfo) -> &'static str {
+    if info.rules.start.chess960 { "chess960" } else { speed(info.rules.time_control) }
+}
+
 fn perf_name(time_control: Option<TimeControl>) -> &'static str {
     time_control.map_or("Correspondence", |control| control.speed().name())
 }
@@ -215,7 +220,7 @@ pub fn exported(game: &GameView, changed_at: Timestamp) -> Value {
         "rated": rules.rated,
         "variant": game_variant(info)["key"],
         "speed": speed(rules.time_control),
-        "perf": speed(rules.time_control),
+        "perf": perf(info),
         "createdAt": info.created_at,
         "lastMoveAt": changed_at,
         "status": status(game.status.ending)["name"],

@@ -134,6 +134,8 @@ impl Cost {
             "/api/archive/imports" if !is_post => Read,
 
             "/archive" | "/form/archive-search" | "/form/archive-explore" | "/form/archive-players" => Search,
+            "/archive/player" | "/form/archive-player" | "/api/archive/player" => Search,
+            "/archive/duplicates" | "/form/archive-duplicates" => Search,
             "/api/archive/search" | "/api/archive/explorer" | "/api/archive/players" => Search,
             "/api/users" | "/api/users/status" | "/api/token/test" | "/analysis/store" | "/data/store" => Search,
 
@@ -160,6 +162,8 @@ impl Cost {
             "/form/log-in" | "/form/sign-up" | "/form/create-admin" | "/form/reset-password" => Login,
 
             "/api/import" | "/form/review" | "/form/archive-correct-game" | "/form/archive-delete-game" => Import,
+            "/form/archive-merge-games" | "/form/archive-keep-apart" | "/form/archive-refill" => Action,
+            "/form/archive-merge-spellings" | "/form/archive-separate-spelling" => Action,
             "/form/archive-rename-collection"
             | "/form/archive-share-collection"
             | "/form/archive-delete-collection" => Import,

@@ -9,6 +9,7 @@ use crate::{AFTER_E4, GAMES, printed, until};
 on_both_databases!(fn
     a_running_server_finds_what_the_command_line_imports,
     a_members_upload_is_theirs_alone,
+    a_form_brings_several_files_and_a_malformed_one_nothing,
     an_oversized_upload_is_refused_before_it_is_sent,
 );
 
@@ -36,6 +37,7 @@ fn a_running_server_finds_what_the_command_line_imports() {
         ("/api/archive/search?fen=nonsense", 400),
         ("/api/archive/search?player=a&player=b", 400),
         ("/api/archive/search?collection=99", 404),
+        ("/api/archive/export?analysed=true", 400),
         ("/api/archive/games/3", 404),
         ("/api/archive/games/one", 404),
         ("/api/archive/imports", 401),
@@ -62,6 +64,21 @@ fn a_members_upload_is_theirs_alone() {
         assert_eq!(client.get("/api/archive/search").json()["total"], total);
         assert_eq!([client.get("/api/archive/games/1").status, client.get("/archive/games/1").status], [status; 2]);
     }
+}
+
+fn a_form_brings_several_files_and_a_malformed_one_nothing() {
+    let server = Server::start();
+    let vera = server.member("Vera").with("content-type", "multipart/form-data; boundary=x");
+    let part = |name, text| {
+        format!("--x\r\ncontent-disposition: form-data; name=\"file\"; filename=\"{name}\"\r\n\r\n{text}\r\n")
+    };
+    let form = part("a.pgn", "1. e4 *".to_owned() + &" ".repeat(6 << 20)) + &part("b.txt", "1. d4 *".to_owned());
+    assert_eq!(vera.request("POST", "/api/archive/imports", &form).status, 400);
+    assert_eq!(vera.request("POST", "/api/archive/imports", &(form + "--x--\r\n")).json()["file"], "a.pgn and 1 more");
+    until(|| vera.get("/api/archive/imports").json()[0]["state"] == "done");
+    assert_eq!(vera.get("/api/archive/imports").json()[0]["counts"]["imported"], 2);
+    let small = part("c.pgn", "1. c4 *".to_owned()) + "--x--\r\n";
+    assert_eq!(vera.request("POST", "/api/archive/imports", &small).status, 202);
 }
 
 fn an_oversized_upload_is_refused_before_it_is_sent() {

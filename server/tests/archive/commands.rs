@@ -11,6 +11,7 @@ use crate::{AFTER_E4, GAMES, printed, run, until};
 on_both_databases!(fn
     import_search_and_export,
     mistakes_fail_with_their_cause,
+    copies_are_listed_and_merged,
     a_killed_import_is_completed_by_running_it_again,
 );
 
@@ -50,6 +51,20 @@ fn import_search_and_export() {
         b"[White \"\xA3\xB9ka\"] 1. c4 *",
     );
     assert!(printed(&["export", "--collection", "polish"], data, b"").contains("[White \"Łąka\"]"));
+}
+
+fn copies_are_listed_and_merged() {
+    let data = TempDir::new().unwrap();
+    let game =
+        |white: &[u8]| [b"[White \"", white, b"\"] [Black \"B\"] e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6 O-O Be7 *\n"].concat();
+    let output =
+        run(&["import", "-"], data.path(), &[game(b"Dvo\xf8\xe1\xe8ek, Ji\xf8\xed"), game(b"Dvoracek,J")].concat());
+    let report = String::from_utf8_lossy(&output.stderr);
+    assert!(report.contains("read as windows-1250") && report.contains("copies of others: 1"), "{report}");
+    assert_eq!(printed(&["duplicates"], data.path(), b"").lines().count(), 2);
+    assert_eq!(printed(&["duplicates", "--merge"], data.path(), b""), "Pairs merged in Imported games: 1.");
+    assert_eq!(printed(&["export"], data.path(), b"").matches("[White \"Dvořáček, Jiří\"]").count(), 1);
+    assert_eq!(printed(&["search", "--count"], data.path(), b""), "1");
 }
 
 fn mistakes_fail_with_their_cause() {

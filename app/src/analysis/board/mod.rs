@@ -94,7 +94,7 @@ fn layout(
     let setup = move || {
         is_editing.get().then(|| {
             window().scroll_to_with_x_and_y(0.0, 0.0);
-            view! { <div class="analysis-setup">{editor(position.get_untracked(), orientation, is_editing, "Analyse", set_up)}</div> }
+            view! { <div class="analysis-setup">{editor(position.get_untracked(), orientation, is_editing, "Analyse", set_up, None)}</div> }
         })
     };
     let has_players = Memo::new(move |_| study.heading.read().has_players());

@@ -88,7 +88,7 @@ impl World {
         assert_eq!(owner.post(&format!("/api/board/game/{game}/abort"), "").status, 200);
         let callers = vec![('v', visitor), ('s', suspended), ('a', admin), ('b', bot), ('o', other), ('m', owner)];
         let destination = Destination { collection: Some("Club".to_owned()), private: false };
-        club.archive().begin_import(&Principal::CommandLine, &destination).await.unwrap();
+        kempelen_testing::import(&club, &Principal::CommandLine, &destination, "1. e4 * 1. d4 *").await.unwrap();
         let collections = club.archive().collections(&Principal::CommandLine).await.unwrap();
         let collection = collections.iter().find(|collection| collection.name == "Club").unwrap().id.to_string();
         World {
