@@ -18,9 +18,11 @@
 //! assert_eq!(Player::new().choose(&turn, &|| 0, &AtomicBool::new(false)).unwrap(), "a1a8");
 //! ```
 
+mod adam;
 pub mod bench;
 pub mod board;
 mod eval;
+pub mod human;
 mod levels;
 pub mod nnue;
 mod random;
@@ -29,5 +31,6 @@ mod simd;
 #[cfg(all(feature = "uci", not(target_arch = "wasm32")))]
 pub mod uci;
 
+pub use adam::Adam;
 pub use levels::{Level, Player, Turn, TurnClock, TurnError};
 pub use simd::InstructionSet;

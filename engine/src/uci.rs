@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::str::FromStr;
 
-use crate::board::{Color, Game, Position};
+use crate::board::{Color, Game, Position, Square};
 use crate::search::{Clock, Limits};
 use anyhow::{Context, Result, anyhow, bail};
 
@@ -13,11 +13,17 @@ const NUMBERED: [&str; 9] = ["depth", "nodes", "mate", "movetime", "movestogo", 
 
 pub fn parse_position(words: &[&str], chess960: bool) -> Result<Game> {
     let (start, moves) = words.split_at(words.iter().position(|&word| word == "moves").unwrap_or(words.len()));
-    let mut game = Game::new(match start {
-        ["startpos"] => Position::start(),
-        ["fen", fields @ ..] => Position::from_loose_fen(&fields.join(" "), chess960).context("bad FEN")?,
+    let mut game = match start {
+        ["startpos"] => Game::new(Position::start()),
+        ["fen", fields @ ..] => {
+            let position = Position::from_loose_fen(&fields.join(" "), chess960).context("bad FEN")?;
+            match fields.get(3).copied().and_then(Square::parse) {
+                Some(passed) => Game::after_double_step(position, passed),
+                None => Game::new(position),
+            }
+        }
         _ => bail!("position needs startpos, or fen and a FEN"),
-    });
+    };
     for &text in moves.iter().skip(1) {
         match text {
             "0000" => game.pass()?,

@@ -3,6 +3,7 @@
 mod arena;
 mod data;
 mod files;
+mod human;
 mod measure;
 mod openings;
 mod progress;
@@ -19,10 +20,15 @@ enum Command {
     Import(data::import::Args),
     Generate(data::self_play::Args),
     Train(train::Args),
+    Imitate(human::imitate::Args),
+    Reinforce(human::reinforce::Args),
     Match(arena::Args),
     Round(round::Args),
     Tune(tune::Args),
     Levels(measure::ladder::Args),
+    Clubmates(human::ladder::Args),
+    Likeness(human::likeness::Args),
+    Curves(human::curves::Args),
     Speed(measure::speed::Args),
     Suite(measure::suite::Args),
     Calibrate(measure::calibration::Args),
@@ -32,6 +38,11 @@ fn main() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Import(args) => data::import::run(&args),
         Command::Generate(args) => data::self_play::run(&args),
+        Command::Imitate(args) => human::imitate::run(&args),
+        Command::Reinforce(args) => human::reinforce::run(&args),
+        Command::Clubmates(args) => human::ladder::run(&args),
+        Command::Likeness(args) => human::likeness::run(&args),
+        Command::Curves(args) => human::curves::run(&args),
         Command::Match(args) => arena::run(&args),
         Command::Round(args) => round::run(&args),
         Command::Tune(args) => tune::run(&args),

@@ -1,4 +1,6 @@
-use super::{Move, Position};
+use super::{Move, Position, Role, Square};
+
+const REMEMBERED_MOVES: usize = 4;
 
 /// A position together with the earlier ones that it could repeat.
 #[derive(Clone, Debug)]
@@ -6,6 +8,17 @@ pub struct Game {
     position: Position,
     /// Hashes since the last capture or pawn move, oldest first, without the present one.
     earlier: Vec<u64>,
+    /// Latest first.
+    recent: [Option<Played>; REMEMBERED_MOVES],
+    passed_square: Option<Square>,
+}
+
+/// A move, with what the position after it no longer tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Played {
+    pub mv: Move,
+    pub role: Role,
+    pub victim: Option<Role>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +39,21 @@ pub struct IllegalMove {
 
 impl Game {
     pub fn new(position: Position) -> Game {
-        Game { position, earlier: Vec::new() }
+        Game { passed_square: position.en_passant(), position, earlier: Vec::new(), recent: [None; REMEMBERED_MOVES] }
+    }
+
+    /// For a FEN whose en passant square the position has dropped, as no pawn may take there.
+    pub fn after_double_step(position: Position, passed: Square) -> Game {
+        let (waiter, origin) = (!position.turn(), passed.ahead(position.turn()));
+        let is_possible = passed.relative_to(waiter).rank() == 2
+            && position.pieces(waiter, Role::Pawn).contains(passed.ahead(waiter))
+            && (position.occupied() & (passed.bit() | origin.bit())).is_empty();
+        Game { passed_square: is_possible.then_some(passed), ..Game::new(position) }
+    }
+
+    /// The square that a pawn has just stepped over, whether or not it can be taken there.
+    pub fn passed_square(&self) -> Option<Square> {
+        self.passed_square
     }
 
     pub fn position(&self) -> &Position {
@@ -37,8 +64,17 @@ impl Game {
         &self.earlier
     }
 
+    /// The last few moves, latest first.
+    pub fn recent_moves(&self) -> [Option<Played>; REMEMBERED_MOVES] {
+        self.recent
+    }
+
     /// Plays `mv`, which must be legal.
     pub fn play(&mut self, mv: Move) {
+        let is_double_step = self.position.mover(mv).role() == Role::Pawn && mv.from().distance(mv.to()) == 2;
+        self.passed_square = is_double_step.then(|| mv.from().ahead(self.position.turn()));
+        self.recent.rotate_right(1);
+        self.recent[0] = Some(Played { mv, role: self.position.mover(mv).role(), victim: self.position.victim(mv) });
         self.earlier.push(self.position.hash());
         self.position = self.position.play(mv);
         if self.position.halfmove_clock() == 0 {
@@ -52,6 +88,7 @@ impl Game {
             return Err(IllegalMove { text: "0000".to_owned(), fen: self.position.to_fen() });
         }
         self.position.pass_turn();
+        (self.recent, self.passed_square) = ([None; REMEMBERED_MOVES], None);
         self.earlier.clear();
         Ok(())
     }

@@ -9,6 +9,11 @@ pub(crate) struct Checks([Bitboard; 6]);
 impl Checks {
     pub const NONE: Checks = Checks([Bitboard::EMPTY; 6]);
 
+    #[inline(always)]
+    pub fn squares(&self, role: Role) -> Bitboard {
+        self.0[role.index()]
+    }
+
     /// Discovered checks, and those by castling or promotion, are not seen.
     #[inline(always)]
     pub fn include(&self, position: &Position, mv: Move) -> bool {

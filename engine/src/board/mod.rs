@@ -16,7 +16,7 @@ mod zobrist;
 
 pub use bitboard::Bitboard;
 pub use fen::FenError;
-pub use game::{Ending, Game, IllegalMove};
+pub use game::{Ending, Game, IllegalMove, Played};
 pub use generate::{MAX_MOVES, MoveList};
 pub(crate) use legality::Checks;
 pub use moves::{Move, Notation};

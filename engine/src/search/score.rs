@@ -1,5 +1,9 @@
 //! Scores are for the side to move, in the network's units.
 
+use super::Setup;
+use crate::board::Position;
+use crate::eval;
+
 /// The longest line that the search follows.
 pub const MAX_PLY: usize = 128;
 
@@ -25,6 +29,13 @@ pub(crate) fn is_decisive(score: i32) -> bool {
 pub struct Score(pub(crate) i32);
 
 impl Score {
+    pub const DRAW: Score = Score(DRAW);
+
+    /// With no search.
+    pub fn of_network(setup: &Setup, position: &Position) -> Score {
+        Score(eval::temper(position, setup.network.evaluate(setup.instruction_set, position)))
+    }
+
     /// In the network's units, which training labels use.
     pub fn raw(self) -> i32 {
         self.0

@@ -80,3 +80,20 @@ fn with_tables_hard_endings_need_no_search() {
         converts(&mut Program::with_syzygy(), pieces, 3, 100);
     }
 }
+
+#[test]
+#[ignore = "needs KEMPELEN_TEST_DATA"]
+fn with_tables_every_line_asked_for_comes_and_the_fifty_moves_count() {
+    let mut program = Program::with_syzygy();
+    let last_info = |lines: &[String]| lines[lines.len() - 2].clone();
+    let too_late = program.search("position fen 8/8/8/3k4/8/8/8/R3K3 w - - 80 80\ngo depth 8");
+    assert!(last_info(&too_late).contains("score cp 0 "), "{too_late:?}");
+
+    // Taking the rook wins, and nothing else does.
+    let lines =
+        program.search("setoption name MultiPV value 4\nposition fen 8/8/8/5k2/8/8/2r3R1/K7 w - - 0 1\ngo depth 6");
+    assert!(
+        last_info(&lines).contains("multipv 4 ") && lines[lines.len() - 1].starts_with("bestmove g2c2"),
+        "{lines:?}"
+    );
+}

@@ -7,6 +7,7 @@
 
 mod board;
 mod endings;
+mod human;
 mod levels;
 mod network;
 mod program;

@@ -5,6 +5,10 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
+use shakmaty::fen::Fen;
+use shakmaty::zobrist::Zobrist64;
+use shakmaty::{CastlingMode, Chess, EnPassantMode, Position as _};
+
 use crate::program::Program;
 use crate::{LIVELY_STARTS, position};
 
@@ -210,4 +214,20 @@ fn a_polyglot_book_is_followed_while_it_lasts() {
     assert_eq!(program.search("position startpos\ngo depth 5"), ["bestmove h2h3"]);
     assert_eq!(program.search("position startpos moves e2e4\ngo depth 5"), ["bestmove a7a5"]);
     assert!(program.search("position startpos moves d2d4\ngo depth 5").len() > 5);
+}
+
+#[test]
+fn a_book_counts_a_pinned_pawn_as_able_to_take_en_passant() {
+    let (before, after) = ("8/2p5/8/KP5r/8/8/8/7k b - - 0 1", "8/8/8/KPp4r/8/8/8/7k w - c6 0 2");
+    let chess: Chess = after.parse::<Fen>().unwrap().into_position(CastlingMode::Standard).unwrap();
+    let key = |mode| chess.zobrist_hash::<Zobrist64>(mode).0;
+    assert_ne!(key(EnPassantMode::Always), key(EnPassantMode::Legal));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let entry = u128::from(key(EnPassantMode::Always)) << 64 | 0o4030 << 48 | 1 << 32;
+    std::fs::write(&file, entry.to_be_bytes()).unwrap();
+    let mut program = Program::start();
+    program.send(format!("setoption name BookFile value {}", file.path().display()));
+    for position in [format!("{before} moves c7c5"), after.to_owned()] {
+        assert_eq!(program.search(&format!("position fen {position}\ngo depth 5")), ["bestmove a5a4"]);
+    }
 }

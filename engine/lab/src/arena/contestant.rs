@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Error, Result};
 use kempelen_engine::board::{Game, Notation};
+use kempelen_engine::human::{Clubmate, TreeSearch};
 use kempelen_engine::search::{Clock, Control, Limits, Searcher};
 use kempelen_engine::{Level, Player, Turn};
 use rand::SeedableRng;
@@ -97,6 +98,21 @@ impl Contestant for (Player, Level) {
         let turn =
             Turn { start_fen, chess960: notation == Notation::Chess960, moves, level: self.1, clock: None, seed };
         Ok(Reply { uci: self.0.choose(&turn, &|| 0, &AtomicBool::new(false))?, centipawns: None })
+    }
+}
+
+impl Contestant for (Clubmate, Searcher) {
+    fn choose(&mut self, request: &Request<'_>) -> Result<Reply> {
+        let choice = self.0.choose(request.game, &[], &mut self.1, Control::untimed(), request.seed);
+        Ok(Reply { uci: choice.context("it found no move")?.mv.to_uci(request.notation), centipawns: None })
+    }
+}
+
+/// With its number of simulations.
+impl Contestant for (TreeSearch, u32) {
+    fn choose(&mut self, request: &Request<'_>) -> Result<Reply> {
+        let plan = self.0.plan(request.game, self.1, 0.0, request.seed, &AtomicBool::new(false));
+        Ok(Reply { uci: plan.context("it found no move")?.mv.to_uci(request.notation), centipawns: None })
     }
 }
 

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use anyhow::{Context, Error, Result, bail};
+use kempelen_engine::human::{self, Clubmate, TreeSearch};
 use kempelen_engine::nnue::Network;
 use kempelen_engine::search::{Parameters, Searcher, Setup};
 use kempelen_engine::{Level, Player};
@@ -19,6 +20,8 @@ const TABLE_MEGABYTES: usize = 8;
 enum Kind {
     Own { network: Arc<Network>, parameters: Box<Parameters> },
     Level(Level),
+    Clubmate { network: Arc<human::Network>, rating: u16 },
+    Tree { network: Arc<human::Network>, simulations: u32 },
     Random,
     Program { path: String, options: Vec<(String, String)> },
 }
@@ -40,11 +43,20 @@ impl FromStr for Entrant {
         let kind = match parts.next().unwrap_or_default() {
             "self" => Kind::Own { network: Network::embedded(), parameters: Box::default() },
             "random" => Kind::Random,
-            other => match other.strip_prefix("level=") {
-                Some(number) => {
+            other => match other.split_once('=') {
+                Some(("level", number)) => {
                     Kind::Level(number.parse().ok().and_then(Level::new).context("levels run from 1 to 8")?)
                 }
-                None => Kind::Program { path: other.to_owned(), options: Vec::new() },
+                Some(("clubmate", rating)) => {
+                    let rating = rating.parse().ok().filter(|rating| Clubmate::RATINGS.contains(rating));
+                    let rating = rating.context("clubmates are rated from 400 to 2200")?;
+                    Kind::Clubmate { network: human::Network::imitation(), rating }
+                }
+                Some(("tree", simulations)) => {
+                    let simulations = simulations.parse().context("a tree search needs a number of simulations")?;
+                    Kind::Tree { network: human::Network::reinforced(), simulations }
+                }
+                _ => Kind::Program { path: other.to_owned(), options: Vec::new() },
             },
         };
         let mut entrant = Entrant { name: text.to_owned(), pace: None, kind };
@@ -55,6 +67,9 @@ impl FromStr for Entrant {
                 ("name", _) => entrant.name = value.to_owned(),
                 ("pace", _) => entrant.pace = Some(value.parse()?),
                 ("network", Kind::Own { network, .. }) => *network = Arc::new(files::read_network(Path::new(value))?),
+                ("network", Kind::Clubmate { network, .. } | Kind::Tree { network, .. }) => {
+                    *network = Arc::new(files::read_actor(Path::new(value))?);
+                }
                 (_, Kind::Own { parameters, .. }) => parameters.set(key, value.parse()?)?,
                 (_, Kind::Program { options, .. }) => options.push((key.to_owned(), value.to_owned())),
                 _ => bail!("this player has no setting {key:?}"),
@@ -69,6 +84,10 @@ impl Entrant {
         Entrant { name: name.to_owned(), pace: None, kind: Kind::Own { network, parameters: Box::new(parameters) } }
     }
 
+    pub fn tree(network: Arc<human::Network>, simulations: u32) -> Entrant {
+        Entrant { name: format!("tree={simulations}"), pace: None, kind: Kind::Tree { network, simulations } }
+    }
+
     /// None unless the player is this build of the engine.
     pub fn searcher(&self, table_megabytes: usize) -> Option<Searcher> {
         let Kind::Own { network, parameters } = self.kind.clone() else { return None };
@@ -79,6 +98,10 @@ impl Entrant {
         let contestant: Box<dyn Contestant> = match self.kind.clone() {
             Kind::Own { .. } => Box::new(self.searcher(TABLE_MEGABYTES).expect("this kind has one")),
             Kind::Level(level) => Box::new((Player::new(), level)),
+            Kind::Clubmate { network, rating } => {
+                Box::new((Clubmate::new(network, rating, None), Searcher::new(Setup::new(1))))
+            }
+            Kind::Tree { network, simulations } => Box::new((TreeSearch::new(network), simulations)),
             Kind::Random => Box::new(RandomMover),
             Kind::Program { path, mut options } => {
                 options.extend(chess960.then(|| ("UCI_Chess960".to_owned(), "true".to_owned())));

@@ -24,7 +24,7 @@ use rand::rngs::StdRng;
 pub use self::contestant::Pace;
 pub use self::entrant::Entrant;
 pub use self::referee::{PlayedGame, Rules};
-pub use self::statistics::{Sprt, Tally, elo};
+pub use self::statistics::{Sprt, Tally, elo, expected_score};
 use crate::openings::{self, RandomOpenings};
 use crate::{progress, workers};
 
@@ -34,9 +34,10 @@ const OPENINGS: RandomOpenings =
 
 /// Plays a match, and gives the first player's score and Elo difference.
 ///
-/// A player is `self` (this build of the engine), `level=N`, `random`, or the path of a UCI program. Settings follow
-/// after commas: `name=` and `pace=` for any player, `network=` and search parameters for `self`, and UCI
-/// options for a program, as in `glaurung,Threads=1,OwnBook=false`.
+/// A player is `self` (this build of the engine), `level=N`, `clubmate=RATING`, `tree=SIMULATIONS` (the actor-critic's
+/// own search), `random`, or the path of a UCI program. Settings follow after commas: `name=` and `pace=` for any
+/// player, `network=` for `self`, `clubmate` and `tree`, search parameters for `self`, and UCI options for a program,
+/// as in `glaurung,Threads=1,OwnBook=false`.
 #[derive(clap::Args)]
 pub struct Args {
     first: Entrant,
@@ -138,6 +139,12 @@ fn play_with_bar(
 }
 
 impl Conditions {
+    /// For players that set their own pace.
+    pub fn unhurried(games: u64, concurrency: usize, match_seed: u64) -> Conditions {
+        let (pace, rules) = (Pace::Nodes(0), Rules::default());
+        Conditions { games, pace, book: None, rules, sprt: None, concurrency, match_seed }
+    }
+
     fn openings(&self, count: u64) -> Result<Vec<Position>> {
         let mut random = StdRng::seed_from_u64(self.match_seed);
         if let Some(book) = &self.book {

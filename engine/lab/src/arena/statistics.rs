@@ -25,7 +25,7 @@ pub fn elo(score: f64) -> f64 {
     400.0 * (score / (1.0 - score)).log10()
 }
 
-fn expected_score(elo: f64) -> f64 {
+pub fn expected_score(elo: f64) -> f64 {
     1.0 / (1.0 + 10f64.powf(-elo / 400.0))
 }
 
@@ -35,6 +35,10 @@ impl Tally {
         for points in half_points {
             self.games[usize::from(points)] += 1;
         }
+    }
+
+    pub fn games(&self) -> u64 {
+        self.games.iter().sum()
     }
 
     fn pair_count(&self) -> f64 {

@@ -1,7 +1,6 @@
 //! Training data from PGN files, with no engine's opinion in it: only moves, results and a count of material.
 
 use std::collections::HashSet;
-use std::fs::File;
 use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -12,7 +11,7 @@ use pgn_reader::{RawTag, Reader, SanPlus, Visitor};
 use shakmaty::{CastlingMode, Chess, Position as _};
 
 use super::{GameRecord, Outcome, ScoredMove, Source, write_shard};
-use crate::progress;
+use crate::files;
 
 /// Shorter games are mostly forfeits and draws agreed in advance.
 const MIN_PLIES: usize = 30;
@@ -49,15 +48,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn import_file(path: &Path, min_rating: u32, seen: &mut HashSet<u64>) -> Result<(Vec<GameRecord>, usize)> {
-    let cannot_read = || format!("cannot read {}", path.display());
-    let file = File::open(path).with_context(cannot_read)?;
-    let bar = progress::bar(file.metadata()?.len(), "bytes");
-    let packed = path.extension().is_some_and(|extension| extension == "zst");
-    let file = bar.wrap_read(file);
-    let text: Box<dyn Read> = if packed { Box::new(zstd::Decoder::new(file)?) } else { Box::new(file) };
-    let imported = import(text, min_rating, seen).with_context(cannot_read);
-    bar.finish_and_clear();
-    imported
+    files::read_packed(path, |text| import(text, min_rating, seen))
 }
 
 /// The usable games not yet in `seen`, and the number of others.

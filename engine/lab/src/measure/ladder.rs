@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use kempelen_engine::board::{Color, Game, Position, Role};
 use kempelen_engine::search::{Control, Limits, Searcher, Setup};
 
-use crate::arena::{self, Conditions, Entrant, Pace, PlayedGame, Rules, Tally, elo};
+use crate::arena::{self, Conditions, Entrant, PlayedGame, Tally, elo};
 use crate::workers;
 
 /// What a capture must win outright to show that a piece hung: a minor piece for a pawn.
@@ -86,9 +86,7 @@ fn play_against(
     observe: impl FnMut(&PlayedGame, Color) -> Result<()> + Send,
 ) -> Result<Tally> {
     let player: Entrant = format!("level={level}").parse()?;
-    let (pace, rules) = (Pace::Nodes(0), Rules::default());
-    let conditions = Conditions { games, pace, book: None, rules, sprt: None, concurrency, match_seed: level.into() };
-    arena::play([&player, opponent], &conditions, observe)
+    arena::play([&player, opponent], &Conditions::unhurried(games, concurrency, level.into()), observe)
 }
 
 fn measure(level: u8, games: u64, concurrency: usize) -> Result<Rung> {

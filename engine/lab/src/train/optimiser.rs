@@ -1,13 +1,9 @@
 //! AdamW, with a pull towards smooth piece-square maps.
 
 use anyhow::{Context, Result};
-use kempelen_engine::InstructionSet;
+use kempelen_engine::{Adam, InstructionSet};
 
 use super::model::{Model, WEIGHT_LIMIT};
-
-const MOMENTUM: f32 = 0.9;
-const VARIANCE_MEMORY: f32 = 0.999;
-const EPSILON: f32 = 1e-8;
 
 /// Everything that a run needs to go on from where it stopped.
 pub struct Optimiser {
@@ -34,24 +30,13 @@ impl Optimiser {
     /// Moves the weights against the summed `gradient` of a batch, and clears it.
     pub fn step(&mut self, set: InstructionSet, gradient: &mut Model, step: Step) {
         self.steps += 1;
-        let warmed = |memory: f32| 1.0 - memory.powf(self.steps as f32);
-        let rate = step.rate * warmed(VARIANCE_MEMORY).sqrt() / warmed(MOMENTUM);
-        let (kept, per_sample) = (1.0 - step.rate * step.weight_decay, 1.0 / step.batch_size as f32);
+        let Step { rate, weight_decay, batch_size, smoothing } = step;
+        let adam = Adam { step: self.steps, rate, weight_decay, batch_size, weight_limit: WEIGHT_LIMIT };
+        let moments = [self.mean.values_mut(), self.variance.values_mut()];
+        adam.apply(set, self.model.values_mut(), gradient.values_mut(), moments);
         set.vectorise(
             #[inline(always)]
-            || {
-                let moments = self.mean.values_mut().iter_mut().zip(self.variance.values_mut());
-                let weights = self.model.values_mut().iter_mut().zip(gradient.values_mut());
-                for ((weight, summed), (mean, variance)) in weights.zip(moments) {
-                    // The tiny term keeps the moments of unused inputs from decaying into slow denormal numbers.
-                    let slope = std::mem::take(summed) * per_sample + 1e-15;
-                    *mean += (slope - *mean) * (1.0 - MOMENTUM);
-                    *variance += (slope * slope - *variance) * (1.0 - VARIANCE_MEMORY);
-                    let moved = *weight * kept - rate * *mean / (variance.sqrt() + EPSILON);
-                    *weight = moved.clamp(-WEIGHT_LIMIT, WEIGHT_LIMIT);
-                }
-                smooth(&mut self.model, step.rate * step.smoothing);
-            },
+            || smooth(&mut self.model, rate * smoothing),
         );
     }
 

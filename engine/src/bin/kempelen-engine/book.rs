@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Seek, SeekFrom};
 
 use anyhow::{Result, ensure};
-use kempelen_engine::board::{MAX_MOVES, Move, Position};
+use kempelen_engine::board::{Game, MAX_MOVES, Move};
 use shakmaty::zobrist::Zobrist64;
 use shakmaty::{EnPassantMode, Position as _};
 
@@ -33,10 +33,11 @@ impl Book {
     }
 
     /// One of the book's legal moves, drawn by weight.
-    pub fn choose(&self, position: &Position) -> io::Result<Option<Move>> {
-        // Shakmaty's 64-bit hash is Polyglot's.
-        let key = to_shakmaty(position).map(|chess| chess.zobrist_hash::<Zobrist64>(EnPassantMode::PseudoLegal).0);
-        let Some(key) = key else { return Ok(None) };
+    pub fn choose(&self, game: &Game) -> io::Result<Option<Move>> {
+        let position = game.position();
+        let Some(chess) = to_shakmaty(position, game.passed_square()) else { return Ok(None) };
+        // Shakmaty's 64-bit hash is Polyglot's, in which a pawn that could take en passant counts even if it is pinned.
+        let key = chess.zobrist_hash::<Zobrist64>(EnPassantMode::PseudoLegal).0;
         let (mut first, mut end) = (0, self.entries);
         while first < end {
             let middle = first.midpoint(end);

@@ -1,3 +1,4 @@
+use std::error::Error;
 use std::fs::File;
 use std::io::Read;
 use std::ops::RangeInclusive;
@@ -5,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use kempelen_engine::board::{MAX_MOVES, Notation};
+use kempelen_engine::human::{self, Clubmate};
 use kempelen_engine::nnue::Network;
 use kempelen_engine::search::{Clock, Parameters, Setup, Table};
 
@@ -30,6 +32,13 @@ const MULTI_PV: Spin = Spin { name: "MultiPV", default: 1, range: 1..=MAX_MOVES 
 const MOVE_OVERHEAD: Spin =
     Spin { name: "Move Overhead", default: Clock::DEFAULT_OVERHEAD_MS as usize, range: 0..=5_000 };
 
+const ELO: Spin = Spin {
+    name: "UCI_Elo",
+    default: 1500,
+    range: *Clubmate::RATINGS.start() as usize..=*Clubmate::RATINGS.end() as usize,
+};
+const TEMPERATURES: RangeInclusive<f32> = 0.0..=10.0;
+
 impl Spin {
     fn parse(&self, value: &str) -> Result<usize> {
         let (Spin { name, range, .. }, value) = (self, number(self.name, Some(value))?);
@@ -48,6 +57,11 @@ pub struct Options {
     pub show_chances: bool,
     pub syzygy: Option<Arc<Syzygy>>,
     pub book: Option<Arc<Book>>,
+    limits_strength: bool,
+    rating: u16,
+    temperature: f32,
+    /// None for the one in the program, which is unpacked only if it is used.
+    actor: Option<Arc<human::Network>>,
 }
 
 impl Options {
@@ -61,19 +75,35 @@ impl Options {
             show_chances: false,
             syzygy: None,
             book: None,
+            limits_strength: false,
+            rating: ELO.default as u16,
+            temperature: 1.0,
+            actor: None,
         }
     }
 
+    /// The opponent that plays in place of the full search, if the strength is limited.
+    pub fn clubmate(&self) -> Option<Clubmate> {
+        self.limits_strength.then(|| {
+            let network = self.actor.clone().unwrap_or_else(human::Network::imitation);
+            let mut clubmate = Clubmate::new(network, self.rating, None);
+            clubmate.temperature = self.temperature;
+            clubmate
+        })
+    }
+
     pub fn announce() {
-        for Spin { name, default, range } in [HASH, THREADS, MULTI_PV, MOVE_OVERHEAD] {
+        for Spin { name, default, range } in [HASH, THREADS, MULTI_PV, MOVE_OVERHEAD, ELO] {
             say(format!("option name {name} type spin default {default} min {} max {}", range.start(), range.end()));
         }
-        for name in ["Ponder", "UCI_Chess960", "UCI_ShowWDL"] {
+        for name in ["Ponder", "UCI_Chess960", "UCI_ShowWDL", "UCI_LimitStrength"] {
             say(format!("option name {name} type check default false"));
         }
-        for name in ["EvalFile", "SyzygyPath", "BookFile"] {
+        for name in ["EvalFile", "ActorFile", "SyzygyPath", "BookFile"] {
             say(format!("option name {name} type string default {EMPTY}"));
         }
+        // UCI has no type for a fraction.
+        say("option name Temperature type string default 1");
         say("option name Clear Hash type button");
     }
 
@@ -92,9 +122,17 @@ impl Options {
                 self.notation = if switch(name, value)? { Notation::Chess960 } else { Notation::Standard }
             }
             "uci_showwdl" => self.show_chances = switch(name, value)?,
+            "uci_limitstrength" => self.limits_strength = switch(name, value)?,
+            "uci_elo" => self.rating = ELO.parse(value)? as u16,
+            "temperature" => {
+                let temperature = value.parse().ok().filter(|temperature| TEMPERATURES.contains(temperature));
+                self.temperature =
+                    temperature.with_context(|| format!("{name} needs a number from 0 to 10, not {value:?}"))?;
+            }
+            "actorfile" => self.actor = path.map(|path| read_network(path, human::Network::from_bytes)).transpose()?,
             "evalfile" => {
-                let load = |path| read_network(path).with_context(|| format!("cannot use the network {path}"));
-                self.setup.network = path.map(load).transpose()?.map_or_else(Network::embedded, Arc::new);
+                let network = path.map(|path| read_network(path, Network::from_bytes)).transpose()?;
+                self.setup.network = network.unwrap_or_else(Network::embedded);
                 self.setup.table.clear();
             }
             "syzygypath" => {
@@ -118,8 +156,11 @@ fn switch(name: &str, value: &str) -> Result<bool> {
     value.to_ascii_lowercase().parse().ok().with_context(|| format!("{name} needs true or false, not {value:?}"))
 }
 
-fn read_network(path: &str) -> Result<Network> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_NETWORK_BYTES).read_to_end(&mut bytes)?;
-    Ok(Network::from_bytes(&bytes)?)
+fn read_network<T, E: Error + Send + Sync + 'static>(path: &str, parse: fn(&[u8]) -> Result<T, E>) -> Result<Arc<T>> {
+    let read = || {
+        let mut bytes = Vec::new();
+        File::open(path)?.take(MAX_NETWORK_BYTES).read_to_end(&mut bytes)?;
+        anyhow::Ok(Arc::new(parse(&bytes)?))
+    };
+    read().with_context(|| format!("cannot use the network {path}"))
 }

@@ -118,7 +118,7 @@ impl Session {
             clock.overhead_ms = self.options.move_overhead_ms;
         }
         if let Some(book) = self.options.book.as_ref().filter(|_| go.is_bounded() && go.limits.root_moves.is_empty()) {
-            match book.choose(game.position()) {
+            match book.choose(&game) {
                 Ok(Some(mv)) => {
                     output::best_move(&[mv], self.options.notation);
                     return Ok(());

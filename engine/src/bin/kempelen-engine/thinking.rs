@@ -1,5 +1,6 @@
 //! A search running on its own threads (lazy SMP): all search the same root, and meet only in the table.
 
+use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, OnceLock};
@@ -8,10 +9,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use kempelen_engine::board::Game;
-use kempelen_engine::search::{Analysis, Control, Limits, Searcher};
+use kempelen_engine::human::Clubmate;
+use kempelen_engine::search::{Analysis, Control, Limits, Line, Score, Searcher};
 
 use crate::options::Options;
 use crate::output::{self, say};
+use crate::syzygy::Ranking;
 use kempelen_engine::uci::Go;
 
 #[derive(Default)]
@@ -42,10 +45,17 @@ impl Thinking {
         }
         let shared = Arc::clone(&signals);
         let think = move || {
-            if let Some(syzygy) = &options.syzygy {
-                syzygy.keep_best_moves(game.position(), &mut go.limits.root_moves);
-            }
-            let analysis = search(&mut searchers, &game, &go.limits, &options, &shared, started);
+            let analysis = match options.clubmate() {
+                Some(clubmate) => imitate(clubmate, &mut searchers[0], &game, &go.limits, &options, &shared),
+                None => {
+                    let ranking =
+                        options.syzygy.as_ref().and_then(|syzygy| syzygy.rank_moves(game.position(), &go.limits));
+                    if let Some(ranking) = &ranking {
+                        go.limits.root_moves = ranking.moves();
+                    }
+                    search(&mut searchers, &game, &go.limits, ranking.as_ref(), &options, &shared, started)
+                }
+            };
             if analysis.lines.is_empty() {
                 say(if game.position().in_check() { "info depth 0 score mate 0" } else { "info depth 0 score cp 0" });
             }
@@ -79,17 +89,43 @@ impl Thinking {
     }
 }
 
+/// It answers at once, since an interface wants its move and not a show of thinking.
+fn imitate(
+    mut clubmate: Clubmate,
+    searcher: &mut Searcher,
+    game: &Game,
+    limits: &Limits,
+    options: &Options,
+    signals: &Signals,
+) -> Analysis {
+    let (started, seed) = (Instant::now(), RandomState::new().hash_one(()));
+    let line = if limits.nodes.is_some_and(|nodes| nodes <= 1) {
+        let score = Score::of_network(&options.setup, game.position());
+        clubmate.choose_by_policy(game, &limits.root_moves, seed).map(|mv| Line { score, moves: vec![mv] })
+    } else {
+        let control = Control { stop: &signals.stop, ..Control::untimed() };
+        let choice = clubmate.choose(game, &limits.root_moves, searcher, control, seed);
+        choice.map(|choice| Line { score: choice.score, moves: vec![choice.mv] })
+    };
+    let analysis = Analysis { lines: line.into_iter().collect(), depth: 1, deepest_ply: 1, ..Analysis::default() };
+    report_lines(&analysis, 1, started.elapsed(), options);
+    analysis
+}
+
 fn search(
     searchers: &mut [Searcher],
     game: &Game,
     limits: &Limits,
+    ranking: Option<&Ranking>,
     options: &Options,
     signals: &Signals,
     started: Instant,
 ) -> Analysis {
     let (leader, assistants) = searchers.split_first_mut().expect("there is at least one thread");
     let (nodes, leader_done) = (AtomicU64::new(0), AtomicBool::new(false));
-    let report = |analysis: &Analysis| report_lines(analysis, nodes.load(Relaxed), started.elapsed(), options);
+    let corrected = |analysis: &Analysis| ranking.map_or_else(|| analysis.clone(), |ranking| ranking.correct(analysis));
+    let report =
+        |analysis: &Analysis| report_lines(&corrected(analysis), nodes.load(Relaxed), started.elapsed(), options);
     let elapsed_ms = || signals.clock_started.get().map_or(0, |since| since.elapsed().as_millis() as u64);
     let open_ended =
         Limits { nodes: None, soft_nodes: None, time_ms: None, clock: None, depth: None, ..limits.clone() };
@@ -115,7 +151,7 @@ fn search(
         analysis
     });
     report(&analysis);
-    analysis
+    corrected(&analysis)
 }
 
 /// `nodes` counts all threads.
