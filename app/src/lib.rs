@@ -18,6 +18,7 @@ mod game_page;
 mod home;
 mod inbox;
 mod lazy_part;
+mod opponents;
 mod pages;
 mod problem;
 mod profile;
@@ -84,6 +85,7 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/admin") view={page::<sections::Admin>()} ssr=SsrMode::Async />
                     <Route path=path!("/admin/fair-play") view={page::<sections::FairPlayQueue>()} ssr=SsrMode::Async />
                     <Route path=path!("/admin/fair-play/:id") view={page::<sections::FairPlayCase>()} ssr=SsrMode::Async />
+                    <Route path=path!("/admin/opponents") view={page::<sections::Opponents>()} ssr=SsrMode::Async />
                     <Route path=path!("/admin/:section") view={page::<sections::Admin>()} ssr=SsrMode::Async />
                     <Route path=path!("/live") view={page::<sections::Live>()} ssr=SsrMode::Async />
                     <Route path=path!("/board/:board") view={page::<sections::Live>()} ssr=SsrMode::Async />

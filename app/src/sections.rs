@@ -75,6 +75,7 @@ sections! {
         Admin: crate::admin::AdminPage,
         FairPlayQueue: crate::fair_play::QueuePage,
         FairPlayCase: crate::fair_play::CasePage,
+        Opponents: crate::opponents::AdminPage,
         Operator: crate::robot::OperatorPage,
     }
     study {

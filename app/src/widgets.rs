@@ -1,6 +1,7 @@
 //! Small parts that several pages use.
 
 use icondata_core::IconData;
+use kempelen_game::engines::EngineId;
 use kempelen_game::notation::{describe_move, role_name};
 use kempelen_game::view::{Identity, PlayerView};
 use leptos::prelude::*;
@@ -60,8 +61,8 @@ pub fn move_choices(position: &Chess, moves: &[UciMove], choose: impl Fn(UciMove
 /// A name with its rating, and the points that the game won or lost.
 pub fn player_name(player: &PlayerView, change: Option<i32>) -> AnyView {
     let name = match &player.identity {
-        Identity::Engine { level } => format!("Engine {level}"),
-        person => person.to_string(),
+        Identity::Engine { id: Some(EngineId::Level(level)), .. } => format!("Engine {level}"),
+        other => other.to_string(),
     };
     let change = change.map(|points| {
         let (class, sign) = match points.signum() {

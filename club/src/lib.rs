@@ -12,12 +12,14 @@ pub mod boards;
 pub mod challenges;
 pub mod chat;
 pub mod cluster;
+pub mod engines;
 mod error;
 pub mod fair_play;
 pub mod games;
 pub mod limits;
 pub mod lobby;
 pub mod notices;
+pub mod opponents;
 pub mod outbox;
 mod paging;
 pub mod personal_data;
@@ -69,10 +71,12 @@ struct Services {
     boards: Arc<boards::Boards>,
     challenges: Arc<challenges::Challenges>,
     chat: Arc<chat::Chat>,
+    engines: Arc<engines::Engines>,
     fair_play: Arc<fair_play::FairPlay>,
     games: Arc<games::Games>,
     lobby: Arc<lobby::Lobby>,
     notices: Arc<notices::Notices>,
+    opponents: Arc<opponents::Opponents>,
     personal_data: Arc<personal_data::PersonalData>,
     profiles: Arc<profiles::Profiles>,
 }
@@ -83,15 +87,18 @@ impl Club {
         let platform = Platform::new(Store::open(storage, &schema::MAIN).await?);
         let analysis_store = Store::open(storage, &schema::ANALYSIS).await?;
         let archive_store = Store::open(storage, &schema::ARCHIVE).await?;
+        ratings::replay_if_stale(&platform.store).await.map_err(|cause| OpenError::Migrate(cause.into()))?;
 
         let accounts = accounts::Accounts::new(&platform);
         let notices = notices::Notices::new(&platform);
-        let games = games::Games::new(&platform, &accounts, &notices);
+        let engines = engines::Engines::new(&platform);
+        let games = games::Games::new(&platform, &accounts, &notices, &engines);
         let archive = archive::Archive::new(&platform, &archive_store, &storage.folder, &games);
         let analysis = analysis::Analysis::new(&platform, &analysis_store, &games, &archive);
-        let boards = boards::Boards::new(&platform, &accounts, &games, &archive);
+        let boards = boards::Boards::new(&platform, &accounts, &engines, &games, &archive);
         let challenges = challenges::Challenges::new(&platform, &accounts, &notices, &games);
         let chat = chat::Chat::new(&platform, &games);
+        let opponents = opponents::Opponents::new(&platform, &accounts, &engines, &games, &archive);
         let profiles = profiles::Profiles::new(&platform, &accounts, &notices, &games);
         let backup = backup::Backup::new([&archive_store, &analysis_store, &platform.store], &archive);
         let fair_play = fair_play::FairPlay::new(&platform, &analysis_store, &accounts, &games, &archive);
@@ -106,6 +113,8 @@ impl Club {
             boards: boards.clone(),
             challenges: challenges.clone(),
             chat: chat.clone(),
+            engines: engines.clone(),
+            opponents: opponents.clone(),
             profiles: profiles.clone(),
         });
         let admin = admin::Admin::new(&platform, &accounts, &notices, &games, &boards, &chat, &personal_data);
@@ -120,10 +129,12 @@ impl Club {
             boards,
             challenges,
             chat,
+            engines,
             fair_play,
             games,
             lobby,
             notices,
+            opponents,
             personal_data,
             profiles,
         })))
@@ -203,6 +214,10 @@ impl Club {
         &self.0.chat
     }
 
+    pub fn engines(&self) -> &Arc<engines::Engines> {
+        &self.0.engines
+    }
+
     pub fn fair_play(&self) -> &Arc<fair_play::FairPlay> {
         &self.0.fair_play
     }
@@ -217,6 +232,10 @@ impl Club {
 
     pub fn notices(&self) -> &Arc<notices::Notices> {
         &self.0.notices
+    }
+
+    pub fn opponents(&self) -> &Arc<opponents::Opponents> {
+        &self.0.opponents
     }
 
     pub fn personal_data(&self) -> &Arc<personal_data::PersonalData> {

@@ -6,7 +6,7 @@ use kempelen_game::club::LobbyView;
 
 use crate::boards::Boards;
 use crate::challenges::Challenges;
-use crate::games::{Games, engine_ratings};
+use crate::games::Games;
 use crate::notices::Notices;
 use crate::platform::Platform;
 use crate::store::Store;
@@ -59,7 +59,6 @@ impl Lobby {
             yours,
             live,
             finished: self.games.latest_results(LISTED_GAMES, viewer).await?,
-            engine_ratings: engine_ratings(),
         })
     }
 

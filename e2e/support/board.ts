@@ -10,7 +10,7 @@ export async function openBoard(page: Page, name: string): Promise<void> {
 }
 
 export async function takeBoard(page: Page, opponent: string, colour: string): Promise<Table> {
-  await page.getByLabel("Opponent").selectOption({ label: opponent });
+  await page.getByLabel("Opponent").selectOption(opponent);
   await page.getByRole("combobox", { name: "Clock" }).selectOption({ label: "15+10" });
   await page.getByLabel("Colour").selectOption(colour);
   await press(page, "Join the queue");

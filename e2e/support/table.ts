@@ -15,7 +15,7 @@ export class Table {
   static async againstEngine(page: Page, { level = "1", clock = "600+5", side = "white", rated = true } = {}) {
     await open(page, "/play");
     await choose(page, "opponent", "engine");
-    await choose(page, "level", level);
+    await page.getByRole("combobox", { name: "Engine" }).selectOption(level);
     await choose(page, "clock", clock);
     await choose(page, "side", side);
     if (!rated) {

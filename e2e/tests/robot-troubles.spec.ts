@@ -64,7 +64,7 @@ test("the tablet keeps its player's game when the board goes to the next", async
   const { host, remote } = await beginGame(member, LAPTOP);
   const nona = await member("Nona");
   await openBoard(nona, "Hall");
-  await nona.getByLabel("Opponent").selectOption({ label: "Engine 1" });
+  await nona.getByLabel("Opponent").selectOption("1");
   await press(nona, "Join the queue");
   host.page.once("dialog", (dialog) => dialog.accept());
   await press(host.page, "Leave the seat");

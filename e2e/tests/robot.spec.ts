@@ -28,7 +28,7 @@ test("a new site has a simulated board that can be played on", async ({ member, 
   await openBoard(watcher.page, "Simulated board");
   await inspect(watcher.page, "live-idle");
   await openBoard(page, "Simulated board");
-  const table = await takeBoard(page, "Engine 1", "white");
+  const table = await takeBoard(page, "1", "white");
   await table.awaitTurn();
   const restingMagnet = await watcher.page.locator(".magnet").getAttribute("style");
   await table.drag("e2", "e4");
@@ -99,7 +99,7 @@ for (const [handling, hostColour] of [
 test("a game outlasts a crashed bridge, a crashed server and a stop", async ({ site, robot, member }) => {
   const [page, operator] = [await member("Vera"), await member("Wolfgang", { admin: true })];
   await openBoard(page, "Hall");
-  const table = await takeBoard(page, "Engine 1", "white");
+  const table = await takeBoard(page, "1", "white");
   const playAndCheck = async () => {
     await table.awaitTurn();
     const before = await table.position();

@@ -115,7 +115,7 @@ test("the game pauses when the camera does not see the robot's piece arrive", as
     await operate(operator);
     await operator.getByText("The camera sees the pieces where they belong").waitFor();
     await openBoard(page, "Hall");
-    const table = await takeBoard(page, "Engine 1", "white");
+    const table = await takeBoard(page, "1", "white");
     await table.play("e2e4");
     await expect(page.locator(".robot-status")).toContainText("Squares to check: e2, e4.");
     await expect(table.moves).toHaveCount(1);

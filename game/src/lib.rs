@@ -8,6 +8,7 @@ mod clock;
 pub mod club;
 pub mod elo;
 mod ending;
+pub mod engines;
 mod helpmate;
 mod ids;
 mod line;

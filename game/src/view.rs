@@ -7,6 +7,7 @@ use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
 
 use crate::elo::ShownRating;
+use crate::engines::EngineId;
 use crate::{
     BoardId, BySide, Claim, ClockReading, Ending, GameId, Hold, Line, LineError, Millis, Offers, PlayedMove, Ply,
     Rules, Side, Terms, Timestamp,
@@ -19,7 +20,9 @@ pub enum Identity {
         name: String,
     },
     Engine {
-        level: u8,
+        /// None while it is a mystery.
+        id: Option<EngineId>,
+        name: String,
     },
     /// Someone at a physical board who has no account.
     Guest,
@@ -28,8 +31,7 @@ pub enum Identity {
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Identity::Member { name } => f.write_str(name),
-            Identity::Engine { level } => write!(f, "Kempelen level {level}"),
+            Identity::Member { name } | Identity::Engine { name, .. } => f.write_str(name),
             Identity::Guest => f.write_str("Guest"),
         }
     }

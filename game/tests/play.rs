@@ -204,9 +204,6 @@ fn a_draw_offer_stands_until_the_opponent_moves() {
     assert_eq!(table.ending(), None);
     table.act(Side::White, Action::Draw).unwrap();
     assert_eq!(table.ending(), Some((GameResult::Draw, Reason::Agreement)));
-
-    let mut table = Table::new(against_engine(timed("60+0")), "e4 e5");
-    assert_eq!(table.act(Side::White, Action::Draw), Err(Refusal::EngineTakesNoDraw));
 }
 
 #[test]

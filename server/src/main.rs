@@ -9,11 +9,13 @@ mod boards;
 mod fair_play;
 mod lichess;
 mod metrics;
+mod opponents;
 mod panics;
 mod router;
 mod serve;
 mod settings;
 mod site;
+mod spreadsheet;
 mod video;
 mod web;
 
@@ -95,6 +97,9 @@ enum DataCommand {
     /// Manage robot boards
     #[command(subcommand)]
     Board(boards::Command),
+    /// Manage the engines that members play
+    #[command(subcommand)]
+    Opponent(opponents::Command),
     #[command(flatten)]
     Archive(archive::Command),
     #[command(flatten)]
@@ -163,6 +168,7 @@ async fn run_on_data(storage: &Storage, command: DataCommand) -> Result<()> {
     let outcome = match command {
         DataCommand::Serve(options) => serve::run(&club, storage, options).await,
         DataCommand::Board(command) => boards::run(&club, command).await,
+        DataCommand::Opponent(command) => opponents::run(&club, command).await,
         DataCommand::Archive(command) => archive::run(&club, command).await,
         DataCommand::FairPlay(command) => fair_play::run(&club, command).await,
         DataCommand::User(command) => accounts::run(&club, command).await,

@@ -2,6 +2,7 @@ use kempelen_club::boards::BridgeConnection;
 use kempelen_club::{Error, Member};
 use kempelen_game::boards::*;
 use kempelen_game::bridge::{BoardState, BridgeMessage, ServerMessage, ShowRequest};
+use kempelen_game::engines::EngineId;
 use kempelen_game::{BoardId, GameId, Side};
 
 use crate::screen::Screen;
@@ -84,7 +85,7 @@ impl Bridge {
 }
 
 pub fn join() -> BoardRequest {
-    let (opponent, time_control) = (Opponent::Engine { level: 1 }, "300+3".parse().ok());
+    let (opponent, time_control) = (Opponent::Engine { level: EngineId::Level(1).into() }, "300+3".parse().ok());
     BoardRequest::Join {
         game_request: GameRequest { opponent, side: Some(Side::White), time_control, rated: false },
         code: String::new(),

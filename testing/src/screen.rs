@@ -3,6 +3,7 @@
 use kempelen_club::games::Subscription;
 use kempelen_club::{Error, Member};
 use kempelen_game::club::ChallengeAnswer;
+use kempelen_game::engines::EngineId;
 use kempelen_game::protocol::ServerMessage;
 use kempelen_game::view::GameView;
 use kempelen_game::{Action, GameId, Lag, Ply, Side, Terms};
@@ -30,7 +31,8 @@ impl Screen {
 
     /// A game against the engine in which each side has moved, so that White's clock runs.
     pub async fn under_way(site: &Site, member: &Member, time_control: &str, rated: bool) -> Screen {
-        let id = site.club.games().play_engine(member, 1, terms(time_control, rated)).await.unwrap();
+        let id =
+            site.club.games().play_engine(member, EngineId::Level(1).into(), terms(time_control, rated)).await.unwrap();
         let mut screen = Screen::open(site, id, Some(member)).await;
         screen.play("e2e4").await.unwrap();
         screen.until(|game| game.moves.len() == 2).await;

@@ -28,6 +28,7 @@ pub fn heading() -> AnyView {
         ("/games", "Games"),
         ("/chat", "Chat"),
         ("/fair-play", "Fair play"),
+        ("/opponents", "Opponents"),
         ("/audit", "Audit log"),
     ];
     view! {

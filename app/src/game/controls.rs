@@ -4,7 +4,8 @@ use icondata_core::IconData;
 use icondata_lu as icons;
 use kempelen_game::boards::BoardRequest;
 use kempelen_game::protocol::ClientMessage;
-use kempelen_game::{Action, BoardId, GameId, Hold};
+use kempelen_game::view::Identity;
+use kempelen_game::{Action, BoardId, GameId, GameResult, Hold};
 use leptos::prelude::*;
 use leptos_router::hooks::{use_location, use_navigate};
 
@@ -12,6 +13,7 @@ use super::session::Session;
 use crate::board_calls::ask_board;
 use crate::inbox::Inbox;
 use crate::lazy_part::lazy_part;
+use crate::opponents::impression;
 use crate::problem::Problem;
 use crate::submission::Submission;
 use crate::widgets::{button, icon, primary_button};
@@ -38,7 +40,26 @@ pub fn buttons(session: Session, is_resigning: RwSignal<bool>) -> AnyView {
         let other = inbox.unseen_games.get().into_iter().find(|&game| game != session.id && is_playing.get())?;
         Some(view! { <a class="notice link" href=format!("/{other}")>"Another game has begun"</a> })
     };
-    view! { <div class="actions own">{content}</div> {way_to_screen(session)} {other_game} }.into_any()
+    view! { <div class="actions own">{content}</div> {way_to_screen(session)} {impression(session)} {other_game} }
+        .into_any()
+}
+
+/// Asks the player how a game against an engine felt.
+fn impression(session: Session) -> AnyView {
+    let opponent = move || Some(session.game.read().info.players[!session.you.get()?].identity.clone());
+    let engine = Signal::derive(move || match opponent()? {
+        Identity::Engine { id, name } => id.map(|_| name),
+        _ => None,
+    });
+    let is_due = Memo::new(move |_| {
+        let has_result = session.status.read().ending.is_some_and(|ending| ending.result != GameResult::Void);
+        has_result && matches!(opponent(), Some(Identity::Engine { .. }))
+    });
+    // Effects run only in a browser, so a finished game's page comes to life without waiting for this part's code.
+    let is_asked = RwSignal::new(false);
+    Effect::new(move || is_asked.set(is_due.get()));
+    let content = move || lazy_part!(impression::question(session.id, engine), drop);
+    (move || is_asked.get().then(content)).into_any()
 }
 
 /// A player need not wait for a physical board that is out of order.
@@ -68,8 +89,7 @@ pub fn focus_note(session: Session) -> AnyView {
 
 fn in_play(session: Session, is_resigning: RwSignal<bool>) -> AnyView {
     let rules = session.game.read_untracked().info.rules.clone();
-    let takes_draws = rules.is_between_people();
-    let can_pause = takes_draws && rules.time_control.is_some() && !rules.on_board;
+    let can_pause = rules.is_between_people() && rules.time_control.is_some() && !rules.on_board;
     let has_started = Memo::new(move |_| session.status.read().has_started);
     let offers = Memo::new(move |_| session.status.read().offers);
     // While one is on offer from either side, the button would have another meaning.
@@ -87,7 +107,7 @@ fn in_play(session: Session, is_resigning: RwSignal<bool>) -> AnyView {
     let leave = move |_| if has_started.get_untracked() { is_resigning.set(true) } else { session.act(Action::Abort) };
     view! {
         {(!rules.rated).then(|| offer(icons::LuUndo2, "Take back".into(), Action::Takeback, |offers| offers.takeback.is_some()))}
-        {takes_draws.then(|| offer(icons::LuHandshake, "Draw".into(), Action::Draw, |offers| offers.draw.is_some()))}
+        {offer(icons::LuHandshake, "Draw".into(), Action::Draw, |offers| offers.draw.is_some())}
         {can_pause.then(|| offer(icons::LuPause, pause, Action::Pause, |offers| offers.pause.is_some()))}
         <button type="button" class="button" on:click=leave>
             {icon(icons::LuFlag)} <span>{move || if has_started.get() { "Resign" } else { "Abort" }}</span>

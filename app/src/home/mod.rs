@@ -10,6 +10,7 @@ use std::time::Duration;
 use kempelen_game::Side;
 use kempelen_game::boards::Condition;
 use kempelen_game::club::{Challenge, ChallengeKind, LobbyView};
+use kempelen_game::engines::EngineMenu;
 use leptos::prelude::*;
 use leptos::server_fn::codec::GetUrl;
 use leptos::task::spawn_local;
@@ -19,6 +20,7 @@ use self::game_list::game_list;
 pub use self::new_game::NewGamePage;
 use crate::board::Diagram;
 use crate::inbox::{Inbox, is_viewer};
+use crate::opponents::menu::load_engines;
 use crate::pages::member_link;
 use crate::problem::{Problem, when_loaded};
 use crate::widgets::{icon, player_name};
@@ -35,12 +37,12 @@ async fn load_lobby() -> Result<LobbyView, Problem> {
 
 #[component]
 pub fn HomePage() -> impl IntoView {
-    when_loaded(Resource::new(|| (), |()| load_lobby()), |first| view! { <Home first /> }.into_any())
+    let load = |()| futures_util::future::try_join(load_lobby(), load_engines());
+    when_loaded(Resource::new(|| (), load), |(first, engines)| view! { <Home first engines /> }.into_any())
 }
 
 #[component]
-fn Home(first: LobbyView) -> impl IntoView {
-    let engine_ratings = first.engine_ratings.clone();
+fn Home(first: LobbyView, engines: EngineMenu) -> impl IntoView {
     let lobby = RwSignal::new(first);
     let refresh = move || {
         if !document().hidden() {
@@ -54,7 +56,7 @@ fn Home(first: LobbyView) -> impl IntoView {
         Some(viewer) => view! { <h1>"Welcome, " {viewer.name}</h1> }.into_any(),
         None => view! {
             <h1>"Chess at your own club"</h1>
-            <p class="lead">"Play other members, Kempelen's neural-network engine, or a board whose robot moves real pieces. Watch any game with no account."</p>
+            <p class="lead">"Play other members, an engine that plays like a person of your strength, or a board whose robot moves real pieces. Watch any game with no account."</p>
         }
         .into_any(),
     };
@@ -67,7 +69,7 @@ fn Home(first: LobbyView) -> impl IntoView {
                 {game_list("Your games", Memo::new(move |_| lobby.read().yours.clone()), None)}
             </div>
             <div class="ways-to-play stack">
-                {quick_play::card(&engine_ratings)}
+                {quick_play::card(&engines)}
                 {own_challenges(|challenge| challenge.kind == ChallengeKind::Seek)}
                 {seek_list(Memo::new(move |_| lobby.read().seeks.clone()))}
                 {move || (!standings.read().is_empty()).then(|| profile::standings(standings.get()))}

@@ -1,35 +1,32 @@
 //! The form that starts a game: against the engine, anyone, or a friend.
 
 use kempelen_game::TimeControl;
-use kempelen_game::elo::Rating;
+use kempelen_game::engines::{EngineChoice, EngineMenu};
 use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
-use leptos::server_fn::codec::GetUrl;
 use leptos_meta::Title;
 use leptos_router::hooks::use_query_map;
 
 use super::start_game::{CUSTOM, StartGame, UNTIMED, starter};
-use crate::problem::{Problem, when_loaded};
+use crate::opponents::menu;
+use crate::problem::when_loaded;
 use crate::widgets::{choice, icon};
 use crate::{browser, viewer};
 
 const PRESETS: [&str; 6] = ["60+0", "180+2", "300+3", "600+5", "900+10", "1800+0"];
 
-#[server(prefix = "/data", endpoint = "engine-ratings", input = GetUrl)]
-async fn load_engine_ratings() -> Result<Vec<Rating>, Problem> {
-    Ok(kempelen_club::games::engine_ratings())
-}
-
 #[component]
 pub fn NewGamePage() -> impl IntoView {
-    when_loaded(Resource::new(|| (), |()| load_engine_ratings()), form)
+    when_loaded(Resource::new(|| (), |()| menu::load_engines()), form)
 }
 
-fn form(engine_ratings: Vec<Rating>) -> AnyView {
+fn form(engines: EngineMenu) -> AnyView {
     let (start, on_submit) = starter();
     let friend = use_query_map().get_untracked().get("challenge");
     let opponent = if friend.is_some() { RwSignal::new("friend".to_owned()) } else { remembered("opponent", "engine") };
     let (friend, clock) = (RwSignal::new(friend.unwrap_or_default()), remembered("clock", "300+3"));
+    let engine = remembered("engine", menu::FITTING);
+    let is_mystery = move || opponent.get() == "engine" && engine.get().parse() == Ok(EngineChoice::Mystery);
     let verb = move || match opponent.get().as_str() {
         "engine" => "Play",
         "anyone" => "Find an opponent",
@@ -46,7 +43,7 @@ fn form(engine_ratings: Vec<Rating>) -> AnyView {
             <h1>"New game"</h1>
             <form method="post" action=StartGame::PATH on:submit=on_submit>
                 {opponents(opponent)}
-                <div hidden=move || opponent.get() != "engine">{levels(&engine_ratings)}</div>
+                <div hidden=move || opponent.get() != "engine">{menu::field(&engines, engine)}</div>
                 <label class="field" hidden=move || opponent.get() != "friend">
                     "Their name"
                     <input name="name" autocomplete="off" autocapitalize="none" value=friend.get_untracked() bind:value=friend />
@@ -56,7 +53,7 @@ fn form(engine_ratings: Vec<Rating>) -> AnyView {
                 {sides()}
                 {more_options()}
                 <label class="switch">
-                    <input type="checkbox" name="rated" value="true" checked disabled=move || clock.get() == UNTIMED />
+                    <input type="checkbox" name="rated" value="true" checked disabled=move || clock.get() == UNTIMED || is_mystery() />
                     <span>"Rated" <small>"Casual games allow takebacks."</small></span>
                 </label>
                 {start.problem()}
@@ -114,14 +111,6 @@ fn tile(main: String, caption: String) -> AnyView {
 
 fn group(legend: &'static str, class: &'static str, choices: Vec<AnyView>) -> AnyView {
     view! { <fieldset><legend>{legend}</legend><div class=class>{choices}</div></fieldset> }.into_any()
-}
-
-fn levels(ratings: &[Rating]) -> AnyView {
-    let chosen = remembered("level", "2");
-    let level = |(level, rating): (u8, &Rating)| {
-        choice("level", level.to_string(), chosen, tile(level.to_string(), rating.0.to_string()))
-    };
-    group("Level", "choices levels", (1..).zip(ratings).map(level).collect())
 }
 
 pub fn presets() -> impl Iterator<Item = TimeControl> {

@@ -1,25 +1,22 @@
 //! One tap for a rated game at a usual clock.
 
-use kempelen_game::elo::Rating;
+use kempelen_game::engines::EngineMenu;
 use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 
 use super::new_game::{presets, remembered};
 use super::start_game::{StartGame, starter};
+use crate::opponents::menu;
 use crate::viewer;
 use crate::widgets::{choice, icon};
 
-pub fn card(engine_ratings: &[Rating]) -> AnyView {
+pub fn card(engines: &EngineMenu) -> AnyView {
     let (start, submit) = starter();
-    let (opponent, level) = (remembered("quick-opponent", "anyone"), remembered("level", "2"));
+    let (opponent, level) = (remembered("quick-opponent", "anyone"), remembered("engine", menu::FITTING));
     let kind = |(value, shape, label): (&str, _, &'static str)| {
         choice("opponent", value.to_owned(), opponent, view! { {icon(shape)} <small>{label}</small> }.into_any())
     };
     let kinds = [("anyone", icondata_lu::LuUsers, "A member"), ("engine", icondata_lu::LuCpu, "The engine")];
-    let level_option = |(number, rating): (u8, &Rating)| {
-        let is_chosen = *level.read_untracked() == number.to_string();
-        view! { <option value=number selected=is_chosen>{format!("Level {number}, about {}", rating.0)}</option> }
-    };
     let is_member = viewer::member().is_some();
     let clocks = presets().map(|control| {
         let face = view! { <strong>{control.label()}</strong> " " <small>{control.speed().name()}</small> };
@@ -41,10 +38,7 @@ pub fn card(engine_ratings: &[Rating]) -> AnyView {
                     <div class="choices pair">{kinds.map(kind)}</div>
                 </fieldset>
                 <div class="clocks">{clocks.collect_view()}</div>
-                <label class="field" hidden=move || opponent.get() != "engine">
-                    "The engine's strength"
-                    <select name="level" bind:value=level>{(1..).zip(engine_ratings).map(level_option).collect_view()}</select>
-                </label>
+                <div hidden=move || opponent.get() != "engine">{menu::field(engines, level)}</div>
                 <input type="hidden" name="side" value="random" />
                 <input type="hidden" name="rated" value="true" />
             </form>

@@ -25,12 +25,13 @@ pub fn starter() -> (Submission<Option<String>>, impl Fn(SubmitEvent)) {
     (start, submit)
 }
 
-/// `opponent` is `engine`, `anyone`, or `friend` with a `name` or for a link without. `clock` is a time control in
-/// seconds, `untimed`, or `custom` to use `minutes`, `increment` and `delay`. Returns the page to go on to, if any.
+/// `opponent` is `engine` with a `level`, `anyone`, or `friend` with a `name` or for a link without. `clock` is a time
+/// control in seconds, `untimed`, or `custom` to use `minutes`, `increment` and `delay`.
+/// Returns the page to go on to, if any.
 #[server(prefix = "/form", endpoint = "new-game", client = crate::client::PageClient)]
 pub async fn start_game(
     opponent: String,
-    level: Option<u8>,
+    level: Option<String>,
     name: Option<String>,
     side: String,
     clock: String,
@@ -71,7 +72,10 @@ pub async fn start_game(
         own_clock: own_minutes.map(|minutes| Millis::seconds(seconds(minutes).into())),
     };
     let page = match (opponent.as_str(), name.as_deref().map(str::trim).filter(|name| !name.is_empty())) {
-        ("engine", _) => Some(format!("/{}", club.games().play_engine(&member, level.unwrap_or(0), terms).await?)),
+        ("engine", _) => {
+            let engine = level.unwrap_or_default().parse().map_err(Error::invalid)?;
+            Some(format!("/{}", club.games().play_engine(&member, engine, terms).await?))
+        }
         ("anyone", _) => {
             let id = club.challenges().seek(&member, terms).await?;
             club.games().stored(id).await.is_ok().then(|| format!("/{id}"))

@@ -23,9 +23,9 @@ pub fn chart(mut history: Vec<RatingHistory>) -> Option<AnyView> {
         // A rating stands until the next game, so each line runs on to the right edge.
         corners.extend(corners.last().map(|&(_, y)| (100.0, y)));
         let points: Vec<String> = corners.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
-        view! { <polyline class=series.speed.key() points=points.join(" ") /> }
+        view! { <polyline class=series.pool.key() points=points.join(" ") /> }
     };
-    let key = |series: &RatingHistory| view! { <span class=series.speed.key()>{series.speed.name()}</span> };
+    let key = |series: &RatingHistory| view! { <span class=series.pool.key()>{series.pool.name()}</span> };
     let description = format!("Ratings from {} to {}, between {low} and {high}", date(first), date(last));
     let chart = view! {
         <figure class="card chart">

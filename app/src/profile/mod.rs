@@ -3,9 +3,8 @@
 mod chart;
 mod players;
 
-use kempelen_game::Speed;
 use kempelen_game::club::{MemberCard, Profile, Results, Tally};
-use kempelen_game::elo::Standing;
+use kempelen_game::elo::{RatingPool, Standing};
 use leptos::prelude::*;
 use leptos::server_fn::codec::GetUrl;
 use leptos_meta::Title;
@@ -77,17 +76,19 @@ fn heading(card: &MemberCard) -> AnyView {
     .into_any()
 }
 
-pub fn standings(standings: Vec<(Speed, Standing)>) -> AnyView {
-    let tile = |(speed, standing): (Speed, Standing)| {
+pub fn standings(standings: Vec<(RatingPool, Standing)>) -> AnyView {
+    let tile = |(pool, standing): (RatingPool, Standing)| {
         let games = format!("{} {}", standing.games, if standing.games == 1 { "game" } else { "games" });
         view! {
             <div class="card">
-                <dt>{speed.name()}</dt>
+                <dt>{pool.name()}</dt>
                 <dd><strong>{standing.shown().to_string()}</strong> <small>{games}</small></dd>
             </div>
         }
     };
-    view! { <dl class="standings">{standings.into_iter().map(tile).collect_view()}</dl> }.into_any()
+    let is_shown =
+        |(pool, standing): &(RatingPool, Standing)| matches!(pool, RatingPool::Online(_)) || standing.games > 0;
+    view! { <dl class="standings">{standings.into_iter().filter(is_shown).map(tile).collect_view()}</dl> }.into_any()
 }
 
 fn tallies(name: &str, results: Results) -> AnyView {

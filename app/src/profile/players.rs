@@ -1,8 +1,7 @@
 //! The leaderboards, and finding a member.
 
-use kempelen_game::Speed;
 use kempelen_game::club::Directory;
-use kempelen_game::elo::Rating;
+use kempelen_game::elo::{Rating, RatingPool};
 use leptos::prelude::*;
 use leptos::server_fn::codec::GetUrl;
 use leptos_meta::Title;
@@ -43,12 +42,12 @@ pub fn PlayersPage() -> impl IntoView {
     })
 }
 
-fn leaderboard((speed, leaders): (Speed, Vec<(String, Rating)>)) -> impl IntoView {
+fn leaderboard((pool, leaders): (RatingPool, Vec<(String, Rating)>)) -> impl IntoView {
     let none = leaders.is_empty().then(|| view! { <p class="muted">"Ten rated games put a member on this list."</p> });
     let row = |(name, rating): (String, Rating)| view! { <li>{member_link(&name)} <span>{rating.0}</span></li> };
     view! {
         <section class="card stack">
-            <h2>{speed.name()}</h2>
+            <h2>{pool.name()}</h2>
             {none}
             <ol class="queue">{leaders.into_iter().map(row).collect_view()}</ol>
         </section>

@@ -1,6 +1,7 @@
 //! The server functions behind the pages of a board.
 
 use kempelen_game::boards::{BoardView, TableView};
+use kempelen_game::engines::EngineMenu;
 use kempelen_game::view::GameView;
 use kempelen_game::{BoardId, Side};
 use leptos::prelude::*;
@@ -19,6 +20,7 @@ pub struct BoardPage {
     pub game: Option<(GameView, Option<Side>)>,
     /// Every board of the site, by name.
     pub boards: Vec<(BoardId, String)>,
+    pub engines: EngineMenu,
     /// For admins only.
     pub seat_code: Option<String>,
 }
@@ -44,10 +46,11 @@ pub async fn load_board(id: Option<String>) -> Result<BoardPage, Problem> {
         Some(game) => Some(club.games().view(game, member.as_ref()).await?),
         None => None,
     };
+    let engines = club.engines().menu(member.as_ref()).await?;
     let seat_code = match member.filter(|member| member.viewer().admin) {
         Some(admin) => Some(club.boards().seat_code(&admin, board.id).await?),
         None => None,
     };
     let boards = boards.into_iter().map(|board| (board.id, board.name)).collect();
-    Ok(BoardPage { board, table, game, boards, seat_code })
+    Ok(BoardPage { board, table, game, boards, engines, seat_code })
 }

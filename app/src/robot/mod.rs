@@ -21,17 +21,18 @@ use leptos_router::hooks::{use_params_map, use_query_map};
 
 use self::calls::{BoardPage, load_board};
 use self::feed::Feed;
+use crate::opponents::menu;
 use crate::problem::{dead_end, when_loaded};
 
 #[component]
 pub fn LivePage() -> impl IntoView {
     page(|page| {
-        let (feed, tabs) = open(&page, "");
+        let ((feed, tabs), engines) = (open(&page, ""), engine_options(&page));
         view! {
             {tabs}
             <div class="with-robot spectating">
                 {stage::stage(feed, page.game, false)}
-                {status::beside(feed, move || (status::status_card(feed), queue::queue_card(feed, None)).into_any())}
+                {status::beside(feed, move || (status::status_card(feed), queue::queue_card(feed, engines, None)).into_any())}
             </div>
         }
         .into_any()
@@ -41,11 +42,12 @@ pub fn LivePage() -> impl IntoView {
 #[component]
 pub fn TabletPage() -> impl IntoView {
     page(|page| {
-        let (feed, tabs) = open(&page, "/tablet");
+        let ((feed, tabs), engines) = (open(&page, "/tablet"), engine_options(&page));
         let code = page.seat_code.or(use_query_map().get_untracked().get("code")).unwrap_or_default();
         let code = RwSignal::new(code);
         let cards = move || {
-            (seat::seat_card(feed, code), status::status_card(feed), queue::queue_card(feed, Some(code))).into_any()
+            (seat::seat_card(feed, code), status::status_card(feed), queue::queue_card(feed, engines, Some(code)))
+                .into_any()
         };
         view! {
             {tabs}
@@ -82,6 +84,14 @@ pub fn OperatorPage() -> impl IntoView {
 pub fn beside_game(board: BoardView, table: Option<TableView>) -> AnyView {
     let feed = Feed::open(board, table);
     status::beside(feed, move || status::status_card(feed))
+}
+
+fn engine_options(page: &BoardPage) -> StoredValue<Vec<(String, String)>> {
+    // Games are played without this page being loaded again, and each may change which engine fits.
+    let label = |value: &str, label| if value == menu::FITTING { "An engine that fits me".to_owned() } else { label };
+    StoredValue::new(
+        menu::options(&page.engines).into_iter().map(|(_, value, text)| (value.clone(), label(&value, text))).collect(),
+    )
 }
 
 fn page(draw: fn(BoardPage) -> AnyView) -> AnyView {

@@ -7,14 +7,18 @@ use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 
 use super::feed::{Asker, Feed};
+use crate::opponents::menu::FITTING;
 use crate::widgets::{button, select};
 
 /// These begin the values of opponents, and end in who is seated, so that a newcomer is another choice.
 const SEATED: &str = "seated ";
 const ACROSS: &str = "across ";
 
+/// Values and their labels.
+type Options = StoredValue<Vec<(String, String)>>;
+
 /// `code` is what has been entered as the board's code, on the page for those who are in the room.
-pub fn queue_card(feed: Feed, code: Option<RwSignal<String>>) -> AnyView {
+pub fn queue_card(feed: Feed, engines: Options, code: Option<RwSignal<String>>) -> AnyView {
     let asker = feed.asker();
     let own_place = feed.part(move |board| board.queue.iter().position(|waiting| feed.is_viewer(&waiting.person)));
     let is_open = feed.part(|board| board.is_open);
@@ -26,7 +30,7 @@ pub fn queue_card(feed: Feed, code: Option<RwSignal<String>>) -> AnyView {
         }
         .into_any(),
         None if !is_open.get() => view! { <p>"The board is closed at this hour."</p> }.into_any(),
-        None if feed.viewer.read_value().is_some() => join_form(feed, asker, code),
+        None if feed.viewer.read_value().is_some() => join_form(feed, asker, engines, code),
         None => {
             view! { <a class="button primary" href=format!("/login?next=/board/{}", feed.id)>"Log in to play here"</a> }
                 .into_any()
@@ -78,7 +82,7 @@ pub fn queue_list(feed: Feed) -> AnyView {
 }
 
 /// The values and labels of those whom the viewer can play here.
-fn opponents(feed: Feed, board: &BoardView, is_in_room: bool) -> Vec<(String, String)> {
+fn opponents(feed: Feed, board: &BoardView, engines: Options, is_in_room: bool) -> Vec<(String, String)> {
     let seated = board.seat.as_ref().map(|seat| &seat.person);
     let host = seated.filter(|person| !feed.is_viewer(person));
     let remote = host.map(|person| (format!("{SEATED}{person}"), format!("{person}, in person")));
@@ -89,7 +93,7 @@ fn opponents(feed: Feed, board: &BoardView, is_in_room: bool) -> Vec<(String, St
         )
     });
     let can_play_engine = board.senses.equipment.robot || (seated.is_some() && host.is_none());
-    let engines = (1..=8).filter(|_| can_play_engine).map(|level| (level.to_string(), format!("Engine {level}")));
+    let engines = engines.get_value().into_iter().filter(|_| can_play_engine);
     remote.into_iter().chain(across).chain(engines).collect()
 }
 
@@ -107,9 +111,9 @@ fn keep_offered(chosen: RwSignal<String>, options: Memo<Vec<(String, String)>>, 
     Effect::watch(move || options.get(), mend, true);
 }
 
-fn join_form(feed: Feed, asker: Asker, code: Option<RwSignal<String>>) -> AnyView {
-    let [opponent, clock, side, stakes] = ["2", "", "white", "casual"].map(|first| RwSignal::new(first.to_owned()));
-    let opponents = feed.part(move |board| opponents(feed, board, code.is_some()));
+fn join_form(feed: Feed, asker: Asker, engines: Options, code: Option<RwSignal<String>>) -> AnyView {
+    let [opponent, clock, side, stakes] = [FITTING, "", "white", "casual"].map(|first| RwSignal::new(first.to_owned()));
+    let opponents = feed.part(move |board| opponents(feed, board, engines, code.is_some()));
     let clocks = feed.part(|board| {
         let option =
             |&control: &Option<TimeControl>| (control.map(String::from).unwrap_or_default(), clock_label(control));

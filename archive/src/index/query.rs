@@ -48,7 +48,7 @@ pub struct Query {
 #[derive(Clone)]
 enum Condition {
     Player(TypedName),
-    Pairing(TypedName, TypedName),
+    Pairing(TypedName, Box<TypedName>),
     White(TypedName),
     Black(TypedName),
     Event(Words),
@@ -86,7 +86,7 @@ impl Query {
         }
         let name = |text| filled(text).map(TypedName::new);
         let players = match (name(&search.player), name(&search.opponent)) {
-            (Some(player), Some(opponent)) => Some(Condition::Pairing(player, opponent)),
+            (Some(player), Some(opponent)) => Some(Condition::Pairing(player, Box::new(opponent))),
             (player, opponent) => player.or(opponent).map(Condition::Player),
         };
         let date = |text, rest| field(text, "a date such as 2021, 2021-03 or 2021-03-07", |text| date(text, rest));

@@ -167,7 +167,10 @@ fn chessbase_samples_give_the_games_of_their_pgn() {
     assert_eq!(folders.len(), 9);
     // Some of the PGN files are the databases' sources, so only what ChessBase keeps as it was is compared.
     let essence = |game: &Game| {
-        let names = ["White", "Black"].map(|side| kempelen_archive::index::folded(game.tags.get(side).unwrap_or("")));
+        // It has two fields for a name, and drops a title after a second comma.
+        let stored = |name: &str| name.split(',').take(2).collect::<Vec<_>>().join(",");
+        let names = ["White", "Black"].map(|side| stored(game.tags.get(side).unwrap_or("")));
+        let names = names.map(|name| kempelen_archive::index::folded(&name));
         let moves: Vec<_> = game
             .steps()
             .into_iter()

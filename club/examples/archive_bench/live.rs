@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use kempelen_archive::view::JobState;
 use kempelen_club::archive::Destination;
 use kempelen_club::{Club, Member};
+use kempelen_game::engines::EngineId;
 use kempelen_game::protocol::ServerMessage;
 use kempelen_game::{Action, Lag, Ply, Side, Terms};
 use rand::seq::IndexedRandom;
@@ -84,8 +85,10 @@ async fn play(club: Club, member: Member, stop: CancellationToken) -> Result<Vec
     let mut waits = Vec::new();
     while !stop.is_cancelled() {
         let terms = Terms { side: Some(Side::White), ..Terms::default() };
-        let mut subscription =
-            club.games().subscribe(club.games().play_engine(&member, 1, terms).await?, Some(&member)).await?;
+        let mut subscription = club
+            .games()
+            .subscribe(club.games().play_engine(&member, EngineId::Level(1).into(), terms).await?, Some(&member))
+            .await?;
         let Some(ServerMessage::Snapshot { mut game, .. }) = subscription.next().await else {
             return Err("no snapshot".into());
         };

@@ -2,15 +2,13 @@
 
 use kempelen_analysis::cache::{Cached, Trust};
 use kempelen_analysis::{Effort, Key};
-use kempelen_game::Ply;
 use sqlx::AnyExecutor;
 
 use super::Analysis;
 use super::results::{self, Entry};
+use crate::games::OPENING;
 use crate::{Error, Forbidden, Principal};
 
-/// Earlier positions are in every book. The cache still keeps quiet about them, but nobody is told off for asking.
-const OPENING: Ply = Ply(10);
 const IN_RATED_GAME: Error = Error::Forbidden(Forbidden::PositionInRatedGame);
 
 impl Analysis {

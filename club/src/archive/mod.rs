@@ -25,7 +25,7 @@ use self::indexer::Indexer;
 pub use self::jobs::Upload;
 pub use self::search::Export;
 use crate::accounts::{self, MEMBER_DELETED};
-use crate::games::{GAME_ENDED, Games};
+use crate::games::{ENGINE_REVEALED, GAME_ENDED, Games};
 use crate::limits::Source;
 use crate::outbox::Runs;
 use crate::platform::Platform;
@@ -82,6 +82,7 @@ impl Archive {
             folder: folder.to_owned(),
         });
         platform.outbox.subscribe(GAME_ENDED, "archive game", Runs::Anywhere, &archive, Archive::copy_site_games);
+        platform.outbox.subscribe(ENGINE_REVEALED, "name in archive", Runs::Anywhere, &archive, Archive::name_engines);
         platform.outbox.subscribe(MEMBER_DELETED, "erase from archive", Runs::Anywhere, &archive, Archive::erase);
         archive
     }

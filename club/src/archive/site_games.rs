@@ -1,7 +1,8 @@
 //! The archive's copies of the games played on the site.
 //!
-//! A game is copied once. After that the copy is the admins' to correct, and only two things still reach it: a void
-//! removes it, and a deleted member's name is taken off it. So hearing of a game twice does no harm.
+//! A game is copied once. After that the copy is the admins' to correct, and only three things still reach it: a void
+//! removes it, a deleted member's name is taken off it, and a mystery opponent's is put on it. So hearing of a game
+//! twice does no harm.
 //! A copy that an admin has deleted comes back only with a refill.
 
 use std::collections::HashSet;
@@ -110,6 +111,25 @@ impl Archive {
             change.commit().await?;
         }
         Ok(())
+    }
+
+    pub(super) async fn name_engines(self: Arc<Self>, ids: Vec<GameId>) -> Result<(), Error> {
+        let mut change = self.change().await?;
+        for id in ids {
+            let info = self.games.stored(id).await?.view().info;
+            if let Some((copy, side)) =
+                copy_of(&mut change, id).await?.zip(info.rules.engines.find(|&is_engine| is_engine))
+            {
+                let named = move |mut game: Game| {
+                    let engine = &info.players[side];
+                    game.tags.set(&side.to_string(), &engine.identity.to_string());
+                    engine.rating.iter().for_each(|rating| game.tags.set(&format!("{side}Elo"), &rating.to_string()));
+                    Some(game)
+                };
+                self.edit_copy(&mut change, copy, named).await?;
+            }
+        }
+        Ok(change.commit().await?)
     }
 
     /// An admin may have deleted it.

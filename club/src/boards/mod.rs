@@ -38,6 +38,7 @@ use crate::accounts::Accounts;
 use crate::actors::{self, Actor};
 use crate::archive::Archive;
 use crate::cluster::{Cluster, NodeConnection};
+use crate::engines::Engines;
 use crate::games::Games;
 use crate::limits::{Rate, RateLimit};
 use crate::platform::Platform;
@@ -61,6 +62,7 @@ pub struct Boards {
     tasks: Tasks,
     cluster: Arc<Cluster>,
     accounts: Arc<Accounts>,
+    engines: Arc<Engines>,
     games: Arc<Games>,
     archive: Arc<Archive>,
     /// Only a server has any.
@@ -84,6 +86,7 @@ impl Boards {
     pub(crate) fn new(
         platform: &Platform,
         accounts: &Arc<Accounts>,
+        engines: &Arc<Engines>,
         games: &Arc<Games>,
         archive: &Arc<Archive>,
     ) -> Arc<Boards> {
@@ -93,6 +96,7 @@ impl Boards {
             tasks: tasks.clone(),
             cluster: cluster.clone(),
             accounts: accounts.clone(),
+            engines: engines.clone(),
             games: games.clone(),
             archive: archive.clone(),
             in_use: watch::Sender::default(),

@@ -7,7 +7,7 @@ use kempelen_game::{BySide, GameId, Millis, Rules, Timestamp, UserId};
 use super::actor::{Activity, RunningBoard};
 use super::following::Following;
 use super::record::{BoardRecord, QueueEntry};
-use crate::games::{Entrant, Origin, engine_level, side_or_lot};
+use crate::games::{Entrant, Origin, side_or_lot};
 use crate::{Error, Invalid, accounts, time};
 
 /// Time to hear the prompt and get back to the page.
@@ -30,7 +30,7 @@ impl RunningBoard {
             Opponent::Engine { .. } if !self.bridge.equipment.robot && seated != Some(&person) => {
                 return Err(Error::Invalid(Invalid::NoRobotForEngine));
             }
-            Opponent::Engine { level } => drop(engine_level(level)?),
+            Opponent::Engine { level } => self.boards.engines.check(level).await?,
             _ if seated.is_none() => return Err(Error::Invalid(Invalid::NobodySeated)),
             Opponent::Seated if seated == Some(&person) => return Err(Error::Invalid(Invalid::AlreadySeated)),
             Opponent::Seated | Opponent::Across => {}
@@ -181,7 +181,7 @@ impl RunningBoard {
         let GameRequest { opponent, side, time_control, rated } = entry.game_request;
         let is_shared = opponent == Opponent::Across;
         let opponent = match (opponent, &self.record.seat) {
-            (Opponent::Engine { level }, _) => Entrant::Engine { level },
+            (Opponent::Engine { level }, _) => Entrant::Engine(level),
             (_, Some(seat)) if seat.person != entry.person => seat.person.clone(),
             (Opponent::Across, Some(_)) => Entrant::Guest,
             _ => return Err(Error::Invalid(Invalid::NobodyElseSeated)),

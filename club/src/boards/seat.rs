@@ -14,7 +14,7 @@ use crate::{Error, Invalid, time};
 /// Someone who has done nothing for this long, outside a game of theirs, has walked away without standing up.
 const SEAT_LIMIT: Millis = Millis::minutes(20);
 const TERMINAL_HELP: &str = "Type sit to play here as a guest and move your own pieces, or sit robot to have them moved. \
-    Then: play LEVEL [white|black] for the engine, or play guest for someone across the board; a move such as e4; \
+    Then: play LEVEL [white|black] for the engine, with a level from 1 to 8 or a rating such as 1200, or play guest for someone across the board; a move such as e4; \
     draw, takeback, abort or resign; 1-0 or 0-1 with a guest; go; leave.";
 
 impl RunningBoard {
@@ -108,7 +108,7 @@ impl RunningBoard {
                 let game_request = GameRequest {
                     opponent: match *opponent {
                         "guest" => Opponent::Across,
-                        level => Opponent::Engine { level: level.parse().unwrap_or(0) },
+                        level => Opponent::Engine { level: level.parse().map_err(Error::invalid)? },
                     },
                     side: Side::BOTH.into_iter().find(|known| side == [known.key()]),
                     // A terminal shows no clock, so take the one that is least likely to matter.

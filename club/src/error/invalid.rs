@@ -3,6 +3,7 @@ use kempelen_archive::index::BadSearch;
 use kempelen_archive::{BadTag, Cause, Rejection};
 use kempelen_engine::TurnError;
 use kempelen_fair_play::{BaselineError, RefereeError};
+use kempelen_game::engines::UnknownEngine;
 use kempelen_game::notation::ReadMoveError;
 use kempelen_game::{LineError, TimeControlError};
 use serde::{Deserialize, Serialize};
@@ -46,8 +47,22 @@ pub enum Invalid {
     Line(#[from] LineError),
     #[error("The game is already over in that position.")]
     OverAtTheStart,
-    #[error("The engine's levels are 1 to 8.")]
-    EngineLevel,
+    #[error(transparent)]
+    Engine(#[from] UnknownEngine),
+    #[error("That opponent has been removed. Choose another.")]
+    EngineRemoved,
+    #[error("Only an opponent that the club has trained can be removed.")]
+    EngineBuiltIn,
+    #[error("An opponent's name is one line of up to {most} characters.")]
+    EngineName { most: usize },
+    #[error("An opponent's rating is from {least} to {most}.")]
+    EngineRating { least: u16, most: u16 },
+    #[error("Training takes at least {least} games, and there are {found}.")]
+    TooFewGames { least: usize, found: usize },
+    #[error("That was not a game against an engine that came to a result.")]
+    NoImpression,
+    #[error("You know now who it was, so that answer stands.")]
+    EngineRevealed,
     #[error(transparent)]
     #[serde(skip)]
     EngineTurn(#[from] TurnError),

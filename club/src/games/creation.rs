@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use kempelen_game::elo::{Rating, ShownRating};
+use kempelen_game::elo::{RatingPool, ShownRating};
+use kempelen_game::engines::EngineChoice;
 use kempelen_game::view::{Identity, Venue};
 use kempelen_game::{BySide, Game, GameId, Odds, Progress, Rules, Side, Terms, TimeControl, UserId};
 use rand::distr::{Alphanumeric, SampleString};
@@ -10,15 +11,15 @@ use sqlx::{AnyConnection, AnyExecutor};
 
 use super::history::count_unfinished;
 use super::record::{GameRecord, Guard, NewRecord};
-use super::{GAME_CREATED, Games, PATIENCE, engine, guard, terms};
+use super::{GAME_CREATED, Games, PATIENCE, guard, terms};
 use crate::store::{Columns, Transaction};
-use crate::{Error, Member, Resource, accounts, ratings, time};
+use crate::{Error, Member, Resource, accounts, engines, ratings, time};
 
 /// Who is to sit on one side of a new game.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Entrant {
     Member { id: UserId, name: String },
-    Engine { level: u8 },
+    Engine(EngineChoice),
     Guest,
 }
 
@@ -32,34 +33,31 @@ impl Entrant {
     pub fn user(&self) -> Option<UserId> {
         match self {
             Entrant::Member { id, .. } => Some(*id),
-            Entrant::Engine { .. } | Entrant::Guest => None,
+            Entrant::Engine(_) | Entrant::Guest => None,
         }
     }
 
+    /// Of a person.
     pub fn identity(&self) -> Identity {
         match self.clone() {
             Entrant::Member { name, .. } => Identity::Member { name },
-            Entrant::Engine { level } => Identity::Engine { level },
-            Entrant::Guest => Identity::Guest,
+            Entrant::Engine(_) | Entrant::Guest => Identity::Guest,
         }
     }
 
-    /// Members have none in an untimed game.
+    /// A member's rating for a game against a person. There is none in an untimed game.
     pub async fn rating(
         &self,
         db: &mut AnyConnection,
         clock: Option<TimeControl>,
     ) -> Result<Option<ShownRating>, Error> {
-        Ok(match (self, clock) {
-            (&Entrant::Member { id, .. }, Some(clock)) => {
-                let standings = ratings::standings(db, id).await?;
-                standings.iter().find(|(speed, _)| *speed == clock.speed()).map(|(_, standing)| standing.shown())
-            }
-            (&Entrant::Engine { level }, _) => {
-                Some(ShownRating { rating: Rating(engine::level(level)?.rating()), provisional: false })
-            }
-            (Entrant::Member { .. } | Entrant::Guest, _) => None,
-        })
+        self.rating_in(db, clock.map(|clock| RatingPool::Online(clock.speed()))).await
+    }
+
+    async fn rating_in(&self, db: &mut AnyConnection, pool: Option<RatingPool>) -> Result<Option<ShownRating>, Error> {
+        let Some((user, pool)) = self.user().zip(pool) else { return Ok(None) };
+        let standings = ratings::standings(db, user).await?;
+        Ok(standings.iter().find(|(known, _)| *known == pool).map(|(_, standing)| standing.shown()))
     }
 }
 
@@ -91,17 +89,23 @@ impl Origin {
 }
 
 impl Games {
-    pub async fn play_engine(self: &Arc<Self>, member: &Member, level: u8, terms: Terms) -> Result<GameId, Error> {
+    pub async fn play_engine(
+        self: &Arc<Self>,
+        member: &Member,
+        engine: EngineChoice,
+        terms: Terms,
+    ) -> Result<GameId, Error> {
         let side = side_or_lot(terms.side);
         let rules = terms::rules(&terms::settle(terms)?, side);
-        let entrants = BySide::seated(side, member.into(), Entrant::Engine { level });
+        let entrants = BySide::seated(side, member.into(), Entrant::Engine(engine));
         self.create_alone(Origin::Request, entrants, rules, Some(member.id)).await
     }
 
     pub(super) async fn start_rematch(self: &Arc<Self>, first: &GameRecord, accepter: Side) -> Result<GameId, Error> {
         let swapped = BySide::from_fn(|side| match (first.info.players[!side].identity.clone(), first.users[!side]) {
             (Identity::Member { name }, Some(id)) => Entrant::Member { id, name },
-            (Identity::Engine { level }, _) => Entrant::Engine { level },
+            (Identity::Engine { id: Some(id), .. }, _) if !first.was_blind => Entrant::Engine(id.into()),
+            (Identity::Engine { .. }, _) => Entrant::Engine(EngineChoice::Mystery),
             _ => Entrant::Guest,
         });
         let odds = first.info.rules.odds.map(|odds| Odds { side: !odds.side, ..odds });
@@ -125,8 +129,8 @@ impl Games {
 
     /// Checks that both may play, and stores the game. An origin that has given a game gives the same one again.
     ///
-    /// It locks the players, so it comes before any other write of theirs. A game with no clock, or with a guest, is
-    /// always casual. Only the `asker` spends of their rate, so that nobody can use up another's.
+    /// It locks the players, so it comes before any other write of theirs. A game with no clock, with a guest or with
+    /// a mystery opponent is always casual. Only the `asker` spends of their rate, so that nobody can use up another's.
     pub(crate) async fn create(
         &self,
         transaction: &mut Transaction,
@@ -144,34 +148,38 @@ impl Games {
         for user in members {
             accounts::require_active(&mut **transaction, user).await?;
             require_room_for_a_game(&mut **transaction, user).await?;
-            if entrants.find(|entrant| matches!(entrant, Entrant::Engine { .. })).is_some() {
+            if entrants.find(|entrant| matches!(entrant, Entrant::Engine(_))).is_some() {
                 guard::require_no_rated_game(&mut **transaction, user).await?;
             }
         }
-        let ratings = BySide {
-            white: entrants.white.rating(transaction, rules.time_control).await?,
-            black: entrants.black.rating(transaction, rules.time_control).await?,
-        };
-        let levels =
-            BySide::from_fn(|side| if let Entrant::Engine { level } = entrants[side] { Some(level) } else { None });
+        let mut rules =
+            Rules { engines: BySide::from_fn(|side| matches!(entrants[side], Entrant::Engine(_))), ..rules };
+        let (mut engines, mut ratings, mut is_blind) = (BySide::default(), BySide::default(), false);
+        for side in Side::BOTH {
+            ratings[side] = entrants[side].rating_in(transaction, rules.rating_pool()).await?;
+            if let Entrant::Engine(choice) = entrants[side] {
+                let pick = engines::pick(transaction, choice, users[!side]).await?;
+                ratings[side] = Some(ShownRating { rating: pick.card.rating, provisional: false });
+                (engines[side], is_blind) = (Some(pick.card.id), pick.is_blind);
+            }
+        }
         let venue = if let Origin::Board(venue) = origin { Some(venue) } else { None };
-        let rules = Rules {
-            rated: rules.rated && rules.time_control.is_some() && ratings.find(Option::is_none).is_none(),
-            engines: BySide::from_fn(|side| levels[side].is_some()),
-            on_board: venue.is_some(),
-            ..rules
-        };
+        // The points won or lost would give a mystery away.
+        rules.rated &= rules.time_control.is_some() && ratings.find(Option::is_none).is_none() && !is_blind;
+        rules.on_board = venue.is_some();
         let game = Game::new(rules, Progress::default(), time::wall()).map_err(Error::invalid)?;
         asker.iter().try_for_each(|asker| self.new_games.spend(asker))?;
 
         let id = if let Origin::Challenge(id) = origin { id } else { new_game_id() };
         let guard = Guard::of(game.rules(), game.line());
-        NewRecord { id, users, levels, ratings, rules: game.rules(), venue, guard }.insert(transaction).await?;
+        NewRecord { id, users, engines, is_blind, ratings, rules: game.rules(), venue, guard }
+            .insert(transaction)
+            .await?;
         if let Origin::Rematch { of } = origin {
             let link = sqlx::query("UPDATE games SET rematch = $1 WHERE id = $2");
             link.bind(id.as_str()).bind(of.as_str()).execute(&mut **transaction).await?;
         }
-        if let Some(due_at) = game.patience_ends().filter(|_| levels[game.line().turn()].is_none()) {
+        if let Some(due_at) = game.patience_ends().filter(|_| engines[game.line().turn()].is_none()) {
             PATIENCE.set(transaction, id.as_str(), due_at).await?;
         }
         self.outbox.publish(transaction, GAME_CREATED, id).await?;

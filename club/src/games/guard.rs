@@ -11,6 +11,8 @@ use super::record::{GameRecord, Guard, select_games};
 use crate::store::Columns;
 use crate::{Error, Forbidden, Member, Principal};
 
+/// Earlier positions are in every book, so nobody is told off for asking about them.
+pub const OPENING: Ply = Ply(10);
 const EVER: Timestamp = Timestamp(i64::MIN);
 
 impl Games {

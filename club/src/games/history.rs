@@ -24,6 +24,10 @@ impl StoredGame {
         self.0.users
     }
 
+    pub(crate) fn was_blind(&self) -> bool {
+        self.0.was_blind
+    }
+
     pub fn changed_at(&self) -> Timestamp {
         self.0.saved_at
     }

@@ -7,7 +7,6 @@ mod guard;
 mod history;
 mod messages;
 mod pgn;
-mod recall;
 mod record;
 mod subscription;
 pub(crate) mod terms;
@@ -26,24 +25,24 @@ use sqlx::AnyPool;
 
 use self::actor::GameActor;
 pub(crate) use self::creation::{Entrant, Origin, new_game_id, require_room_for_a_game, side_or_lot};
-pub(crate) use self::engine::level as engine_level;
-pub use self::engine::ratings as engine_ratings;
+pub(crate) use self::engine::{EvaluationCache, replay as replay_for_engine};
+pub(crate) use self::guard::OPENING;
 pub(crate) use self::history::count_unfinished;
 pub use self::history::{GameCursor, GameFilter, StoredGame};
 pub(crate) use self::messages::{Command, Snapshot};
-pub(crate) use self::recall::EvaluationCache;
-use self::record::side_of;
+use self::record::{HIDDEN, REVEALED, side_of};
 pub use self::subscription::Subscription;
 use self::writer::Writer;
 use crate::accounts::{Accounts, MEMBER_DELETED};
 use crate::actors::{self, Actor, Handle, Location};
 use crate::cluster::{Cluster, ClusterEvent, EventsMissed, LeaseKey, NodeConnection};
+use crate::engines::Engines;
 use crate::limits::{Rate, RateLimit};
 use crate::notices::Notices;
 use crate::outbox::{Outbox, Runs, Topic};
 use crate::platform::Platform;
 use crate::pools::Pool;
-use crate::store::{Download, MemberColumn, OnDeletion, Store};
+use crate::store::{Download, MemberColumn, OnDeletion, Store, Transaction};
 use crate::tasks::Tasks;
 use crate::timers::{Timer, Timers};
 use crate::{Error, Forbidden, Member, Resource, time};
@@ -51,6 +50,8 @@ use crate::{Error, Forbidden, Member, Resource, time};
 const GAME_CREATED: Topic<GameId> = Topic::new("game created");
 /// The game has ended, or its result has been voided.
 pub(crate) const GAME_ENDED: Topic<GameId> = Topic::new("game ended");
+/// The name of its mystery opponent has been told.
+pub(crate) const ENGINE_REVEALED: Topic<GameId> = Topic::new("engine revealed");
 /// Runs out when the game has waited long enough for a player.
 const PATIENCE: Timer = Timer("game");
 /// A game whose timer is further off than this can do without an actor until someone comes to it.
@@ -77,12 +78,14 @@ pub struct Games {
     /// The games in progress whose actors run here, and any that someone here looks at.
     loaded: Mutex<HashMap<GameId, Weak<Handle<GameActor>>>>,
     writer: Writer,
-    engines: Pool<engine::EngineState>,
+    engines: Arc<Engines>,
+    searches: Pool<engine::EngineState>,
+    draw_offers: Pool<engine::EngineState>,
     evaluations: OnceLock<Weak<dyn EvaluationCache>>,
     new_games: RateLimit<UserId>,
 }
 
-/// The member's name is no longer the one that their loaded games show.
+/// The member's name, or an opponent's, is no longer the one that their loaded games show.
 #[derive(Serialize, Deserialize)]
 struct PlayerRenamed(UserId);
 
@@ -91,7 +94,12 @@ impl ClusterEvent for PlayerRenamed {
 }
 
 impl Games {
-    pub(crate) fn new(platform: &Platform, accounts: &Arc<Accounts>, notices: &Arc<Notices>) -> Arc<Games> {
+    pub(crate) fn new(
+        platform: &Platform,
+        accounts: &Arc<Accounts>,
+        notices: &Arc<Notices>,
+        engines: &Arc<Engines>,
+    ) -> Arc<Games> {
         let Platform { store, tasks, cluster, outbox, timers } = platform;
         let games = Arc::new(Games {
             store: store.clone(),
@@ -103,7 +111,9 @@ impl Games {
             notices: notices.clone(),
             loaded: Mutex::default(),
             writer: Writer::spawn(platform),
-            engines: engine::pool(),
+            engines: engines.clone(),
+            searches: engine::pool(),
+            draw_offers: engine::pool(),
             evaluations: OnceLock::new(),
             new_games: RateLimit::new(Resource::NewGames, Rate::one_in(5, 20)),
         });
@@ -112,6 +122,7 @@ impl Games {
             users.into_iter().for_each(|user| games.cluster.announce(PlayerRenamed(user)));
             Ok(())
         });
+        outbox.subscribe(ENGINE_REVEALED, "name engine", Runs::InServer, &games, Games::rename_engines);
         timers.on_due(PATIENCE, &games, |games, id| games.resume(id.parse().into_iter().collect()));
         cluster.on_event(&games, |games, PlayerRenamed(user)| games.reload_players(Some(user)));
         cluster.on_event(&games, |games, EventsMissed| games.reload_players(None));
@@ -213,6 +224,22 @@ impl Games {
             }
         };
         stream::iter(ids).map(resume).buffer_unordered(RESUMED_AT_ONCE).try_collect().await
+    }
+
+    /// Ends the secret of who the engine was.
+    pub(crate) async fn reveal_engine(&self, transaction: &mut Transaction, id: GameId) -> sqlx::Result<()> {
+        let reveal = sqlx::query("UPDATE games SET blind = $1 WHERE id = $2 AND blind = $3");
+        if reveal.bind(REVEALED).bind(id.as_str()).bind(HIDDEN).execute(&mut **transaction).await?.rows_affected() > 0 {
+            self.outbox.publish(transaction, ENGINE_REVEALED, id).await?;
+        }
+        Ok(())
+    }
+
+    async fn rename_engines(self: Arc<Self>, ids: Vec<GameId>) -> Result<(), Error> {
+        for id in ids {
+            self.stored(id).await?.0.members().for_each(|user| self.cluster.announce(PlayerRenamed(user)));
+        }
+        Ok(())
     }
 
     /// Without a user, it may be anyone. Only those who have no game in progress can be deleted.

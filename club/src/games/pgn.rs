@@ -82,6 +82,7 @@ fn tags(GameRecord { info, progress, rating_changes, .. }: &GameRecord) -> Vec<(
     for side in Side::BOTH {
         let player = &info.players[side];
         tags.push((side.to_string(), player.identity.to_string()));
+        tags.extend(info.rules.engines[side].then(|| (format!("{side}Type"), "program".to_owned())));
         tags.extend(player.bot.then(|| (format!("{side}Title"), "BOT".to_owned())));
         tags.extend(player.rating.map(|shown| (format!("{side}Elo"), shown.rating.0.to_string())));
         tags.extend(rating_changes[side].map(|change| (format!("{side}RatingDiff"), format!("{change:+}"))));

@@ -1,6 +1,7 @@
 //! A game as the database holds it.
 
 use kempelen_game::elo::{Rating, ShownRating};
+use kempelen_game::engines::EngineId;
 use kempelen_game::view::{GameInfo, GameStatus, GameSummary, GameView, Identity, PlayerView, Venue};
 use kempelen_game::{
     BoardId, BySide, ClockReading, Ending, GameId, Line, Millis, Odds, Offers, PlayedMove, Progress, Rules, Side,
@@ -16,17 +17,23 @@ use crate::store::{Columns, Transaction, damaged, variant_name};
 
 /// What a column of sides holds for the two of them.
 const BOTH_SIDES: &str = "both";
+/// What the column `blind` holds while the engine's name is kept back.
+pub(super) const HIDDEN: i64 = 1;
+pub(super) const REVEALED: i64 = 2;
+const MYSTERY: &str = "Mystery opponent";
 
-/// A query for whole [`GameRecord`]s, ending in the given clauses.
+/// A query for whole [`GameRecord`]s, ending in the given clauses. A trained engine's number is 10,000 past its row.
 macro_rules! select_games {
     ($clauses:expr) => {
         concat!(
             "SELECT games.*, white.name AS white_name, black.name AS black_name,
                     COALESCE(white.bot, 0) AS white_bot, COALESCE(black.bot, 0) AS black_bot,
-                    white_entry.change AS white_change, black_entry.change AS black_change
+                    white_entry.change AS white_change, black_entry.change AS black_change,
+                    trained.name AS engine_name
              FROM games
              LEFT JOIN users white ON white.id = white_user
              LEFT JOIN users black ON black.id = black_user
+             LEFT JOIN trained_engines trained ON trained.id = COALESCE(white_engine, black_engine) - 10000
              LEFT JOIN rating_changes white_entry ON white_entry.game_id = games.id AND white_entry.user_id = white_user
              LEFT JOIN rating_changes black_entry ON black_entry.game_id = games.id AND black_entry.user_id = black_user ",
             $clauses
@@ -60,7 +67,8 @@ impl Guard {
 pub struct NewRecord<'a> {
     pub id: GameId,
     pub users: BySide<Option<UserId>>,
-    pub levels: BySide<Option<u8>>,
+    pub engines: BySide<Option<EngineId>>,
+    pub is_blind: bool,
     pub ratings: BySide<Option<ShownRating>>,
     pub rules: &'a Rules,
     pub venue: Option<Venue>,
@@ -70,18 +78,19 @@ pub struct NewRecord<'a> {
 impl NewRecord<'_> {
     pub async fn insert(&self, transaction: &mut Transaction) -> sqlx::Result<()> {
         let mut query = sqlx::query(
-            "INSERT INTO games (white_user, white_level, white_rating, white_provisional,
-                                black_user, black_level, black_rating, black_provisional,
+            "INSERT INTO games (white_user, white_engine, white_rating, white_provisional,
+                                black_user, black_engine, black_rating, black_provisional,
                                 id, start_fen, chess960, time_control, rated, created_at,
-                                board_id, on_board, seated_side, odds_side, odds_clock, guarded_position, guarded_ply)
+                                board_id, on_board, seated_side, odds_side, odds_clock, guarded_position, guarded_ply,
+                                blind)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19,
-                     $20, $21)",
+                     $20, $21, $22)",
         );
         for side in Side::BOTH {
             let rating = self.ratings[side];
             query = query
                 .bind(self.users[side].map(|user| user.0))
-                .bind(self.levels[side].map(i64::from))
+                .bind(self.engines[side].map(i64::from))
                 .bind(rating.map(|shown| i64::from(shown.rating.0)))
                 .bind(i64::from(rating.is_some_and(|shown| shown.provisional)));
         }
@@ -100,16 +109,27 @@ impl NewRecord<'_> {
             .bind(rules.odds.map(|odds| odds.clock.0))
             .bind(self.guard.map(|guard| guard.position))
             .bind(self.guard.map(|guard| guard.ply))
+            .bind(if self.is_blind { HIDDEN } else { 0 })
             .execute(&mut **transaction)
             .await?;
         Ok(())
     }
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct PlayingEngine {
+    pub side: Side,
+    pub id: EngineId,
+    pub rating: Rating,
+}
+
 #[derive(Clone, Debug)]
 pub struct GameRecord {
     pub info: GameInfo,
     pub users: BySide<Option<UserId>>,
+    /// Even while `info` hides it.
+    pub engine: Option<PlayingEngine>,
+    pub was_blind: bool,
     pub progress: Progress,
     pub guard: Option<Guard>,
     pub rating_changes: BySide<Option<i32>>,
@@ -180,7 +200,7 @@ impl GameRecord {
         let counts = rules.rated && ending.result.score(Side::White).is_some();
         counts.then_some(RatingUpdate {
             game: self.info.id,
-            speed: rules.time_control?.speed(),
+            pool: rules.rating_pool()?,
             contenders: BySide { white: contender(Side::White)?, black: contender(Side::Black)? },
             result: ending.result,
         })
@@ -192,13 +212,6 @@ impl GameRecord {
 
     pub fn members(&self) -> impl Iterator<Item = UserId> + use<> {
         [self.users.white, self.users.black].into_iter().flatten()
-    }
-
-    pub fn engine_level(&self, side: Side) -> Option<u8> {
-        match self.info.players[side].identity {
-            Identity::Engine { level } => Some(level),
-            Identity::Member { .. } | Identity::Guest => None,
-        }
     }
 
     pub fn line(&self) -> sqlx::Result<Line> {
@@ -272,6 +285,8 @@ impl FromRow<'_, AnyRow> for GameRecord {
                 white: row.number("white_user")?.map(UserId),
                 black: row.number("black_user")?.map(UserId),
             },
+            engine: read_engine(row, Side::White)?.or(read_engine(row, Side::Black)?),
+            was_blind: row.flag("blind")?,
             progress: Progress {
                 moves: row.try_get::<&str, _>("moves")?.split_whitespace().map(read_move).collect::<Result<_, _>>()?,
                 clocks: clocks.map(|(white, black)| BySide { white: Millis(white), black: Millis(black) }),
@@ -288,10 +303,21 @@ impl FromRow<'_, AnyRow> for GameRecord {
     }
 }
 
+fn read_engine(row: &AnyRow, side: Side) -> sqlx::Result<Option<PlayingEngine>> {
+    let (id, rating) = (row.number(&format!("{}_engine", side.key()))?, row.number(&format!("{}_rating", side.key()))?);
+    Ok(id.map(|id| PlayingEngine { side, id, rating: Rating(rating.unwrap_or_default()) }))
+}
+
 fn read_player(row: &AnyRow, side: Side) -> sqlx::Result<PlayerView> {
     let column = |name| format!("{}_{name}", side.key());
-    let identity = match (row.number(&column("level"))?, row.try_get(column("name").as_str())?) {
-        (Some(level), _) => Identity::Engine { level },
+    let identity = match (read_engine(row, side)?, row.try_get(column("name").as_str())?) {
+        (Some(_), _) if row.number("blind")? == Some(HIDDEN) => {
+            let identity = Identity::Engine { id: None, name: MYSTERY.to_owned() };
+            return Ok(PlayerView { identity, rating: None, bot: false });
+        }
+        (Some(PlayingEngine { id, .. }), _) => {
+            Identity::Engine { id: Some(id), name: id.built_in_name().map_or_else(|| row.try_get("engine_name"), Ok)? }
+        }
         (None, Some(name)) => Identity::Member { name },
         (None, None) => Identity::Guest,
     };

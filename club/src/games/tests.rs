@@ -4,6 +4,7 @@ use std::net::IpAddr;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use kempelen_game::engines::EngineId;
 use kempelen_game::view::GameView;
 use kempelen_game::{Action, Hold, Lag, Millis, Ply, Side, Terms};
 use tokio::task::JoinSet;
@@ -27,8 +28,11 @@ async fn member(club: &Club, name: &str) -> Member {
 /// A minute each against the weakest level, after both have moved.
 async fn under_way(club: &Club, member: &Member) -> Subscription {
     let terms = Terms { side: Some(Side::White), time_control: "60+0".parse().ok(), ..Terms::default() };
-    let mut subscription =
-        club.games().subscribe(club.games().play_engine(member, 1, terms).await.unwrap(), Some(member)).await.unwrap();
+    let mut subscription = club
+        .games()
+        .subscribe(club.games().play_engine(member, EngineId::Level(1).into(), terms).await.unwrap(), Some(member))
+        .await
+        .unwrap();
     play(&subscription, "e2e4").await;
     until(&mut subscription, |game| game.moves.len() == 2).await;
     subscription
@@ -51,7 +55,7 @@ async fn occupy_the_engines(club: &Club, source: Source) -> JoinSet<Result<(), E
     let mut searches = JoinSet::new();
     for club in std::iter::repeat_n(club.clone(), 6) {
         searches.spawn(async move {
-            let search = club.games().engines.run_cancellable(source, |_, cancelled| {
+            let search = club.games().searches.run_cancellable(source, |_, cancelled| {
                 while !cancelled.load(Ordering::Relaxed) {
                     std::thread::sleep(Duration::from_millis(5));
                 }

@@ -28,6 +28,8 @@ impl PersonalData {
             "challenges": self.challenges.of_member(member).await?,
             "boards": self.boards.places_of(member.id).await?,
             "imports": self.archive.imports(member).await?,
+            "impressions": self.opponents.impressions_of(member.id).await?,
+            "opponents_trained_on_you": self.engines.names_trained_on(member.id).await?,
             "contributions": self.analysis.contributions_of(member.id).await?,
         });
         let mut opening = small_parts.to_string();

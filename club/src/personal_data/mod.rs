@@ -13,7 +13,9 @@ use crate::archive::{self, Archive};
 use crate::boards::{self, Boards};
 use crate::challenges::{self, Challenges};
 use crate::chat::{self, Chat};
+use crate::engines::{self, Engines};
 use crate::games::{self, Games};
+use crate::opponents::{self, Opponents};
 use crate::outbox::Outbox;
 use crate::profiles::Profiles;
 use crate::store::{MemberColumn, OnDeletion, Store, Transaction};
@@ -29,6 +31,8 @@ pub struct PersonalData {
     pub(crate) boards: Arc<Boards>,
     pub(crate) challenges: Arc<Challenges>,
     pub(crate) chat: Arc<Chat>,
+    pub(crate) engines: Arc<Engines>,
+    pub(crate) opponents: Arc<Opponents>,
     pub(crate) profiles: Arc<Profiles>,
 }
 
@@ -44,6 +48,8 @@ pub fn member_columns() -> Vec<MemberColumn> {
         boards::MEMBER_COLUMNS,
         challenges::MEMBER_COLUMNS,
         chat::MEMBER_COLUMNS,
+        engines::MEMBER_COLUMNS,
+        opponents::MEMBER_COLUMNS,
         fair_play::MEMBER_COLUMNS,
     ]
     .concat()

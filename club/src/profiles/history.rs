@@ -1,8 +1,8 @@
 //! A member's ratings over time. They are sums of the ledger's changes, so a voided game leaves no trace in them.
 
 use kempelen_game::club::RatingHistory;
-use kempelen_game::elo::{Rating, Standing};
-use kempelen_game::{Millis, Speed, Timestamp, UserId};
+use kempelen_game::elo::{Rating, RatingPool, Standing};
+use kempelen_game::{Millis, Timestamp, UserId};
 use sqlx::AnyPool;
 
 use crate::Error;
@@ -20,7 +20,7 @@ pub async fn for_a_chart(db: &AnyPool, user: UserId) -> Result<Vec<RatingHistory
             "SELECT games.created_at FROM rating_changes entry JOIN games ON games.id = game_id
              WHERE user_id = $1 AND speed = $2 ORDER BY entry.created_at LIMIT 1",
         );
-        if let Some(began) = first_game.bind(user.0).bind(line.speed.key()).fetch_optional(db).await? {
+        if let Some(began) = first_game.bind(user.0).bind(line.pool.key()).fetch_optional(db).await? {
             line.points.insert(0, (Timestamp(began), Standing::default().rating));
         }
     }
@@ -34,13 +34,13 @@ pub async fn in_steps(db: &AnyPool, user: UserId, step: Millis) -> Result<Vec<Ra
          GROUP BY speed, created_at / $2 ORDER BY latest",
     );
     let steps: Vec<(String, i64, i64)> = steps.bind(user.0).bind(step.0).fetch_all(db).await?;
-    let line = |speed: Speed| {
+    let line = |pool: RatingPool| {
         let mut rating = Standing::default().rating;
         let point = |&(_, at, change): &(String, i64, i64)| {
             rating = Rating(rating.0 + change as i32);
             (Timestamp(at), rating)
         };
-        RatingHistory { speed, points: steps.iter().filter(|(key, ..)| key == speed.key()).map(point).collect() }
+        RatingHistory { pool, points: steps.iter().filter(|(key, ..)| key == pool.key()).map(point).collect() }
     };
-    Ok(Speed::ALL.map(line).into())
+    Ok(RatingPool::all().map(line).collect())
 }

@@ -6,8 +6,8 @@ mod results;
 use std::sync::Arc;
 
 use kempelen_game::club::{Directory, MemberCard, Profile, RatingHistory};
-use kempelen_game::elo::{PROVISIONAL_GAMES, Rating};
-use kempelen_game::{Millis, Speed, UserId};
+use kempelen_game::elo::{PROVISIONAL_GAMES, Rating, RatingPool};
+use kempelen_game::{Millis, UserId};
 
 use crate::accounts::{Account, Accounts};
 use crate::games::{GameFilter, Games};
@@ -75,18 +75,18 @@ impl Profiles {
     /// Leaderboards leave out provisional ratings, bots and suspended accounts.
     pub async fn directory(&self, search: &str) -> Result<Directory, Error> {
         let mut leaderboards = Vec::new();
-        for speed in Speed::ALL {
+        for pool in RatingPool::all() {
             let leaders: Vec<(String, i64)> = sqlx::query_as(
                 "SELECT name, rating FROM ratings CROSS JOIN users
                  WHERE users.id = user_id AND speed = $1 AND games >= $2 AND bot = 0 AND suspended = 0 ORDER BY rating DESC LIMIT $3",
             )
-            .bind(speed.key())
+            .bind(pool.key())
             .bind(i64::from(PROVISIONAL_GAMES))
             .bind(LEADERS)
             .fetch_all(self.store.pool())
             .await?;
             leaderboards
-                .push((speed, leaders.into_iter().map(|(name, rating)| (name, Rating(rating as i32))).collect()));
+                .push((pool, leaders.into_iter().map(|(name, rating)| (name, Rating(rating as i32))).collect()));
         }
         let members = if search.trim().is_empty() {
             self.online_members(false, LISTED_MEMBERS).await?

@@ -10,9 +10,9 @@ const RIVALS: i64 = 6;
 
 pub async fn count(db: &AnyPool, user: UserId, viewer: Option<UserId>) -> Result<Results, Error> {
     let rows: Vec<(String, String, i64, i64, i64)> = sqlx::query_as(
-        "SELECT 'white', result, COUNT(*), COUNT(black_level), COUNT(board_id) FROM games
+        "SELECT 'white', result, COUNT(*), COUNT(black_engine), COUNT(board_id) FROM games
          WHERE white_user = $1 AND result <> 'void' GROUP BY result
-         UNION ALL SELECT 'black', result, COUNT(*), COUNT(white_level), COUNT(board_id) FROM games
+         UNION ALL SELECT 'black', result, COUNT(*), COUNT(white_engine), COUNT(board_id) FROM games
          WHERE black_user = $1 AND result <> 'void' GROUP BY result",
     )
     .bind(user.0)

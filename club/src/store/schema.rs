@@ -67,6 +67,7 @@ pub const MAIN: Schema = Schema {
         step!(8, "0008_outbox_and_timers"),
         step!(9, "0009_members_by_id"),
         step!(10, "0010_interruptions"),
+        step!(11, "0011_engines"),
     ],
 };
 

@@ -3,6 +3,7 @@
 use kempelen_analysis::cache::{Receipt, Trust};
 use kempelen_analysis::{Analyst, Effort, Finding, Key, Score, Task};
 use kempelen_club::{Error, Member};
+use kempelen_game::engines::EngineId;
 use kempelen_testing::{Screen, Site, on_both_databases, pair, principal, terms, until};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
@@ -192,7 +193,7 @@ async fn the_top_level_plays_unchecked_results_only_in_casual_games(site: &mut S
     send(site, Some(&vera), lie).await.unwrap();
 
     for rated in [false, true] {
-        let id = site.club.games().play_engine(&vera, 8, terms("600+0", rated)).await.unwrap();
+        let id = site.club.games().play_engine(&vera, EngineId::Level(8).into(), terms("600+0", rated)).await.unwrap();
         let moves: Vec<String> = OPENING.split(' ').map(|uci| format!("{uci}:600000")).collect();
         site.sql(&format!("UPDATE games SET moves = '{}' WHERE id = '{id}'", moves.join(" "))).await;
         site.restart().await;

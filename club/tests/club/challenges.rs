@@ -1,6 +1,7 @@
 use kempelen_club::notices::Notice;
 use kempelen_club::{Error, Principal};
 use kempelen_game::club::{AdminAction, ChallengeAnswer, Tally};
+use kempelen_game::engines::EngineId;
 use kempelen_game::protocol::{Room, ServerMessage};
 use kempelen_game::{Action, Hold, Millis, Reason, Side, Terms};
 use kempelen_testing::{Screen, Site, eventually, on_both_databases, pair, skip_seconds, terms};
@@ -87,7 +88,7 @@ async fn a_seeker_at_the_limit_of_games_holds_nobody_up(site: &mut Site) {
     let seek = |member| site.club.challenges().seek(member, Terms { side: None, ..terms("180+2", true) });
     let veras = seek(&vera).await.unwrap();
     for _ in 0..8 {
-        site.club.games().play_engine(&vera, 1, Terms::default()).await.unwrap();
+        site.club.games().play_engine(&vera, EngineId::Level(1).into(), Terms::default()).await.unwrap();
     }
     let game = seek(&judit).await.unwrap();
     assert_ne!(game, veras);

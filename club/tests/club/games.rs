@@ -1,5 +1,6 @@
 use kempelen_club::{Error, Member};
-use kempelen_game::elo::Standing;
+use kempelen_game::elo::{RatingPool, Standing};
+use kempelen_game::engines::EngineId;
 use kempelen_game::protocol::ServerMessage;
 use kempelen_game::{Action, Ending, GameResult, Hold, Millis, Reason, Refusal, Side, Speed, Terms};
 use kempelen_testing::{Screen, Site, on_both_databases, pair, skip_seconds, terms};
@@ -19,9 +20,9 @@ on_both_databases!(
     a_delay_and_time_odds_are_in_the_tags,
 );
 
-async fn blitz(site: &Site, member: &Member) -> Standing {
+async fn standing(site: &Site, member: &Member, pool: RatingPool) -> Standing {
     let standings = site.club.lobby().view(Some(member)).await.unwrap().standings;
-    standings.into_iter().find(|(speed, _)| *speed == Speed::Blitz).unwrap().1
+    standings.into_iter().find(|(known, _)| *known == pool).unwrap().1
 }
 
 async fn a_flag_stores_result_clocks_and_rating_together_once(site: &mut Site) {
@@ -33,11 +34,12 @@ async fn a_flag_stores_result_clocks_and_rating_together_once(site: &mut Site) {
 
     site.restart().await;
     let stored = Screen::open(site, screen.id(), None).await.game.status;
-    let expected = Standing::default().after(screen.game.info.players.black.rating.unwrap().rating, 0.0);
+    let expected =
+        Standing::default().after(RatingPool::Engines, screen.game.info.players.black.rating.unwrap().rating, 0.0);
     assert_eq!(stored.ending, Some(Ending { result: GameResult::BlackWins, reason: Reason::OutOfTime }));
     assert_eq!(stored.clock.unwrap().remaining.white, Millis::ZERO);
     assert_eq!((stored.rating_changes.white, stored.rating_changes.black), (Some(expected.rating.0 - 1500), None));
-    assert_eq!(blitz(site, &vera).await, expected);
+    assert_eq!(standing(site, &vera, RatingPool::Engines).await, expected);
 
     let pgn = site.club.games().stored(screen.id()).await.unwrap().pgn("http://club", true).unwrap();
     for part in ["[Result \"0-1\"]", "[Termination \"Time forfeit\"]", "[TimeControl \"180+0\"]", "[%clk 0:03:00]"] {
@@ -46,18 +48,22 @@ async fn a_flag_stores_result_clocks_and_rating_together_once(site: &mut Site) {
 }
 
 async fn games_that_end_together_each_count(site: &mut Site) {
+    let blitz = RatingPool::Online(Speed::Blitz);
     let vera = site.member("Vera").await;
     let [judit, nona] = [site.member("Judit").await, site.member("Nona").await];
     let [one, _] = pair(site, [&vera, &judit], terms("300+0", true)).await;
     let [two, _] = pair(site, [&vera, &nona], terms("300+0", true)).await;
     tokio::try_join!(one.subscription.act(Action::Resign), two.subscription.act(Action::Resign)).unwrap();
     let newcomer = Standing::default().rating;
-    assert_eq!(blitz(site, &vera).await, Standing::default().after(newcomer, 0.0).after(newcomer, 0.0));
+    assert_eq!(
+        standing(site, &vera, blitz).await,
+        Standing::default().after(blitz, newcomer, 0.0).after(blitz, newcomer, 0.0)
+    );
 }
 
 async fn aborted_casual_and_untimed_games_are_not_rated(site: &mut Site) {
     let vera = site.member("Vera").await;
-    let unplayed = site.club.games().play_engine(&vera, 1, terms("180+0", true)).await.unwrap();
+    let unplayed = site.club.games().play_engine(&vera, EngineId::Level(1).into(), terms("180+0", true)).await.unwrap();
     Screen::open(site, unplayed, Some(&vera)).await.subscription.act(Action::Abort).await.unwrap();
     for (time_control, rated) in [("180+0", false), ("untimed", true)] {
         let screen = Screen::under_way(site, &vera, time_control, rated).await;
@@ -119,7 +125,7 @@ async fn a_stale_actor_cannot_fork_a_game(site: &mut Site) {
 
 async fn a_takeback_drops_the_engines_reply(site: &mut Site) {
     let vera = site.member("Vera").await;
-    let id = site.club.games().play_engine(&vera, 1, terms("untimed", false)).await.unwrap();
+    let id = site.club.games().play_engine(&vera, EngineId::Level(1).into(), terms("untimed", false)).await.unwrap();
     let mut screen = Screen::open(site, id, Some(&vera)).await;
     screen.play("e2e4").await.unwrap();
     screen.subscription.act(Action::Takeback).await.unwrap();
@@ -157,22 +163,23 @@ async fn a_rematch_swaps_colours_once(site: &mut Site) {
 
 async fn challenges_have_limits(site: &mut Site) {
     let vera = site.member("Vera").await;
-    let refusal =
-        async |level, terms| site.club.games().play_engine(&vera, level, terms).await.unwrap_err().to_string();
+    let refusal = async |level, terms| {
+        site.club.games().play_engine(&vera, EngineId::Level(level).into(), terms).await.unwrap_err().to_string()
+    };
     let from = |fen: &str| Terms { fen: Some(fen.to_owned()), ..Terms::default() };
     assert!(refusal(9, Terms::default()).await.contains("1 to 8"));
     assert!(refusal(1, from("e4")).await.contains("FEN cannot be read"));
     assert!(refusal(1, from("8/8/8/8/8/8/8/K7 w - - 0 1")).await.contains("missing king"));
     assert!(refusal(1, from("k7/8/8/8/8/8/8/K7 w - - 0 1")).await.contains("already over"));
     for _ in 0..8 {
-        site.club.games().play_engine(&vera, 1, terms("60+0", false)).await.unwrap();
+        site.club.games().play_engine(&vera, EngineId::Level(1).into(), terms("60+0", false)).await.unwrap();
     }
     assert!(refusal(1, terms("60+0", true)).await.contains("8 unfinished games"));
 }
 
 async fn a_delay_and_time_odds_are_in_the_tags(site: &mut Site) {
     let odds = Terms { side: Some(Side::White), own_clock: Some(Millis::seconds(60)), ..terms("300d5", false) };
-    let id = site.club.games().play_engine(&site.member("Vera").await, 1, odds).await.unwrap();
+    let id = site.club.games().play_engine(&site.member("Vera").await, EngineId::Level(1).into(), odds).await.unwrap();
     let pgn = site.club.games().stored(id).await.unwrap().pgn("", false).unwrap();
     for tag in ["TimeControl \"300+0", "TimeDelay \"5", "WhiteTimeControl \"60+0", "BlackTimeControl \"300+0"] {
         assert!(pgn.contains(&format!("[{tag}\"]")), "{pgn}");

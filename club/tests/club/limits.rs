@@ -4,6 +4,7 @@ use futures_util::future::join_all;
 use kempelen_club::Error;
 use kempelen_game::Terms;
 use kempelen_game::club::{AccountRequest, ChallengeAnswer};
+use kempelen_game::engines::EngineId;
 use kempelen_testing::{Site, on_both_databases};
 
 on_both_databases!(
@@ -32,7 +33,7 @@ async fn parallel_challenges_stop_at_the_limit_of_games(site: &mut Site) {
     }
     let (accepted, against_the_engine) = tokio::join!(
         join_all(challenges.iter().map(|&id| club.challenges().answer(&vera, id, ChallengeAnswer::Accept))),
-        join_all((0..6).map(|_| club.games().play_engine(&vera, 1, Terms::default()))),
+        join_all((0..6).map(|_| club.games().play_engine(&vera, EngineId::Level(1).into(), Terms::default()))),
     );
     let accepted = passed(accepted);
     assert_eq!(accepted + passed(against_the_engine), 8);

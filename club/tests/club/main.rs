@@ -13,6 +13,7 @@ mod deletion;
 mod games;
 mod limits;
 mod no_help;
+mod opponents;
 mod repeats;
 mod reviews;
 mod saves;

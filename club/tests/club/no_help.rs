@@ -3,6 +3,7 @@
 use kempelen_analysis::Key;
 use kempelen_archive::view::Search;
 use kempelen_club::{Error, Forbidden, Member};
+use kempelen_game::engines::EngineId;
 use kempelen_game::{Action, Side};
 use kempelen_testing::{Screen, Site, on_both_databases, pair, principal, skip_seconds, terms};
 use shakmaty::Chess;
@@ -21,7 +22,7 @@ async fn refusals(site: &Site, member: &Member, finished: &str) -> [bool; 7] {
         club.analysis().request_review(&asker, finished).await.err(),
         club.archive().explore(&asker, &Search::default()).await.err(),
         club.archive().search(&asker, &by_position).await.err(),
-        club.games().play_engine(member, 1, terms("untimed", false)).await.err(),
+        club.games().play_engine(member, EngineId::Level(1).into(), terms("untimed", false)).await.err(),
     ]
     .map(|error| {
         error.is_some_and(|error| matches!(error, Error::Forbidden(Forbidden::InRatedGame)) || panic!("{error}"))

@@ -4,6 +4,7 @@ use std::task::Poll;
 
 use kempelen_club::Error;
 use kempelen_game::club::{AccountRequest, AdminAction, BoardColours, ChallengeAnswer, Preference};
+use kempelen_game::engines::EngineId;
 use kempelen_testing::{Site, on_both_databases, terms};
 
 on_both_databases!(
@@ -47,7 +48,8 @@ async fn accepting_twice_gives_the_one_game(site: &mut Site) {
 async fn a_request_dropped_at_any_point_leaves_no_game_without_an_actor(site: &mut Site) {
     let (vera, games, mut dropped_after_commit) = (site.member("Vera").await, site.club.games(), 0);
     for polls in 1.. {
-        let (mut request, mut left) = (Box::pin(games.play_engine(&vera, 1, terms("600+0", false))), polls);
+        let (mut request, mut left) =
+            (Box::pin(games.play_engine(&vera, EngineId::Level(1).into(), terms("600+0", false))), polls);
         let outcome = std::future::poll_fn(|context| {
             left -= 1;
             if left < 0 { Poll::Ready(None) } else { request.as_mut().poll(context).map(Some) }

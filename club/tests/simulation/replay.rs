@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use kempelen_game::elo::{Rating, Standing};
+use kempelen_game::elo::{Rating, RatingPool, Standing};
 use kempelen_game::{BySide, GameResult, Side, TimeControl};
 
 /// A member and a speed.
@@ -75,11 +75,13 @@ impl Replay {
 
     /// What the ledger should have for the game, if it is the next to end.
     fn entries(&self, game: &RatedResult) -> Vec<(Pool, (i64, i64))> {
-        let pool = |side: Side| game.users[side].map(|user| (user, game.clock.speed().key().to_owned()));
+        let is_between_people = game.users.white.is_some() && game.users.black.is_some();
+        let kind = if is_between_people { RatingPool::Online(game.clock.speed()) } else { RatingPool::Engines };
+        let pool = |side: Side| game.users[side].map(|user| (user, kind.key().to_owned()));
         let entry = |side: Side| {
             let before = self.standing(&pool(side)?);
             let opponent = pool(!side).map_or(game.starting_ratings[!side], |pool| self.standing(&pool).rating);
-            let after = before.after(opponent, game.result.score(side)?);
+            let after = before.after(kind, opponent, game.result.score(side)?);
             Some((pool(side)?, (before.rating.0.into(), (after.rating.0 - before.rating.0).into())))
         };
         Side::BOTH.into_iter().filter_map(entry).collect()

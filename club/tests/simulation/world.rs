@@ -10,6 +10,7 @@ use kempelen_club::{Error, Invalid, Member, Principal};
 use kempelen_game::boards::{BoardRequest, GameRequest, Handling, Opponent};
 use kempelen_game::bridge::OperatorCommand;
 use kempelen_game::club::{AdminAction, ChallengeAnswer};
+use kempelen_game::engines::EngineId;
 use kempelen_game::protocol::Room;
 use kempelen_game::{Action, GameId, Lag, Refusal, Terms};
 use kempelen_testing::{HOME, PASSWORD, Site, join, skip_seconds, terms};
@@ -220,7 +221,7 @@ impl World {
                     challenges.answer(member, challenge.id, answer).await?;
                 }
             }
-            Request::PlayEngine => _ = games.play_engine(member, 1, rated("180+2")).await?,
+            Request::PlayEngine => _ = games.play_engine(member, EngineId::Level(1).into(), rated("180+2")).await?,
             Request::Move(choice) => {
                 for game in games.unfinished(member).await? {
                     self.make_move(game.info.id, choice).await?;

@@ -13,10 +13,10 @@ const SERVICES: [&[&str]; 9] = [
     &["admin"],
     &["personal_data"],
     &["backup", "fair_play", "lobby"],
-    &["analysis", "boards", "challenges", "chat", "profiles"],
+    &["analysis", "boards", "challenges", "chat", "opponents", "profiles"],
     &["archive"],
     &["games"],
-    &["notices"],
+    &["engines", "notices"],
     &["accounts"],
     &["audit", "ratings"],
 ];

@@ -12,6 +12,7 @@ pub use self::camera::{Camera, CameraUse};
 pub use self::dismissal::Dismissal;
 pub use self::settings::{Admission, BoardSettings, OpeningHours};
 use crate::bridge::{Layout, Leg, OperatorCommand, ShowRequest, TopView};
+use crate::engines::EngineChoice;
 use crate::senses::{Equipment, Grid, Sensed};
 use crate::view::Identity;
 use crate::{BoardId, GameId, GameResult, Millis, Ply, Side, TimeControl};
@@ -49,7 +50,7 @@ pub struct SeatView {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Opponent {
     Engine {
-        level: u8,
+        level: EngineChoice,
     },
     /// Whoever sits at the board.
     Seated,

@@ -1,9 +1,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::Page;
-use crate::elo::{Rating, Standing};
+use crate::Timestamp;
+use crate::elo::{Rating, RatingPool, Standing};
 use crate::view::GameSummary;
-use crate::{Speed, Timestamp};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
@@ -26,12 +26,12 @@ pub struct MemberCard {
     pub online: bool,
     pub suspended: bool,
     pub created_at: Timestamp,
-    pub standings: Vec<(Speed, Standing)>,
+    pub standings: Vec<(RatingPool, Standing)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RatingHistory {
-    pub speed: Speed,
+    pub pool: RatingPool,
     /// Oldest first.
     pub points: Vec<(Timestamp, Rating)>,
 }
@@ -58,7 +58,7 @@ pub struct Profile {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Directory {
-    pub leaderboards: Vec<(Speed, Vec<(String, Rating)>)>,
+    pub leaderboards: Vec<(RatingPool, Vec<(String, Rating)>)>,
     /// Those whose name holds the search, or with no search those online.
     pub members: Vec<String>,
 }

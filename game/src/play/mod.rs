@@ -14,6 +14,7 @@ use self::offers::OfferHistory;
 pub use self::offers::Offers;
 pub use self::refusal::Refusal;
 use crate::clock::Clock;
+use crate::elo::RatingPool;
 use crate::{
     BySide, ClockReading, Ending, GameResult, Lag, Line, LineError, Millis, Ply, Reason, Side, Start, TimeControl,
     Timestamp,
@@ -35,6 +36,12 @@ pub struct Rules {
 impl Rules {
     pub fn is_between_people(&self) -> bool {
         self.engines == BySide::default()
+    }
+
+    /// Where its players' ratings come from. An untimed game has none.
+    pub fn rating_pool(&self) -> Option<RatingPool> {
+        let speed = self.time_control?.speed();
+        Some(if self.is_between_people() { RatingPool::Online(speed) } else { RatingPool::Engines })
     }
 
     pub fn starting_clocks(&self) -> Option<BySide<Millis>> {

@@ -43,9 +43,6 @@ impl Game {
     }
 
     pub(super) fn offer_draw(&mut self, side: Side, now: Timestamp) -> Result<(), Refusal> {
-        if self.rules.engines[!side] {
-            return Err(Refusal::EngineTakesNoDraw);
-        }
         if !self.has_started() {
             return Err(Refusal::NotStarted);
         }

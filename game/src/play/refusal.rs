@@ -20,7 +20,7 @@ pub enum Refusal {
     TooLateToAbort,
     #[error("Both sides must move first. You can abort the game instead.")]
     NotStarted,
-    #[error("The engine plays every game to its end.")]
+    #[error("Your opponent would rather play on.")]
     EngineTakesNoDraw,
     #[error("You offered that a short while ago.")]
     OfferTooSoon,

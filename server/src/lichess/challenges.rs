@@ -141,7 +141,8 @@ pub async fn open(call: Call) -> Reply {
 
 pub async fn engine(call: Call) -> Reply {
     let terms = terms(&call, call.optional("clock.limit")?, call.optional("clock.increment")?)?;
-    let id = call.club.games().play_engine(call.member()?, call.required("level")?, terms).await?;
+    let engine = call.required::<String>("level")?.parse().map_err(kempelen_club::Error::invalid)?;
+    let id = call.club.games().play_engine(call.member()?, engine, terms).await?;
     Ok((StatusCode::CREATED, reply(shapes::description(&call.club.games().view(id, None).await?.0))?).into_response())
 }
 

@@ -1,6 +1,7 @@
 //! Members, challenges and games in Lichess's JSON.
 
 use kempelen_game::club::{Challenge, MemberCard};
+use kempelen_game::engines::EngineId;
 use kempelen_game::view::{GameInfo, GameView, Identity, PlayerView};
 use kempelen_game::{Ending, Line, Millis, Ply, Reason, Side, TimeControl, Timestamp};
 use serde_json::{Value, json};
@@ -21,9 +22,9 @@ pub fn without_nulls(mut value: Value) -> Value {
 }
 
 pub fn user(card: &MemberCard, site: &str) -> Value {
-    let perfs = card.standings.iter().map(|(speed, standing)| {
+    let perfs = card.standings.iter().map(|(pool, standing)| {
         let provisional = standing.shown().provisional.then_some(true);
-        (speed.key().to_owned(), json!({"games": standing.games, "rating": standing.rating, "rd": DEVIATION, "prog": 0, "prov": provisional}))
+        (pool.key().to_owned(), json!({"games": standing.games, "rating": standing.rating, "rd": DEVIATION, "prog": 0, "prov": provisional}))
     });
     without_nulls(json!({
         "id": card.name.to_lowercase(),
@@ -37,14 +38,14 @@ pub fn user(card: &MemberCard, site: &str) -> Value {
 }
 
 pub fn player(player: &PlayerView) -> Value {
-    if let Identity::Engine { level } = player.identity {
+    if let Identity::Engine { id: Some(EngineId::Level(level)), .. } = player.identity {
         return json!({"aiLevel": level});
     }
     let name = player.identity.to_string();
     without_nulls(json!({
         "id": name.to_lowercase(),
         "name": name,
-        "title": player.bot.then_some("BOT"),
+        "title": (player.bot || matches!(player.identity, Identity::Engine { .. })).then_some("BOT"),
         "rating": player.rating.map(|shown| shown.rating),
         "provisional": player.rating.map(|shown| shown.provisional),
     }))

@@ -65,12 +65,12 @@ pub async fn statuses(call: Call) -> Reply {
 }
 
 pub async fn rating_history(call: Call) -> Reply {
-    let series = |RatingHistory { speed, points }| {
+    let series = |RatingHistory { pool, points }| {
         let points = points.into_iter().filter_map(|(at, rating)| {
             let day = jiff::Timestamp::from_millisecond(at.0).ok()?.to_zoned(jiff::tz::TimeZone::UTC);
             Some(json!([day.year(), day.month() - 1, day.day(), rating]))
         });
-        json!({"name": speed.name(), "points": points.collect::<Value>()})
+        json!({"name": pool.name(), "points": points.collect::<Value>()})
     };
     let history = call.club.profiles().rating_history(&call.required::<String>("name")?).await?;
     reply(history.into_iter().map(series).collect::<Value>())

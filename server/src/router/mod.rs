@@ -57,6 +57,7 @@ fn build_with_bounds(club: Club, video: Router, reach: reach::Options, bound_of:
         .fallback(leptos_axum::render_app_async_with_context(context, document))
         .layer(middleware::from_fn(page_state::keep_arena))
         .route("/account/export", get(personal_data::export))
+        .route("/admin/opponents.csv", get(crate::opponents::export_answers))
         .layer(CompressionLayer::new())
         .route("/socket/game/{id}", get(game_socket::connect))
         .route("/socket/member", get(member::connect))

@@ -119,7 +119,8 @@ impl Cost {
 
             "/" | "/{id}" | "/@/{name}" | "/players" | "/live" | "/challenge/{id}" | "/settings" => Read,
             "/{id}/white" | "/{id}/black" => Read,
-            "/play" | "/login" | "/signup" | "/setup" | "/reset" | "/data/entrance" | "/data/engine-ratings" => Read,
+            "/play" | "/login" | "/signup" | "/setup" | "/reset" | "/data/entrance" | "/data/engines" => Read,
+            "/data/impression" | "/admin/opponents" | "/data/opponents" => Read,
             "/board/{board}" | "/board/{board}/tablet" | "/board/{board}/operate" => Read,
             "/admin" | "/admin/{section}" | "/admin/fair-play" | "/admin/fair-play/{id}" => Read,
             "/archive/collections" | "/form/archive-collections" | "/form/archive-imports" | "/form/look-up" => Read,
@@ -135,7 +136,7 @@ impl Cost {
 
             "/archive" | "/form/archive-search" | "/form/archive-explore" | "/form/archive-players" => Search,
             "/archive/player" | "/form/archive-player" | "/api/archive/player" => Search,
-            "/archive/duplicates" | "/form/archive-duplicates" => Search,
+            "/archive/duplicates" | "/form/archive-duplicates" | "/data/likely-moves" => Search,
             "/api/archive/search" | "/api/archive/explorer" | "/api/archive/players" => Search,
             "/api/users" | "/api/users/status" | "/api/token/test" | "/analysis/store" | "/data/store" => Search,
 
@@ -143,7 +144,7 @@ impl Cost {
             "/analysis" | "/review/{subject}" | "/review/{subject}/pgn" | "/data/analysis" | "/data/review" => Game,
 
             "/account/export" | "/api/archive/export" | "/api/games/user/{name}" | "/api/games/export/_ids" => Download,
-            "/api/bot/online" | "/api/broadcast/round/{file}" => Download,
+            "/admin/opponents.csv" | "/api/bot/online" | "/api/broadcast/round/{file}" => Download,
 
             "/form/new-game"
             | "/form/challenge"
@@ -154,6 +155,7 @@ impl Cost {
             "/form/log-out" | "/form/fair-play-ask" | "/form/fair-play-settle" | "/form/archive-cancel-import" => {
                 Action
             }
+            "/form/impression" | "/form/remove-opponent" => Action,
             "/form/contribute" | "/form/lease-job" | "/form/answer-job" => Action,
             "/api/analysis/lease" | "/api/analysis/answer" | "/api/bot/account/upgrade" => Action,
             "/api/challenge/ai" | "/api/challenge/{name}" | "/api/challenge/{id}/accept" => Action,

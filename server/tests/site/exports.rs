@@ -15,7 +15,7 @@ fn veteran(server: &Server) -> Client {
     let vera = server.member("Vera");
     server.sql(&format!(
         "WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < {GAMES})
-             INSERT INTO games (id, white_user, white_level, black_user, black_level, white_provisional,
+             INSERT INTO games (id, white_user, white_engine, black_user, black_engine, white_provisional,
                                 black_provisional, chess960, rated, moves, result, reason, created_at, finished_at)
              SELECT 'Game' || substr(CAST(10000 + n AS TEXT), 2),
                     CASE n % 2 WHEN 1 THEN id END, CASE n % 2 WHEN 0 THEN 1 END,

@@ -19,7 +19,7 @@ struct Deletion {
     after: Arc<[Step]>,
 }
 
-pub fn buttons(study: Study, is_exploring: RwSignal<bool>) -> AnyView {
+pub fn buttons(study: Study, is_exploring: RwSignal<bool>, shows_people: RwSignal<bool>) -> AnyView {
     let cursor = study.cursor;
     let in_main_line = Signal::derive(move || cursor.step.read().depth == 0);
     let at_start = Signal::derive(move || cursor.at.get() == 0);
@@ -55,19 +55,29 @@ pub fn buttons(study: Study, is_exploring: RwSignal<bool>) -> AnyView {
     view! {
         {undo}
         <div class="edits">
-            <button
-                type="button"
-                aria-pressed=move || is_exploring.get().to_string()
-                on:click=move |_| is_exploring.update(|is_open| *is_open = !*is_open)
-            >
-                {icon(icons::LuBookOpen)} "Explorer"
-            </button>
+            {panel_switch(icons::LuBookOpen, "Explorer", is_exploring, shows_people)}
+            {panel_switch(icons::LuUsers, "People", shows_people, is_exploring)}
             {tool(icons::LuChevronUp, ["Promote", "Move this variation up one level"], in_main_line, promote)}
             {tool(icons::LuChevronsUp, ["Main line", "Make this variation the main line"], in_main_line, make_main_line)}
             {tool(icons::LuTrash2, ["Delete", "Delete this move and all that follows it"], at_start, delete)}
         </div>
     }
     .into_any()
+}
+
+/// There is room for one panel, so opening this one closes the other.
+fn panel_switch(
+    shape: &'static IconData,
+    label: &'static str,
+    is_open: RwSignal<bool>,
+    other: RwSignal<bool>,
+) -> AnyView {
+    let press = move |_| {
+        other.set(false);
+        is_open.update(|is_open| *is_open = !*is_open);
+    };
+    view! { <button type="button" aria-pressed=move || is_open.get().to_string() on:click=press>{icon(shape)} {label}</button> }
+        .into_any()
 }
 
 fn tool(

@@ -2,6 +2,7 @@
 
 mod edits;
 mod explorer;
+mod people;
 mod table;
 mod transfer;
 

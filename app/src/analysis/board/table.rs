@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Move, Position};
 
-use super::{edits, explorer};
+use super::{edits, explorer, people};
 use crate::analysis::engine::bar::{Balance, bar, best_score};
 use crate::analysis::engine::panel::Panel;
 use crate::analysis::review::Review;
@@ -43,7 +43,7 @@ pub fn table_and_tools(study: Study, explored: Option<Explored>, review: Option<
         )
     };
     let result = move || study.result().known().map(|result| result_text(result.as_str())).unwrap_or_default();
-    let is_exploring = RwSignal::new(review.is_none());
+    let (is_exploring, shows_people) = (RwSignal::new(review.is_none()), RwSignal::new(false));
     view! {
         <div class="table">
             <div class="archive-table">
@@ -59,8 +59,9 @@ pub fn table_and_tools(study: Study, explored: Option<Explored>, review: Option<
         <section class="card tools" aria-label="Analysis">
             {engine.view(balance)}
             {notation::moves(cursor, Signal::derive(result))}
-            {edits::buttons(study, is_exploring)}
+            {edits::buttons(study, is_exploring, shows_people)}
             {explorer::panel(study, is_exploring, explored)}
+            {people::panel(study, shows_people)}
             {cursor.stepper()}
         </section>
     }

@@ -9,7 +9,7 @@ use kempelen_game::{Action, BySide, Game, GameId, GameResult, Hold, Millis, Refu
 
 use super::engine::SearchTask;
 use super::messages::{Command, Presence, Snapshot};
-use super::record::GameRecord;
+use super::record::{GameRecord, PlayingEngine};
 use super::writer::Deed;
 use super::{Games, IDLE_WAIT, LiveGame, PATIENCE, board_lease};
 use crate::actors::{self, Actor, Mailbox, Request};
@@ -188,6 +188,9 @@ impl<'a> RunningGame<'a> {
     async fn obey(&mut self, command: Command) -> Result<(), Error> {
         let (ply, turn, is_on_board) = (self.game.line().ply(), self.game.line().turn(), self.game.rules().on_board);
         match command {
+            Command::Act(side, Action::Draw) if let Some(engine) = self.record.engine => {
+                self.offer_draw_to_engine(side, engine).await
+            }
             Command::Act(side, action) => self.act(side, action).await,
             Command::Rematch { side, wanted } => self.rematch(side, wanted).await,
             Command::Shown(shown) if shown == ply => self.set_hold(Hold::RobotMoving, false).await,
@@ -219,6 +222,16 @@ impl<'a> RunningGame<'a> {
             Action::Move { ply, .. } if self.game.line().ply() == ply => Err(Refusal::GameOver.into()),
             _ => Ok(()),
         }
+    }
+
+    async fn offer_draw_to_engine(&mut self, side: Side, engine: PlayingEngine) -> Result<(), Error> {
+        // An offer that the rules refuse is not worth a search.
+        self.game.clone().act(side, Action::Draw, time::steady())?;
+        let takes_it = self.games.engine_takes_draw(&self.record, &self.game, engine).await;
+        let answer = if takes_it { Action::Draw } else { Action::DeclineDraw };
+        self.change(None, |game, now| game.act(side, Action::Draw, now).and_then(|()| game.act(!side, answer, now)))
+            .await?;
+        if takes_it { Ok(()) } else { Err(Refusal::EngineTakesNoDraw.into()) }
     }
 
     /// `seen_finished` is how the admin saw the game. Doing it again changes nothing.
@@ -293,10 +306,10 @@ impl<'a> RunningGame<'a> {
 
     fn start_or_stop_search(&mut self) {
         let (playable, turn) = (self.game.ending().is_none() && self.game.hold().is_none(), self.game.line().turn());
-        match self.record.engine_level(turn).filter(|_| playable) {
-            Some(level) => {
+        match self.record.engine.filter(|engine| playable && engine.side == turn) {
+            Some(engine) => {
                 self.search
-                    .get_or_insert_with(|| SearchTask::begin(self.games.clone(), &self.record, &self.game, level));
+                    .get_or_insert_with(|| SearchTask::begin(self.games.clone(), &self.record, &self.game, engine));
             }
             None => self.search = None,
         }

@@ -1,24 +1,31 @@
 //! The engine as a player.
 
+mod question;
+mod recall;
+
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use cpu_time::ThreadTime;
 use kempelen_analysis::{Analyst, Outcome};
-use kempelen_engine::{Level, Player, Turn, TurnClock};
-use kempelen_game::elo::Rating;
-use kempelen_game::{Action, Game, Lag, Millis, Ply, Timestamp};
+use kempelen_engine::Player;
+use kempelen_engine::search::{Searcher, Setup};
+use kempelen_game::engines::EngineId;
+use kempelen_game::{Action, Game, Lag, Millis, Timestamp};
 use shakmaty::uci::UciMove;
 use tokio_util::task::AbortOnDropHandle;
 
+pub(crate) use self::question::replay;
+use self::question::{Answer, Question};
+pub(crate) use self::recall::EvaluationCache;
+use self::recall::Recall;
 use super::Games;
-use super::recall::Recall;
-use super::record::GameRecord;
+use super::record::{GameRecord, PlayingEngine};
 use super::terms::MAX_UNFINISHED_GAMES;
 use crate::limits::Source;
 use crate::pools::{self, Class, Pool, Priority};
-use crate::{Error, Invalid, Resource, time};
+use crate::{Error, Resource, time};
 
 /// Room for one turn from every game that a small machine could keep going.
 const WAITING_TURNS: usize = 1024;
@@ -26,22 +33,30 @@ const WAITING_TURNS: usize = 1024;
 const WAITING_TURNS_EACH: usize = MAX_UNFINISHED_GAMES as usize;
 /// Each thread keeps its own hash table.
 const MAX_THREADS: usize = 4;
-/// An instant reply is hard to follow, so the engine takes at least this long while it has time to spare.
+/// An instant reply is hard to follow, so an engine takes at least this long while it has time to spare.
 const COURTESY_PAUSE: Millis = Millis(400);
 const TIME_TO_SPARE: Millis = Millis::seconds(30);
 /// After a failure, such as a full queue.
 const RETRY_PAUSE: Millis = Millis::seconds(1);
 /// The level that asks the evaluation cache, and gives back what it computes.
-const TOP_LEVEL: u8 = 8;
+const TOP_LEVEL: EngineId = EngineId::Level(8);
 /// With less on its clock it budgets its time, and so cannot make the fixed search that the cache needs.
 const TIME_FOR_THE_CACHE: Millis = Millis::seconds(15);
 const MAX_FIXED_SEARCH_MS: u64 = 1_400;
 
+/// Each part is made when it is first needed.
 #[derive(Default)]
 pub struct EngineState {
-    player: Player,
-    /// Made when the top level first needs it.
+    player: Option<Player>,
     analyst: Option<Analyst>,
+    short_searcher: Option<Searcher>,
+}
+
+impl EngineState {
+    /// Its table is small, since it is cleared for each of the clubmates' short searches.
+    fn short_searcher(&mut self) -> &mut Searcher {
+        self.short_searcher.get_or_insert_with(|| Searcher::new(Setup::new(1)))
+    }
 }
 
 pub fn pool() -> Pool<EngineState> {
@@ -51,18 +66,24 @@ pub fn pool() -> Pool<EngineState> {
     Pool::new(Priority::Awaited, class)
 }
 
-pub fn level(number: u8) -> Result<Level, Error> {
-    Level::new(number).ok_or(Error::Invalid(Invalid::EngineLevel))
+impl Games {
+    /// It has a pool of its own, so that a game never waits behind other games' searches for the answer.
+    pub(super) async fn engine_takes_draw(&self, record: &GameRecord, game: &Game, engine: PlayingEngine) -> bool {
+        let (question, source) = (Question::new(record, game, engine), source_of(record, engine));
+        let answer = self.draw_offers.run(source, move |state| question.takes_a_draw(state.short_searcher())).await;
+        answer.flatten().unwrap_or(false)
+    }
 }
 
-/// The fixed rating of each level, from the first.
-pub fn ratings() -> Vec<Rating> {
-    (1..).map_while(Level::new).map(|level| Rating(level.rating())).collect()
+/// An engine's work counts against its opponent, so that many games slow only their own player's.
+fn source_of(record: &GameRecord, engine: PlayingEngine) -> Source {
+    record.users[!engine.side].map_or(Source::Site, Source::Member)
 }
 
 /// A search for one position. Dropping it stops the search, so a reply never reaches a position it was not meant for.
 ///
-/// The engine's clock is charged for the processor time that it uses. The rest is waiting, for a thread or for a core.
+/// The engine's clock is charged for its processor time, or for the time that it pretends to think. The rest
+/// is waiting, for a thread or for a core.
 pub struct SearchTask {
     task: AbortOnDropHandle<(Option<Action>, Millis)>,
     /// Up to here, [`SearchTask::take_wait`] has told of the waiting.
@@ -72,20 +93,13 @@ pub struct SearchTask {
 }
 
 impl SearchTask {
-    pub fn begin(games: Arc<Games>, record: &GameRecord, game: &Game, level: u8) -> SearchTask {
+    pub fn begin(games: Arc<Games>, record: &GameRecord, game: &Game, engine: PlayingEngine) -> SearchTask {
         let (began, line) = (time::steady(), game.line());
-        // The search counts against the engine's opponent, so that many games slow only their own player's.
-        let (opponent, created_at) = (record.users[!line.turn()], record.info.created_at);
-        let source = opponent.map_or(Source::Site, Source::Member);
-        let remaining = game.clock_reading(began).map(|reading| reading.remaining[line.turn()]);
-        let question = Question {
-            start_fen: line.fen_at(Ply(0)).to_string(),
-            chess960: game.rules().start.chess960,
-            moves: game.moves().iter().map(|played| played.uci.to_string()).collect(),
-            level,
-            clock: remaining.zip(game.rules().time_control.map(|control| control.increment())),
-        };
-        let uses_cache = level == TOP_LEVEL && remaining.is_none_or(|remaining| remaining >= TIME_FOR_THE_CACHE);
+        let (opponent, created_at, source) =
+            (record.users[!engine.side], record.info.created_at, source_of(record, engine));
+        let remaining = game.clock_reading(began).map(|reading| reading.remaining[engine.side]);
+        let question = Question::new(record, game, engine);
+        let uses_cache = engine.id == TOP_LEVEL && remaining.is_none_or(|remaining| remaining >= TIME_FOR_THE_CACHE);
         let (recall, rated, ply) = (uses_cache.then(|| Recall::new(line)).flatten(), game.rules().rated, line.ply());
         let task = tokio::spawn(async move {
             // Or the member could copy their rated game's moves into this one, and the engine's answers back.
@@ -100,12 +114,13 @@ impl SearchTask {
                 None => None,
             };
             let answer = match shared {
-                Some(uci) => Ok(uci),
-                None => searches.run(move |engine, stop| question.answer(&mut engine.player, stop)).await.flatten(),
+                Some(uci) => Ok(Answer { uci: Some(uci), thinking: Millis::ZERO }),
+                None => searches.answer(question).await,
             };
+            let has_time_to_spare = remaining.is_none_or(|remaining| remaining >= TIME_TO_SPARE);
+            let courtesy = if has_time_to_spare { COURTESY_PAUSE } else { Millis::ZERO };
             let (pause, thinking) = match &answer {
-                Ok(_) if remaining.is_some_and(|remaining| remaining < TIME_TO_SPARE) => (Millis::ZERO, searches.used),
-                Ok(_) => (COURTESY_PAUSE, searches.used.max(COURTESY_PAUSE)),
+                Ok(answer) => (answer.thinking.max(courtesy), searches.used.max(answer.thinking).max(courtesy)),
                 Err(Error::Busy | Error::TooMany { .. }) => (RETRY_PAUSE, searches.used),
                 // An engine that cannot move loses on time in the end, like anyone else.
                 Err(error) => {
@@ -114,7 +129,10 @@ impl SearchTask {
                 }
             };
             time::sleep_until(Some(began + pause)).await;
-            (answer.ok().map(|uci| Action::Move { ply, uci, lag: Lag::default() }), thinking)
+            let action = |answer: Answer| {
+                answer.uci.map_or(Action::Resign, |uci| Action::Move { ply, uci, lag: Lag::default() })
+            };
+            (answer.ok().map(action), thinking)
         });
         SearchTask { task: AbortOnDropHandle::new(task), counted_to: began, thinking: Millis::ZERO }
     }
@@ -150,9 +168,17 @@ impl Searches {
             let began = ThreadTime::now();
             (search(engine, stop), began.elapsed())
         };
-        let (found, used) = self.games.engines.run_cancellable(self.source, timed).await?;
+        let (found, used) = self.games.searches.run_cancellable(self.source, timed).await?;
         self.used += used.into();
         Ok(found)
+    }
+
+    async fn answer(&mut self, question: Question) -> Result<Answer, Error> {
+        let trained = match question.engine.id {
+            EngineId::Trained(row) => self.games.engines.trained_network(row).await?,
+            _ => None,
+        };
+        self.run(move |state, stop| question.answer(trained, state, stop)).await.flatten()
     }
 
     /// None if the move has to be found with the game's history after all.
@@ -164,7 +190,7 @@ impl Searches {
         let task = recall.task.clone();
         let search = move |engine: &mut EngineState, stop: &AtomicBool| {
             let (analyst, began) = (engine.analyst.get_or_insert_default(), Instant::now());
-            analyst.evaluate_within(&task, MAX_FIXED_SEARCH_MS, &|| unsigned(began.elapsed().into()), stop)
+            analyst.evaluate_within(&task, MAX_FIXED_SEARCH_MS, &|| began.elapsed().as_millis() as u64, stop)
         };
         match self.run(search).await.ok()? {
             Outcome::CutShort(evaluation) => recall.choice(&evaluation),
@@ -174,37 +200,5 @@ impl Searches {
                 choice
             }
         }
-    }
-}
-
-fn unsigned(millis: Millis) -> u64 {
-    millis.0.max(0).unsigned_abs()
-}
-
-struct Question {
-    start_fen: String,
-    chess960: bool,
-    moves: Vec<String>,
-    level: u8,
-    /// Remaining time and increment.
-    clock: Option<(Millis, Millis)>,
-}
-
-impl Question {
-    fn answer(&self, player: &mut Player, stop: &AtomicBool) -> Result<UciMove, Error> {
-        let turn = Turn {
-            start_fen: &self.start_fen,
-            chess960: self.chess960,
-            moves: &self.moves,
-            level: level(self.level)?,
-            clock: self.clock.map(|(remaining, increment)| TurnClock {
-                remaining_ms: unsigned(remaining),
-                increment_ms: unsigned(increment),
-            }),
-            seed: rand::random(),
-        };
-        let began = Instant::now();
-        let uci = player.choose(&turn, &|| unsigned(began.elapsed().into()), stop).map_err(Error::invalid)?;
-        Ok(uci.parse().expect("the engine writes its moves in UCI"))
     }
 }

@@ -1,10 +1,13 @@
-//! Members' ratings at each speed, and the ledger of their changes. Whoever changes them locks the members first.
+//! Members' ratings in each pool, and the ledger of their changes. Whoever changes them locks the members first.
 
-use kempelen_game::elo::{Rating, Standing};
-use kempelen_game::{BySide, GameId, GameResult, Side, Speed, UserId};
+mod replay;
+
+use kempelen_game::elo::{Rating, RatingPool, Standing};
+use kempelen_game::{BySide, GameId, GameResult, Side, UserId};
 use sqlx::any::AnyRow;
 use sqlx::{AnyExecutor, AnyPool, Row};
 
+pub use self::replay::replay_if_stale;
 use crate::store::{Download, MemberColumn, OnDeletion, Transaction, damaged, from_row};
 use crate::time;
 
@@ -34,7 +37,7 @@ from_row!(LedgerEntry { game, speed, before, change, at });
 #[derive(Clone, Copy, Debug)]
 pub enum Contender {
     Member(UserId),
-    /// An engine level, whose rating never changes.
+    /// An engine, whose rating never changes.
     Fixed(Rating),
 }
 
@@ -42,21 +45,21 @@ pub enum Contender {
 #[derive(Clone, Copy, Debug)]
 pub struct RatingUpdate {
     pub game: GameId,
-    pub speed: Speed,
+    pub pool: RatingPool,
     pub contenders: BySide<Contender>,
     pub result: GameResult,
 }
 
-pub async fn standings(db: impl AnyExecutor<'_>, user: UserId) -> sqlx::Result<Vec<(Speed, Standing)>> {
+pub async fn standings(db: impl AnyExecutor<'_>, user: UserId) -> sqlx::Result<Vec<(RatingPool, Standing)>> {
     let rows = sqlx::query("SELECT speed, rating, peak, games FROM ratings WHERE user_id = $1")
         .bind(user.0)
         .fetch_all(db)
         .await?;
-    let standing = |speed: Speed| {
-        let row = rows.iter().find(|row| row.try_get::<&str, _>("speed").is_ok_and(|key| key == speed.key()));
-        Ok((speed, row.map_or(Ok(Standing::default()), read_standing)?))
+    let standing = |pool: RatingPool| {
+        let row = rows.iter().find(|row| row.try_get::<&str, _>("speed").is_ok_and(|key| key == pool.key()));
+        Ok((pool, row.map_or(Ok(Standing::default()), read_standing)?))
     };
-    Speed::ALL.into_iter().map(standing).collect()
+    RatingPool::all().map(standing).collect()
 }
 
 /// The member's next entries, by speed and then by time.
@@ -111,7 +114,7 @@ impl RatingUpdate {
         let mut changes = BySide::default();
         for side in Side::BOTH {
             if let (Contender::Member(user), Some(score)) = (self.contenders[side], self.result.score(side)) {
-                let after = before[side].after(before[!side].rating, score);
+                let after = before[side].after(self.pool, before[!side].rating, score);
                 changes[side] = Some(self.record(transaction, user, before[side], after).await?);
             }
         }
@@ -125,7 +128,7 @@ impl RatingUpdate {
              ON CONFLICT (user_id, speed) DO UPDATE SET games = ratings.games RETURNING rating, peak, games",
         )
         .bind(user.0)
-        .bind(self.speed.key())
+        .bind(self.pool.key())
         .bind(i64::from(Standing::default().rating.0))
         .fetch_one(&mut **transaction)
         .await?;
@@ -145,7 +148,7 @@ impl RatingUpdate {
             .bind(i64::from(after.peak.0))
             .bind(i64::from(after.games))
             .bind(user.0)
-            .bind(self.speed.key())
+            .bind(self.pool.key())
             .execute(&mut **transaction)
             .await?;
         // Its time is after the member's last entry, whatever the clock says, since that is the ledger's order.
@@ -156,7 +159,7 @@ impl RatingUpdate {
         )
         .bind(self.game.as_str())
         .bind(user.0)
-        .bind(self.speed.key())
+        .bind(self.pool.key())
         .bind(i64::from(before.rating.0))
         .bind(i64::from(change))
         .bind(time::wall().0)
