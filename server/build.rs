@@ -44,8 +44,17 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     // Cargo calls every profile that inherits from `release` by that name.
     let effort = if env::var("PROFILE")? == "release" { Effort::Release } else { Effort::Dev };
-    for input in ["analysis", "app", "archive/src", "engine/src", "engine/networks", "game/src", "style", "Cargo.lock"]
-    {
+    for input in [
+        "analysis",
+        "app",
+        "archive/src",
+        "checkers/src",
+        "engine/src",
+        "engine/networks",
+        "game/src",
+        "style",
+        "Cargo.lock",
+    ] {
         println!("cargo::rerun-if-changed=../{input}");
     }
 

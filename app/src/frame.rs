@@ -82,6 +82,7 @@ pub fn Header() -> impl IntoView {
     let own_pages = viewer.as_ref().map(|viewer| {
         let admin = viewer.admin.then(|| entry("/admin".to_owned(), icons::LuShield, "Admin"));
         (
+            viewer.plays_checkers.then(|| entry("/checkers".to_owned(), icons::LuCircleDot, "Checkers")),
             entry(format!("/@/{}", viewer.name), icons::LuUser, "Profile"),
             entry("/settings".to_owned(), icons::LuSettings, "Settings"),
             admin,

@@ -2,13 +2,14 @@
 
 use kempelen_game::Side;
 use kempelen_game::protocol::ServerMessage;
+use kempelen_game::view::GameView;
 use leptos::prelude::*;
 use leptos::server_fn::codec::GetUrl;
 use leptos_meta::Title;
 use leptos_router::hooks::{use_location, use_params_map};
 use serde::{Deserialize, Serialize};
 
-use crate::game::Table;
+use crate::game::{CheckersTable, Table};
 use crate::problem::{Problem, dead_end};
 use crate::robot;
 
@@ -48,6 +49,21 @@ pub fn GamePage() -> impl IntoView {
 
 async fn page(GameAndBoard { game, board }: GameAndBoard, seen_from: Side) -> AnyView {
     let ServerMessage::Snapshot { game, you } = game else { return dead_end(Problem::unreachable()) };
+    if !game.info.rules.kind().is_chess() {
+        leptos::prefetch_lazy_fn_on_server("robot_card");
+        let (title, table) = (game.info.title(), checkers_table(Some(*game), you, seen_from));
+        #[cfg(feature = "hydrate")]
+        let table = send_wrapper::SendWrapper::new(table).await;
+        return table.map_or_else(dead_end, |table| {
+            view! {
+                <Title text=title.clone() />
+                <h1 class="visually-hidden">{title}</h1>
+                <span hidden data-section="robot_card"></span>
+                <div>{table}</div>
+            }
+            .into_any()
+        });
+    }
     let (title, layout) = (game.info.title(), board.is_some().then_some("with-robot"));
     let beside = match board {
         // The game can be played without it.
@@ -66,6 +82,11 @@ async fn page(GameAndBoard { game, board }: GameAndBoard, seen_from: Side) -> An
         <div class=layout><Table game=*game you seen_from /> {beside}</div>
     }
     .into_any()
+}
+
+#[cfg_attr(feature = "hydrate", leptos::wasm_split::wasm_split(robot_card, wasm_split_path = leptos::wasm_split, fallible))]
+pub fn checkers_table(game: Option<GameView>, you: Option<Side>, seen_from: Side) -> Result<AnyView, Problem> {
+    Ok(game.map(|game| view! { <CheckersTable game you seen_from /> }).into_any())
 }
 
 /// A section of its own, so that a game on screen does not fetch the video player.

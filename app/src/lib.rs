@@ -10,6 +10,7 @@ mod board;
 mod board_calls;
 mod browser;
 mod challenge;
+mod checkers;
 mod client;
 mod fair_play;
 mod frame;
@@ -99,6 +100,9 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/analysis") view={page::<sections::Analysis>()} ssr=SsrMode::Async />
                     <Route path=path!("/analysis/store") view={page::<sections::Cache>()} ssr=SsrMode::Async />
                     <Route path=path!("/review/:subject") view={page::<sections::Review>()} ssr=SsrMode::Async />
+                    <Route path=path!("/checkers") view={page::<sections::Checkers>()} ssr=SsrMode::Async />
+                    <Route path=path!("/checkers/analysis") view={page::<sections::CheckersAnalysis>()} ssr=SsrMode::Async />
+                    <Route path=path!("/checkers/archive") view={page::<sections::CheckersArchive>()} ssr=SsrMode::Async />
                     <Route path=path!("/:id") view={page::<sections::Game>()} ssr=SsrMode::Async />
                     <Route path=path!("/:id/white") view={page::<sections::Game>()} ssr=SsrMode::Async />
                     <Route path=path!("/:id/black") view={page::<sections::Game>()} ssr=SsrMode::Async />

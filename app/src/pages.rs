@@ -8,7 +8,7 @@ use leptos_router::components::Form;
 use leptos_router::hooks::use_location;
 use leptos_router::location::Url;
 
-use crate::board::Diagram;
+use crate::board;
 use crate::widgets::{icon, player_name};
 
 /// In UTC, since the server and the browser must write the same.
@@ -92,7 +92,7 @@ pub fn member_link(name: &str) -> AnyView {
 
 /// A game's players and result beside its last position, with `extra` at the end of the row.
 pub fn game_row(game: GameSummary, extra: AnyView) -> AnyView {
-    let GameSummary { info, fen, last_move, ending, rating_changes, you } = game;
+    let GameSummary { info, picture, ending, rating_changes, you } = game;
     let verdict = match ending.zip(you).and_then(|(ending, side)| Some(ending.result.winner()? == side)) {
         Some(true) => "gain",
         Some(false) => "loss",
@@ -101,9 +101,9 @@ pub fn game_row(game: GameSummary, extra: AnyView) -> AnyView {
     view! {
         <li>
             <a class="game-row" href=format!("/{}", info.id)>
-                <Diagram board=Signal::stored(fen.into_setup().board) last_move=Signal::stored(last_move) orientation=you.unwrap_or(Side::White) />
+                {board::picture(Signal::stored(picture), you.unwrap_or(Side::White))}
                 <span>
-                    {Side::BOTH.map(|side| player_name(&info.players[side], rating_changes[side]))}
+                    {info.rules.kind().sides().map(|side| player_name(&info.players[side], rating_changes[side]))}
                     <span class=verdict>{ending.map_or("In progress".to_owned(), |ending| ending.describe())}</span>
                     <small>{format!("{} · {}", info.terms(), date(info.created_at))}</small>
                 </span>

@@ -38,7 +38,7 @@ macro_rules! sections {
             }
         )*)*
 
-        /// The last is only the card that stands beside a game on a robot board.
+        /// The last has the parts of a game's page that few need: a robot's card, and the checkers board.
         #[cfg(feature = "hydrate")]
         const SECTIONS: &[&str] = &[$(stringify!($section),)* "robot_card"];
 
@@ -47,7 +47,11 @@ macro_rules! sections {
         pub async fn load(section: &str) -> bool {
             match section {
                 $(stringify!($section) => $section::$section(None).await.is_ok(),)*
-                "robot_card" => crate::game_page::robot_card(None).await.is_ok(),
+                // Each function waits at its first call, though the module is there, and hydration cannot wait.
+                "robot_card" => {
+                    use crate::game_page::{checkers_table, robot_card};
+                    robot_card(None).await.is_ok() && checkers_table(None, None, kempelen_game::Side::White).await.is_ok()
+                }
                 _ => false,
             }
         }
@@ -60,6 +64,7 @@ sections! {
     club {
         Home: crate::home::HomePage,
         NewGame: crate::home::NewGamePage,
+        Checkers: crate::home::CheckersPage,
         Challenge: crate::challenge::ChallengePage,
         Players: crate::profile::PlayersPage,
         Profile: crate::profile::ProfilePage,
@@ -87,6 +92,8 @@ sections! {
         Analysis: crate::analysis::AnalysisPage,
         Review: crate::analysis::ReviewPage,
         Cache: crate::analysis::CachePage,
+        CheckersAnalysis: crate::checkers::AnalysisPage,
+        CheckersArchive: crate::checkers::ArchivePage,
     }
 }
 

@@ -198,7 +198,9 @@ pub struct Collection {
     pub personal: bool,
     /// The games played on the site go into it.
     pub site: bool,
+    /// Of chess.
     pub games: u64,
+    pub checkers_games: u64,
     /// The viewer may rename and delete it, and correct its games.
     pub manageable: bool,
     /// Its games show in the viewer's searches.
@@ -287,6 +289,8 @@ macro_rules! import_counts {
 import_counts! {
     /// Those of the duplicates whose annotations or tags were added to the stored game.
     enriched: "Duplicates that added notes or tags",
+    /// Of those imported.
+    checkers: "Of them, games of checkers",
     marked_deleted: "Marked as deleted in their database",
     deleted_before: "Left out, as they were deleted here",
     skipped_files: "Files without games",

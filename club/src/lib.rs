@@ -11,6 +11,7 @@ pub mod backup;
 pub mod boards;
 pub mod challenges;
 pub mod chat;
+pub mod checkers;
 pub mod cluster;
 pub mod engines;
 mod error;
@@ -71,6 +72,7 @@ struct Services {
     boards: Arc<boards::Boards>,
     challenges: Arc<challenges::Challenges>,
     chat: Arc<chat::Chat>,
+    checkers: Arc<checkers::Checkers>,
     engines: Arc<engines::Engines>,
     fair_play: Arc<fair_play::FairPlay>,
     games: Arc<games::Games>,
@@ -91,13 +93,14 @@ impl Club {
 
         let accounts = accounts::Accounts::new(&platform);
         let notices = notices::Notices::new(&platform);
-        let engines = engines::Engines::new(&platform);
+        let engines = engines::Engines::new(&platform, &storage.folder);
         let games = games::Games::new(&platform, &accounts, &notices, &engines);
         let archive = archive::Archive::new(&platform, &archive_store, &storage.folder, &games);
         let analysis = analysis::Analysis::new(&platform, &analysis_store, &games, &archive);
         let boards = boards::Boards::new(&platform, &accounts, &engines, &games, &archive);
         let challenges = challenges::Challenges::new(&platform, &accounts, &notices, &games);
         let chat = chat::Chat::new(&platform, &games);
+        let checkers = checkers::Checkers::new(&platform, &engines, &games, &archive);
         let opponents = opponents::Opponents::new(&platform, &accounts, &engines, &games, &archive);
         let profiles = profiles::Profiles::new(&platform, &accounts, &notices, &games);
         let backup = backup::Backup::new([&archive_store, &analysis_store, &platform.store], &archive);
@@ -129,6 +132,7 @@ impl Club {
             boards,
             challenges,
             chat,
+            checkers,
             engines,
             fair_play,
             games,
@@ -212,6 +216,10 @@ impl Club {
 
     pub fn chat(&self) -> &Arc<chat::Chat> {
         &self.0.chat
+    }
+
+    pub fn checkers(&self) -> &Arc<checkers::Checkers> {
+        &self.0.checkers
     }
 
     pub fn engines(&self) -> &Arc<engines::Engines> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use kempelen_game::GameKind;
 use kempelen_game::club::LobbyView;
 
 use crate::boards::Boards;
@@ -10,7 +11,7 @@ use crate::games::Games;
 use crate::notices::Notices;
 use crate::platform::Platform;
 use crate::store::Store;
-use crate::{Error, Member, ratings};
+use crate::{Error, Forbidden, Member, accounts, ratings};
 
 /// As many as fit on the page.
 const LISTED_GAMES: i64 = 8;
@@ -42,23 +43,30 @@ impl Lobby {
         })
     }
 
-    pub async fn view(&self, viewer: Option<&Member>) -> Result<LobbyView, Error> {
-        let (standings, yours) = match viewer {
+    /// The viewer's own games are listed whatever their kind.
+    pub async fn view(&self, viewer: Option<&Member>, kind: GameKind) -> Result<LobbyView, Error> {
+        let offers_checkers = accounts::offers_checkers(self.store.pool()).await?;
+        if !kind.is_chess() && !offers_checkers {
+            return Err(Forbidden::CheckersOff.into());
+        }
+        let (mut standings, yours) = match viewer {
             Some(member) => {
                 (ratings::standings(self.store.pool(), member.id).await?, self.games.unfinished(member).await?)
             }
             None => Default::default(),
         };
-        let mut live = self.games.in_progress(LISTED_GAMES).await?;
+        standings.retain(|(pool, _)| pool.kind() == kind);
+        let mut live = self.games.in_progress(kind, LISTED_GAMES).await?;
         live.retain(|game| yours.iter().all(|own| own.info.id != game.info.id));
         Ok(LobbyView {
             standings,
+            offers_checkers,
             boards: self.boards.list(),
             online: self.online().await?,
-            seeks: self.challenges.seeks().await?,
+            seeks: self.challenges.seeks(kind).await?,
             yours,
             live,
-            finished: self.games.latest_results(LISTED_GAMES, viewer).await?,
+            finished: self.games.latest_results(kind, LISTED_GAMES, viewer).await?,
         })
     }
 

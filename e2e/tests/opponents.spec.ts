@@ -71,11 +71,10 @@ test("a mystery is revealed in both tabs once the answer gets through, and admin
 test("a newcomer plays a fitting opponent on the simulated robot, and is asked at its page", async ({ member }) => {
   const page = await member("Vera", PHONE);
   await openBoard(page, "Simulated board");
-  const board = page.url();
   const table = await takeBoard(page, "fitting", "white");
   await expect(page.locator(".seat.far")).toContainText("Clubmate 1000");
   await resignAfterAMove(table);
-  await open(page, `${board}/tablet`);
+  await open(page, "/board/1/tablet");
   await press(page, "Fair");
   await expect(page.getByRole("button", { name: "Fair" })).toHaveAttribute("aria-pressed", "true");
   await inspect(page, "tablet-impression");
@@ -108,6 +107,8 @@ test("the analysis board shows what people of a rating would play", async ({ vis
   const moves = page.locator(".people:not(.stale) li");
   await moves.filter({ hasText: "e4" }).getByRole("button").click();
   await moves.filter({ hasText: "e5" }).getByRole("button").click();
+  await expect(moves.first()).toContainText("Nf3");
+  await page.getByLabel("People who are rated").selectOption("2000");
   await expect(moves.first()).toContainText("Nf3");
   await expect(moves.filter({ hasText: "Qh5" })).toHaveCount(0);
   await page.getByLabel("People who are rated").selectOption("800");

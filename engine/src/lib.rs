@@ -27,7 +27,7 @@ mod levels;
 pub mod nnue;
 mod random;
 pub mod search;
-mod simd;
+pub mod simd;
 #[cfg(all(feature = "uci", not(target_arch = "wasm32")))]
 pub mod uci;
 

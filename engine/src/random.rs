@@ -1,17 +1,10 @@
 //! A tiny seeded generator (SplitMix64) that works in constants and gives the same numbers on every platform.
 
-use crate::board::Game;
-
 pub(crate) struct Random(u64);
 
 impl Random {
     pub const fn new(seed: u64) -> Random {
         Random(seed)
-    }
-
-    /// One seed serves a whole game, and gives each position numbers of its own.
-    pub fn for_turn(seed: u64, game: &Game) -> Random {
-        Random(Random(seed).next() ^ game.position().hash() ^ u64::from(game.position().move_number()))
     }
 
     pub const fn next(&mut self) -> u64 {

@@ -31,6 +31,19 @@ fn reads_back<T: Serialize + DeserializeOwned + PartialEq + Debug>(bytes: &[u8])
     true
 }
 
+pub fn pdn(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    kempelen_checkers::pdn::is_start_of_file(&text);
+    let games: Vec<_> = kempelen_checkers::pdn::read(&text).flatten().collect();
+    for game in &games {
+        let written = game.to_string();
+        let again: Vec<_> = kempelen_checkers::pdn::read(&written).collect();
+        let [Ok(again)] = &again[..] else { panic!("{written} does not read back as one game: {again:?}") };
+        assert_eq!((again.positions(), again.outcome), (game.positions(), game.outcome), "{written}");
+    }
+    !games.is_empty()
+}
+
 pub fn uart(bytes: &[u8]) -> bool {
     let mut decoder = knightr0::Decoder::default();
     let mut feed = |bytes: &[u8]| bytes.iter().filter_map(|&byte| decoder.push(byte)).collect::<Vec<_>>();

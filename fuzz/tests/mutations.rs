@@ -87,6 +87,15 @@ fn pgn_text() {
 }
 
 #[test]
+fn pdn_text() {
+    let samples = [
+        "[Black \"Ann\"]\n[Result \"1-0\"]\n1. 11-15! {Good} (1. 9-13 $2 22-18) 22-18 2. 15x22* 25x18 1-0",
+        "[FEN \"B:W6,7,14,15:BK2\"] 2x9x18x11x2 /FEN \"W:W21-32:B1-12\"/ 22-18 *",
+    ];
+    mutate("pdn", kempelen_fuzz::pdn, 20_000, &samples);
+}
+
+#[test]
 fn scid_databases() {
     let record: &[u8] =
         b"\xf3\x03Ann\0\x014k3/P7/8/8/8/8/8/R2QK3 w Q - 0 1\0\x0c\x34\x0b\x01\x0d\x23\x5e\x00\x0e\x02\x0fHm\0";

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Speed;
+use crate::{GameKind, Speed};
 
 /// A rating is marked with "?" until its owner has played this many games.
 pub const PROVISIONAL_GAMES: u32 = 10;
@@ -22,11 +22,22 @@ pub enum RatingPool {
     Online(Speed),
     /// At any speed.
     Engines,
+    /// Between people, at any speed.
+    Checkers,
 }
 
 impl RatingPool {
     pub fn all() -> impl Iterator<Item = RatingPool> {
-        Speed::ALL.map(RatingPool::Online).into_iter().chain([RatingPool::Engines])
+        Speed::ALL.map(RatingPool::Online).into_iter().chain([RatingPool::Engines, RatingPool::Checkers])
+    }
+
+    /// For a timed game between two people.
+    pub fn between_people(kind: GameKind, speed: Speed) -> RatingPool {
+        if kind.is_chess() { RatingPool::Online(speed) } else { RatingPool::Checkers }
+    }
+
+    pub fn kind(self) -> GameKind {
+        if self == RatingPool::Checkers { GameKind::Checkers } else { GameKind::Chess }
     }
 
     /// As it is stored.
@@ -34,6 +45,7 @@ impl RatingPool {
         match self {
             RatingPool::Online(speed) => speed.key(),
             RatingPool::Engines => "engines",
+            RatingPool::Checkers => "checkers",
         }
     }
 
@@ -41,6 +53,7 @@ impl RatingPool {
         match self {
             RatingPool::Online(speed) => speed.name(),
             RatingPool::Engines => "Engines",
+            RatingPool::Checkers => "Checkers",
         }
     }
 }

@@ -39,10 +39,11 @@ impl GameResult {
         }
     }
 
-    pub fn label(self) -> &'static str {
+    /// The first number is the score of the side that moves first.
+    pub fn label(self, [first, _]: [Side; 2]) -> &'static str {
         match self {
-            GameResult::WhiteWins => "1–0",
-            GameResult::BlackWins => "0–1",
+            _ if self.winner() == Some(first) => "1–0",
+            GameResult::WhiteWins | GameResult::BlackWins => "0–1",
             GameResult::Draw => "½–½",
             GameResult::Void => "–",
         }
@@ -53,6 +54,8 @@ impl GameResult {
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
     Checkmate,
+    /// In checkers, the loser has no piece left, or none that can move.
+    NoMove,
     Resignation,
     OutOfTime,
     /// A flag fell, but the other side could not mate by any legal moves.
@@ -62,6 +65,7 @@ pub enum Reason {
     Stalemate,
     Repetition,
     FiftyMoves,
+    FortyMoves,
     /// Each side has made [`MOST_MOVES`].
     MoveLimit,
     InsufficientMaterial,
@@ -118,6 +122,7 @@ impl Ending {
         let winner = self.result.winner();
         match (self.reason, winner) {
             (Reason::Checkmate, Some(side)) => format!("{side} wins by checkmate"),
+            (Reason::NoMove, Some(side)) => format!("{side} wins: {} has no move left", !side),
             (Reason::Resignation, Some(side)) => format!("{side} wins by resignation"),
             (Reason::OutOfTime, Some(side)) => format!("{side} wins on time"),
             (Reason::Abandoned, Some(side)) => format!("{side} wins: {} left the game", !side),
@@ -130,6 +135,7 @@ impl Ending {
                 Reason::Stalemate => "Draw by stalemate",
                 Reason::Repetition => "Draw by threefold repetition",
                 Reason::FiftyMoves => "Draw by the fifty-move rule",
+                Reason::FortyMoves => "Draw by the forty-move rule",
                 Reason::InsufficientMaterial => "Draw by insufficient material",
                 Reason::Agreement => "Draw by agreement",
                 Reason::Abandoned => "Draw: a player left the game",

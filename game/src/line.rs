@@ -36,7 +36,9 @@ pub enum LineError {
     #[error("the start position is not legal: {0}")]
     Start(String),
     #[error("{0} is not a legal move")]
-    Move(UciMove),
+    Move(String),
+    #[error("this is a game of checkers")]
+    NotChess,
 }
 
 /// Legal moves from a start, with the position after each.
@@ -108,7 +110,7 @@ impl Line {
 
     /// Finds the legal move that `uci` names. Castling may be written either way.
     pub fn resolve(&self, uci: UciMove) -> Result<Move, LineError> {
-        uci.to_move(self.position()).map_err(|_| LineError::Move(uci))
+        uci.to_move(self.position()).map_err(|_| LineError::Move(uci.to_string()))
     }
 
     /// A move in this game's own spelling: castling is king-takes-rook only in Chess960.

@@ -1,10 +1,9 @@
 //! The JSON messages on a game's WebSocket. `docs/api.md` describes the conversation.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use shakmaty::uci::UciMove;
 
 use crate::view::{GameUpdate, GameView};
-use crate::{Action, BySide, Millis, Ply, Refusal, Side, UserId};
+use crate::{Action, BySide, Millis, MoveCode, Ply, Refusal, Side, UserId};
 
 /// Room for the longest chat line, even with every character escaped.
 pub const MAX_CLIENT_MESSAGE_BYTES: usize = 2048;
@@ -17,7 +16,7 @@ pub enum ClientMessage {
     Sync,
     Move {
         ply: Ply,
-        uci: UciMove,
+        uci: MoveCode,
         /// The player's thinking time by their own device, from which lag is worked out.
         #[serde(default)]
         thinking: Option<Millis>,

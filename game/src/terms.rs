@@ -1,18 +1,23 @@
 use serde::{Deserialize, Serialize};
 
 use crate::elo::ShownRating;
-use crate::{Millis, Side, TimeControl};
+use crate::{GameKind, Millis, Side, TimeControl};
 
 /// The game that someone asks for. One with no clock, with odds or from a set-up position is always casual.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Terms {
+    #[serde(skip_serializing_if = "GameKind::is_chess")]
+    pub kind: GameKind,
     pub time_control: Option<TimeControl>,
     pub rated: bool,
     /// The asker's side, drawn by lot if absent.
     pub side: Option<Side>,
     pub chess960: bool,
     pub fen: Option<String>,
+    /// In checkers, the first three moves are drawn by lot.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ballot: bool,
     /// Time odds: the asker starts with this instead of the base time.
     pub own_clock: Option<Millis>,
     /// Of a seek: the lowest and the highest rating that an opponent may have.
@@ -29,13 +34,16 @@ impl Terms {
     /// Such as "Casual blitz · 3+2 · Chess960".
     pub fn describe(&self) -> String {
         let stakes = if self.rated { "Rated" } else { "Casual" };
-        let clock = match self.time_control {
-            Some(control) => format!("{stakes} {} · {}", control.speed().key(), control.label()),
-            None => format!("{stakes} · untimed"),
+        let clock = match (self.time_control, self.kind) {
+            (Some(control), GameKind::Chess) => format!("{stakes} {} · {}", control.speed().key(), control.label()),
+            (Some(control), GameKind::Checkers) => format!("{stakes} checkers · {}", control.label()),
+            (None, GameKind::Chess) => format!("{stakes} · untimed"),
+            (None, GameKind::Checkers) => format!("{stakes} checkers · untimed"),
         };
         let extras = [
             (self.chess960, "Chess960"),
             (self.fen.is_some() && !self.chess960, "from a position"),
+            (self.ballot, "three-move ballot"),
             (self.own_clock.is_some(), "time odds"),
         ];
         let extras = extras.into_iter().filter(|(applies, _)| *applies).map(|(_, extra)| extra.to_owned());

@@ -9,8 +9,8 @@ use shakmaty::uci::UciMove;
 use crate::elo::ShownRating;
 use crate::engines::EngineId;
 use crate::{
-    BoardId, BySide, Claim, ClockReading, Ending, GameId, Hold, Line, LineError, Millis, Offers, PlayedMove, Ply,
-    Rules, Side, Terms, Timestamp,
+    AnyLine, BoardId, BySide, Claim, ClockReading, Ending, GameId, Hold, Line, LineError, Millis, Offers, PlayedMove,
+    Ply, Rules, Side, Terms, Timestamp,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,14 +66,20 @@ pub struct GameInfo {
 impl GameInfo {
     /// Such as "Rated blitz · 3+2".
     pub fn terms(&self) -> String {
-        let Rules { start, time_control, rated, odds, .. } = self.rules.clone();
-        let (fen, own_clock) = (start.fen.map(|fen| fen.to_string()), odds.map(|odds| odds.clock));
-        Terms { time_control, rated, side: None, chess960: start.chess960, fen, own_clock, rating_range: None }
-            .describe()
+        let (Rules { start, checkers, time_control, rated, odds, .. }, kind) = (self.rules.clone(), self.rules.kind());
+        let ballot = checkers.as_ref().and_then(|start| start.ballot.clone());
+        let set_up = checkers
+            .map(|start| start.position)
+            .filter(|&it| ballot.is_none() && it != kempelen_checkers::Position::START);
+        let fen = start.fen.map(|fen| fen.to_string()).or(set_up.map(|position| position.to_string()));
+        let own_clock = odds.map(|odds| odds.clock);
+        let terms = Terms { kind, time_control, rated, chess960: start.chess960, fen, own_clock, ..Terms::default() };
+        terms.describe() + &ballot.map(|moves| format!(" · ballot {moves}")).unwrap_or_default()
     }
 
     pub fn title(&self) -> String {
-        format!("{} – {}", self.players.white.identity, self.players.black.identity)
+        let [first, second] = self.rules.kind().sides().map(|side| &self.players[side].identity);
+        format!("{first} – {second}")
     }
 }
 
@@ -119,8 +125,13 @@ pub struct GameUpdate {
 pub struct MissedVersion;
 
 impl GameView {
+    pub fn any_line(&self) -> Result<AnyLine, LineError> {
+        self.info.rules.line(&self.moves)
+    }
+
+    /// Of a game of chess.
     pub fn line(&self) -> Result<Line, LineError> {
-        Line::new(&self.info.rules.start, self.moves.iter().map(|played| played.uci))
+        self.any_line()?.into_chess()
     }
 
     pub fn update_from(&self, earlier: &GameView) -> GameUpdate {
@@ -139,12 +150,40 @@ impl GameView {
     }
 }
 
+/// A position, and the move that led to it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Picture {
+    Chess { fen: Fen, last_move: Option<UciMove> },
+    Checkers { fen: kempelen_checkers::Position, last_move: Option<crate::MoveCode> },
+}
+
+impl Picture {
+    pub fn of(line: &AnyLine) -> Picture {
+        match line {
+            AnyLine::Chess(line) => Picture::Chess {
+                fen: line.fen_at(line.ply()),
+                last_move: line.move_into(line.ply()).map(|last| line.uci(last)),
+            },
+            AnyLine::Checkers(line) => {
+                Picture::Checkers { fen: line.position(), last_move: line.move_into(line.ply()).map(Into::into) }
+            }
+        }
+    }
+
+    pub fn turn(&self) -> Side {
+        match self {
+            Picture::Chess { fen, .. } => fen.as_setup().turn.into(),
+            Picture::Checkers { fen, .. } => fen.turn().into(),
+        }
+    }
+}
+
 /// A game in a list.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GameSummary {
     pub info: GameInfo,
-    pub fen: Fen,
-    pub last_move: Option<UciMove>,
+    pub picture: Picture,
     pub ending: Option<Ending>,
     pub rating_changes: BySide<Option<i32>>,
     /// The side of the member who is looking, if they play.

@@ -37,8 +37,8 @@ impl Table {
 
     fn play(&mut self, moves: &str) {
         for text in moves.split_whitespace() {
-            let line = self.game.line();
-            let uci = line.uci(read_move(line.position(), text).unwrap());
+            let line = self.game.line().chess().unwrap();
+            let uci = line.uci(read_move(line.position(), text).unwrap()).into();
             self.act(line.turn(), Action::Move { ply: line.ply(), uci, lag: Lag::default() }).unwrap();
         }
     }
@@ -320,8 +320,8 @@ fn any_run_of_actions_can_be_stored_and_refusals_change_nothing() {
     for _ in 0..40 {
         let mut table = Table::new(timed("30+1"), "");
         while table.ending().is_none() {
-            let line = table.game.line();
-            let uci = line.uci(*line.position().legal_moves().choose(&mut random).unwrap());
+            let line = table.game.line().chess().unwrap();
+            let uci = line.uci(*line.position().legal_moves().choose(&mut random).unwrap()).into();
             let others = [Action::Takeback, Action::DeclineTakeback, Action::Draw, Action::DeclineDraw, Action::Flag];
             let action = match random.random_bool(0.8) {
                 true => Action::Move { ply: line.ply(), uci, lag: Lag::default() },
@@ -342,7 +342,7 @@ fn any_run_of_actions_can_be_stored_and_refusals_change_nothing() {
 fn a_game_that_no_rule_ends_is_drawn_after_600_moves() {
     let (mut table, mut rng) = (Table::new(Rules::default(), ""), StdRng::seed_from_u64(1));
     while table.game.ending().is_none() {
-        let mut line = table.game.line().clone();
+        let mut line = table.game.line().chess().unwrap().clone();
         let (ply, wants_a_pawn_move) = (line.ply(), line.position().halfmoves() > 80);
         let mut moves = line.position().legal_moves().to_vec();
         moves.shuffle(&mut rng);
@@ -353,7 +353,9 @@ fn a_game_that_no_rule_ends_is_drawn_after_600_moves() {
             line.truncate(ply);
             matches!(reason, None | Some(Reason::MoveLimit))
         });
-        table.act(line.turn(), Action::Move { ply, uci: line.uci(goes_on.unwrap()), lag: Lag::default() }).unwrap();
+        table
+            .act(line.turn(), Action::Move { ply, uci: line.uci(goes_on.unwrap()).into(), lag: Lag::default() })
+            .unwrap();
     }
     let ending = Ending { result: GameResult::Draw, reason: Reason::MoveLimit };
     assert_eq!((table.game.moves().len(), table.game.ending()), (1200, Some(ending)));

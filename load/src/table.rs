@@ -34,7 +34,7 @@ impl Table {
         let choice = *choices.choose(&mut rand::rng())?;
         self.position.play_unchecked(choice);
         let uci = UciMove::from_standard(choice);
-        Some(ClientMessage::Move { ply: Ply(self.plies), uci, thinking: None, lost_focus: false })
+        Some(ClientMessage::Move { ply: Ply(self.plies), uci: uci.into(), thinking: None, lost_focus: false })
     }
 
     /// Waits for the acknowledgement. False if a repetition has ended the game.

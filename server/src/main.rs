@@ -6,6 +6,7 @@ mod analysis;
 mod archive;
 mod backup;
 mod boards;
+mod checkers;
 mod fair_play;
 mod lichess;
 mod metrics;

@@ -9,7 +9,7 @@ use leptos_router::hooks::use_query_map;
 
 pub use self::calls::LogOut;
 use self::calls::{CreateAdmin, Entrance, LogIn, ResetPassword, SignUp, check_entrance};
-pub use self::settings::SettingsPage;
+pub use self::settings::{SettingsPage, saved_at_once};
 use crate::problem::{Problem, dead_end, problem_of};
 
 const MEMBER_ALREADY: (&str, &str, &str) = ("Already a member? ", "/login", "Log in");

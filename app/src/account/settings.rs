@@ -89,7 +89,7 @@ fn password_field(label: &'static str, autocomplete: &'static str, value: RwSign
 }
 
 /// Saves a control's value whenever it changes, and puts the saved one back if that fails.
-fn saved_at_once<T>(value: RwSignal<T>, preference: fn(T) -> Preference) -> AnyView
+pub fn saved_at_once<T>(value: RwSignal<T>, preference: fn(T) -> Preference) -> AnyView
 where
     T: Clone + PartialEq + Send + Sync + 'static,
 {

@@ -41,6 +41,7 @@ pub enum Place {
     Page,
     Registration,
     Boards,
+    Checkers,
     Member(UserId),
     Game(GameId),
     ChatLine(i64),

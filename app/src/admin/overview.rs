@@ -25,6 +25,7 @@ pub fn cards(desk: Desk, overview: Overview) -> AnyView {
         <dl class="standings">{figures.map(figure)}</dl>
         <p class="muted">{health}</p>
         <div class="tiles wide">{registration(desk.at(Place::Registration), overview.registration)} {boards(desk.at(Place::Boards), overview.boards)}</div>
+        {checkers(desk.at(Place::Checkers), overview.offers_checkers)}
     }
     .into_any()
 }
@@ -55,6 +56,19 @@ fn registration(desk: Desk, current: Registration) -> AnyView {
             {options.map(option)}
             {(current == Registration::Invitation).then(|| desk.button("Make an invitation", AdminAction::Invite))}
             {desk.outcome("Pass this link on. It lets one person sign up.".to_owned())}
+        </section>
+    }
+    .into_any()
+}
+
+fn checkers(desk: Desk, is_offered: bool) -> AnyView {
+    view! {
+        <section class="card stack">
+            <label class="switch">
+                <input type="checkbox" checked=is_offered prop:checked=is_offered on:change=move |_| desk.send(AdminAction::OfferCheckers { offered: !is_offered }) />
+                <span>"Offer checkers" <small>"If it is turned off, games in progress are played out, and its ratings and archive are kept."</small></span>
+            </label>
+            {desk.outcome(String::new())}
         </section>
     }
     .into_any()

@@ -66,6 +66,9 @@ fn card(collection: Collection, reload: Callback<()>) -> AnyView {
                     "PGN"
                 </a>
             </div>
+            {(collection.checkers_games > 0).then(|| view! {
+                <a class="link" href=format!("/checkers/archive?collection={}", collection.id)>{counted(collection.checkers_games, "game")} " of checkers"</a>
+            })}
             {(collection.manageable && collection.searchable && !collection.site)
                 .then(|| view! { <a class="link" href=duplicates_address(collection.id)>"Look for duplicates"</a> })}
             {collection.manageable.then(|| settings(&collection, reload))}
@@ -105,7 +108,7 @@ fn settings(collection: &Collection, reload: Callback<()>) -> AnyView {
                 {submission.problem()}
                 <div class="archive-row">
                     <button class="button primary">"Save"</button>
-                    {delete_button(format!("Delete “{}” with its {}?", collection.name, counted(collection.games, "game")), delete)}
+                    {delete_button(format!("Delete “{}” with its {}?", collection.name, counted(collection.games + collection.checkers_games, "game")), delete)}
                 </div>
             </form>
         </details>

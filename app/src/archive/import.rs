@@ -151,7 +151,7 @@ fn form(jobs: RwSignal<Vec<ImportJob>>, is_admin: bool) -> AnyView {
             <label class="field">
                 "Files"
                 <input type="file" multiple node_ref=chooser />
-                <small>"PGN, or a Scid or ChessBase database: choose all of its files, or a zip of them."</small>
+                <small>"PGN, PDN, or a Scid or ChessBase database: choose all of its files, or a zip of them."</small>
             </label>
             <label class="field">"Or paste PGN" <textarea rows="4" spellcheck="false" bind:value=pasted></textarea></label>
             {destination}

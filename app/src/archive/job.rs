@@ -12,7 +12,12 @@ pub fn card(jobs: RwSignal<Vec<ImportJob>>, first: ImportJob) -> AnyView {
     let (id, file) = (first.id, first.file.clone());
     let job = Memo::new(move |_| jobs.read().iter().find(|job| job.id == id).unwrap_or(&first).clone());
     let collection = move || job.read().collection.unwrap_or_default();
-    let games = move || search_address(&Search { collection: collection().to_string(), ..Search::default() });
+    let games = move || match job.read().counts {
+        ImportCounts { imported, checkers, .. } if checkers == imported => {
+            format!("/checkers/archive?collection={}", collection())
+        }
+        _ => search_address(&Search { collection: collection().to_string(), ..Search::default() }),
+    };
     let is_running = move || job.read().state == JobState::Running;
     let state = move || match job.read().state {
         JobState::Running => "Importing",

@@ -58,7 +58,7 @@ fn or_unknown(name: &str) -> String {
 }
 
 /// A button that asks once more before it does what cannot be undone.
-fn delete_button(question: String, delete: impl Fn() + Copy + Send + Sync + 'static) -> AnyView {
+pub fn delete_button(question: String, delete: impl Fn() + Copy + Send + Sync + 'static) -> AnyView {
     let is_asking = RwSignal::new(false);
     view! {
         <button type="button" class="button" hidden=is_asking on:click=move |_| is_asking.set(true)>

@@ -1,14 +1,16 @@
 //! The chessboard: 64 labelled cells under a layer of pieces.
 
 mod cells;
+pub mod checkers;
 mod hands;
 mod interaction;
 mod pieces;
 mod promotion;
 mod shapes;
 
-use kempelen_game::Side;
 use kempelen_game::club::Preferences;
+use kempelen_game::view::Picture;
+use kempelen_game::{MoveCode, Side};
 use leptos::prelude::*;
 use shakmaty::uci::UciMove;
 use shakmaty::{Chess, File, Move, Rank, Square};
@@ -75,6 +77,28 @@ pub fn Diagram(
         squares.map(mark).collect_view()
     };
     view! { <div class="board" aria-hidden="true">{marks} <Pieces board orientation /></div> }.into_any()
+}
+
+/// A small board of either game.
+pub fn picture(picture: Signal<Picture>, orientation: Side) -> AnyView {
+    let chess = Memo::new(move |_| match picture.get() {
+        Picture::Chess { fen, last_move } => Some((fen.into_setup().board, last_move)),
+        Picture::Checkers { .. } => None,
+    });
+    if chess.read_untracked().is_some() {
+        let board = Signal::derive(move || chess.get().unwrap_or_default().0);
+        return view! { <Diagram board last_move=Signal::derive(move || chess.get()?.1) orientation /> }.into_any();
+    }
+    let content = move || {
+        let Picture::Checkers { fen, last_move } = picture.get() else { return None };
+        let squares = last_move
+            .into_iter()
+            .flat_map(|code| if let MoveCode::Checkers(route) = code { Some(route.squares()) } else { None });
+        let mark =
+            |square| view! { <span class="mark" style=placed_at(checkers::cell_of(square, orientation))></span> };
+        Some((squares.flatten().map(mark).collect_view(), checkers::still_pieces(&fen, orientation)))
+    };
+    view! { <div class="board checkers" aria-hidden="true">{content}</div> }.into_any()
 }
 
 /// Classes for an ancestor of every board.

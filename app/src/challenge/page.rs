@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use kempelen_game::club::{Challenge, ChallengeKind, ErrorKind};
-use kempelen_game::{GameId, Side};
+use kempelen_game::view::Picture;
+use kempelen_game::{GameId, GameKind, Side};
 use leptos::prelude::*;
 use leptos::server_fn::codec::GetUrl;
 use leptos::task::spawn_local;
@@ -14,12 +15,11 @@ use leptos_router::hooks::use_params_map;
 use serde::{Deserialize, Serialize};
 
 use super::{answers, terms};
-use crate::board::Diagram;
-use crate::browser;
 use crate::inbox::{Inbox, is_viewer};
 use crate::pages::{absolute, copy_field};
 use crate::problem::{Problem, dead_end, when_loaded};
 use crate::widgets::player_name;
+use crate::{board, browser};
 
 #[cfg(feature = "ssr")]
 const GONE: &str = "This challenge has been declined or withdrawn, or has expired.";
@@ -95,9 +95,11 @@ fn invitation(challenge: &Challenge, can_start: bool) -> AnyView {
         };
         copy_field(label, move || absolute(&format!("/challenge/{id}")))
     });
-    let position = challenge.terms.fen.as_ref().and_then(|fen| fen.parse::<shakmaty::fen::Fen>().ok()).map(|fen| {
-        view! { <Diagram board=Signal::stored(fen.into_setup().board) last_move=Signal::stored(None) orientation=Side::White /> }
+    let picture = challenge.terms.fen.as_ref().and_then(|fen| match challenge.terms.kind {
+        GameKind::Chess => Some(Picture::Chess { fen: fen.parse().ok()?, last_move: None }),
+        GameKind::Checkers => Some(Picture::Checkers { fen: fen.parse().ok()?, last_move: None }),
     });
+    let position = picture.map(|picture| board::picture(Signal::stored(picture), Side::White));
     let way_on = match is_own || can_start {
         true => answers(challenge),
         false => {

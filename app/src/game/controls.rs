@@ -53,7 +53,7 @@ fn impression(session: Session) -> AnyView {
     });
     let is_due = Memo::new(move |_| {
         let has_result = session.status.read().ending.is_some_and(|ending| ending.result != GameResult::Void);
-        has_result && matches!(opponent(), Some(Identity::Engine { .. }))
+        has_result && session.kind.is_chess() && matches!(opponent(), Some(Identity::Engine { .. }))
     });
     // Effects run only in a browser, so a finished game's page comes to life without waiting for this part's code.
     let is_asked = RwSignal::new(false);
@@ -139,10 +139,11 @@ fn afterwards(session: Session, rematch: Option<GameId>) -> AnyView {
         }
         (None, None) => ().into_any(),
     };
+    let format = if session.kind.is_chess() { "PGN" } else { "PDN" };
     view! {
         {again}
-        <a class="button" href=format!("/game/export/{}", session.id) download="" aria-label="Download PGN">
-            {icon(icons::LuDownload)} "PGN"
+        <a class="button" href=format!("/game/export/{}", session.id) download="" aria-label=format!("Download {format}")>
+            {icon(icons::LuDownload)} {format}
         </a>
     }
     .into_any()

@@ -30,7 +30,7 @@ pub fn headline(session: Session, now: Signal<Timestamp>) -> AnyView {
     let remark = Memo::new(move |_| remark(session, inbox, now.get()));
     view! {
         <div class="headline" class:alarm=move || alarm.read().is_some() class:over=move || result.get().is_some()>
-            {move || result.get().filter(|result| *result != GameResult::Void).map(|result| view! { <strong class="score">{result.label()}</strong> })}
+            {move || result.get().filter(|result| *result != GameResult::Void).map(|result| view! { <strong class="score">{result.label(session.kind.sides())}</strong> })}
             <span role="status">{news}</span>
             {move || news.read().is_none().then(routine)}
         </div>

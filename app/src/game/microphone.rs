@@ -202,7 +202,7 @@ impl Microphone {
         let now = browser::now();
         let may_move = matches!(session.control.get_untracked(), Control::Move(_));
         let (command, prompt, due) = {
-            let (line, mut dialogue) = (session.line.read_untracked(), self.dialogue.write_value());
+            let (line, mut dialogue) = (session.chess.read_untracked(), self.dialogue.write_value());
             (dialogue.step(event, may_move.then(|| line.position()), now), dialogue.prompt().clone(), dialogue.due())
         };
         let seconds_left = ((due - now).0.max(0) + 999) / 1000;

@@ -2,12 +2,10 @@
 
 use std::time::Duration;
 
-use kempelen_game::{Ply, Side};
+use kempelen_game::Ply;
 use leptos::ev;
 use leptos::html::Div;
 use leptos::prelude::*;
-use shakmaty::Position;
-use shakmaty::san::SanPlus;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, KeyboardEvent};
 
@@ -23,8 +21,9 @@ struct Entry {
     /// The ply of the position after the move.
     ply: usize,
     number: u32,
-    side: Side,
-    san: SanPlus,
+    /// It is made by the side that moves second in a usual game.
+    is_reply: bool,
+    notation: String,
 }
 
 #[derive(Clone, Copy)]
@@ -38,24 +37,23 @@ enum Step {
 pub fn list(session: Session) -> AnyView {
     let entries = move || -> Vec<Entry> {
         let line = session.line.read();
-        let entry = |(index, &played)| {
-            let before = line.position_at(Ply(index));
-            let san = SanPlus::from_move(before.clone(), played);
-            Entry { ply: index + 1, number: before.fullmoves().get(), side: before.turn().into(), san }
+        let entry = |(index, notation)| {
+            let is_reply = line.mover_at(Ply(index)) != session.kind.sides()[0];
+            Entry { ply: index + 1, number: line.number_at(Ply(index)), is_reply, notation }
         };
-        line.moves().iter().enumerate().map(entry).collect()
+        line.notation().into_iter().enumerate().map(entry).collect()
     };
-    let entry = move |Entry { ply, number, side, san }| {
+    let entry = move |Entry { ply, number, is_reply, notation }| {
         view! {
-            {(side == Side::White || ply == 1).then(|| view! { <span class="number">{number}</span> })}
+            {(!is_reply || ply == 1).then(|| view! { <span class="number">{number}</span> })}
             <button
                 type="button"
-                class=side.key()
+                class:reply=is_reply
                 tabindex="-1"
                 aria-current=move || (session.shown.get().0 == ply).then_some("step")
                 on:click=move |_| session.step_to(Ply(ply))
             >
-                {san.to_string()}
+                {notation}
             </button>
         }
     };

@@ -2,7 +2,7 @@
 
 use kempelen_game::club::ANONYMOUS;
 use kempelen_game::view::Identity;
-use kempelen_game::{ClockReading, PIECE_VALUES, Side};
+use kempelen_game::{AnyLine, ClockReading, PIECE_VALUES, Side};
 use leptos::prelude::*;
 use shakmaty::{Board, Color, Position, Role};
 
@@ -19,13 +19,23 @@ pub fn seat(session: Session, reading: Memo<Option<ClockReading>>, class: &'stat
         session.status.read().ending.is_none()
             && session.audience.get().is_some_and(|audience| !audience.players[side.get()])
     };
-    let lead = Memo::new(move |_| {
-        material_lead(session.line.read().position_at(session.shown.get()).board(), side.get().into())
+    let lead = Memo::new(move |_| match &*session.line.read() {
+        AnyLine::Chess(line) => {
+            let (roles, points) = material_lead(line.position_at(session.shown.get()).board(), side.get().into());
+            (roles.into_iter().map(|role| piece_class(role.of((!side.get()).into()))).collect(), points)
+        }
+        AnyLine::Checkers(line) => {
+            let count = |side: Side| line.position_at(session.shown.get()).pieces(side.into()).size() as i32;
+            let men = count(side.get()) - count(!side.get());
+            (vec![format!("piece disc {}", (!side.get()).key()); men.max(0) as usize], men)
+        }
     });
     let material = move || {
-        let (roles, points) = lead.get();
-        let taken = |role: Role| view! { <span class=piece_class(role.of((!side.get()).into()))></span> };
-        (roles.into_iter().map(taken).collect_view(), (points > 0).then(|| format!("+{points}")))
+        let (taken, points) = lead.get();
+        (
+            taken.into_iter().map(|class| view! { <span class=class></span> }).collect_view(),
+            (points > 0).then(|| format!("+{points}")),
+        )
     };
     view! {
         <div class=class>

@@ -16,7 +16,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn reader(session: Session) -> AnyView {
     let own_turn = Memo::new(move |_| {
-        matches!(session.control.get(), Control::Move(_)).then(|| session.line.read().position().clone())
+        matches!(session.control.get(), Control::Move(_)).then(|| session.chess.read().position().clone())
     });
     let (reader, reading) = (StoredValue::new(None), RwSignal::new(Sensed::Nothing));
     Effect::new(move || {
@@ -25,7 +25,7 @@ pub fn reader(session: Session) -> AnyView {
     });
     let play = move |uci| {
         reader.set_value(None);
-        if let Ok(legal) = session.line.with_untracked(|line| line.resolve(uci)) {
+        if let Ok(legal) = session.chess.with_untracked(|line| line.resolve(uci)) {
             session.play(legal);
         }
     };

@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use kempelen_game::protocol::{Audience, Cause, ChatLine, ClientMessage, ServerMessage};
 use kempelen_game::view::{GameStatus, GameView};
-use kempelen_game::{Action, Claim, ClockReading, GameId, Line, Millis, Ply, Refusal, Side, Timestamp};
+use kempelen_game::{
+    Action, AnyLine, Claim, ClockReading, GameId, GameKind, Line, Millis, MoveCode, Ply, Refusal, Side, Timestamp,
+};
 use leptos::ev;
 use leptos::prelude::*;
 use shakmaty::Move;
-use shakmaty::san::San;
 use shakmaty::uci::UciMove;
 
 use crate::board::Control;
@@ -24,7 +25,7 @@ const NO_CONNECTION: &str = "There is no connection. Try again in a moment.";
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Pending {
     ply: Ply,
-    uci: UciMove,
+    uci: MoveCode,
     made_at: Timestamp,
     thinking: Option<Millis>,
     lost_focus: bool,
@@ -40,7 +41,10 @@ pub struct Session {
     pub status: Memo<GameStatus>,
     pub you: Memo<Option<Side>>,
     /// The confirmed moves, and the pending one.
-    pub line: Memo<Line>,
+    pub line: Memo<AnyLine>,
+    /// The same, for the parts that only chess has.
+    pub chess: Memo<Line>,
+    pub kind: GameKind,
     /// The position on the board, which is the latest unless the viewer has stepped back.
     pub shown: Memo<Ply>,
     /// What the player may do in the latest position.
@@ -68,17 +72,13 @@ pub struct Session {
 
 impl Session {
     pub fn open(first: GameView, you: Option<Side>, seen_from: Side) -> Session {
-        let id = first.info.id;
+        let (id, kind) = (first.info.id, first.info.rules.kind());
         let (game, seat) = (RwSignal::new(first), RwSignal::new(you));
         let (pending, cursor) = (RwSignal::new(None::<Pending>), RwSignal::new(None::<Ply>));
         let status = Memo::new(move |_| game.read().status.clone());
         let line = Memo::new(move |_| {
-            let mut line = game.read().line().unwrap_or_default();
-            if let Some(Ok(legal)) =
-                pending.get().filter(|pending| !pending.is_overdue).map(|pending| line.resolve(pending.uci))
-            {
-                line.push(legal);
-            }
+            let mut line = game.read().any_line().unwrap_or_default();
+            pending.get().filter(|pending| !pending.is_overdue).and_then(|pending| line.play(pending.uci));
             line
         });
         let control = Memo::new(move |_| match (seat.get(), &*status.read()) {
@@ -92,6 +92,8 @@ impl Session {
             status,
             you: Memo::new(move |_| seat.get()),
             line,
+            chess: Memo::new(move |_| line.read().chess().cloned().unwrap_or_default()),
+            kind,
             shown: Memo::new(move |_| cursor.get().unwrap_or(Ply(usize::MAX)).min(line.read().ply())),
             control,
             premoves: RwSignal::default(),
@@ -135,9 +137,14 @@ impl Session {
     }
 
     /// The player's move, if it should have reached the server by now and has not.
-    pub fn overdue_move(self) -> Option<San> {
-        let (pending, line) = (self.pending.get().filter(|pending| pending.is_overdue)?, self.line.read());
-        Some(San::from_move(line.position(), line.resolve(pending.uci).ok()?))
+    pub fn overdue_move(self) -> Option<String> {
+        let (pending, mut line) = (self.pending.get().filter(|pending| pending.is_overdue)?, self.line.get());
+        line.play(pending.uci)?;
+        line.notation().pop()
+    }
+
+    pub fn shows_latest(self) -> bool {
+        self.shown.get() == self.line.read().ply()
     }
 
     pub fn is_playing(self) -> bool {
@@ -164,10 +171,13 @@ impl Session {
         self.cursor.set((ply < self.line.read_untracked().ply()).then_some(ply));
     }
 
-    /// Shows the move at once, and keeps it until the server has it.
     pub fn play(self, legal: Move) {
-        let (ply, uci) = self.line.with_untracked(|line| (line.ply(), line.uci(legal)));
-        let made_at = browser::now();
+        self.send_move(self.chess.with_untracked(|line| line.uci(legal)).into());
+    }
+
+    /// Shows the move at once, and keeps it until the server has it.
+    pub fn send_move(self, uci: MoveCode) {
+        let (ply, made_at) = (self.line.read_untracked().ply(), browser::now());
         let thinking = self.turn_began.get_value().map(|began| made_at - began);
         let lost_focus = self.lost_focus.get_value() && self.game.read_untracked().info.rules.rated;
         self.lost_focus.set_value(document().has_focus() == Ok(false));
@@ -293,7 +303,7 @@ impl Session {
     fn play_premove(self) {
         let first = self.premoves.read_untracked().first().copied().filter(|_| self.pending.read_untracked().is_none());
         if let (Control::Move(_), Some(uci)) = (self.control.get_untracked(), first) {
-            match self.line.with_untracked(|line| line.resolve(uci)) {
+            match self.chess.with_untracked(|line| line.resolve(uci)) {
                 Ok(legal) => {
                     self.premoves.write().remove(0);
                     self.play(legal);

@@ -13,14 +13,34 @@ use crate::browser;
 const HELP: &str = "Type a move such as e4, Nf3 or O-O. Or ask: l for the last move, c for the clocks, \
     o for the players, p for all pieces, p N or p n for the white or black knights, s 4 or s e for a rank or file.";
 
-pub fn move_box(session: Session) -> AnyView {
+/// What the box needs to know of the kind of game.
+#[derive(Clone, Copy)]
+pub struct Typing {
+    pub help: &'static str,
+    /// Plays the move that was typed, or says what is wrong with it.
+    pub play: fn(Session, &str) -> Result<(), String>,
+    /// None if what was typed is no question about the pieces.
+    pub answer: fn(Session, &str) -> Option<String>,
+}
+
+pub const CHESS: Typing = Typing {
+    help: HELP,
+    play: |session, typed| {
+        let legal = read_move(session.chess.read_untracked().position(), typed).map_err(|error| error.to_string())?;
+        session.play(legal);
+        Ok(())
+    },
+    answer: |session, question| answer_about_position(&session.chess.read(), question),
+};
+
+pub fn move_box(session: Session, typing: Typing) -> AnyView {
     let text = RwSignal::new(String::new());
     let submit = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
         let typed = text.get_untracked();
-        let outcome = match untrack(|| answer(session, typed.trim())) {
+        let outcome = match untrack(|| answer(session, typing, typed.trim())) {
             Some(answer) => Ok(answer),
-            None => play(session, &typed).map(|()| String::new()),
+            None => play(session, typing, &typed).map(|()| String::new()),
         };
         if outcome.is_ok() {
             text.set(String::new());
@@ -45,36 +65,31 @@ pub fn move_box(session: Session) -> AnyView {
     .into_any()
 }
 
-fn play(session: Session, typed: &str) -> Result<(), String> {
+fn play(session: Session, typing: Typing, typed: &str) -> Result<(), String> {
     match session.control.get_untracked() {
-        Control::Move(_) => {
-            let legal =
-                read_move(session.line.read_untracked().position(), typed).map_err(|error| error.to_string())?;
-            session.play(legal);
-            Ok(())
-        }
+        Control::Move(_) => (typing.play)(session, typed),
         Control::Premove(_) => Err("Wait for your turn.".to_owned()),
         Control::Watch => Err("You cannot move in this game. Type ? for what you can ask.".to_owned()),
     }
 }
 
-fn answer(session: Session, question: &str) -> Option<String> {
+fn answer(session: Session, typing: Typing, question: &str) -> Option<String> {
     let each_side = |say: &dyn Fn(Side) -> String| Side::BOTH.map(|side| format!("{side}: {}.", say(side))).join(" ");
     match question {
-        "?" | "help" => Some(HELP.to_owned()),
+        "?" | "help" => Some(typing.help.to_owned()),
+        "l" => Some(session.line.with(|line| voice::move_in_words(line, line.ply()))),
         "o" => Some(each_side(&|side| session.game.read().info.players[side].identity.to_string())),
         "c" => Some(match session.clock(browser::now()) {
             Some(reading) => each_side(&|side| clock::spoken(reading.remaining[side])),
             None => "This game is untimed.".to_owned(),
         }),
-        _ => answer_about_position(&session.line.read(), question),
+        _ => (typing.answer)(session, question),
     }
 }
 
 fn answer_about_position(line: &Line, question: &str) -> Option<String> {
     let board = line.position().board();
     let squares = match question.chars().collect::<Vec<_>>()[..] {
-        ['l'] => return Some(voice::move_in_words(line, line.ply())),
         ['p'] => Bitboard::FULL,
         ['p', ' ', letter] => board.by_piece(shakmaty::Piece::from_char(letter)?),
         ['s', ' ', name] => File::from_char(name).map(Bitboard::from).or(Rank::from_char(name).map(Bitboard::from))?,
@@ -105,8 +120,11 @@ mod tests {
     #[test]
     fn questions_about_the_position_are_answered_and_moves_are_not_questions() {
         let line = Line::new(&Start::default(), ["e2e4", "g8f6"].map(|uci| uci.parse().unwrap())).unwrap();
+        assert_eq!(
+            voice::move_in_words(&kempelen_game::AnyLine::Chess(line.clone()), line.ply()),
+            "Black: knight from g8 to f6."
+        );
         for (question, expected) in [
-            ("l", Some("Black: knight from g8 to f6.")),
             ("p n", Some("Black knights f6, b8.")),
             ("s 4", Some("White pawn e4.")),
             ("s 5", Some("None.")),

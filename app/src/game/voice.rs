@@ -1,7 +1,7 @@
 //! What the game sounds like: sounds for everyone, and words for screen readers.
 
 use kempelen_game::notation::describe_move;
-use kempelen_game::{Line, Ply};
+use kempelen_game::{AnyLine, Ply};
 use leptos::prelude::*;
 use shakmaty::Position;
 
@@ -34,22 +34,22 @@ pub fn announcer(session: Session) -> AnyView {
 }
 
 /// The move that led to the position at `ply`.
-pub fn move_in_words(line: &Line, ply: Ply) -> String {
-    match line.move_into(ply) {
-        Some(played) => {
-            let before = Ply(ply.0 - 1);
-            format!("{}: {}.", line.mover_at(before), describe_move(line.position_at(before), played))
-        }
-        None => "The start position.".to_owned(),
-    }
+pub fn move_in_words(line: &AnyLine, ply: Ply) -> String {
+    let before = Ply(ply.0.saturating_sub(1));
+    let words = match line {
+        AnyLine::Chess(line) => line.move_into(ply).map(|played| describe_move(line.position_at(before), played)),
+        AnyLine::Checkers(line) => line.move_into(ply).map(|played| line.position_at(before).describe(played)),
+    };
+    words.map_or("The start position.".to_owned(), |words| format!("{}: {words}.", line.mover_at(before)))
 }
 
-fn sound_of(line: &Line, ply: Ply) -> Sound {
-    if line.position_at(ply).is_check() {
-        Sound::Check
-    } else if line.move_into(ply).is_some_and(shakmaty::Move::is_capture) {
-        Sound::Capture
-    } else {
-        Sound::Move
+fn sound_of(line: &AnyLine, ply: Ply) -> Sound {
+    match line {
+        AnyLine::Chess(line) if line.position_at(ply).is_check() => Sound::Check,
+        AnyLine::Chess(line) if line.move_into(ply).is_some_and(shakmaty::Move::is_capture) => Sound::Capture,
+        AnyLine::Checkers(line) if line.move_into(ply).is_some_and(kempelen_checkers::Move::is_capture) => {
+            Sound::Capture
+        }
+        _ => Sound::Move,
     }
 }

@@ -2,7 +2,7 @@ use kempelen_game::Side;
 use kempelen_game::view::GameSummary;
 use leptos::prelude::*;
 
-use crate::board::Diagram;
+use crate::board;
 use crate::widgets::player_name;
 
 /// Small boards that follow their games. An empty list shows `when_empty`, or nothing at all.
@@ -29,19 +29,15 @@ fn card(games: Memo<Vec<GameSummary>>, first: GameSummary) -> AnyView {
     let name = move |side| move || game.with(|game| player_name(&game.info.players[side], game.rating_changes[side]));
     let state = move || {
         game.with(|game| match game.ending {
-            Some(ending) => Some(view! { <strong title=ending.describe()>{ending.result.label()}</strong> }.into_any()),
-            None => (game.you == Some(game.fen.as_setup().turn.into()))
+            Some(ending) => Some(view! { <strong title=ending.describe()>{ending.result.label(game.info.rules.kind().sides())}</strong> }.into_any()),
+            None => (game.you == Some(game.picture.turn()))
                 .then(|| view! { <strong class="accent">"Your move"</strong> }.into_any()),
         })
     };
     view! {
         <a class="game-card" href=format!("/{}", info.id)>
             {name(!near)}
-            <Diagram
-                board=Signal::derive(move || game.read().fen.as_setup().board.clone())
-                last_move=Signal::derive(move || game.read().last_move)
-                orientation=near
-            />
+            {board::picture(Signal::derive(move || game.read().picture.clone()), near)}
             {name(near)}
             <small><span>{info.terms()}</span> {state}</small>
         </a>

@@ -1,5 +1,6 @@
 //! The home page.
 
+mod checkers;
 mod game_list;
 mod new_game;
 mod quick_play;
@@ -11,20 +12,21 @@ use kempelen_game::Side;
 use kempelen_game::boards::Condition;
 use kempelen_game::club::{Challenge, ChallengeKind, LobbyView};
 use kempelen_game::engines::EngineMenu;
+use kempelen_game::view::Picture;
 use leptos::prelude::*;
 use leptos::server_fn::codec::GetUrl;
 use leptos::task::spawn_local;
 use leptos_meta::Title;
 
+pub use self::checkers::CheckersPage;
 use self::game_list::game_list;
 pub use self::new_game::NewGamePage;
-use crate::board::Diagram;
 use crate::inbox::{Inbox, is_viewer};
 use crate::opponents::menu::load_engines;
 use crate::pages::member_link;
 use crate::problem::{Problem, when_loaded};
 use crate::widgets::{icon, player_name};
-use crate::{browser, challenge, profile, viewer};
+use crate::{board, browser, challenge, profile, viewer};
 
 /// Often enough for the small boards to look alive.
 const REFRESH: Duration = Duration::from_secs(3);
@@ -32,7 +34,7 @@ const REFRESH: Duration = Duration::from_secs(3);
 #[server(prefix = "/data", endpoint = "lobby", input = GetUrl)]
 async fn load_lobby() -> Result<LobbyView, Problem> {
     use crate::request;
-    Ok(request::club().lobby().view(request::member().as_ref()).await?)
+    Ok(request::club().lobby().view(request::member().as_ref(), kempelen_game::GameKind::Chess).await?)
 }
 
 #[component]
@@ -73,6 +75,7 @@ fn Home(first: LobbyView, engines: EngineMenu) -> impl IntoView {
                 {own_challenges(|challenge| challenge.kind == ChallengeKind::Seek)}
                 {seek_list(Memo::new(move |_| lobby.read().seeks.clone()))}
                 {move || (!standings.read().is_empty()).then(|| profile::standings(standings.get()))}
+                {move || lobby.read().offers_checkers.then(|| view! { <a class="link other-game" href="/checkers">"Checkers is played here too"</a> })}
             </div>
             <div class="game-lists">
                 {online(Memo::new(move |_| lobby.read().online.clone()))}
@@ -144,10 +147,11 @@ fn board_banner(lobby: RwSignal<LobbyView>, id: kempelen_game::BoardId) -> AnyVi
         let id = board.read().as_ref()?.game?;
         lobby.with(|lobby| lobby.live.iter().chain(&lobby.yours).find(|game| game.info.id == id).cloned())
     });
-    let pieces = Signal::derive(move || game.get().map(|game| game.fen.into_setup().board).unwrap_or_default());
+    let at_rest = || Picture::Chess { fen: Default::default(), last_move: None };
+    let picture = Signal::derive(move || game.get().map_or_else(at_rest, |game| game.picture));
     view! {
         <a class="card banner" href=format!("/board/{id}")>
-            <Diagram board=pieces last_move=Signal::derive(move || game.get()?.last_move) orientation=Side::White />
+            {board::picture(picture, Side::White)}
             <span><strong>{move || board.get().map(|board| board.name)}</strong> <small>{state}</small></span>
             {icon(icondata_lu::LuChevronRight)}
         </a>

@@ -27,16 +27,6 @@ fn form(engines: EngineMenu) -> AnyView {
     let (friend, clock) = (RwSignal::new(friend.unwrap_or_default()), remembered("clock", "300+3"));
     let engine = remembered("engine", menu::FITTING);
     let is_mystery = move || opponent.get() == "engine" && engine.get().parse() == Ok(EngineChoice::Mystery);
-    let verb = move || match opponent.get().as_str() {
-        "engine" => "Play",
-        "anyone" => "Find an opponent",
-        _ if friend.read().trim().is_empty() => "Make a link",
-        _ => "Send the challenge",
-    };
-    let submit = match viewer::member() {
-        Some(_) => view! { <button class="button primary wide">{verb}</button> }.into_any(),
-        None => view! { <a class="button primary wide" href="/signup">"Sign up to play"</a> }.into_any(),
-    };
     view! {
         <Title text="New game" />
         <section class="card new-game">
@@ -44,27 +34,47 @@ fn form(engines: EngineMenu) -> AnyView {
             <form method="post" action=StartGame::PATH on:submit=on_submit>
                 {opponents(opponent)}
                 <div hidden=move || opponent.get() != "engine">{menu::field(&engines, engine)}</div>
-                <label class="field" hidden=move || opponent.get() != "friend">
-                    "Their name"
-                    <input name="name" autocomplete="off" autocapitalize="none" value=friend.get_untracked() bind:value=friend />
-                    <small>"Leave it empty to get a link that you can send."</small>
-                </label>
+                {friend_field(opponent, friend)}
                 {clocks(clock)}
-                {sides()}
+                {sides("king")}
                 {more_options()}
                 <label class="switch">
                     <input type="checkbox" name="rated" value="true" checked disabled=move || clock.get() == UNTIMED || is_mystery() />
                     <span>"Rated" <small>"Casual games allow takebacks."</small></span>
                 </label>
                 {start.problem()}
-                {submit}
+                {submit_button(opponent, friend)}
             </form>
         </section>
     }
     .into_any()
 }
 
-fn opponents(chosen: RwSignal<String>) -> AnyView {
+pub fn submit_button(opponent: RwSignal<String>, friend: RwSignal<String>) -> AnyView {
+    let verb = move || match opponent.get().as_str() {
+        "engine" => "Play",
+        "anyone" => "Find an opponent",
+        _ if friend.read().trim().is_empty() => "Make a link",
+        _ => "Send the challenge",
+    };
+    match viewer::member() {
+        Some(_) => view! { <button class="button primary wide">{verb}</button> }.into_any(),
+        None => view! { <a class="button primary wide" href="/signup">"Sign up to play"</a> }.into_any(),
+    }
+}
+
+pub fn friend_field(opponent: RwSignal<String>, friend: RwSignal<String>) -> AnyView {
+    view! {
+        <label class="field" hidden=move || opponent.get() != "friend">
+            "Their name"
+            <input name="name" autocomplete="off" autocapitalize="none" value=friend.get_untracked() bind:value=friend />
+            <small>"Leave it empty to get a link that you can send."</small>
+        </label>
+    }
+    .into_any()
+}
+
+pub fn opponents(chosen: RwSignal<String>) -> AnyView {
     let kinds = [
         ("engine", icondata_lu::LuCpu, "The engine"),
         ("anyone", icondata_lu::LuUsers, "Anyone"),
@@ -117,7 +127,7 @@ pub fn presets() -> impl Iterator<Item = TimeControl> {
     PRESETS.iter().filter_map(|preset| preset.parse().ok())
 }
 
-fn clocks(chosen: RwSignal<String>) -> AnyView {
+pub fn clocks(chosen: RwSignal<String>) -> AnyView {
     let tiles =
         presets().map(|control| (control.to_string(), tile(control.label(), control.speed().name().to_owned()))).chain(
             [(UNTIMED, "∞", "Untimed"), (CUSTOM, "…", "Custom")]
@@ -142,11 +152,12 @@ fn clocks(chosen: RwSignal<String>) -> AnyView {
     .into_any()
 }
 
-fn sides() -> AnyView {
+/// `piece` is the class of the piece that stands for each.
+pub fn sides(piece: &'static str) -> AnyView {
     let chosen = remembered("side", "random");
     let side = |(value, label): (&str, &'static str)| {
         let face =
-            view! { <span class=format!("piece king {value}") aria-hidden="true"></span> <small>{label}</small> };
+            view! { <span class=format!("piece {piece} {value}") aria-hidden="true"></span> <small>{label}</small> };
         choice("side", value.to_owned(), chosen, face.into_any())
     };
     group("Colour", "choices sides", [("white", "White"), ("random", "Either"), ("black", "Black")].map(side).into())

@@ -42,9 +42,11 @@ pub async fn start_game(
     chess960: Option<bool>,
     fen: Option<String>,
     rated: Option<bool>,
+    checkers: Option<bool>,
+    ballot: Option<bool>,
 ) -> Result<Option<String>, Problem> {
     use kempelen_club::Error;
-    use kempelen_game::{Millis, Side, Terms, TimeControl};
+    use kempelen_game::{GameKind, Millis, Side, Terms, TimeControl};
 
     use crate::request;
     use crate::submission::whole_number;
@@ -63,6 +65,8 @@ pub async fn start_game(
         preset => Some(preset.parse()),
     };
     let terms = Terms {
+        kind: if checkers == Some(true) { GameKind::Checkers } else { GameKind::Chess },
+        ballot: ballot == Some(true),
         rating_range: None,
         time_control: time_control.transpose().map_err(Error::invalid)?,
         rated: rated == Some(true),
@@ -83,6 +87,6 @@ pub async fn start_game(
         (_, Some(name)) => club.challenges().challenge(&member, Some(name), terms).await.map(|_| None)?,
         (_, None) => Some(format!("/challenge/{}", club.challenges().challenge(&member, None, terms).await?.id)),
     };
-    request::redirect_plain_form(page.as_deref().unwrap_or("/"));
+    request::redirect_plain_form(page.as_deref().unwrap_or(if checkers == Some(true) { "/checkers" } else { "/" }));
     Ok(page)
 }

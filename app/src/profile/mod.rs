@@ -10,7 +10,7 @@ use leptos::server_fn::codec::GetUrl;
 use leptos_meta::Title;
 use leptos_router::hooks::use_params_map;
 
-pub use self::players::PlayersPage;
+pub use self::players::{PlayersPage, leaderboard};
 use crate::pages::{date, game_row, page_number, paged, query};
 use crate::problem::{Problem, when_loaded};
 use crate::viewer;
@@ -92,7 +92,7 @@ pub fn standings(standings: Vec<(RatingPool, Standing)>) -> AnyView {
 }
 
 fn tallies(name: &str, results: Results) -> AnyView {
-    let Results { overall, as_white, as_black, against_engine, on_robot, head_to_head } = results;
+    let Results { overall, as_white, as_black, against_engine, on_robot, checkers, head_to_head } = results;
     let kinds = [
         ("Overall", overall),
         ("As White", as_white),
@@ -107,6 +107,7 @@ fn tallies(name: &str, results: Results) -> AnyView {
     view! {
         <div class="tiles wide">
             {table("Results", kinds.map(|(label, tally)| (label.into_any(), tally)).into())}
+            {(checkers.games() > 0).then(|| table("Checkers", vec![("All games".into_any(), checkers)]))}
             {(!rivals.is_empty()).then(|| table("Head to head", rivals))}
         </div>
     }

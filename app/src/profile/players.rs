@@ -1,7 +1,7 @@
 //! The leaderboards, and finding a member.
 
 use kempelen_game::club::Directory;
-use kempelen_game::elo::{Rating, RatingPool};
+use kempelen_game::elo::Rating;
 use leptos::prelude::*;
 use leptos::server_fn::codec::GetUrl;
 use leptos_meta::Title;
@@ -12,7 +12,7 @@ use crate::problem::{Problem, when_loaded};
 
 #[server(prefix = "/data", endpoint = "players", input = GetUrl)]
 async fn load_players(search: Option<String>) -> Result<Directory, Problem> {
-    Ok(crate::request::club().profiles().directory(&search.unwrap_or_default()).await?)
+    Ok(crate::request::club().profiles().directory(kempelen_game::GameKind::Chess, &search.unwrap_or_default()).await?)
 }
 
 #[component]
@@ -35,19 +35,19 @@ pub fn PlayersPage() -> impl IntoView {
                     {members.is_empty().then(|| view! { <p class="muted">{when_empty}</p> })}
                     <div class="names">{members.iter().map(|name| member_link(name)).collect_view()}</div>
                 </section>
-                <div class="tiles">{leaderboards.into_iter().map(leaderboard).collect_view()}</div>
+                <div class="tiles">{leaderboards.into_iter().map(|(pool, leaders)| leaderboard(pool.name(), leaders)).collect_view()}</div>
             </div>
         }
         .into_any()
     })
 }
 
-fn leaderboard((pool, leaders): (RatingPool, Vec<(String, Rating)>)) -> impl IntoView {
+pub fn leaderboard(title: &'static str, leaders: Vec<(String, Rating)>) -> impl IntoView {
     let none = leaders.is_empty().then(|| view! { <p class="muted">"Ten rated games put a member on this list."</p> });
     let row = |(name, rating): (String, Rating)| view! { <li>{member_link(&name)} <span>{rating.0}</span></li> };
     view! {
         <section class="card stack">
-            <h2>{pool.name()}</h2>
+            <h2>{title}</h2>
             {none}
             <ol class="queue">{leaders.into_iter().map(row).collect_view()}</ol>
         </section>

@@ -15,6 +15,7 @@ pub struct Batch {
     /// The file's name, and in brackets that of any file within it.
     pub origin: String,
     pub blocks: Vec<Packed>,
+    pub checkers: Vec<kempelen_checkers::pdn::Record>,
     pub notes: Vec<Note>,
     /// The games and files that were left out, also those whose notes were not kept.
     pub left_out: ImportCounts,
@@ -69,7 +70,7 @@ impl fmt::Display for Note {
 
 /// What is left for any thread to do.
 pub(super) enum Work {
-    /// The batch has only notes.
+    /// The batch is complete.
     Nothing,
     Pgn(Chunk),
     Scid(Arc<scid::Names>, scid::Stretch),

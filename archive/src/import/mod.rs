@@ -2,6 +2,7 @@
 
 mod batch;
 mod bounds;
+mod checkers;
 mod container;
 mod databases;
 mod input;

@@ -20,9 +20,11 @@ use crate::{Chunks, Encoding};
 const MAX_DEPTH: usize = 3;
 
 /// What is read from within a zip file, besides databases. The rest are pictures, programs and the like.
-const ENTRY_EXTENSIONS: [&str; 8] = ["pgn", "txt", "", "zip", "cbv", "gz", "bz2", "zst"];
+const ENTRY_EXTENSIONS: [&str; 9] = ["pgn", "pdn", "txt", "", "zip", "cbv", "gz", "bz2", "zst"];
 
 const SIGNATURE_BYTES: u64 = 8;
+/// Enough of a text to hold its first game's first move.
+const SAMPLE_BYTES: u64 = 4096;
 
 /// `send` says whether more is wanted.
 pub(super) fn read(inputs: Vec<Input>, options: &Options, send: &mut dyn FnMut(Work, Batch) -> bool) {
@@ -78,7 +80,7 @@ impl Unpacker<'_> {
         self.send_batch(origin, Work::Nothing, batch)
     }
 
-    fn send_batch(&mut self, origin: &str, work: Work, batch: Batch) -> io::Result<()> {
+    pub fn send_batch(&mut self, origin: &str, work: Work, batch: Batch) -> io::Result<()> {
         let batch = Batch { origin: origin.to_owned(), bytes_read: self.bytes_read.get(), ..batch };
         self.is_stopped = self.is_stopped || !(self.send)(work, batch);
         if self.is_stopped { Err(io::ErrorKind::Interrupted.into()) } else { Ok(()) }
@@ -156,7 +158,7 @@ impl Unpacker<'_> {
         Ok(())
     }
 
-    /// Reads PGN, plain or compressed, whose first bytes have been taken already.
+    /// Reads PGN or PDN, plain or compressed, whose first bytes have been taken already.
     fn stream(&mut self, origin: &str, name: &str, signature: &[u8], rest: &mut dyn Read) -> io::Result<()> {
         if let Some(reason) = input::unsupported(name) {
             return Err(invalid(reason));
@@ -180,7 +182,12 @@ impl Unpacker<'_> {
             _ => Box::new(whole),
         };
         let mut text = self.bounded(text);
-        let start = self::signature(&mut text)?;
+        let mut start = Vec::new();
+        let failure = text.by_ref().take(SAMPLE_BYTES).read_to_end(&mut start).err();
+        let text = Resumed { failure, rest: text };
+        if is_pdn(name, &start) {
+            return self.checkers(origin, start.as_slice().chain(text));
+        }
         let declared = Encoding::for_bom(&start).map(|(encoding, _)| encoding).or(self.options.encoding);
         let (mut chunks, mut reported) = (Chunks::new(start.as_slice().chain(text), self.options.encoding), None);
         let mut has_game = false;
@@ -195,7 +202,9 @@ impl Unpacker<'_> {
         }
         match has_game {
             true => Ok(()),
-            false if start.contains(&0) => Err(invalid("this is not PGN text: name its encoding if it is UTF-16")),
+            false if start.iter().take(SIGNATURE_BYTES as usize).any(|&byte| byte == 0) => {
+                Err(invalid("this is not PGN text: name its encoding if it is UTF-16"))
+            }
             false => self.note(origin, Note::Skipped("no game was found".to_owned())),
         }
     }
@@ -218,6 +227,23 @@ impl Unpacker<'_> {
         }
         file.rewind().map(|()| file)
     }
+}
+
+/// The rest of a text. A failure that was met in sampling it comes first, so that the games before that are kept.
+struct Resumed<R> {
+    failure: Option<io::Error>,
+    rest: R,
+}
+
+impl<R: Read> Read for Resumed<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.failure.take().map_or_else(|| self.rest.read(buffer), Err)
+    }
+}
+
+fn is_pdn(name: &str, start: &[u8]) -> bool {
+    [name, stem(name)].iter().any(|name| extension(name) == "pdn")
+        || kempelen_checkers::pdn::is_start_of_file(&encoding_rs::UTF_8.decode(start).0)
 }
 
 fn stem(name: &str) -> &str {

@@ -10,7 +10,7 @@ use crate::encoding::Detector;
 /// A few hundred games: enough to be worth a thread's while, and small enough to stay in the cache.
 const BLOCK_BYTES: u64 = 256 << 10;
 
-pub(super) struct Decoder<R> {
+pub(crate) struct Decoder<R> {
     input: DecodeReaderBytes<R, Vec<u8>>,
     /// The unfinished line at the end of the last block.
     held: Vec<u8>,

@@ -110,7 +110,7 @@ impl<'a> Lexer<'a> {
         let mut start = self.at + usize::from(*bytes.get(self.at)? <= b' ');
         let (mut word, mut len) = word_at(start)?;
         // Move 1 may begin another game, so it is left to `next`.
-        if let [b'2'..=b'9', b'.', ..=b' ', ..] | [b'1'..=b'9', b'0'..=b'9', b'.', ..=b' ', ..] = word {
+        if let [b'2'..=b'9', b'.', 0..=b' ', ..] | [b'1'..=b'9', b'0'..=b'9', b'.', 0..=b' ', ..] = word {
             start += len + 1;
             (word, len) = word_at(start)?;
         }

@@ -2,7 +2,7 @@
 
 pub(crate) mod commands;
 mod date;
-mod decode;
+pub(crate) mod decode;
 mod error;
 mod header;
 mod lexer;

@@ -103,7 +103,7 @@ async fn play(club: Club, member: Member, stop: CancellationToken) -> Result<Vec
                 let legal = game.line()?.position_at(ply).legal_moves();
                 let uci = legal.choose(&mut rand::rng()).ok_or("no legal move")?.to_uci(CastlingMode::Standard);
                 let began = Instant::now();
-                subscription.act(Action::Move { ply, uci, lag: Lag::default() }).await?;
+                subscription.act(Action::Move { ply, uci: uci.into(), lag: Lag::default() }).await?;
                 waits.push(began.elapsed());
             }
             while game.moves.len() == ply.0 && game.status.ending.is_none() {

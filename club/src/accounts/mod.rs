@@ -1,5 +1,6 @@
 //! Members, and how they prove who they are.
 
+mod checkers;
 mod credentials;
 mod links;
 mod login;
@@ -17,6 +18,7 @@ use kempelen_game::{Timestamp, UserId};
 use sqlx::{AnyExecutor, AnyPool, Row};
 use tokio::sync::broadcast;
 
+pub(crate) use self::checkers::{offers_checkers, require_checkers, set_offers_checkers, takes_checkers};
 use self::credentials::{Name, Passwords};
 use self::login::LoginLimits;
 pub(crate) use self::principal::Credential;

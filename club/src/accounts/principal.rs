@@ -72,6 +72,7 @@ pub struct Member {
     pub(crate) admin: bool,
     pub(crate) credential_hash: Vec<u8>,
     bot: bool,
+    is_offered_checkers: bool,
     preferences: Preferences,
     /// Only a token has scopes.
     scopes: Option<Vec<Scope>>,
@@ -96,7 +97,14 @@ impl Member {
     }
 
     pub fn viewer(&self) -> Viewer {
-        Viewer { id: self.id, name: self.name.clone(), admin: self.admin, preferences: self.preferences }
+        let plays_checkers = self.is_offered_checkers && self.preferences.checkers;
+        Viewer {
+            id: self.id,
+            name: self.name.clone(),
+            admin: self.admin,
+            plays_checkers,
+            preferences: self.preferences,
+        }
     }
 
     pub fn id(&self) -> UserId {
@@ -130,6 +138,7 @@ impl FromRow<'_, AnyRow> for Member {
             admin: row.flag("admin")?,
             credential_hash: row.try_get("token_hash")?,
             bot: row.flag("bot")?,
+            is_offered_checkers: row.flag("offers_checkers")?,
             preferences: serde_json::from_str(row.try_get("preferences")?).unwrap_or_default(),
             scopes: row.flag("is_token")?.then_some(scopes),
         })

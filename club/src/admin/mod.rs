@@ -81,6 +81,12 @@ impl Admin {
                 let deed = format!("set registration to {}", variant_name(registration).unwrap_or_default());
                 self.log_and_commit(transaction, admin, &deed, None).await?;
             }
+            AdminAction::OfferCheckers { offered } => {
+                let mut transaction = self.store.begin_write().await?;
+                crate::accounts::set_offers_checkers(&mut transaction, offered).await?;
+                let deed = if offered { "turned checkers on" } else { "turned checkers off" };
+                self.log_and_commit(transaction, admin, deed, None).await?;
+            }
             AdminAction::ResetPassword { member } => {
                 let mut transaction = self.store.begin_write().await?;
                 let link = accounts.issue_reset_link(&mut transaction, member).await?;

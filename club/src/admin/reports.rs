@@ -53,6 +53,7 @@ impl Admin {
             live_games,
             games_today,
             registration,
+            offers_checkers: crate::accounts::offers_checkers(self.store.pool()).await?,
             boards: self.boards.list(),
         })
     }

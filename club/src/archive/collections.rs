@@ -28,6 +28,7 @@ pub struct CollectionRecord {
     pub public: bool,
     pub site: bool,
     pub games: u64,
+    pub checkers_games: u64,
     pub bytes: u64,
 }
 
@@ -59,6 +60,7 @@ impl CollectionRecord {
             public: row.flag("public")?,
             site: row.flag("site")?,
             games: row.number("games")?.unwrap_or(0),
+            checkers_games: row.number("checkers_games")?.unwrap_or(0),
             bytes: row.number("bytes")?.unwrap_or(0),
         })
     }
@@ -69,7 +71,10 @@ impl CollectionRecord {
 
     /// How many more games and bytes it may take.
     pub fn room(&self) -> (u64, u64) {
-        let left = (QUOTA_GAMES.saturating_sub(self.games), (QUOTA_MIB << 20).saturating_sub(self.bytes));
+        let left = (
+            QUOTA_GAMES.saturating_sub(self.games + self.checkers_games),
+            (QUOTA_MIB << 20).saturating_sub(self.bytes),
+        );
         if self.owner.is_some() { left } else { (u64::MAX, u64::MAX) }
     }
 
@@ -101,6 +106,7 @@ impl CollectionRecord {
             personal: self.owner.is_some(),
             site: self.site,
             games: self.games,
+            checkers_games: self.checkers_games,
             manageable: principal.is_admin() || self.is_own(principal),
             searchable: self.is_searchable(principal),
             name: self.name,
@@ -143,6 +149,8 @@ impl Change {
 
     pub async fn remove_collection(&mut self, id: i64) -> sqlx::Result<()> {
         for contents in [
+            "DELETE FROM checkers_positions WHERE game IN (SELECT id FROM checkers_games WHERE collection = $1)",
+            "DELETE FROM checkers_games WHERE collection = $1",
             "DELETE FROM archive_blocks WHERE collection = $1",
             "DELETE FROM archive_withdrawn WHERE collection = $1",
             "DELETE FROM archive_distinct_games WHERE collection = $1",

@@ -9,16 +9,18 @@ use kempelen_archive::Encoding;
 use kempelen_archive::import::{Batch, Batches, Input, Note, Options};
 use kempelen_archive::storage::{Fingerprint, Packed};
 use kempelen_archive::view::ImportCounts;
+use kempelen_checkers::pdn::Record;
 use kempelen_game::UserId;
 use sqlx::AnyConnection;
 
 use super::blocks::Change;
+use super::checkers::CheckersRow;
 use super::collections::{CollectionRecord, checked_name, over_quota};
 use super::deduplicator::{Deduplicator, Known, Sorted};
 use super::enrichment::Enrichment;
 use super::{Archive, blocking};
 use crate::pools::Priority;
-use crate::{Error, Forbidden, Invalid, Principal};
+use crate::{Error, Forbidden, Invalid, Principal, accounts};
 
 const DEFAULT_COLLECTION: &str = "Imported games";
 
@@ -157,9 +159,12 @@ impl Import {
         loop {
             let group;
             (group, batches) = blocking(move || (Group::gather(&mut batches), batches)).await?;
-            let Group { blocks, mut notes, left_out, bytes_read, is_last } = group.ok_or(Error::Panicked)?;
+            let Group { blocks, checkers, mut notes, left_out, bytes_read, is_last } = group.ok_or(Error::Panicked)?;
             self.counts += left_out;
-            let stored = self.store(blocks, reading.restores_deleted, &mut notes).await;
+            let mut stored = self.store(blocks, reading.restores_deleted, &mut notes).await;
+            if stored.is_ok() && !checkers.is_empty() {
+                stored = self.store_checkers(checkers).await;
+            }
             let flow = report(Progress { bytes_read, counts: self.counts, collection: self.collection, notes: &notes });
             stored?;
             if is_last || flow.is_break() {
@@ -220,6 +225,37 @@ impl Import {
         Ok(CollectionRecord::by_id(change.db(), id).await?.ok_or(Invalid::CollectionDeleted)?)
     }
 
+    async fn store_checkers(&mut self, games: Vec<Record>) -> Result<(), Error> {
+        let archive = self.archive.clone();
+        accounts::require_checkers(archive.main_store.pool()).await?;
+        let rows: Vec<CheckersRow> = archive.pack(move || games.iter().map(CheckersRow::new).collect()).await?;
+        let mut change = archive.change_for(self.principal.user()).await?;
+        let (record, mut counts, mut is_full) = (self.collection_in(&mut change).await?, self.counts, false);
+        let (mut games_left, mut bytes_left) = record.room();
+        for row in rows {
+            if change.checkers_with(record.id, &row.fingerprint).await?.is_some() {
+                counts.duplicates += 1;
+            } else if games_left > 0 && row.bytes() <= bytes_left {
+                (games_left, bytes_left) = (games_left - 1, bytes_left - row.bytes());
+                change.add_checkers(record.id, row).await?;
+                (counts.imported, counts.checkers) = (counts.imported + 1, counts.checkers + 1);
+            } else {
+                is_full = true;
+                break;
+            }
+        }
+        self.save_counts(&mut change, counts).await?;
+        change.commit().await?;
+        (self.collection, self.counts) = (Some(record.id), counts);
+        if is_full { Err(over_quota()) } else { Ok(()) }
+    }
+
+    async fn save_counts(&self, change: &mut Change, counts: ImportCounts) -> sqlx::Result<()> {
+        let Some(job) = self.job else { return Ok(()) };
+        let save = sqlx::query("UPDATE archive_imports SET counts = $1 WHERE id = $2");
+        save.bind(serde_json::json!(counts).to_string()).bind(job).execute(change.db()).await.map(drop)
+    }
+
     pub(super) async fn store(
         &mut self,
         blocks: Vec<Packed>,
@@ -264,10 +300,7 @@ impl Import {
         let mut counts = self.counts;
         counts += sorted.counts;
         counts += enrichment.counts;
-        if let Some(job) = self.job {
-            let save = sqlx::query("UPDATE archive_imports SET counts = $1 WHERE id = $2");
-            save.bind(serde_json::json!(counts).to_string()).bind(job).execute(change.db()).await?;
-        }
+        self.save_counts(&mut change, counts).await?;
         change.commit().await?;
         (self.collection, self.known, self.counts) = (Some(record.id), known, counts);
         notes.extend(enrichment.too_large.into_iter().map(|game| (record.name.clone(), Note::NotJoined { game })));
@@ -278,6 +311,7 @@ impl Import {
 #[derive(Default)]
 struct Group {
     blocks: Vec<Packed>,
+    checkers: Vec<Record>,
     notes: Vec<(String, Note)>,
     left_out: ImportCounts,
     bytes_read: u64,
@@ -290,11 +324,12 @@ impl Group {
         let (mut group, mut text, began) = (Group::default(), 0, Instant::now());
         while text < GROUP_TEXT_BYTES && (text == 0 || began.elapsed() < GROUP_WAIT) {
             let Some(batch) = batches.next() else { return Some(Group { is_last: true, ..group }) };
-            let Batch { origin, blocks, notes, left_out, bytes_read, text_bytes } = batch.ok()?;
+            let Batch { origin, blocks, checkers, notes, left_out, bytes_read, text_bytes } = batch.ok()?;
             // A note counts for something, so that a zip of nothing but pictures is reported as it goes.
             text += text_bytes.max(1);
             group.left_out += left_out;
             group.blocks.extend(blocks);
+            group.checkers.extend(checkers);
             group.notes.extend(notes.into_iter().map(|note| (origin.clone(), note)));
             group.bytes_read = bytes_read;
         }

@@ -274,7 +274,7 @@ fn concluded(job: ImportJob, outcome: Result<ControlFlow<()>, Error>) -> ImportJ
     let failure = match outcome {
         Ok(ControlFlow::Break(())) => return ImportJob { state: JobState::Cancelled, ..job },
         Ok(_) if job.failure.is_some() => return ImportJob { state: JobState::Failed, ..job },
-        Ok(_) if has_no_game => "No game was found. Is this PGN, or a Scid or ChessBase database?".to_owned(),
+        Ok(_) if has_no_game => "No game was found. Is this PGN or PDN, or a Scid or ChessBase database?".to_owned(),
         Ok(_) => return ImportJob { state: JobState::Done, percent: 100, ..job },
         Err(Error::Database(error)) => {
             tracing::error!(%error, "an import failed");

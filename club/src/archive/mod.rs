@@ -1,6 +1,7 @@
 //! The game archive: its tables, who may see and change what, and the index that is kept beside them.
 
 mod blocks;
+mod checkers;
 mod collections;
 mod deduplicator;
 mod enrichment;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 use kempelen_archive::{Game, ReadError, Reader};
 use kempelen_game::UserId;
 
+pub use self::checkers::CheckersExport;
 pub use self::import::{Destination, Import, Progress, Reading};
 use self::indexer::Indexer;
 pub use self::jobs::Upload;

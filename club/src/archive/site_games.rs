@@ -15,6 +15,7 @@ use kempelen_game::{GameId, Side, UserId};
 
 use super::Archive;
 use super::blocks::{Change, Place};
+use super::checkers::CheckersRow;
 use super::collections::CollectionRecord;
 use crate::games::GameFilter;
 use crate::{Error, Principal};
@@ -67,7 +68,9 @@ impl Archive {
     /// Commits the change, and returns the number of new copies.
     async fn copy_within(&self, mut change: Change, ids: Vec<GameId>) -> Result<u64, Error> {
         let (mut seen, mut arrivals, mut block) = (HashSet::new(), Vec::new(), Block::default());
+        let mut checkers = 0;
         for id in ids.into_iter().filter(|&id| seen.insert(id)) {
+            checkers += self.copy_site_checkers(&mut change, id, false).await.or_else(unless_damaged)?;
             let game = match self.games.finished(id).await {
                 // It would fail for ever.
                 Err(error @ (Error::NotFound(_) | Error::Database(sqlx::Error::Decode(_)))) => {
@@ -89,7 +92,25 @@ impl Archive {
             add_site_games(&mut change, arrivals, &block).await?;
         }
         change.commit().await?;
-        Ok(block.slots() as u64)
+        Ok(block.slots() as u64 + checkers)
+    }
+
+    /// Brings the copy of a game of checkers up to date, and says 1 if it is new. With `only_renew`, none is made.
+    async fn copy_site_checkers(&self, change: &mut Change, id: GameId, only_renew: bool) -> Result<u64, Error> {
+        let stored = self.games.stored(id).await?;
+        if stored.kind().is_chess() {
+            return Ok(0);
+        }
+        let (collection, fingerprint) = (site_collection(change).await?, id.as_str().as_bytes().to_vec());
+        let (copy, record) = (change.checkers_with(collection, &fingerprint).await?, stored.finished_checkers()?);
+        let row = record.map(|record| CheckersRow { fingerprint, ..CheckersRow::new(&record) });
+        match (copy, row) {
+            (Some(copy), Some(row)) => change.rewrite_checkers(copy, row).await?,
+            (Some(copy), None) => change.remove_checkers(copy).await?,
+            (None, Some(row)) if !only_renew => return Ok(change.add_checkers(collection, row).await.map(|()| 1)?),
+            (None, _) => {}
+        }
+        Ok(0)
     }
 
     pub(super) async fn anonymise_site_games(&self, user: UserId) -> Result<(), Error> {
@@ -99,6 +120,9 @@ impl Archive {
         {
             let mut change = self.change().await?;
             for game in batch {
+                if !game.kind().is_chess() {
+                    self.copy_site_checkers(&mut change, game.view().info.id, true).await?;
+                }
                 let side = game.users().find(|&player| player == Some(user));
                 if let Some((copy, side)) = copy_of(&mut change, game.view().info.id).await?.zip(side) {
                     let stored = self.stored_copy(&mut change, game.view().info.id).await?;
@@ -156,13 +180,20 @@ async fn copy_of(change: &mut Change, id: GameId) -> sqlx::Result<Option<i64>> {
     copy.bind(id.as_str()).fetch_optional(change.db()).await
 }
 
+/// The game is then passed over, and the reason logged, where its copy as a game of chess would be made.
+fn unless_damaged(error: Error) -> Result<u64, Error> {
+    if matches!(error, Error::NotFound(_) | Error::Database(sqlx::Error::Decode(_))) { Ok(0) } else { Err(error) }
+}
+
+async fn site_collection(change: &mut Change) -> sqlx::Result<i64> {
+    match CollectionRecord::known_to(change.db(), &Principal::CommandLine).await?.iter().find(|record| record.site) {
+        Some(record) => Ok(record.id),
+        None => change.create_collection(SITE_COLLECTION, None, true, true).await,
+    }
+}
+
 async fn add_site_games(change: &mut Change, ids: Vec<GameId>, block: &Block) -> sqlx::Result<()> {
-    let collection =
-        match CollectionRecord::known_to(change.db(), &Principal::CommandLine).await?.iter().find(|record| record.site)
-        {
-            Some(record) => record.id,
-            None => change.create_collection(SITE_COLLECTION, None, true, true).await?,
-        };
+    let collection = site_collection(change).await?;
     let first = change.append(collection, block.pack()).await?;
     for (archive_id, id) in (first..).zip(ids) {
         let link = sqlx::query("INSERT INTO archive_site_games (game_id, archive_id) VALUES ($1, $2)");

@@ -139,7 +139,7 @@ impl Following {
             && let Some(uci) = bridge.take_move()
         {
             let mover = game.line().map_err(damaged)?.turn();
-            if let Err(error) = self.act(mover, Action::Move { ply, uci, lag: Lag::default() }).await {
+            if let Err(error) = self.act(mover, Action::Move { ply, uci: uci.into(), lag: Lag::default() }).await {
                 bridge.say(error.to_string());
             }
         }

@@ -143,7 +143,7 @@ impl RunningBoard {
                     return Err(kempelen_game::Refusal::NotYourTurn.into());
                 }
                 let legal = read_move(line.position(), text).map_err(Error::invalid)?;
-                Action::Move { ply: line.ply(), uci: line.uci(legal), lag: Lag::default() }
+                Action::Move { ply: line.ply(), uci: line.uci(legal).into(), lag: Lag::default() }
             }
         };
         game.act(side, action).await

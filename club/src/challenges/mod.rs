@@ -184,9 +184,9 @@ impl Challenges {
         Ok(pending.into_iter().map(|pending| pending.challenge).collect())
     }
 
-    pub(crate) async fn seeks(&self) -> Result<Vec<Challenge>, Error> {
+    pub(crate) async fn seeks(&self, kind: kempelen_game::GameKind) -> Result<Vec<Challenge>, Error> {
         let present = self.pending_seeks().await?.into_iter().filter(|seek| self.notices.is_online(seek.from));
-        Ok(present.map(|seek| seek.challenge).take(LISTED_SEEKS).collect())
+        Ok(present.map(|seek| seek.challenge).filter(|seek| seek.terms.kind == kind).take(LISTED_SEEKS).collect())
     }
 
     async fn withdraw_expired(self: Arc<Self>) -> Result<(), Error> {
@@ -239,6 +239,14 @@ impl Challenges {
         for user in pending.parties() {
             accounts::require_active(&mut *transaction, user).await?;
         }
+        if !challenge.terms.kind.is_chess() {
+            accounts::require_checkers(&mut *transaction).await?;
+            if let Some((user, player)) = pending.to.zip(challenge.to.as_ref())
+                && !accounts::takes_checkers(&mut *transaction, user).await?
+            {
+                return Err(Invalid::TakesNoCheckers(player.identity.to_string()).into());
+            }
+        }
         // A bot that is sent a challenge accepts it, and must not then be refused.
         for (user, player) in
             pending.parties().zip([&challenge.from].into_iter().chain(&challenge.to)).filter(|_| pending.to.is_some())
@@ -267,7 +275,7 @@ impl Challenges {
     async fn player(&self, id: UserId, terms: &Terms) -> Result<PlayerView, Error> {
         let account = self.accounts.get(id).await?;
         let entrant = Entrant::Member { id, name: account.name.clone() };
-        let rating = entrant.rating(&mut *self.db().acquire().await?, terms.time_control).await?;
+        let rating = entrant.rating(&mut *self.db().acquire().await?, terms).await?;
         Ok(PlayerView { identity: Identity::Member { name: account.name }, rating, bot: account.bot })
     }
 

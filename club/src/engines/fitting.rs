@@ -20,10 +20,12 @@ pub async fn strength(db: &mut AnyConnection, user: Option<UserId>) -> sqlx::Res
              SELECT * FROM (
                  SELECT created_at, result, 'white' AS side, black_rating AS opponent FROM games
                  WHERE white_user = $1 AND black_engine IS NOT NULL AND result <> 'void' AND start_fen IS NULL
+                   AND checkers_start IS NULL
                  ORDER BY created_at DESC LIMIT $2
              ) as_white UNION ALL SELECT * FROM (
                  SELECT created_at, result, 'black' AS side, white_rating AS opponent FROM games
                  WHERE black_user = $1 AND white_engine IS NOT NULL AND result <> 'void' AND start_fen IS NULL
+                   AND checkers_start IS NULL
                  ORDER BY created_at DESC LIMIT $2
              ) as_black
          ) latest ORDER BY created_at DESC LIMIT $2",
@@ -37,7 +39,7 @@ pub async fn strength(db: &mut AnyConnection, user: Option<UserId>) -> sqlx::Res
     }
     let standings = ratings::standings(db, user).await?.into_iter();
     let among_people =
-        standings.filter(|(pool, standing)| *pool != RatingPool::Engines && !standing.shown().provisional);
+        standings.filter(|(pool, standing)| matches!(pool, RatingPool::Online(_)) && !standing.shown().provisional);
     let start =
         among_people.max_by_key(|(_, standing)| standing.games).map_or(NEWCOMER, |(_, standing)| standing.rating);
     Ok(estimate(start, &results))

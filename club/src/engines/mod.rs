@@ -1,22 +1,24 @@
 //! The engines that members can play: those in the program, and those that the club has trained.
 
+mod endgames;
 mod fitting;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use kempelen_engine::Level;
 use kempelen_engine::human::{Clubmate, Network};
 use kempelen_game::UserId;
 use kempelen_game::elo::Rating;
 use kempelen_game::engines::{EngineCard, EngineChoice, EngineId, EngineMenu};
 use sqlx::{AnyConnection, AnyExecutor};
 
+pub(crate) use self::endgames::Endgames;
 use crate::platform::Platform;
 use crate::store::{Download, MemberColumn, OnDeletion, Store, damaged};
 use crate::{Error, Invalid, Member, Principal, Resource, audit, time};
 
-/// `docs/benchmarks.md` has its matches against the clubmates.
-const SELF_TAUGHT_RATING: Rating = Rating(2200);
+/// On the clubmates' scale, so that one rating serves against all engines. `docs/benchmarks.md` has the matches.
+const LEVEL_RATINGS: [i32; 8] = [1150, 1550, 2000, 2400, 2650, 2900, 3200, 3400];
+const SELF_TAUGHT_RATING: Rating = Rating(2750);
 const MAX_TRAINED: i64 = 20;
 const MAX_NAME_CHARACTERS: usize = 30;
 /// Each takes 7 MB.
@@ -32,6 +34,7 @@ pub(crate) const MEMBER_COLUMNS: &[MemberColumn] = &[MemberColumn::new(
 )];
 
 pub struct Engines {
+    pub(crate) endgames: Arc<Endgames>,
     store: Store,
     /// The one used last is at the end.
     networks: Mutex<Vec<(i64, Arc<Network>)>>,
@@ -53,7 +56,7 @@ pub(crate) struct NewEngine {
 
 fn built_in(id: EngineId) -> Option<EngineCard> {
     let rating = match id {
-        EngineId::Level(level) => Rating(Level::new(level)?.rating()),
+        EngineId::Level(level) => Rating(*LEVEL_RATINGS.get(usize::from(level).checked_sub(1)?)?),
         EngineId::SelfTaught => SELF_TAUGHT_RATING,
         EngineId::Clubmate(rating) => Rating(rating.into()),
         EngineId::Trained(_) => return None,
@@ -94,8 +97,12 @@ pub(crate) async fn pick(db: &mut AnyConnection, choice: EngineChoice, user: Opt
 }
 
 impl Engines {
-    pub(crate) fn new(platform: &Platform) -> Arc<Engines> {
-        Arc::new(Engines { store: platform.store.clone(), networks: Mutex::default() })
+    pub(crate) fn new(platform: &Platform, data_folder: &std::path::Path) -> Arc<Engines> {
+        Arc::new(Engines {
+            endgames: Endgames::new(data_folder),
+            store: platform.store.clone(),
+            networks: Mutex::default(),
+        })
     }
 
     pub async fn menu(&self, viewer: Option<&Member>) -> Result<EngineMenu, Error> {

@@ -19,6 +19,8 @@ pub enum Forbidden {
     #[error("This link has been used or replaced. A site with no admin prints a new one each time it starts.")]
     SpentSetupLink,
 
+    #[error("This club has turned checkers off.")]
+    CheckersOff,
     #[error("You are not playing in this game.")]
     NotPlaying,
     #[error("That challenge is not yours to answer in that way.")]

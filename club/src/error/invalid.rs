@@ -47,6 +47,18 @@ pub enum Invalid {
     Line(#[from] LineError),
     #[error("The game is already over in that position.")]
     OverAtTheStart,
+    #[error("That is not a position of checkers: {0}.")]
+    #[serde(skip)]
+    CheckersFen(#[from] kempelen_checkers::FenError),
+    #[error("{0}.")]
+    #[serde(skip)]
+    CheckersMove(#[from] kempelen_checkers::MoveError),
+    #[error("In checkers the engine has the levels 1 to 8.")]
+    CheckersEngine,
+    #[error("A game starts from a ballot or from a position, not from both.")]
+    BallotAndPosition,
+    #[error("{0} takes no challenges to checkers. Leave the name out to get a link that you can send.")]
+    TakesNoCheckers(String),
     #[error(transparent)]
     Engine(#[from] UnknownEngine),
     #[error("That opponent has been removed. Choose another.")]

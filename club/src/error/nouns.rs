@@ -60,6 +60,8 @@ pub enum Resource {
     UnfinishedGames,
     #[error("engine moves")]
     EngineMoves,
+    #[error("checkers searches")]
+    CheckersSearches,
     #[error("trained opponents")]
     TrainedEngines,
     #[error("challenges")]

@@ -67,7 +67,7 @@ impl FairPlay {
     async fn finished_games_of(&self, user: UserId, rated_only: bool, most: u32) -> Result<Vec<(GameId, Side)>, Error> {
         let rows: Vec<(String, Option<i64>)> = sqlx::query_as(
             "SELECT id, white_user FROM games
-             WHERE (white_user = $1 OR black_user = $1) AND result <> 'void' AND rated >= $2
+             WHERE (white_user = $1 OR black_user = $1) AND result <> 'void' AND rated >= $2 AND checkers_start IS NULL
              ORDER BY finished_at DESC, created_at DESC LIMIT $3",
         )
         .bind(user.0)

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use kempelen_game::elo::{RatingPool, ShownRating};
-use kempelen_game::engines::EngineChoice;
+use kempelen_game::engines::{EngineChoice, EngineId};
 use kempelen_game::view::{Identity, Venue};
-use kempelen_game::{BySide, Game, GameId, Odds, Progress, Rules, Side, Terms, TimeControl, UserId};
+use kempelen_game::{BySide, Game, GameId, Odds, Progress, Rules, Side, Terms, UserId};
 use rand::distr::{Alphanumeric, SampleString};
 use sqlx::{AnyConnection, AnyExecutor};
 
@@ -13,7 +13,7 @@ use super::history::count_unfinished;
 use super::record::{GameRecord, Guard, NewRecord};
 use super::{GAME_CREATED, Games, PATIENCE, guard, terms};
 use crate::store::{Columns, Transaction};
-use crate::{Error, Member, Resource, accounts, engines, ratings, time};
+use crate::{Error, Invalid, Member, Resource, accounts, engines, ratings, time};
 
 /// Who is to sit on one side of a new game.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,12 +46,8 @@ impl Entrant {
     }
 
     /// A member's rating for a game against a person. There is none in an untimed game.
-    pub async fn rating(
-        &self,
-        db: &mut AnyConnection,
-        clock: Option<TimeControl>,
-    ) -> Result<Option<ShownRating>, Error> {
-        self.rating_in(db, clock.map(|clock| RatingPool::Online(clock.speed()))).await
+    pub async fn rating(&self, db: &mut AnyConnection, terms: &Terms) -> Result<Option<ShownRating>, Error> {
+        self.rating_in(db, terms.time_control.map(|clock| RatingPool::between_people(terms.kind, clock.speed()))).await
     }
 
     async fn rating_in(&self, db: &mut AnyConnection, pool: Option<RatingPool>) -> Result<Option<ShownRating>, Error> {
@@ -145,6 +141,9 @@ impl Games {
         if let Some(id) = origin.game(transaction).await? {
             return Ok(id);
         }
+        if !rules.kind().is_chess() {
+            accounts::require_checkers(&mut **transaction).await?;
+        }
         for user in members {
             accounts::require_active(&mut **transaction, user).await?;
             require_room_for_a_game(&mut **transaction, user).await?;
@@ -157,7 +156,13 @@ impl Games {
         let (mut engines, mut ratings, mut is_blind) = (BySide::default(), BySide::default(), false);
         for side in Side::BOTH {
             ratings[side] = entrants[side].rating_in(transaction, rules.rating_pool()).await?;
-            if let Entrant::Engine(choice) = entrants[side] {
+            let Entrant::Engine(choice) = entrants[side] else { continue };
+            if !rules.kind().is_chess() {
+                let EngineChoice::One(level @ EngineId::Level(_)) = choice else {
+                    return Err(Invalid::CheckersEngine.into());
+                };
+                engines[side] = Some(level);
+            } else {
                 let pick = engines::pick(transaction, choice, users[!side]).await?;
                 ratings[side] = Some(ShownRating { rating: pick.card.rating, provisional: false });
                 (engines[side], is_blind) = (Some(pick.card.id), pick.is_blind);

@@ -34,8 +34,16 @@ impl Games {
 
     /// The latest ply at which a rated game in progress stands in this position.
     pub(crate) async fn rated_game_at(&self, position: &Chess) -> Result<Option<Ply>, Error> {
+        self.latest_guarded_ply(Guard::hash(position)).await
+    }
+
+    pub(crate) async fn rated_checkers_at(&self, position: &kempelen_checkers::Position) -> Result<Option<Ply>, Error> {
+        self.latest_guarded_ply(Guard::checkers_hash(position)).await
+    }
+
+    async fn latest_guarded_ply(&self, hash: i64) -> Result<Option<Ply>, Error> {
         let latest = sqlx::query_scalar("SELECT MAX(guarded_ply) FROM games WHERE guarded_position = $1");
-        let latest: Option<i64> = latest.bind(Guard::hash(position)).fetch_one(self.db()).await?;
+        let latest: Option<i64> = latest.bind(hash).fetch_one(self.db()).await?;
         Ok(latest.map(|ply| Ply(ply as usize)))
     }
 

@@ -2,7 +2,7 @@
 
 use kempelen_game::club::Page;
 use kempelen_game::view::{GameSummary, GameView};
-use kempelen_game::{BoardId, BySide, GameId, Ply, Side, Timestamp, UserId};
+use kempelen_game::{BoardId, BySide, GameId, GameKind, Ply, Side, Timestamp, UserId};
 
 use super::Games;
 use super::record::{GameRecord, select_games};
@@ -26,6 +26,10 @@ impl StoredGame {
 
     pub(crate) fn was_blind(&self) -> bool {
         self.0.was_blind
+    }
+
+    pub fn kind(&self) -> GameKind {
+        self.0.info.rules.kind()
     }
 
     pub fn changed_at(&self) -> Timestamp {
@@ -172,17 +176,25 @@ impl Games {
     }
 
     /// The newest games in progress.
-    pub async fn in_progress(&self, most: i64) -> Result<Vec<GameSummary>, Error> {
-        let query = sqlx::query_as(select_games!("WHERE finished_at IS NULL ORDER BY games.created_at DESC LIMIT $1"));
-        Ok(summaries(query.bind(most).fetch_all(self.db()).await?, None)?)
+    pub async fn in_progress(&self, kind: GameKind, most: i64) -> Result<Vec<GameSummary>, Error> {
+        let query = sqlx::query_as(select_games!(
+            "WHERE finished_at IS NULL AND (checkers_start IS NULL) = ($2 = 1) ORDER BY games.created_at DESC LIMIT $1"
+        ));
+        Ok(summaries(query.bind(most).bind(i64::from(kind.is_chess())).fetch_all(self.db()).await?, None)?)
     }
 
     /// The latest games that ended with a result.
-    pub(crate) async fn latest_results(&self, most: i64, viewer: Option<&Member>) -> Result<Vec<GameSummary>, Error> {
+    pub(crate) async fn latest_results(
+        &self,
+        kind: GameKind,
+        most: i64,
+        viewer: Option<&Member>,
+    ) -> Result<Vec<GameSummary>, Error> {
         let query = sqlx::query_as(select_games!(
-            "WHERE finished_at IS NOT NULL AND result <> 'void' ORDER BY finished_at DESC LIMIT $1"
+            "WHERE finished_at IS NOT NULL AND result <> 'void' AND (checkers_start IS NULL) = ($2 = 1)
+             ORDER BY finished_at DESC LIMIT $1"
         ));
-        Ok(summaries(query.bind(most).fetch_all(self.db()).await?, viewer)?)
+        Ok(summaries(query.bind(most).bind(i64::from(kind.is_chess())).fetch_all(self.db()).await?, viewer)?)
     }
 
     /// A member's games, or the one game whose id or link this is, or with no search the live and the latest games.

@@ -1,6 +1,8 @@
-//! A game of the site as PGN.
+//! A game of the site as PGN, or as PDN.
 
 use kempelen_archive::Game;
+use kempelen_checkers::Position;
+use kempelen_checkers::pdn::{self, Item, Record};
 use kempelen_game::{GameId, GameResult, Ply, Progress, Reason, Side};
 use shakmaty::{KnownOutcome, Outcome};
 
@@ -11,23 +13,39 @@ use crate::Error;
 use crate::store::damaged;
 
 impl StoredGame {
-    /// The game so far. `site` is the address that the game's link begins with.
+    /// The game so far, which for checkers is in PDN. `site` is the address that the game's link begins with.
     pub fn pgn(&self, site: &str, with_clocks: bool) -> Result<String, Error> {
+        let link = format!("{site}/{}", self.0.info.id);
+        if let Some(mut record) = to_record(&self.0)? {
+            record.tags.iter_mut().filter(|(name, _)| name == "Site").for_each(|(_, value)| value.clone_from(&link));
+            return Ok(record.to_string());
+        }
         let mut game = to_game(&self.0, with_clocks)?;
-        game.tags.set("Site", &format!("{site}/{}", self.0.info.id));
+        game.tags.set("Site", &link);
         Ok(game.to_pgn())
+    }
+
+    /// None unless it is a game of checkers that has ended with a result.
+    pub(crate) fn finished_checkers(&self) -> sqlx::Result<Option<Record>> {
+        Ok(to_record(&self.0)?.filter(|record| record.outcome.is_some()))
     }
 }
 
 impl Games {
-    /// The game as the archive should hold it, unless it is unfinished or void. Its `GameId` tag identifies it.
+    /// The game as the archive should hold it, unless it is unfinished, void or not chess. Its `GameId` tag identifies it.
     pub async fn finished(&self, id: GameId) -> Result<Option<Game>, Error> {
-        Ok(Some(to_game(&self.stored(id).await?.0, true)?).filter(|game| game.result.is_known()))
+        let stored = self.stored(id).await?;
+        Ok(stored
+            .kind()
+            .is_chess()
+            .then(|| to_game(&stored.0, true))
+            .transpose()?
+            .filter(|game| game.result.is_known()))
     }
 }
 
 fn to_game(record: &GameRecord, with_clocks: bool) -> sqlx::Result<Game> {
-    let (line, Progress { moves, ending, .. }) = (record.line()?, &record.progress);
+    let (line, Progress { moves, ending, .. }) = (record.line()?.into_chess().map_err(damaged)?, &record.progress);
     let outcome = match ending.map(|ending| ending.result) {
         None | Some(GameResult::Void) => Outcome::Unknown,
         Some(result) => KnownOutcome::from_winner(result.winner().map(Into::into)).into(),
@@ -44,6 +62,29 @@ fn to_game(record: &GameRecord, with_clocks: bool) -> sqlx::Result<Game> {
         }
     }
     Ok(game)
+}
+
+/// None for a game of chess. A ballot's moves come first, as they do on a scoresheet.
+fn to_record(game: &GameRecord) -> sqlx::Result<Option<Record>> {
+    let line = game.line()?;
+    let Some((start, line)) = game.info.rules.checkers.as_ref().zip(line.checkers()) else { return Ok(None) };
+    let mut record = Record { tags: tags(game), start: start.position, items: Vec::new(), outcome: None };
+    if let Some(ballot) = &start.ballot {
+        let drawn = pdn::read(ballot).flatten().next().ok_or_else(|| damaged("a ballot is not legal"))?;
+        (record.start, record.items) = (Position::START, drawn.items);
+        record.items.push(Item::Comment("The ballot.".to_owned()));
+    }
+    record.items.extend(line.moves().iter().copied().map(Item::Move));
+    if let Some(ending) = game.progress.ending {
+        record.items.push(Item::Comment(format!("{}.", ending.describe())));
+        record.outcome = match ending.result {
+            GameResult::BlackWins => Some(pdn::Outcome::BlackWins),
+            GameResult::WhiteWins => Some(pdn::Outcome::WhiteWins),
+            GameResult::Draw => Some(pdn::Outcome::Draw),
+            GameResult::Void => None,
+        };
+    }
+    Ok(Some(record))
 }
 
 fn tags(GameRecord { info, progress, rating_changes, .. }: &GameRecord) -> Vec<(String, String)> {
@@ -79,7 +120,7 @@ fn tags(GameRecord { info, progress, rating_changes, .. }: &GameRecord) -> Vec<(
             tags.extend(Side::BOTH.map(|side| (format!("{side}TimeControl"), control.in_pgn(base(side)))));
         }
     }
-    for side in Side::BOTH {
+    for side in info.rules.kind().sides() {
         let player = &info.players[side];
         tags.push((side.to_string(), player.identity.to_string()));
         tags.extend(info.rules.engines[side].then(|| (format!("{side}Type"), "program".to_owned())));

@@ -1,10 +1,11 @@
 //! A game as the database holds it.
 
+use kempelen_game::checkers::CheckersStart;
 use kempelen_game::elo::{Rating, ShownRating};
 use kempelen_game::engines::EngineId;
-use kempelen_game::view::{GameInfo, GameStatus, GameSummary, GameView, Identity, PlayerView, Venue};
+use kempelen_game::view::{GameInfo, GameStatus, GameSummary, GameView, Identity, Picture, PlayerView, Venue};
 use kempelen_game::{
-    BoardId, BySide, ClockReading, Ending, GameId, Line, Millis, Odds, Offers, PlayedMove, Progress, Rules, Side,
+    AnyLine, BoardId, BySide, ClockReading, Ending, GameId, Millis, Odds, Offers, PlayedMove, Progress, Rules, Side,
     Start, Timestamp, UserId,
 };
 use shakmaty::zobrist::{Zobrist64, ZobristValue};
@@ -53,8 +54,17 @@ pub struct Guard {
 
 impl Guard {
     /// For a game that has not ended.
-    pub fn of(rules: &Rules, line: &Line) -> Option<Guard> {
-        rules.rated.then(|| Guard { position: Guard::hash(line.position()), ply: line.ply().0 as i64 })
+    pub fn of(rules: &Rules, line: &AnyLine) -> Option<Guard> {
+        let position = || match line {
+            AnyLine::Chess(line) => Guard::hash(line.position()),
+            AnyLine::Checkers(line) => Guard::checkers_hash(&line.position()),
+        };
+        rules.rated.then(|| Guard { position: position(), ply: line.ply().0 as i64 })
+    }
+
+    /// As [`Guard::hash`], the same whoever is to move.
+    pub fn checkers_hash(position: &kempelen_checkers::Position) -> i64 {
+        position.key().min(position.passed().key()).cast_signed()
     }
 
     /// Of the pieces alone, so that a FEN with other rights or another turn is no way round it.
@@ -82,9 +92,9 @@ impl NewRecord<'_> {
                                 black_user, black_engine, black_rating, black_provisional,
                                 id, start_fen, chess960, time_control, rated, created_at,
                                 board_id, on_board, seated_side, odds_side, odds_clock, guarded_position, guarded_ply,
-                                blind)
+                                blind, checkers_start, ballot)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19,
-                     $20, $21, $22)",
+                     $20, $21, $22, $23, $24)",
         );
         for side in Side::BOTH {
             let rating = self.ratings[side];
@@ -110,6 +120,8 @@ impl NewRecord<'_> {
             .bind(self.guard.map(|guard| guard.position))
             .bind(self.guard.map(|guard| guard.ply))
             .bind(if self.is_blind { HIDDEN } else { 0 })
+            .bind(rules.checkers.as_ref().map(|start| start.position.to_string()))
+            .bind(rules.checkers.as_ref().and_then(|start| start.ballot.clone()))
             .execute(&mut **transaction)
             .await?;
         Ok(())
@@ -214,8 +226,8 @@ impl GameRecord {
         [self.users.white, self.users.black].into_iter().flatten()
     }
 
-    pub fn line(&self) -> sqlx::Result<Line> {
-        Line::new(&self.info.rules.start, self.progress.moves.iter().map(|played| played.uci)).map_err(damaged)
+    pub fn line(&self) -> sqlx::Result<AnyLine> {
+        self.info.rules.line(&self.progress.moves).map_err(damaged)
     }
 
     /// With the clocks stopped as they were stored.
@@ -239,10 +251,8 @@ impl GameRecord {
     }
 
     pub fn summary(self, viewer: Option<UserId>) -> sqlx::Result<GameSummary> {
-        let line = self.line()?;
         Ok(GameSummary {
-            fen: line.fen_at(line.ply()),
-            last_move: self.progress.moves.last().map(|played| played.uci),
+            picture: Picture::of(&self.line()?),
             ending: self.progress.ending,
             rating_changes: self.rating_changes,
             you: viewer.and_then(|viewer| self.users.find(|&user| user == Some(viewer))),
@@ -258,7 +268,9 @@ pub fn side_of(users: BySide<Option<UserId>>, member: Option<&Member>) -> Option
 impl FromRow<'_, AnyRow> for GameRecord {
     fn from_row(row: &AnyRow) -> sqlx::Result<GameRecord> {
         let players = BySide { white: read_player(row, Side::White)?, black: read_player(row, Side::Black)? };
+        let ballot = row.try_get("ballot")?;
         let rules = Rules {
+            checkers: row.parsed("checkers_start")?.map(|position| CheckersStart { position, ballot }),
             start: Start { fen: row.parsed("start_fen")?, chess960: row.flag("chess960")? },
             time_control: row.parsed("time_control")?,
             odds: row

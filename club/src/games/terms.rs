@@ -1,6 +1,9 @@
 //! From what a member asks for to the rules of a game.
 
+use kempelen_checkers::{Position, ballots};
+use kempelen_game::checkers::CheckersStart;
 use kempelen_game::{Ending, Line, Millis, Odds, Ply, Rules, Side, Start, Terms};
+use rand::seq::IndexedRandom;
 use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess, EnPassantMode, PositionError};
 
@@ -16,7 +19,17 @@ pub fn settle(mut terms: Terms) -> Result<Terms, Error> {
     if terms.own_clock.is_some_and(|own| !ODDS_CLOCK.contains(&own)) {
         return Err(Error::Invalid(Invalid::OddsClock));
     }
-    if let Some(text) = terms.fen.take().filter(|text| !text.trim().is_empty()) {
+    (terms.chess960, terms.ballot) = (terms.chess960 && terms.kind.is_chess(), terms.ballot && !terms.kind.is_chess());
+    let text = terms.fen.take().filter(|text| !text.trim().is_empty());
+    if let Some(text) = text.as_ref().filter(|_| !terms.kind.is_chess()) {
+        let position = Position::from_fen(text).map_err(Error::invalid)?;
+        if terms.ballot {
+            return Err(Invalid::BallotAndPosition.into());
+        } else if position.legal_moves().is_empty() || position.theirs().is_empty() {
+            return Err(Invalid::OverAtTheStart.into());
+        }
+        terms.fen = (position != Position::START).then(|| position.to_string());
+    } else if let Some(text) = text {
         let fen = without_stale_rights(text.trim().parse().map_err(Invalid::Fen)?, terms.chess960);
         let line = Line::new(&Start { fen: Some(fen), chess960: terms.chess960 }, []).map_err(Invalid::Line)?;
         if Ending::on_the_board(&line).is_some() {
@@ -38,10 +51,28 @@ fn without_stale_rights(fen: Fen, chess960: bool) -> Fen {
 
 /// The rules for settled terms, when whoever asked plays `side`.
 pub fn rules(terms: &Terms, side: Side) -> Rules {
+    let odds = terms.own_clock.map(|clock| Odds { side, clock });
+    let rules = Rules { time_control: terms.time_control, rated: terms.rated, odds, ..Rules::default() };
+    if !terms.kind.is_chess() {
+        return Rules { checkers: Some(checkers_start(terms)), ..rules };
+    }
     let start = match terms.fen.as_ref().and_then(|fen| fen.parse().ok()) {
         None if terms.chess960 => Start::chess960(rand::random_range(0..960)),
         fen => Start { fen, chess960: terms.chess960 },
     };
-    let odds = terms.own_clock.map(|clock| Odds { side, clock });
-    Rules { start, time_control: terms.time_control, rated: terms.rated, odds, ..Rules::default() }
+    Rules { start, ..rules }
+}
+
+fn checkers_start(terms: &Terms) -> CheckersStart {
+    let deck = if terms.ballot { ballots::three_move() } else { Vec::new() };
+    match deck.choose(&mut rand::rng()) {
+        Some(drawn) => CheckersStart {
+            position: drawn.position(),
+            ballot: Some(drawn.start.line_notation(&drawn.moves).join(" ")),
+        },
+        None => {
+            let position = terms.fen.as_ref().and_then(|fen| fen.parse().ok()).unwrap_or(Position::START);
+            CheckersStart { position, ballot: None }
+        }
+    }
 }

@@ -52,7 +52,10 @@ impl Opponents {
         let (view, side) = (stored.view(), stored.users().find(|&user| user == Some(member.id)));
         let side = side.ok_or(Forbidden::NotPlaying)?;
         let has_result = view.status.ending.is_some_and(|ending| ending.result.score(side).is_some());
-        if !has_result || !matches!(view.info.players[!side].identity, Identity::Engine { .. }) {
+        if !has_result
+            || !stored.kind().is_chess()
+            || !matches!(view.info.players[!side].identity, Identity::Engine { .. })
+        {
             return Err(Invalid::NoImpression.into());
         }
         let mut transaction = self.store.begin_write().await?;

@@ -8,14 +8,14 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::PersonalData;
-use crate::archive::Export;
+use crate::archive::{CheckersExport, Export};
 use crate::games::{GameCursor, GameFilter};
 use crate::{Error, Member, ratings};
 
 const ROWS_AT_ONCE: i64 = 1000;
 
 impl PersonalData {
-    /// The pieces of one JSON object, with games as PGN. Their links begin with `site`.
+    /// The pieces of one JSON object, with games as PGN or PDN. Their links begin with `site`.
     pub async fn download(
         self: &Arc<Self>,
         member: &Member,
@@ -41,6 +41,7 @@ impl PersonalData {
             .chain(list("chat", self.clone().chat_lines(member.id)))
             .chain(list("games", games_as_pgn(games, site)))
             .chain(list("imported_games", imported_games(self.archive.export_own(member).await?)))
+            .chain(list("imported_checkers_games", imported_checkers(self.archive.export_own_checkers(member).await?)))
             .chain(text("}".to_owned())))
     }
 
@@ -91,6 +92,12 @@ fn games_as_pgn(cursor: GameCursor, site: String) -> impl Batches {
 }
 
 fn imported_games(export: Export) -> impl Batches {
+    stream::try_unfold(export, |mut export| async move {
+        Ok(export.next_games().await?.map(|games| (values(&games), export)))
+    })
+}
+
+fn imported_checkers(export: CheckersExport) -> impl Batches {
     stream::try_unfold(export, |mut export| async move {
         Ok(export.next_games().await?.map(|games| (values(&games), export)))
     })

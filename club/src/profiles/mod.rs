@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use kempelen_game::club::{Directory, MemberCard, Profile, RatingHistory};
 use kempelen_game::elo::{PROVISIONAL_GAMES, Rating, RatingPool};
-use kempelen_game::{Millis, UserId};
+use kempelen_game::{GameKind, Millis, UserId};
 
 use crate::accounts::{Account, Accounts};
 use crate::games::{GameFilter, Games};
@@ -73,9 +73,9 @@ impl Profiles {
     }
 
     /// Leaderboards leave out provisional ratings, bots and suspended accounts.
-    pub async fn directory(&self, search: &str) -> Result<Directory, Error> {
+    pub async fn directory(&self, kind: GameKind, search: &str) -> Result<Directory, Error> {
         let mut leaderboards = Vec::new();
-        for pool in RatingPool::all() {
+        for pool in RatingPool::all().filter(|pool| pool.kind() == kind) {
             let leaders: Vec<(String, i64)> = sqlx::query_as(
                 "SELECT name, rating FROM ratings CROSS JOIN users
                  WHERE users.id = user_id AND speed = $1 AND games >= $2 AND bot = 0 AND suspended = 0 ORDER BY rating DESC LIMIT $3",

@@ -9,22 +9,24 @@ use crate::Error;
 const RIVALS: i64 = 6;
 
 pub async fn count(db: &AnyPool, user: UserId, viewer: Option<UserId>) -> Result<Results, Error> {
-    let rows: Vec<(String, String, i64, i64, i64)> = sqlx::query_as(
-        "SELECT 'white', result, COUNT(*), COUNT(black_engine), COUNT(board_id) FROM games
-         WHERE white_user = $1 AND result <> 'void' GROUP BY result
-         UNION ALL SELECT 'black', result, COUNT(*), COUNT(white_engine), COUNT(board_id) FROM games
-         WHERE black_user = $1 AND result <> 'void' GROUP BY result",
+    let rows: Vec<(String, String, i64, i64, i64, i64)> = sqlx::query_as(
+        "SELECT 'white', result, COUNT(*), COUNT(black_engine), COUNT(board_id), COUNT(checkers_start) FROM games
+         WHERE white_user = $1 AND result <> 'void' GROUP BY result, checkers_start IS NULL
+         UNION ALL SELECT 'black', result, COUNT(*), COUNT(white_engine), COUNT(board_id), COUNT(checkers_start) FROM games
+         WHERE black_user = $1 AND result <> 'void' GROUP BY result, checkers_start IS NULL",
     )
     .bind(user.0)
     .fetch_all(db)
     .await?;
     let mut results = Results { head_to_head: head_to_head(db, user, viewer).await?, ..Results::default() };
-    for (side, result, games, engine_games, robot_games) in rows {
-        let Results { overall, as_white, as_black, against_engine, on_robot, .. } = &mut results;
+    for (side, result, games, engine_games, robot_games, checkers_games) in rows {
+        let Results { overall, as_white, as_black, against_engine, on_robot, checkers, .. } = &mut results;
         let by_colour = if side == Side::White.key() { as_white } else { as_black };
-        for (tally, count) in
-            [(overall, games), (by_colour, games), (against_engine, engine_games), (on_robot, robot_games)]
-        {
+        let tallies = match checkers_games {
+            0 => vec![(overall, games), (by_colour, games), (against_engine, engine_games), (on_robot, robot_games)],
+            _ => vec![(checkers, games)],
+        };
+        for (tally, count) in tallies {
             *match result.as_str() {
                 "draw" => &mut tally.drawn,
                 result if result.starts_with(&side) => &mut tally.won,
@@ -40,8 +42,10 @@ async fn head_to_head(db: &AnyPool, user: UserId, viewer: Option<UserId>) -> sql
         "SELECT name, games, won, drawn FROM (
             SELECT rival, COUNT(*) AS games, COUNT(CASE WHEN result = win THEN 1 END) AS won,
                    COUNT(CASE WHEN result = 'draw' THEN 1 END) AS drawn
-            FROM (SELECT black_user AS rival, result, 'white_wins' AS win FROM games WHERE white_user = $1
-                  UNION ALL SELECT white_user, result, 'black_wins' FROM games WHERE black_user = $1) played
+            FROM (SELECT black_user AS rival, result, 'white_wins' AS win FROM games
+                  WHERE white_user = $1 AND checkers_start IS NULL
+                  UNION ALL SELECT white_user, result, 'black_wins' FROM games
+                  WHERE black_user = $1 AND checkers_start IS NULL) played
             WHERE result <> 'void' AND rival IS NOT NULL GROUP BY rival
          ) rivals JOIN users ON users.id = rival WHERE deleted = 0 ORDER BY rival = $2 DESC, games DESC, name LIMIT $3",
     )

@@ -68,6 +68,7 @@ pub const MAIN: Schema = Schema {
         step!(9, "0009_members_by_id"),
         step!(10, "0010_interruptions"),
         step!(11, "0011_engines"),
+        step!(12, "0012_checkers"),
     ],
 };
 
@@ -75,7 +76,11 @@ pub const MAIN: Schema = Schema {
 pub const ARCHIVE: Schema = Schema {
     sqlite_file: "archive.db",
     version_table: "archive_migrations",
-    steps: &[step!(1, "archive/0001_collections_and_blocks"), step!(2, "archive/0002_corrections")],
+    steps: &[
+        step!(1, "archive/0001_collections_and_blocks"),
+        step!(2, "archive/0002_corrections"),
+        step!(3, "archive/0003_checkers"),
+    ],
 };
 
 /// Likewise, for a flood of results.

@@ -3,7 +3,7 @@ use kempelen_club::{Error, Principal};
 use kempelen_game::club::{AdminAction, ChallengeAnswer, Tally};
 use kempelen_game::engines::EngineId;
 use kempelen_game::protocol::{Room, ServerMessage};
-use kempelen_game::{Action, Hold, Millis, Reason, Side, Terms};
+use kempelen_game::{Action, GameKind, Hold, Millis, Reason, Side, Terms};
 use kempelen_testing::{Screen, Site, eventually, on_both_databases, pair, skip_seconds, terms};
 
 on_both_databases!(
@@ -25,16 +25,16 @@ on_both_databases!(
 async fn two_who_accept_one_seek_make_one_game(site: &mut Site) {
     let [vera, judit, nona] = [site.member("Vera").await, site.member("Judit").await, site.member("Nona").await];
     let id = site.club.challenges().seek(&vera, terms("180+2", true)).await.unwrap();
-    assert!(site.club.lobby().view(None).await.unwrap().seeks.is_empty(), "she is not online");
+    assert!(site.club.lobby().view(None, GameKind::Chess).await.unwrap().seeks.is_empty(), "she is not online");
     let mut listener = site.club.notices().listen(&vera);
-    assert_eq!(site.club.lobby().view(None).await.unwrap().seeks.len(), 1);
+    assert_eq!(site.club.lobby().view(None, GameKind::Chess).await.unwrap().seeks.len(), 1);
 
     let accept = |member| site.club.challenges().answer(member, id, ChallengeAnswer::Accept);
     assert!(matches!(accept(&vera).await, Err(Error::Forbidden(_))));
     let outcomes = tokio::join!(accept(&judit), accept(&nona));
     assert!(matches!(outcomes, (Ok(()), Err(Error::NotFound(_))) | (Err(Error::NotFound(_)), Ok(()))));
     assert_eq!(eventually(listener.next()).await, Some(Notice::GameStarted(id)));
-    assert_eq!(site.club.lobby().view(None).await.unwrap().live.len(), 1);
+    assert_eq!(site.club.lobby().view(None, GameKind::Chess).await.unwrap().live.len(), 1);
 }
 
 async fn two_who_seek_the_same_game_are_paired(site: &mut Site) {
@@ -225,7 +225,7 @@ async fn profiles_and_leaderboards_count_finished_games(site: &mut Site) {
         assert!(
             site.club
                 .profiles()
-                .directory("")
+                .directory(GameKind::Chess, "")
                 .await
                 .unwrap()
                 .leaderboards
@@ -254,7 +254,7 @@ async fn profiles_and_leaderboards_count_finished_games(site: &mut Site) {
     assert_eq!(site.club.profiles().profile("vera", Some("judit".into()), 1, None).await.unwrap().games.rows.len(), 10);
     assert!(site.club.profiles().profile("vera", None, 2, None).await.unwrap().games.rows.is_empty());
 
-    let directory = site.club.profiles().directory("U").await.unwrap();
+    let directory = site.club.profiles().directory(GameKind::Chess, "U").await.unwrap();
     assert_eq!((directory.leaderboards[1].1.len(), directory.members), (2, vec!["Judit".to_owned()]));
-    assert!(site.club.profiles().directory("%").await.unwrap().members.is_empty());
+    assert!(site.club.profiles().directory(GameKind::Chess, "%").await.unwrap().members.is_empty());
 }

@@ -117,6 +117,11 @@ async fn a_command_with_no_server_beside_it_erases_the_other_databases_too(site:
 
 async fn the_download_has_what_a_deletion_removes(site: &mut Site) {
     let (vera, ..) = settled_in(site).await;
+    let engine = kempelen_game::engines::EngineId::Level(1).into();
+    let game = site.club.games().play_engine(&vera, engine, terms("60+0", false)).await.unwrap();
+    site.sql(&format!("INSERT INTO impressions VALUES ('{game}', {}, 'person', NULL, 0)", vera.id())).await;
+    let columns = "name, rating, user_id, created_at";
+    site.sql(&format!("INSERT INTO trained_engines ({columns}) VALUES ('Like Vera', 900, {}, 0)", vera.id())).await;
     let data = site.personal_data(&vera).await;
     for rule in member_columns() {
         if let Download::Key(key) = rule.download {

@@ -2,7 +2,7 @@ use kempelen_club::{Error, Member};
 use kempelen_game::elo::{RatingPool, Standing};
 use kempelen_game::engines::EngineId;
 use kempelen_game::protocol::ServerMessage;
-use kempelen_game::{Action, Ending, GameResult, Hold, Millis, Reason, Refusal, Side, Speed, Terms};
+use kempelen_game::{Action, Ending, GameKind, GameResult, Hold, Millis, Reason, Refusal, Side, Speed, Terms};
 use kempelen_testing::{Screen, Site, on_both_databases, pair, skip_seconds, terms};
 
 on_both_databases!(
@@ -21,7 +21,7 @@ on_both_databases!(
 );
 
 async fn standing(site: &Site, member: &Member, pool: RatingPool) -> Standing {
-    let standings = site.club.lobby().view(Some(member)).await.unwrap().standings;
+    let standings = site.club.lobby().view(Some(member), GameKind::Chess).await.unwrap().standings;
     standings.into_iter().find(|(known, _)| *known == pool).unwrap().1
 }
 
@@ -70,7 +70,7 @@ async fn aborted_casual_and_untimed_games_are_not_rated(site: &mut Site) {
         assert!(!screen.game.info.rules.rated);
         screen.subscription.act(Action::Resign).await.unwrap();
     }
-    let lobby = site.club.lobby().view(Some(&vera)).await.unwrap();
+    let lobby = site.club.lobby().view(Some(&vera), GameKind::Chess).await.unwrap();
     assert!(lobby.standings.iter().all(|(_, standing)| standing.games == 0));
     assert_eq!((lobby.yours.len(), lobby.finished.len()), (0, 2));
 }
@@ -155,7 +155,7 @@ async fn a_rematch_swaps_colours_once(site: &mut Site) {
     tokio::try_join!(first.subscription.rematch(true), first.subscription.rematch(true)).unwrap();
     first.until(|game| game.status.rematch.is_some()).await;
 
-    let yours = site.club.lobby().view(Some(&vera)).await.unwrap().yours;
+    let yours = site.club.lobby().view(Some(&vera), GameKind::Chess).await.unwrap().yours;
     let [second] = &yours[..] else { panic!("{} games", yours.len()) };
     assert_eq!((Some(second.info.id), second.you), (first.game.status.rematch, Some(Side::Black)));
     assert_eq!(second.info.terms(), "Rated blitz · 3+2");

@@ -8,6 +8,7 @@ mod board_troubles;
 mod boards;
 mod cache;
 mod challenges;
+mod checkers;
 mod deadlines;
 mod deletion;
 mod games;

@@ -45,7 +45,8 @@ async fn replay(site: &Site, [white, black]: [&Member; 2], number: usize, rated:
     site.club.challenges().answer(black, id, ChallengeAnswer::Accept).await.unwrap();
     let game = Reader::new(GAMES.as_bytes()).nth(number).unwrap().unwrap();
     for (ply, legal) in game.moves().unwrap().into_iter().enumerate() {
-        let action = Action::Move { ply: Ply(ply), uci: legal.to_uci(CastlingMode::Standard), lag: Lag::default() };
+        let action =
+            Action::Move { ply: Ply(ply), uci: legal.to_uci(CastlingMode::Standard).into(), lag: Lag::default() };
         site.club.games().act(id, [white, black][ply % 2], action).await.unwrap();
     }
     site.club.games().act(id, black, Action::Resign).await.unwrap();

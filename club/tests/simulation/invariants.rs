@@ -8,7 +8,7 @@ use kempelen_club::personal_data::member_columns;
 use kempelen_game::boards::Condition;
 use kempelen_game::elo::{Rating, Standing};
 use kempelen_game::view::{GameView, Identity};
-use kempelen_game::{BySide, Side};
+use kempelen_game::{BySide, GameKind, Side};
 use kempelen_testing::{skip_seconds, sqlite_file_of};
 use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, AssertSqlSafe, Connection, Row};
@@ -28,6 +28,7 @@ const WAIT_BEFORE_WINDING: Duration = Duration::from_millis(60);
 pub struct Tally {
     pub games: usize,
     pub board_games: usize,
+    pub checkers_games: usize,
     /// Steps that a game with running clocks has spent held by its board.
     pub steps_of_held_games: usize,
     pub rated_results: usize,
@@ -39,6 +40,7 @@ impl Tally {
     pub fn add(&mut self, other: Tally) {
         self.games += other.games;
         self.board_games += other.board_games;
+        self.checkers_games += other.checkers_games;
         self.rated_results += other.rated_results;
         self.steps_of_held_games += other.steps_of_held_games;
         self.voids += other.voids;
@@ -100,7 +102,8 @@ impl Invariants {
         let begin =
             if world.site.storage.postgres_url.is_some() { "BEGIN ISOLATION LEVEL REPEATABLE READ" } else { "BEGIN" };
         let mut moment = self.databases.get_mut("kempelen.db").unwrap().begin_with(begin).await.unwrap();
-        let games = "SELECT id, white_user, black_user, white_rating, black_rating, rated, time_control, result, reason, board_id FROM games";
+        let games = "SELECT id, white_user, black_user, white_rating, black_rating, rated, time_control, result, reason, board_id,
+                     checkers_start FROM games";
         let games = sqlx::query(games).fetch_all(&mut *moment).await.unwrap();
         let ledger = sqlx::query_as("SELECT game_id, user_id, rating_before, change FROM rating_changes");
         let ledger: Vec<(String, i64, i64, i64)> = ledger.fetch_all(&mut *moment).await.unwrap();
@@ -116,6 +119,7 @@ impl Invariants {
         self.tally = Tally {
             games: games.len(),
             board_games: games.iter().filter(|game| game.get::<Option<i64>, _>("board_id").is_some()).count(),
+            checkers_games: games.iter().filter(|game| game.get::<Option<&str>, _>("checkers_start").is_some()).count(),
             rated_results: results.iter().filter(|game| game.result.score(Side::White).is_some()).count(),
             voids: games.iter().filter(|game| game.get::<Option<&str>, _>("reason") == Some("voided")).count(),
             deletions: self.deleted.len(),
@@ -246,6 +250,7 @@ fn read_result(row: &AnyRow) -> Option<RatedResult> {
         game: row.get("id"),
         users: read_game(row).users,
         starting_ratings: BySide { white: rating("white_rating"), black: rating("black_rating") },
+        kind: row.get::<Option<&str>, _>("checkers_start").map_or(GameKind::Chess, |_| GameKind::Checkers),
         clock: row.get::<&str, _>("time_control").parse().unwrap(),
         result: serde_json::from_value(result.into()).unwrap(),
     })

@@ -46,7 +46,8 @@ async fn the_invariants_hold() {
         }
     }
     println!("{tally:?}");
-    let counts = [tally.rated_results, tally.deletions, tally.board_games, tally.steps_of_held_games];
+    let counts =
+        [tally.rated_results, tally.deletions, tally.board_games, tally.checkers_games, tally.steps_of_held_games];
     assert!(!counts.contains(&0), "too little happened: {tally:?}");
 }
 

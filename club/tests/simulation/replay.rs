@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use kempelen_game::elo::{Rating, RatingPool, Standing};
-use kempelen_game::{BySide, GameResult, Side, TimeControl};
+use kempelen_game::{BySide, GameKind, GameResult, Side, TimeControl};
 
 /// A member and a speed.
 pub type Pool = (i64, String);
@@ -13,6 +13,7 @@ pub struct RatedResult {
     pub users: BySide<Option<i64>>,
     /// The engine's counts as it stands here.
     pub starting_ratings: BySide<Rating>,
+    pub kind: GameKind,
     pub clock: TimeControl,
     pub result: GameResult,
 }
@@ -76,7 +77,11 @@ impl Replay {
     /// What the ledger should have for the game, if it is the next to end.
     fn entries(&self, game: &RatedResult) -> Vec<(Pool, (i64, i64))> {
         let is_between_people = game.users.white.is_some() && game.users.black.is_some();
-        let kind = if is_between_people { RatingPool::Online(game.clock.speed()) } else { RatingPool::Engines };
+        let kind = if is_between_people {
+            RatingPool::between_people(game.kind, game.clock.speed())
+        } else {
+            RatingPool::Engines
+        };
         let pool = |side: Side| game.users[side].map(|user| (user, kind.key().to_owned()));
         let entry = |side: Side| {
             let before = self.standing(&pool(side)?);

@@ -52,6 +52,7 @@ pub enum Request {
     Answer {
         accepts: bool,
     },
+    SeekCheckers,
     PlayEngine,
     /// Makes a legal move in each of the member's games, and has the opponent answer it.
     Move(usize),
@@ -71,6 +72,7 @@ pub enum Request {
     Abort,
     Void(usize),
     RenameCollection(usize),
+    OfferCheckers(bool),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -119,7 +121,7 @@ fn request(random: &mut StdRng) -> Request {
     let (clock, number) =
         (*["180+2", "180+2", "600+5", "untimed"].choose(random).unwrap(), random.random_range(0..100));
     let actions = [Resign, Resign, Resign, Resign, Draw, Draw, DeclineDraw, Takeback, Pause, ClaimWin, Abort];
-    match random.random_range(0..100) {
+    match random.random_range(0..107) {
         0..9 => Request::Seek { clock },
         9..16 => Request::Challenge { opponent: random.random_range(0..MEMBERS), clock },
         16..24 => Request::Answer { accepts: random.random_ratio(3, 4) },
@@ -137,7 +139,9 @@ fn request(random: &mut StdRng) -> Request {
         87..94 => Request::Suspend(random.random_ratio(1, 6)),
         94..96 => Request::Abort,
         96..99 => Request::Void(number),
-        _ => Request::RenameCollection(number),
+        99 => Request::RenameCollection(number),
+        100 => Request::OfferCheckers(random.random_ratio(3, 4)),
+        _ => Request::SeekCheckers,
     }
 }
 

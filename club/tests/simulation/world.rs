@@ -12,7 +12,7 @@ use kempelen_game::bridge::OperatorCommand;
 use kempelen_game::club::{AdminAction, ChallengeAnswer};
 use kempelen_game::engines::EngineId;
 use kempelen_game::protocol::Room;
-use kempelen_game::{Action, GameId, Lag, Refusal, Terms};
+use kempelen_game::{Action, AnyLine, GameId, GameKind, Lag, MoveCode, Refusal, Terms};
 use kempelen_testing::{HOME, PASSWORD, Site, join, skip_seconds, terms};
 use shakmaty::Position;
 use tokio::sync::watch;
@@ -209,6 +209,10 @@ impl World {
         }
         match request {
             Request::Seek { clock } => _ = challenges.seek(member, rated(clock)).await?,
+            Request::SeekCheckers => {
+                _ = challenges.seek(member, Terms { kind: GameKind::Checkers, ballot: true, ..rated("180+2") }).await?
+            }
+            Request::OfferCheckers(offered) => admin(AdminAction::OfferCheckers { offered }).await?,
             Request::Challenge { opponent, clock } => {
                 _ = challenges.challenge(member, Some(&name(opponent)), rated(clock)).await?
             }
@@ -293,9 +297,15 @@ impl World {
     async fn make_move(&self, id: GameId, choice: usize) -> Result<(), Error> {
         for member in &self.members {
             let (game, Some(side)) = self.site.club.games().view(id, Some(member)).await? else { continue };
-            let line = game.line().unwrap();
-            if let Some(&legal) = pick(&line.position().legal_moves(), choice).filter(|_| side == line.turn()) {
-                let action = Action::Move { ply: line.ply(), uci: line.uci(legal), lag: Lag::default() };
+            let line = game.any_line().unwrap();
+            let legal: Vec<MoveCode> = match &line {
+                AnyLine::Chess(line) => {
+                    line.position().legal_moves().iter().map(|&legal| line.uci(legal).into()).collect()
+                }
+                AnyLine::Checkers(line) => line.position().legal_moves().into_iter().map(Into::into).collect(),
+            };
+            if let Some(&uci) = pick(&legal, choice).filter(|_| side == line.turn()) {
+                let action = Action::Move { ply: line.ply(), uci, lag: Lag::default() };
                 return self.site.club.games().act(id, member, action).await;
             }
         }

@@ -1,6 +1,7 @@
 //! Self-play, training and matches for Kempelen's engine.
 
 mod arena;
+mod checkers;
 mod data;
 mod files;
 mod human;
@@ -32,6 +33,9 @@ enum Command {
     Speed(measure::speed::Args),
     Suite(measure::suite::Args),
     Calibrate(measure::calibration::Args),
+    /// Self-play, training and matches for checkers
+    #[command(subcommand)]
+    Checkers(checkers::Command),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -50,6 +54,7 @@ fn main() -> anyhow::Result<()> {
         Command::Speed(args) => measure::speed::run(&args),
         Command::Suite(args) => measure::suite::run(&args),
         Command::Calibrate(args) => measure::calibration::run(&args),
+        Command::Checkers(command) => command.run(),
         Command::Train(args) => train::run(&args),
     }
 }

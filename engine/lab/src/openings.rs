@@ -20,11 +20,11 @@ pub fn epd_position(line: &str) -> Result<Position> {
 }
 
 /// Reads a book with a position on each line, in an order that `random` decides.
-pub fn read_book(path: &Path, random: &mut impl Rng) -> Result<Vec<Position>> {
+pub fn read_book<T>(path: &Path, random: &mut impl Rng, parse: fn(&str) -> Result<T>) -> Result<Vec<T>> {
     let text = files::read_text(path)?;
     let lines = text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
     let mut book = lines
-        .map(|(index, line)| epd_position(line).with_context(|| format!("line {} of {}", index + 1, path.display())))
+        .map(|(index, line)| parse(line).with_context(|| format!("line {} of {}", index + 1, path.display())))
         .collect::<Result<Vec<_>>>()?;
     ensure!(!book.is_empty(), "{} holds no openings", path.display());
     book.shuffle(random);

@@ -28,6 +28,8 @@ pub struct Args {
     self_play: self_play::Settings,
     #[command(flatten, next_help_heading = "Training")]
     training: train::Settings,
+    #[command(flatten)]
+    labels: train::Labels,
     #[command(flatten, next_help_heading = "Match")]
     conditions: Conditions,
 }
@@ -50,7 +52,8 @@ pub fn run(args: &Args) -> Result<()> {
         println!("round {number}: training");
         let data = (1..=number).map(folder_of).chain(args.extra_data.iter().cloned()).collect();
         let settings = args.training.clone();
-        train::run(&train::Args { data, out: candidate.clone(), from: Some(floats(&args.best)), settings })?;
+        let job = train::Job { data, out: candidate.clone(), from: Some(floats(&args.best)), settings };
+        train::run(&train::Args { job, labels: args.labels.clone() })?;
     }
 
     let enter = |name, stem| {
@@ -73,7 +76,7 @@ pub fn run(args: &Args) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use clap::Parser;
-    use kempelen_engine::nnue::{Layers, Network};
+    use kempelen_engine::nnue::{Network, Shape};
 
     use super::*;
     use crate::Command;
@@ -83,7 +86,7 @@ mod tests {
         let work = tempfile::tempdir().unwrap();
         let best = work.path().join("best");
         // The reigning network is blind, but the floats to continue from are the shipped ones.
-        let blind = Network::from_weights(64, &vec![0; Layers::ranges(64).head_biases.end]).unwrap();
+        let blind = Network::from_weights(Shape::CHESS, 64, &vec![0; Shape::CHESS.layers(64).head_biases.end]).unwrap();
         files::write_whole(&best.with_extension("nnue"), &blind.to_bytes()).unwrap();
         let shipped = Path::new(env!("CARGO_MANIFEST_DIR")).join("../networks/kempelen.floats");
         std::fs::copy(shipped, best.with_extension("floats")).unwrap();

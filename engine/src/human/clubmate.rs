@@ -4,15 +4,15 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::{Evaluator, Mover, Network, Speed};
+use super::{Evaluator, Mover, Network, Speed, chance};
 use crate::board::{Game, Move};
 use crate::eval::MAX_ESTIMATE;
 use crate::random::Random;
 use crate::search::{Control, Limits, Line, Score, Searcher};
 
-/// A move is considered only if it is at least this likely beside the likeliest. So an obvious recapture is made at any
-/// temperature, and errors come where people make them.
-const LEAST_SHARE: f32 = 0.03;
+/// A move is considered only if its probability is this much of the cube of the likeliest destination's. So an obvious
+/// recapture is made at any temperature, and errors come where people make them.
+const LEAST_SHARE: f32 = 0.04;
 /// The search weighs no more of the likeliest moves than this.
 const MAX_WEIGHED: usize = 8;
 /// The depth at which every opponent knows how it stands, to resign or to finish.
@@ -23,6 +23,8 @@ const MAX_NODES: u64 = 200_000;
 /// has seen few such endings: people resign them.
 const DITHERING_PLIES: u8 = 10;
 const TECHNIQUE_DEPTH: u32 = 8;
+/// For the same reason the policy is careless when this far behind, in pawns.
+const HOPELESS: f32 = -8.0;
 
 #[derive(Clone, Copy)]
 struct Style {
@@ -32,15 +34,19 @@ struct Style {
     /// What the difference between a lost game and a won one adds to a move's log-odds.
     search_weight: f32,
     depth: f32,
+    /// What each pawn saved adds to a move's log-odds in a hopeless position.
+    stubbornness: f32,
 }
 
 /// The ratings between these are interpolated. `docs/benchmarks.md` tells how they were fitted.
-const STYLES: [Style; 5] = [
-    Style { rating: 400.0, temperature: 2.2, search_weight: 0.0, depth: 2.0 },
-    Style { rating: 800.0, temperature: 1.3, search_weight: 0.0, depth: 2.0 },
-    Style { rating: 1100.0, temperature: 1.0, search_weight: 0.0, depth: 2.0 },
-    Style { rating: 1500.0, temperature: 1.0, search_weight: 2.0, depth: 3.0 },
-    Style { rating: 2200.0, temperature: 0.9, search_weight: 12.0, depth: 5.0 },
+const STYLES: [Style; 7] = [
+    Style { rating: 400.0, temperature: 3.8, search_weight: 0.0, depth: 2.0, stubbornness: 0.0 },
+    Style { rating: 600.0, temperature: 2.1, search_weight: 0.0, depth: 2.0, stubbornness: 0.0 },
+    Style { rating: 800.0, temperature: 1.38, search_weight: 0.0, depth: 2.0, stubbornness: 0.0 },
+    Style { rating: 1100.0, temperature: 1.0, search_weight: 0.0, depth: 2.0, stubbornness: 0.8 },
+    Style { rating: 1500.0, temperature: 1.0, search_weight: 1.3, depth: 3.0, stubbornness: 0.8 },
+    Style { rating: 1900.0, temperature: 0.9, search_weight: 12.0, depth: 4.0, stubbornness: 0.8 },
+    Style { rating: 2200.0, temperature: 0.85, search_weight: 24.0, depth: 5.5, stubbornness: 0.8 },
 ];
 
 impl Style {
@@ -55,6 +61,7 @@ impl Style {
             temperature: between(low.temperature, high.temperature),
             search_weight: between(low.search_weight, high.search_weight),
             depth: between(low.depth, high.depth),
+            stubbornness: between(low.stubbornness, high.stubbornness),
         }
     }
 }
@@ -91,7 +98,7 @@ impl Clubmate {
     /// A draw from the policy as it is, with no search. `allowed` narrows the choice, unless it is empty.
     pub fn choose_by_policy(&mut self, game: &Game, allowed: &[Move], seed: u64) -> Option<Move> {
         let logits = self.policy(game, allowed).into_iter().map(|(mv, probability)| (mv, probability.ln()));
-        self.draw(logits, &mut Random::for_turn(seed, game))
+        self.draw(logits, &mut chance::for_turn(seed, game))
     }
 
     /// None if there is no legal move. Equal turns with equal seeds get equal moves, unless the search is stopped.
@@ -103,10 +110,11 @@ impl Clubmate {
         control: Control<'_>,
         seed: u64,
     ) -> Option<Choice> {
-        let (mut policy, mut random) = (self.policy(game, allowed), Random::for_turn(seed, game));
+        let (mut policy, mut random) = (self.policy(game, allowed), chance::for_turn(seed, game));
         let doubt = -policy.iter().map(|&(_, share)| share * share.max(f32::MIN_POSITIVE).ln()).sum::<f32>();
-        let likeliest = policy.first()?.1;
-        policy.retain(|&(_, share)| share >= likeliest * LEAST_SHARE);
+        let destination = policy.first()?.0.to();
+        let obviousness: f32 = policy.iter().filter(|(mv, _)| mv.to() == destination).map(|&(_, share)| share).sum();
+        policy.retain(|&(_, share)| share >= obviousness.powi(3) * LEAST_SHARE);
 
         // What is left in the table from a stronger opponent would make this one play above itself.
         searcher.reset();
@@ -115,19 +123,26 @@ impl Clubmate {
             searcher.search(game, &limits, control).lines
         };
         let score = search(GLANCE_DEPTH, allowed.to_vec(), 1).first()?.score;
-        if score.raw() > MAX_ESTIMATE && game.position().halfmove_clock() >= DITHERING_PLIES {
+        if score.raw() > MAX_ESTIMATE && game.position().material(!game.position().turn()) == 0 {
+            // Against a bare king, nobody gives away the last piece or stalemates.
+            let lines = search(GLANCE_DEPTH, policy.iter().map(|&(mv, _)| mv).collect(), policy.len());
+            policy.retain(|&(mv, _)| lines.iter().any(|line| line.moves[0] == mv && line.score.raw() > MAX_ESTIMATE));
+        }
+        if policy.is_empty() || score.raw() > MAX_ESTIMATE && game.position().halfmove_clock() >= DITHERING_PLIES {
             let mv = search(TECHNIQUE_DEPTH, allowed.to_vec(), 1).first()?.moves[0];
             return Some(Choice { mv, score, doubt: 0.0 });
         }
         let mut weighed: Vec<Line> = Vec::new();
-        if self.style.search_weight > 0.0 && policy.len() > 1 {
+        let stubbornness = if pawns(score) < HOPELESS { self.style.stubbornness } else { 0.0 };
+        if self.style.search_weight + stubbornness > 0.0 && policy.len() > 1 {
             policy.truncate(MAX_WEIGHED);
             let depth = (self.style.depth + random.fraction()) as u32;
             weighed = search(depth, policy.iter().map(|&(mv, _)| mv).collect(), policy.len());
         }
         let logits = policy.into_iter().map(|(mv, probability)| {
-            let worth = weighed.iter().find(|line| line.moves[0] == mv).map_or(0.0, |line| worth(line.score));
-            (mv, probability.ln() / self.style.temperature + self.style.search_weight * worth)
+            let lead = weighed.iter().find(|line| line.moves[0] == mv).map_or(0.0, |line| pawns(line.score));
+            let tilt = self.style.search_weight * worth(lead) + stubbornness * lead;
+            (mv, probability.ln() / self.style.temperature + tilt)
         });
         Some(Choice { mv: self.draw(logits, &mut random)?, score, doubt })
     }
@@ -144,9 +159,12 @@ impl Clubmate {
     }
 }
 
+fn pawns(score: Score) -> f32 {
+    score.centipawns().clamp(-3_000, 3_000) as f32 / 100.0
+}
+
 /// About the chance of winning between club players, but it never levels off, so that a piece still matters in a game
 /// that is lost or won.
-fn worth(score: Score) -> f32 {
-    let pawns = score.centipawns().clamp(-3_000, 3_000) as f32 / 100.0;
+fn worth(pawns: f32) -> f32 {
     0.4 * (pawns / 3.0).tanh() + 0.02 * pawns
 }

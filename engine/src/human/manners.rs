@@ -1,8 +1,7 @@
 //! What an opponent does besides moving: how long it thinks, and when it resigns or takes a draw.
 
-use super::{Choice, Clubmate};
+use super::{Choice, Clubmate, chance};
 use crate::board::{Color, Game};
-use crate::random::Random;
 use crate::search::{Control, Limits, Searcher};
 
 /// Half of people's middlegame moves take less than this share of their clock, and half of the increment.
@@ -43,7 +42,7 @@ impl Choice {
             (clocks.own_ms as f32 * MEDIAN_SHARE_OF_CLOCK + clocks.increment_ms as f32 / 2.0).min(MAX_MEDIAN_MS)
         });
         let opening = (f32::from(game.position().move_number()) / OPENING_MOVES).min(1.0);
-        let luck = (TIME_SPREAD * Random::for_turn(!seed, game).normal()).exp();
+        let luck = (TIME_SPREAD * chance::for_turn(!seed, game).normal()).exp();
         let thinking = median * (opening * (0.2 + 0.55 * self.doubt) * luck).min(MAX_TIMES_THE_MEDIAN);
         (thinking as u64).min(clocks.map_or(u64::MAX, |clocks| clocks.own_ms / 8))
     }
@@ -73,7 +72,7 @@ impl Clubmate {
             && deficit >= HOPELESS_CENTIPAWNS
             && choice.score.mate_in().is_none()
             && !clocks.is_some_and(has_hope_of_a_flag)
-            && Random::for_turn(seed.rotate_left(32), game).below(100) < RESIGNING_PERCENT
+            && chance::for_turn(seed.rotate_left(32), game).below(100) < RESIGNING_PERCENT
     }
 }
 

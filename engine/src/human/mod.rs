@@ -10,6 +10,7 @@
 //! assert_eq!(judgement.likeliest_first()[0].0.to_uci(Notation::Standard), "e2e4");
 //! ```
 
+mod chance;
 mod clubmate;
 mod features;
 mod inference;

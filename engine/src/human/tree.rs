@@ -5,9 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::vectors::softmax;
-use super::{Evaluator, Mover, Network};
+use super::{Evaluator, Mover, Network, chance};
 use crate::board::{Ending, Game, Move};
-use crate::random::Random;
 
 /// The root tries one move for so many simulations, up to `MAX_CANDIDATES`, and halves their number in each phase.
 const SIMULATIONS_A_CANDIDATE: u32 = 3;
@@ -95,7 +94,7 @@ impl TreeSearch {
     /// legal move.
     pub fn plan(&mut self, game: &Game, simulations: u32, noise: f32, seed: u64, stop: &AtomicBool) -> Option<Plan> {
         let root = self.judge(game);
-        let mut random = Random::for_turn(seed, game);
+        let mut random = chance::for_turn(seed, game);
         let luck: Vec<f32> = root.edges.iter().map(|_| noise * random.gumbel()).collect();
         let mut candidates: Vec<usize> = (0..root.edges.len()).collect();
         self.nodes.clear();

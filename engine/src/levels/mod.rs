@@ -55,7 +55,7 @@ impl Level {
         self.0
     }
 
-    /// The level's fixed rating on the site. It is not a rating in any human federation's scale.
+    /// On a scale that fits matches between the levels. It is not that of the clubmates, or of any federation.
     pub fn rating(self) -> i32 {
         self.style().rating
     }

@@ -9,4 +9,6 @@ mod network;
 
 pub(crate) use accumulators::Accumulators;
 pub use features::{HEADS, INPUTS, View, head_for};
-pub use network::{HIDDEN_STEP, INPUT_SCALE, Layers, MAX_HIDDEN, Network, NetworkError, OUTPUT_SCALE, SCORE_SCALE};
+pub use network::{
+    HIDDEN_STEP, INPUT_SCALE, Layers, MAX_HIDDEN, Network, NetworkError, OUTPUT_SCALE, SCORE_SCALE, Shape,
+};

@@ -15,7 +15,6 @@ pub const MAX_HIDDEN: usize = 2048;
 
 /// An activation times a head weight must fit sixteen bits.
 const MAX_HEAD_WEIGHT: i16 = 127;
-const MAGIC: &[u8; 8] = b"KEMPNNUE";
 const FORMAT_VERSION: u16 = 1;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,6 +31,15 @@ pub enum NetworkError {
     WeightRange,
 }
 
+/// What sets one game's networks apart from another's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// Its files begin with this.
+    pub magic: [u8; 8],
+    pub inputs: usize,
+    pub heads: usize,
+}
+
 /// The parts of a flat list of weights, in the order of the file.
 pub struct Layers<T> {
     /// A row of the hidden size for each input.
@@ -42,25 +50,29 @@ pub struct Layers<T> {
     pub head_biases: T,
 }
 
-impl Layers<std::ops::Range<usize>> {
-    pub fn ranges(hidden: usize) -> Self {
-        let (biases, heads, head_biases) = (INPUTS * hidden, (INPUTS + 1) * hidden, (INPUTS + 1 + 2 * HEADS) * hidden);
+impl Shape {
+    pub const CHESS: Shape = Shape { magic: *b"KEMPNNUE", inputs: INPUTS, heads: HEADS };
+
+    pub fn layers(self, hidden: usize) -> Layers<std::ops::Range<usize>> {
+        let (biases, heads) = (self.inputs * hidden, (self.inputs + 1) * hidden);
+        let head_biases = heads + 2 * self.heads * hidden;
         Layers {
             inputs: 0..biases,
             hidden_biases: biases..heads,
             heads: heads..head_biases,
-            head_biases: head_biases..head_biases + HEADS,
+            head_biases: head_biases..head_biases + self.heads,
         }
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Network {
+    shape: Shape,
     /// Blocks in a row.
     width: usize,
     /// The inputs' rows, the hidden biases, and the heads' rows.
     rows: Vec<Block>,
-    head_biases: [i16; HEADS],
+    head_biases: Vec<i16>,
 }
 
 impl Network {
@@ -73,26 +85,31 @@ impl Network {
         Arc::clone(&EMBEDDED)
     }
 
-    /// Takes quantised weights laid out as [`Layers::ranges`] says.
-    pub fn from_weights(hidden: usize, weights: &[i16]) -> Result<Network, NetworkError> {
+    /// Takes quantised weights laid out as [`Shape::layers`] says.
+    pub fn from_weights(shape: Shape, hidden: usize, weights: &[i16]) -> Result<Network, NetworkError> {
         if !(1..=MAX_HIDDEN).contains(&hidden) || !hidden.is_multiple_of(HIDDEN_STEP) {
             return Err(NetworkError::HiddenSize(hidden));
         }
-        let layers = Layers::ranges(hidden);
-        let (rows, &head_biases) = weights
-            .split_last_chunk()
+        let layers = shape.layers(hidden);
+        let (rows, head_biases) = weights
+            .split_at_checked(layers.head_biases.start)
             .filter(|_| weights.len() == layers.head_biases.end)
             .ok_or(NetworkError::Length(hidden))?;
         if rows[layers.heads].iter().any(|weight| !(-MAX_HEAD_WEIGHT..=MAX_HEAD_WEIGHT).contains(weight)) {
             return Err(NetworkError::WeightRange);
         }
         let rows = rows.as_chunks().0.iter().copied().map(Block).collect();
-        Ok(Network { width: hidden / Block::LANES, rows, head_biases })
+        Ok(Network { shape, width: hidden / Block::LANES, rows, head_biases: head_biases.to_vec() })
+    }
+
+    /// A network for chess.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Network, NetworkError> {
+        Network::read(Shape::CHESS, bytes)
     }
 
     /// Reads the file format: the magic, then version, hidden size and weights as little-endian 16-bit numbers.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Network, NetworkError> {
-        let body = bytes.strip_prefix(MAGIC).ok_or(NetworkError::NotANetwork)?;
+    pub fn read(shape: Shape, bytes: &[u8]) -> Result<Network, NetworkError> {
+        let body = bytes.strip_prefix(&shape.magic).ok_or(NetworkError::NotANetwork)?;
         let ([version, hidden, weights @ ..], stray_bytes) = body.as_chunks() else {
             return Err(NetworkError::NotANetwork);
         };
@@ -103,13 +120,13 @@ impl Network {
         if !stray_bytes.is_empty() {
             return Err(NetworkError::Length(hidden));
         }
-        Network::from_weights(hidden, &weights.iter().copied().map(i16::from_le_bytes).collect::<Vec<_>>())
+        Network::from_weights(shape, hidden, &weights.iter().copied().map(i16::from_le_bytes).collect::<Vec<_>>())
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
         let header = [FORMAT_VERSION as i16, self.hidden() as i16];
         let numbers = header.iter().chain(self.rows.iter().flat_map(|block| &block.0)).chain(&self.head_biases);
-        MAGIC.iter().copied().chain(numbers.flat_map(|number| number.to_le_bytes())).collect()
+        self.shape.magic.into_iter().chain(numbers.flat_map(|number| number.to_le_bytes())).collect()
     }
 
     pub fn hidden(&self) -> usize {
@@ -122,19 +139,19 @@ impl Network {
     }
 
     #[inline(always)]
-    pub(super) fn row(&self, index: usize) -> &[Block] {
+    pub fn row(&self, index: usize) -> &[Block] {
         &self.rows[index * self.width..][..self.width]
     }
 
     #[inline(always)]
-    pub(super) fn hidden_biases(&self) -> &[Block] {
-        self.row(INPUTS)
+    pub fn hidden_biases(&self) -> &[Block] {
+        self.row(self.shape.inputs)
     }
 
     /// The head's rows for the side to move and for the other, and its bias.
     #[inline(always)]
-    pub(super) fn head(&self, head: usize) -> ([&[Block]; 2], i32) {
-        let first = INPUTS + 1 + 2 * head;
+    pub fn head(&self, head: usize) -> ([&[Block]; 2], i32) {
+        let first = self.shape.inputs + 1 + 2 * head;
         ([self.row(first), self.row(first + 1)], i32::from(self.head_biases[head]))
     }
 }

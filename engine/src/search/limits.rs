@@ -15,8 +15,8 @@ const STABILITY_PERCENT: [u64; 6] = [170, 130, 110, 95, 85, 80];
 const MAX_PROVED_MATE: u32 = 5;
 
 /// A search ends at the first limit that it reaches. With none, only the stop flag ends it.
-#[derive(Clone, Debug, Default)]
-pub struct Limits {
+#[derive(Clone, Debug)]
+pub struct Limits<M = Move> {
     pub depth: Option<u32>,
     /// Stops at exactly this count.
     pub nodes: Option<u64>,
@@ -28,7 +28,7 @@ pub struct Limits {
     /// stops once it has proved that there is none.
     pub mate: Option<u32>,
     /// The moves to choose from; all, if none of these is legal.
-    pub root_moves: Vec<Move>,
+    pub root_moves: Vec<M>,
     /// How many best moves get a line and an exact score; at least one.
     pub lines: usize,
 }
@@ -44,7 +44,7 @@ pub struct Clock {
 
 /// How settled the choice is after an iteration.
 #[derive(Clone, Copy)]
-pub(super) struct Confidence {
+pub struct Confidence {
     pub stable_iterations: usize,
     /// The percentage of all nodes spent on the best move.
     pub best_move_percent: u64,
@@ -72,7 +72,7 @@ impl Clock {
     }
 
     /// No new iteration starts after this.
-    pub(super) fn soft_limit_ms(&self, confidence: Confidence) -> u64 {
+    pub fn soft_limit_ms(&self, confidence: Confidence) -> u64 {
         let stability = STABILITY_PERCENT[confidence.stable_iterations.min(STABILITY_PERCENT.len() - 1)];
         let rivalry = 190 - confidence.best_move_percent * 135 / 100;
         let worry = (100 + confidence.score_drop / 2).clamp(90, 140) as u64;
@@ -80,14 +80,29 @@ impl Clock {
     }
 }
 
-impl Limits {
+impl<M> Default for Limits<M> {
+    fn default() -> Limits<M> {
+        Limits {
+            depth: None,
+            nodes: None,
+            soft_nodes: None,
+            time_ms: None,
+            clock: None,
+            mate: None,
+            root_moves: Vec::new(),
+            lines: 0,
+        }
+    }
+}
+
+impl<M> Limits<M> {
     /// The depth at which a search with no pruning settles whether the mate exists, if that is within reach.
     pub fn proof_depth(&self) -> Option<u32> {
         self.mate.filter(|moves| (1..=MAX_PROVED_MATE).contains(moves)).map(|moves| 2 * moves - 1)
     }
 
     /// The time at which the search is cut off.
-    pub(super) fn deadline_ms(&self) -> Option<u64> {
+    pub fn deadline_ms(&self) -> Option<u64> {
         self.time_ms.into_iter().chain(self.clock.map(|clock| clock.hard_limit_ms())).min()
     }
 }

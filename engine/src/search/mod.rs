@@ -17,10 +17,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use self::history::History;
-pub use self::limits::{Clock, Limits};
+pub use self::limits::{Clock, Confidence, Limits};
 pub use self::parameters::{ParameterError, Parameters, Tunable};
-pub use self::score::{MAX_PLY, Score};
-pub use self::table::Table;
+pub use self::score::{DECISIVE, INFINITE, MATE, MAX_PLY, Score, TABLEBASE_WIN, is_decisive};
+pub use self::table::{Bound, Entry, PackedMove, Table};
 use self::worker::Worker;
 use crate::board::{Game, Move, Position};
 use crate::nnue::{Accumulators, Network};
@@ -57,42 +57,44 @@ impl Setup {
     }
 }
 
+type Report<'a, M> = dyn Fn(&Analysis<M>) + 'a;
+
 /// The search's view of the world outside.
 #[derive(Clone, Copy)]
-pub struct Control<'a> {
+pub struct Control<'a, M = Move> {
     pub elapsed_ms: &'a dyn Fn() -> u64,
     /// While this holds, no limit of time is reached, not even one of zero.
     pub pondering: &'a dyn Fn() -> bool,
     pub stop: &'a AtomicBool,
     /// Called after each finished iteration.
-    pub report: Option<&'a dyn Fn(&Analysis)>,
+    pub report: Option<&'a Report<'a, M>>,
     /// A count that several threads add their nodes to.
     pub shared_nodes: Option<&'a AtomicU64>,
 }
 
-impl Control<'_> {
+impl<'a, M> Control<'a, M> {
     /// For searches that only nodes or depth limit.
-    pub fn untimed() -> Control<'static> {
+    pub fn untimed() -> Control<'a, M> {
         static NEVER: AtomicBool = AtomicBool::new(false);
         Control { elapsed_ms: &|| 0, pondering: &|| false, stop: &NEVER, report: None, shared_nodes: None }
     }
 
-    fn has_reached(&self, limit_ms: u64) -> bool {
+    pub fn has_reached(&self, limit_ms: u64) -> bool {
         !(self.pondering)() && (self.elapsed_ms)() >= limit_ms
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Line {
+pub struct Line<M = Move> {
     pub score: Score,
     /// Never empty.
-    pub moves: Vec<Move>,
+    pub moves: Vec<M>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Analysis {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Analysis<M = Move> {
     /// Best first; empty only when there is no legal move.
-    pub lines: Vec<Line>,
+    pub lines: Vec<Line<M>>,
     /// The last finished iteration.
     pub depth: u32,
     pub deepest_ply: usize,
@@ -101,8 +103,14 @@ pub struct Analysis {
     pub tablebase_hits: u64,
 }
 
-impl Analysis {
-    pub fn best_move(&self) -> Option<Move> {
+impl<M> Default for Analysis<M> {
+    fn default() -> Analysis<M> {
+        Analysis { lines: Vec::new(), depth: 0, deepest_ply: 0, nodes: 0, tablebase_hits: 0 }
+    }
+}
+
+impl<M: Copy> Analysis<M> {
+    pub fn best_move(&self) -> Option<M> {
         self.lines.first().map(|line| line.moves[0])
     }
 }

@@ -8,12 +8,12 @@ use crate::eval;
 pub const MAX_PLY: usize = 128;
 
 pub(crate) const DRAW: i32 = 0;
-pub(crate) const MATE: i32 = 32_000;
-pub(crate) const INFINITE: i32 = MATE + 1;
+pub const MATE: i32 = 32_000;
+pub const INFINITE: i32 = MATE + 1;
 const SLOWEST_MATE: i32 = MATE - 2 * MAX_PLY as i32;
-pub(crate) const TABLEBASE_WIN: i32 = SLOWEST_MATE - 1;
+pub const TABLEBASE_WIN: i32 = SLOWEST_MATE - 1;
 /// From here up a score is proved, and counts plies from the root.
-pub(crate) const DECISIVE: i32 = TABLEBASE_WIN - 2 * MAX_PLY as i32;
+pub const DECISIVE: i32 = TABLEBASE_WIN - 2 * MAX_PLY as i32;
 
 /// The score at which the engine wins half of its games against itself. It is shown as one pawn.
 const EVEN_ODDS_OF_WINNING: i32 = 215;
@@ -21,7 +21,7 @@ const EVEN_ODDS_OF_WINNING: i32 = 215;
 const DOUBLING_STEP: i32 = 140;
 
 #[inline(always)]
-pub(crate) fn is_decisive(score: i32) -> bool {
+pub fn is_decisive(score: i32) -> bool {
     score.abs() >= DECISIVE
 }
 
@@ -30,6 +30,11 @@ pub struct Score(pub(crate) i32);
 
 impl Score {
     pub const DRAW: Score = Score(DRAW);
+
+    /// From what [`Score::raw`] gives.
+    pub fn new(raw: i32) -> Score {
+        Score(raw)
+    }
 
     /// With no search.
     pub fn of_network(setup: &Setup, position: &Position) -> Score {

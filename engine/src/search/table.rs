@@ -17,7 +17,7 @@ const DEPTH_PER_AGE: i32 = 4;
 const OVERWRITE_SLACK: i32 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Bound {
+pub enum Bound {
     /// The entry holds only an evaluation.
     None,
     Upper,
@@ -25,9 +25,41 @@ pub(super) enum Bound {
     Exact,
 }
 
+/// A move in sixteen bits that are not all zero.
+pub trait PackedMove: Copy {
+    fn pack(self) -> u16;
+
+    fn unpack(bits: u16) -> Option<Self>;
+}
+
+impl PackedMove for Move {
+    #[inline(always)]
+    fn pack(self) -> u16 {
+        self.bits()
+    }
+
+    #[inline(always)]
+    fn unpack(bits: u16) -> Option<Move> {
+        Move::from_bits(bits)
+    }
+}
+
+/// Its place in the list of legal moves, for games whose moves are longer.
+impl PackedMove for u8 {
+    #[inline(always)]
+    fn pack(self) -> u16 {
+        u16::from(self) + 1
+    }
+
+    #[inline(always)]
+    fn unpack(bits: u16) -> Option<u8> {
+        bits.checked_sub(1).map(|place| place as u8)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Entry {
-    pub mv: Option<Move>,
+pub struct Entry<M = Move> {
+    pub mv: Option<M>,
     pub score: i32,
     /// Before corrections.
     pub evaluation: i32,
@@ -36,7 +68,7 @@ pub(super) struct Entry {
     pub was_principal: bool,
 }
 
-impl Entry {
+impl<M: PackedMove> Entry<M> {
     /// Whether the stored score tells on which side of `threshold` the true one lies; equal counts as above.
     #[inline(always)]
     pub fn settles(&self, threshold: i32) -> bool {
@@ -47,7 +79,7 @@ impl Entry {
     #[inline(always)]
     fn pack(&self, ply: usize, age: u8) -> u64 {
         let score = shift_decisive(self.score, ply as i32);
-        u64::from(self.mv.map_or(0, Move::bits))
+        u64::from(self.mv.map_or(0, M::pack))
             | u64::from(score as u16) << 16
             | u64::from(self.evaluation as u16) << 32
             // One more than the depth, so that no entry is all zeros.
@@ -58,9 +90,9 @@ impl Entry {
     }
 
     #[inline(always)]
-    fn unpack(bits: u64, ply: usize) -> Entry {
+    fn unpack(bits: u64, ply: usize) -> Entry<M> {
         Entry {
-            mv: Move::from_bits(bits as u16),
+            mv: M::unpack(bits as u16),
             score: shift_decisive(i32::from((bits >> 16) as i16), -(ply as i32)),
             evaluation: i32::from((bits >> 32) as i16),
             depth: i32::from((bits >> 48) as u8) - 1,
@@ -151,20 +183,20 @@ impl Table {
     }
 
     #[inline(always)]
-    pub(super) fn prefetch(&self, hash: u64) {
+    pub fn prefetch(&self, hash: u64) {
         prefetch(self.bucket(hash));
     }
 
     #[inline(always)]
-    pub(super) fn probe(&self, hash: u64, ply: usize) -> Option<Entry> {
+    pub fn probe<M: PackedMove>(&self, hash: u64, ply: usize) -> Option<Entry<M>> {
         self.bucket(hash).find(hash).map(|(_, bits)| Entry::unpack(bits, ply))
     }
 
     #[inline(always)]
-    pub(super) fn store(&self, hash: u64, ply: usize, mut entry: Entry) {
+    pub fn store<M: PackedMove>(&self, hash: u64, ply: usize, mut entry: Entry<M>) {
         let bucket = self.bucket(hash);
         let way = if let Some((way, bits)) = bucket.find(hash) {
-            let old = Entry::unpack(bits, ply);
+            let old = Entry::<M>::unpack(bits, ply);
             let much_shallower = entry.depth + OVERWRITE_SLACK + 2 * i32::from(entry.was_principal) <= old.depth;
             if much_shallower && entry.bound != Bound::Exact && self.searches_since(bits) == 0 {
                 return;
@@ -197,8 +229,8 @@ mod tests {
     fn a_mate_keeps_its_distance_from_the_stored_position() {
         let table = Table::new(1);
         table.store(HASH, 4, MATE_AT_PLY_9);
-        assert_eq!(table.probe(HASH, 2), Some(Entry { score: MATE - 7, ..MATE_AT_PLY_9 }));
-        assert_eq!(table.probe(HASH ^ 1, 2), None);
+        assert_eq!(table.probe::<Move>(HASH, 2), Some(Entry { score: MATE - 7, ..MATE_AT_PLY_9 }));
+        assert_eq!(table.probe::<Move>(HASH ^ 1, 2), None);
     }
 
     #[test]
@@ -206,6 +238,6 @@ mod tests {
         let table = Table::new(1);
         table.store(HASH, 0, MATE_AT_PLY_9);
         table.bucket(HASH).entries[0].store(Entry { score: 5, ..MATE_AT_PLY_9 }.pack(0, 0), Relaxed);
-        assert_eq!(table.probe(HASH, 0), None);
+        assert_eq!(table.probe::<Move>(HASH, 0), None);
     }
 }

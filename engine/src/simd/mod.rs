@@ -22,7 +22,7 @@ pub(crate) const ACTIVATION_LIMIT: i16 = 255;
 /// A run of network values that every instruction set can load aligned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C, align(64))]
-pub(crate) struct Block(pub [i16; Block::LANES]);
+pub struct Block(pub [i16; Block::LANES]);
 
 // SAFETY: a block is only integers, and its size is a multiple of its alignment, so it has no padding.
 unsafe impl Zeroable for Block {}
@@ -45,7 +45,7 @@ impl Block {
 }
 
 /// The operations that the network needs. All arithmetic wraps, so the order of sums cannot matter.
-pub(crate) trait Simd: Copy {
+pub trait Simd: Copy {
     /// Lanes of `i16`.
     type Vector: Pod;
     /// Lanes of `i32`.
@@ -72,7 +72,7 @@ pub(crate) trait Simd: Copy {
 }
 
 /// Work that is compiled once for each instruction set.
-pub(crate) trait Task {
+pub trait Task {
     type Output;
 
     fn perform<S: Simd>(self, simd: S) -> Self::Output;
@@ -130,7 +130,7 @@ impl InstructionSet {
         }
     }
 
-    pub(crate) fn dispatch<T: Task>(self, task: T) -> T::Output {
+    pub fn dispatch<T: Task>(self, task: T) -> T::Output {
         match self.0 {
             Token::Scalar(simd) => task.perform(simd),
             #[cfg(target_arch = "x86_64")]

@@ -163,7 +163,7 @@ fn the_tree_search_finds_a_mate_that_random_weights_know_nothing_of() {
 
 #[test]
 fn self_play_teaches_the_result_and_a_resumed_training_ends_with_the_same_weights() {
-    let lessons = learning::play_itself(&mut TreeSearch::new(Network::imitation()), 12, 1);
+    let lessons = learning::play_itself(&mut TreeSearch::new(Network::imitation()), 12, 0.9, 1);
     let [.., loser, winner] = &lessons[..] else { panic!("a game has moves") };
     assert!(winner.value > 0.8 && loser.value < -0.8, "{} and {}", winner.value, loser.value);
 

@@ -1,5 +1,5 @@
 use kempelen_engine::InstructionSet;
-use kempelen_engine::nnue::{Layers, Network, NetworkError};
+use kempelen_engine::nnue::{Network, NetworkError, Shape};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
@@ -7,9 +7,9 @@ use crate::{LIVELY_STARTS, position, random_game};
 
 /// Weights over their whole range, so that sums wrap and every lane clips.
 fn extreme_network(hidden: usize, random: &mut StdRng) -> Network {
-    let layers = Layers::ranges(hidden);
+    let layers = Shape::CHESS.layers(hidden);
     let weight = |index| if layers.heads.contains(&index) { random.random_range(-127..=127) } else { random.random() };
-    Network::from_weights(hidden, &(0..layers.head_biases.end).map(weight).collect::<Vec<_>>()).unwrap()
+    Network::from_weights(Shape::CHESS, hidden, &(0..layers.head_biases.end).map(weight).collect::<Vec<_>>()).unwrap()
 }
 
 #[test]

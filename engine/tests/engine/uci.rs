@@ -1,5 +1,5 @@
 use kempelen_engine::board::Position;
-use kempelen_engine::nnue::{Layers, Network};
+use kempelen_engine::nnue::{Network, Shape};
 use kempelen_engine::uci;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
@@ -21,7 +21,7 @@ fn every_announced_option_takes_its_own_default() {
     assert!(greeting.starts_with("id name Kempelen") && greeting.ends_with("uciok"));
     let options: Vec<_> =
         greeting.lines().filter_map(|line| line.strip_prefix("option ")?.split_once(" type ")).collect();
-    assert_eq!(options.len(), 11);
+    assert_eq!(options.len(), 15);
     for (name, rest) in options {
         let default = rest.split(' ').nth(2).unwrap_or_default();
         assert_eq!(program.replies(&format!("setoption {name} value {default}")), "");
@@ -190,7 +190,7 @@ fn no_jumble_of_words_and_bytes_crashes_it() {
 #[test]
 fn a_network_file_replaces_the_embedded_one() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let blank = Network::from_weights(64, &vec![0; Layers::ranges(64).head_biases.end]).unwrap();
+    let blank = Network::from_weights(Shape::CHESS, 64, &vec![0; Shape::CHESS.layers(64).head_biases.end]).unwrap();
     std::fs::write(&file, blank.to_bytes()).unwrap();
     let mut program = Program::start();
     program.send("position fen rnb1kbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1");

@@ -11,6 +11,8 @@ pub struct Viewer {
     pub id: UserId,
     pub name: String,
     pub admin: bool,
+    /// The club offers checkers, and this member wants it.
+    pub plays_checkers: bool,
     pub preferences: Preferences,
 }
 
@@ -42,6 +44,8 @@ pub struct Preferences {
     pub animation: bool,
     pub premoves: bool,
     pub always_queen: bool,
+    /// Takes challenges to checkers, and has it in the menu.
+    pub checkers: bool,
 }
 
 impl Default for Preferences {
@@ -53,6 +57,7 @@ impl Default for Preferences {
             animation: true,
             premoves: true,
             always_queen: false,
+            checkers: false,
         }
     }
 }
@@ -67,6 +72,7 @@ pub enum Preference {
     Animation(bool),
     Premoves(bool),
     AlwaysQueen(bool),
+    Checkers(bool),
 }
 
 impl Preferences {
@@ -78,6 +84,7 @@ impl Preferences {
             Preference::Animation(is_on) => self.animation = is_on,
             Preference::Premoves(is_on) => self.premoves = is_on,
             Preference::AlwaysQueen(is_on) => self.always_queen = is_on,
+            Preference::Checkers(is_on) => self.checkers = is_on,
         }
     }
 }

@@ -39,6 +39,10 @@ pub enum AdminAction {
     SetRegistration {
         registration: Registration,
     },
+    /// Games in progress are played out either way.
+    OfferCheckers {
+        offered: bool,
+    },
     /// Answers with the path of a link that works once.
     Invite,
     /// Ends a game with no result, unless it has ended by itself.
@@ -105,6 +109,7 @@ pub struct Overview {
     pub live_games: i64,
     pub games_today: i64,
     pub registration: Registration,
+    pub offers_checkers: bool,
     pub boards: Vec<BoardView>,
 }
 

@@ -5,11 +5,12 @@ use crate::boards::BoardView;
 use crate::elo::{RatingPool, Standing};
 use crate::view::GameSummary;
 
-/// The home page.
+/// The home page of chess or of checkers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LobbyView {
     /// Empty for a visitor.
     pub standings: Vec<(RatingPool, Standing)>,
+    pub offers_checkers: bool,
     pub boards: Vec<BoardView>,
     /// The names of the first few members who are online, and how many there are in all.
     pub online: (Vec<String>, usize),

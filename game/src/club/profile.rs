@@ -43,6 +43,8 @@ pub struct Results {
     pub as_black: Tally,
     pub against_engine: Tally,
     pub on_robot: Tally,
+    /// No other tally counts these.
+    pub checkers: Tally,
     /// Against the viewer, and then against the most frequent opponents.
     pub head_to_head: Vec<(String, Tally)>,
 }

@@ -1,14 +1,11 @@
 //! Claiming a game whose opponent has gone.
 
 use serde::{Deserialize, Serialize};
-use shakmaty::{Position, Role};
 
 use super::{Game, Hold, Refusal};
 use crate::{Ending, Millis, Reason, Side, Speed, Timestamp};
 
 const BASE_WAIT: Millis = Millis::seconds(40);
-/// Someone this many pawns down has probably left for good.
-const HOPELESS_DEFICIT: i32 = 4;
 
 /// The player to move is not connected, and after `wait` their opponent may end the game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,10 +19,6 @@ impl Claim {
         Claim { wait: (self.wait - elapsed).max(Millis::ZERO), ..self }
     }
 }
-
-/// What each piece is worth in pawns, from the queen down.
-pub const PIECE_VALUES: [(Role, i32); 5] =
-    [(Role::Queen, 9), (Role::Rook, 5), (Role::Bishop, 3), (Role::Knight, 3), (Role::Pawn, 1)];
 
 impl Game {
     pub fn set_absent(&mut self, side: Side, absent: bool, now: Timestamp) {
@@ -56,11 +49,8 @@ impl Game {
                 Speed::Rapid => 2,
                 Speed::Classical => 3,
             };
-        let board = self.line.position().board();
-        let worth = |side: Side| -> i32 {
-            PIECE_VALUES.iter().map(|&(role, value)| board.by_piece(role.of(side.into())).count() as i32 * value).sum()
-        };
-        let wait = if worth(!absent) - worth(absent) >= HOPELESS_DEFICIT { Millis(patience.0 / 3) } else { patience };
+        // Someone who is that far down has probably left for good.
+        let wait = if self.line.is_hopeless_for(absent) { Millis(patience.0 / 3) } else { patience };
         Some((since, wait))
     }
 

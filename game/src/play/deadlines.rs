@@ -1,7 +1,7 @@
 //! Endings that come from time passing.
 
 use super::{Game, Hold, Refusal};
-use crate::{Ending, Millis, Reason, Side, Timestamp, helpmate};
+use crate::{Ending, Millis, Reason, Side, Timestamp};
 
 /// Where nobody is kept waiting for a first move, the game is only cleared away after this long.
 const UNSTARTED_LIFETIME: Millis = Millis::days(1);
@@ -85,7 +85,7 @@ impl Game {
     pub fn abandon(&mut self, absent: Side, now: Timestamp) {
         let ending = if !self.has_started() {
             Ending::void(Reason::NoStart)
-        } else if self.can_mate(!absent) {
+        } else if self.line.can_win(!absent) {
             Ending::win(!absent, Reason::Abandoned)
         } else {
             Ending::draw(Reason::Abandoned)
@@ -106,7 +106,7 @@ impl Game {
 
     pub(super) fn flag(&mut self, now: Timestamp) {
         let opponent = !self.line.turn();
-        let ending = if !self.can_mate(opponent) {
+        let ending = if !self.line.can_win(opponent) {
             Ending::draw(Reason::OutOfTimeAgainstInsufficientMaterial)
         } else if self.offers.draw == Some(opponent) {
             Ending::draw(Reason::OutOfTimeWithDrawOffered)
@@ -114,9 +114,5 @@ impl Game {
             Ending::win(opponent, Reason::OutOfTime)
         };
         self.end(ending, now);
-    }
-
-    pub(super) fn can_mate(&self, side: Side) -> bool {
-        helpmate::can_mate(self.line.position(), side.into())
     }
 }

@@ -7,23 +7,26 @@ mod offers;
 mod refusal;
 
 use serde::{Deserialize, Serialize};
-use shakmaty::uci::UciMove;
 
-pub use self::absence::{Claim, PIECE_VALUES};
+pub use self::absence::Claim;
 use self::offers::OfferHistory;
 pub use self::offers::Offers;
 pub use self::refusal::Refusal;
+use crate::checkers::CheckersStart;
 use crate::clock::Clock;
 use crate::elo::RatingPool;
 use crate::{
-    BySide, ClockReading, Ending, GameResult, Lag, Line, LineError, Millis, Ply, Reason, Side, Start, TimeControl,
-    Timestamp,
+    AnyLine, BySide, ClockReading, Ending, GameKind, GameResult, Lag, LineError, Millis, MoveCode, Ply, Reason, Side,
+    Start, TimeControl, Timestamp,
 };
 
 /// The terms of a game.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rules {
     pub start: Start,
+    /// With this it is a game of checkers, and `start` means nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checkers: Option<CheckersStart>,
     pub time_control: Option<TimeControl>,
     pub odds: Option<Odds>,
     pub rated: bool,
@@ -34,14 +37,25 @@ pub struct Rules {
 }
 
 impl Rules {
+    pub fn kind(&self) -> GameKind {
+        if self.checkers.is_some() { GameKind::Checkers } else { GameKind::Chess }
+    }
+
+    pub fn line(&self, moves: &[PlayedMove]) -> Result<AnyLine, LineError> {
+        AnyLine::new(&self.start, self.checkers.as_ref(), moves.iter().map(|played| played.uci))
+    }
+
     pub fn is_between_people(&self) -> bool {
         self.engines == BySide::default()
     }
 
-    /// Where its players' ratings come from. An untimed game has none.
+    /// Where its players' ratings come from. An untimed game has none, nor has checkers against the engine.
     pub fn rating_pool(&self) -> Option<RatingPool> {
         let speed = self.time_control?.speed();
-        Some(if self.is_between_people() { RatingPool::Online(speed) } else { RatingPool::Engines })
+        match self.is_between_people() {
+            true => Some(RatingPool::between_people(self.kind(), speed)),
+            false => self.kind().is_chess().then_some(RatingPool::Engines),
+        }
     }
 
     pub fn starting_clocks(&self) -> Option<BySide<Millis>> {
@@ -59,7 +73,7 @@ pub struct Odds {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PlayedMove {
-    pub uci: UciMove,
+    pub uci: MoveCode,
     /// The mover's time after the move, increment included.
     pub clock: Option<Millis>,
 }
@@ -97,7 +111,7 @@ pub enum Action {
     /// The ply makes it safe to send a move twice.
     Move {
         ply: Ply,
-        uci: UciMove,
+        uci: MoveCode,
         lag: Lag,
     },
     Abort,
@@ -137,7 +151,7 @@ pub enum Action {
 #[derive(Clone, Debug)]
 pub struct Game {
     rules: Rules,
-    line: Line,
+    line: AnyLine,
     moves: Vec<PlayedMove>,
     clock: Option<Clock>,
     offers: Offers,
@@ -161,7 +175,7 @@ impl Game {
         let banked = progress.clocks.or(rules.starting_clocks());
         let clock = rules.time_control.zip(banked).map(|(control, banked)| Clock::new(control, banked));
         let mut game = Game {
-            line: Line::new(&rules.start, progress.moves.iter().map(|played| played.uci))?,
+            line: rules.line(&progress.moves)?,
             rules,
             moves: progress.moves,
             clock,
@@ -186,7 +200,7 @@ impl Game {
         &self.rules
     }
 
-    pub fn line(&self) -> &Line {
+    pub fn line(&self) -> &AnyLine {
         &self.line
     }
 
@@ -248,7 +262,7 @@ impl Game {
             }
             Action::Resign if !self.has_started() => Err(Refusal::NotStarted),
             Action::Resign => {
-                let result = if self.can_mate(!side) { GameResult::win_for(!side) } else { GameResult::Draw };
+                let result = if self.line.can_win(!side) { GameResult::win_for(!side) } else { GameResult::Draw };
                 self.end(Ending { result, reason: Reason::Resignation }, now);
                 Ok(())
             }
@@ -301,19 +315,19 @@ impl Game {
         }
     }
 
-    fn was_played(&self, side: Side, ply: Ply, uci: UciMove) -> bool {
-        let played = self.line.moves().get(ply.0).copied();
-        played.is_some() && self.line.mover_at(ply) == side && uci.to_move(self.line.position_at(ply)).ok() == played
+    fn was_played(&self, side: Side, ply: Ply, uci: MoveCode) -> bool {
+        let played = self.moves.get(ply.0).map(|played| played.uci);
+        played.is_some() && self.line.mover_at(ply) == side && self.line.spelling_at(ply, uci) == played
     }
 
-    fn play(&mut self, side: Side, ply: Ply, uci: UciMove, lag: Lag, now: Timestamp) -> Result<(), Refusal> {
+    fn play(&mut self, side: Side, ply: Ply, uci: MoveCode, lag: Lag, now: Timestamp) -> Result<(), Refusal> {
         if side != self.line.turn() {
             return Err(Refusal::NotYourTurn);
         }
         if ply != self.line.ply() {
             return Err(Refusal::WrongPly);
         }
-        let legal = self.line.resolve(uci).map_err(|_| Refusal::IllegalMove)?;
+        let uci = self.line.spelling_at(ply, uci).ok_or(Refusal::IllegalMove)?;
         if self.hold().is_some() {
             return Err(Refusal::Held);
         }
@@ -322,13 +336,13 @@ impl Game {
             return Ok(());
         }
 
-        self.line.push(legal);
+        self.line.play(uci);
         self.awaited[side] = false;
         let clock = self.clock.as_ref().map(|clock| clock.banked()[side]);
-        self.moves.push(PlayedMove { uci: self.line.uci(legal), clock });
+        self.moves.push(PlayedMove { uci, clock });
         // A move declines the opponent's draw offer, and makes any takeback request mean something else.
         self.offers = Offers { draw: self.offers.draw.filter(|&offerer| offerer == side), ..Offers::default() };
-        match Ending::on_the_board(&self.line) {
+        match self.line.ending() {
             Some(ending) => self.end(ending, now),
             None => self.begin_turn(now),
         }

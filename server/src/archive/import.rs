@@ -15,7 +15,7 @@ use kempelen_club::{Club, Principal};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// PGN, plain or packed as zst, gz, bz2 or zip, or any file of a Scid or ChessBase database; - is standard input
+    /// PGN or PDN, plain or packed as zst, gz, bz2 or zip, or any file of a Scid or ChessBase database; - is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The collection to add to, which is made if it is new [default: Imported games]

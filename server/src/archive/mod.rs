@@ -13,10 +13,12 @@ pub use self::routes::{download, routes};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Add PGN files, or Scid or ChessBase databases, to the archive
+    /// Add PGN or PDN files, or Scid or ChessBase databases, to the archive
     Import(import::Options),
     /// Print the archive as PGN, in the order of import
     Export(Box<search::Filters>),
+    /// Print the archive's games of checkers as PDN
+    ExportCheckers(crate::checkers::Filters),
     /// Print the archive's games that match, or their number
     Search(Box<search::Options>),
     /// List or merge the archive's games that look like copies of others
@@ -27,6 +29,7 @@ pub async fn run(club: &Club, command: Command) -> Result<()> {
     match command {
         Command::Import(options) => import::run(club, options).await,
         Command::Export(filters) => search::export(club, *filters).await,
+        Command::ExportCheckers(filters) => crate::checkers::print(club, filters).await,
         Command::Search(options) => search::run(club, *options).await,
         Command::Duplicates(options) => duplicates::run(club, options).await,
     }

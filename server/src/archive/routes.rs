@@ -5,8 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
-use axum::extract::rejection::QueryRejection;
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, State};
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
@@ -21,7 +20,7 @@ use tokio::time::{Instant, timeout_at};
 use tower_http::compression::CompressionLayer;
 
 use crate::web::asker::Asker;
-use crate::web::error::HttpError;
+use crate::web::error::{Fields, HttpError, read};
 
 /// An upload that sends nothing for this long has been abandoned.
 const UPLOAD_STALL: Duration = Duration::from_secs(60);
@@ -30,7 +29,6 @@ const SLOWEST_UPLOAD_BYTES_A_SECOND: u32 = 16 << 10;
 /// Far more than the headers of a form's files, and a few parts of the body.
 const MAX_UNSTORED_BYTES: usize = 4 << 20;
 
-type Fields<T> = Result<Query<T>, QueryRejection>;
 type Reply<T> = Result<Json<T>, HttpError>;
 
 pub fn routes() -> Router<Club> {
@@ -44,10 +42,6 @@ pub fn routes() -> Router<Club> {
         .route("/api/archive/games/{id}", get(game))
         .route("/api/archive/imports", get(imports).post(upload))
         .layer(CompressionLayer::new())
-}
-
-fn read<T>(fields: Fields<T>) -> Result<T, HttpError> {
-    fields.map(|Query(fields)| fields).map_err(|rejection| HttpError::bad_request(rejection.body_text()))
 }
 
 async fn search(State(club): State<Club>, Asker(principal): Asker, search: Fields<Search>) -> Reply<Found> {

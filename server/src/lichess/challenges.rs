@@ -73,10 +73,15 @@ impl Told {
     }
 }
 
+/// The API is one for chess, so it tells nothing of checkers.
+fn is_for_the_api(challenge: &Challenge) -> bool {
+    challenge.kind == ChallengeKind::Direct && challenge.terms.kind.is_chess()
+}
+
 async fn event(call: &Call, notice: &Notice) -> Result<Option<Value>, Error> {
     let about = |kind: &str, challenge: &Challenge, status| {
         let event = json!({"type": kind, "challenge": shapes::challenge(challenge, status, &call.site), "compat": {"bot": true, "board": true}});
-        (challenge.kind == ChallengeKind::Direct).then_some(event)
+        is_for_the_api(challenge).then_some(event)
     };
     Ok(match notice {
         Notice::Challenged(challenge) => about("challenge", challenge, "created"),
@@ -93,20 +98,15 @@ async fn event(call: &Call, notice: &Notice) -> Result<Option<Value>, Error> {
         &Notice::GameStarted(id) | &Notice::GameFinished(id) => {
             let kind = if matches!(notice, Notice::GameStarted(_)) { "gameStart" } else { "gameFinish" };
             let (game, side) = call.club.games().view(id, Some(call.member()?)).await?;
-            side.map(|side| json!({"type": kind, "game": shapes::game_info(&game, side)}))
+            side.filter(|_| game.info.rules.kind().is_chess())
+                .map(|side| json!({"type": kind, "game": shapes::game_info(&game, side)}))
         }
     })
 }
 
 pub async fn list(call: Call) -> Reply {
     let member = call.member()?;
-    let direct = call
-        .club
-        .challenges()
-        .of_member(member)
-        .await?
-        .into_iter()
-        .filter(|challenge| challenge.kind == ChallengeKind::Direct);
+    let direct = call.club.challenges().of_member(member).await?.into_iter().filter(is_for_the_api);
     let (made, received): (Vec<_>, Vec<_>) =
         direct.partition(|challenge| challenge.from.identity.to_string() == member.name());
     let shaped = |challenges: Vec<Challenge>| {

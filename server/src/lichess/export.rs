@@ -64,6 +64,9 @@ fn format(call: &Call) -> Format {
 pub async fn one(call: Call) -> Reply {
     let id = call.id().map_err(|_| Error::NotFound(Missing::Game))?;
     let (game, contents) = (call.club.games().stored(id).await?, Contents::of(&call, true)?);
+    if !game.kind().is_chess() {
+        return Ok(crate::checkers::download(id.as_str(), game.pgn(&call.site, false)?.into()).into_response());
+    }
     if call.wants_json {
         return reply(contents.json(&game, &call.site)?);
     }
@@ -81,7 +84,7 @@ pub async fn by_ids(call: Call) -> Reply {
     let (contents, format) = (Contents::of(&call, false)?, format(&call));
     stream::respond(call, format, async move |call, sink| {
         for id in ids {
-            if let Some(game) = if_found(call.club.games().stored(id).await)? {
+            if let Some(game) = if_found(call.club.games().stored(id).await)?.filter(|game| game.kind().is_chess()) {
                 contents.write(&game, &call, &sink).await?;
             }
         }
@@ -104,7 +107,8 @@ pub async fn of_member(call: Call) -> Reply {
     let is_wanted = move |game: &StoredGame| {
         let game = game.view();
         let perf = shapes::perf(&game.info);
-        rated.is_none_or(|rated| rated == game.info.rules.rated)
+        game.info.rules.kind().is_chess()
+            && rated.is_none_or(|rated| rated == game.info.rules.rated)
             && perfs.as_ref().is_none_or(|perfs| perfs.split(',').any(|wanted| wanted.trim() == perf))
             && if game.status.ending.is_some() { finished } else { ongoing }
     };

@@ -14,6 +14,7 @@ pub async fn stream(call: Call) -> Reply {
     let (id, member) = (call.id()?, call.member()?);
     let last_line = call.club.chat().lines(member, id).await?.last().map_or(0, |line| line.id);
     let mut subscription = call.club.games().subscribe(id, Some(member)).await?;
+    shapes::require_chess(&subscription.view())?;
     let side = subscription.side().ok_or(Error::Forbidden(Forbidden::NotPlaying))?;
     let mut chat = call.club.chat().follow(id, Some(side)).await?;
     stream::respond(call, Format::JsonLines, async move |_, sink| {

@@ -22,7 +22,7 @@ pub fn without_nulls(mut value: Value) -> Value {
 }
 
 pub fn user(card: &MemberCard, site: &str) -> Value {
-    let perfs = card.standings.iter().map(|(pool, standing)| {
+    let perfs = card.standings.iter().filter(|(pool, _)| pool.kind().is_chess()).map(|(pool, standing)| {
         let provisional = standing.shown().provisional.then_some(true);
         (pool.key().to_owned(), json!({"games": standing.games, "rating": standing.rating, "rd": DEVIATION, "prog": 0, "prov": provisional}))
     });
@@ -86,7 +86,7 @@ fn status(ending: Option<Ending>) -> Value {
     let (id, name) = match ending.map(|ending| ending.reason) {
         None => (20, "started"),
         Some(Reason::Aborted | Reason::Voided) => (25, "aborted"),
-        Some(Reason::Checkmate) => (30, "mate"),
+        Some(Reason::Checkmate | Reason::NoMove) => (30, "mate"),
         Some(Reason::Resignation) if ending.is_some_and(|ending| ending.result.winner().is_none()) => (34, "draw"),
         Some(Reason::Resignation) => (31, "resign"),
         Some(Reason::Stalemate) => (32, "stalemate"),
@@ -94,6 +94,7 @@ fn status(ending: Option<Ending>) -> Value {
         Some(
             Reason::Repetition
             | Reason::FiftyMoves
+            | Reason::FortyMoves
             | Reason::MoveLimit
             | Reason::InsufficientMaterial
             | Reason::Agreement,
@@ -267,4 +268,9 @@ pub fn position(game: &GameView, line: &Line, ply: Ply) -> Value {
     };
     let last_move = line.move_into(ply).map(|played| line.uci(played));
     without_nulls(json!({"fen": line.fen_at(ply), "lm": last_move, "wc": clock(Side::White), "bc": clock(Side::Black)}))
+}
+
+/// To this API a game of checkers does not exist.
+pub fn require_chess(game: &GameView) -> Result<(), kempelen_club::Error> {
+    game.info.rules.kind().is_chess().then_some(()).ok_or(kempelen_club::Error::NotFound(kempelen_club::Missing::Game))
 }

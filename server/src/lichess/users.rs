@@ -26,7 +26,7 @@ pub async fn playing(call: Call) -> Reply {
     let (member, mut games) = (call.member()?, Vec::new());
     for summary in call.club.games().unfinished(member).await? {
         let (game, side) = call.club.games().view(summary.info.id, Some(member)).await?;
-        games.extend(side.map(|side| shapes::game_info(&game, side)));
+        games.extend(side.filter(|_| game.info.rules.kind().is_chess()).map(|side| shapes::game_info(&game, side)));
     }
     reply(json!({"nowPlaying": games}))
 }
@@ -73,7 +73,7 @@ pub async fn rating_history(call: Call) -> Reply {
         json!({"name": pool.name(), "points": points.collect::<Value>()})
     };
     let history = call.club.profiles().rating_history(&call.required::<String>("name")?).await?;
-    reply(history.into_iter().map(series).collect::<Value>())
+    reply(history.into_iter().filter(|history| history.pool.kind().is_chess()).map(series).collect::<Value>())
 }
 
 async fn cards(call: &Call, names: &str) -> Result<Vec<MemberCard>, HttpError> {

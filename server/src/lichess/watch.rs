@@ -5,7 +5,7 @@ use std::time::Duration;
 use kempelen_club::games::Subscription;
 use kempelen_club::{Club, Error, Missing};
 use kempelen_game::view::{GameInfo, GameView};
-use kempelen_game::{BoardId, GameId, PlayedMove, Ply, Side, Speed};
+use kempelen_game::{BoardId, GameId, GameKind, PlayedMove, Ply, Side, Speed};
 use serde_json::{Value, json};
 
 use super::call::{Call, Reply, reply};
@@ -24,7 +24,7 @@ fn robot_game(club: &Club) -> Option<GameId> {
 /// A robot's game first, then timed games, then the stronger players.
 async fn candidates(club: &Club) -> Result<Vec<GameInfo>, Error> {
     let mut games: Vec<GameInfo> =
-        club.games().in_progress(CANDIDATES).await?.into_iter().map(|game| game.info).collect();
+        club.games().in_progress(GameKind::Chess, CANDIDATES).await?.into_iter().map(|game| game.info).collect();
     if let Some(id) = robot_game(club) {
         games.push(club.games().view(id, None).await?.0.info);
     }
@@ -87,6 +87,7 @@ fn featured(game: &GameView) -> Value {
 
 pub async fn game(call: Call) -> Reply {
     let mut subscription = call.club.games().subscribe(call.id()?, None).await?;
+    shapes::require_chess(&subscription.view())?;
     stream::respond(call, Format::JsonLines, async move |_, sink| {
         let first = subscription.view();
         sink.line(shapes::description(&first)).await;

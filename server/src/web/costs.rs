@@ -155,6 +155,13 @@ impl Cost {
             "/form/log-out" | "/form/fair-play-ask" | "/form/fair-play-settle" | "/form/archive-cancel-import" => {
                 Action
             }
+            "/checkers" | "/data/checkers" => Read,
+            "/checkers/archive" | "/data/checkers-search" | "/api/checkers/search" | "/data/checkers-evaluation" => {
+                Search
+            }
+            "/checkers/analysis" | "/data/checkers-game" | "/data/checkers-review" => Game,
+            "/api/checkers/export" => Download,
+            "/form/checkers-delete-game" => Action,
             "/form/impression" | "/form/remove-opponent" => Action,
             "/form/contribute" | "/form/lease-job" | "/form/answer-job" => Action,
             "/api/analysis/lease" | "/api/analysis/answer" | "/api/bot/account/upgrade" => Action,

@@ -1,4 +1,6 @@
 use axum::Json;
+use axum::extract::Query;
+use axum::extract::rejection::QueryRejection;
 use axum::http::header::ACCEPT;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{Html, IntoResponse, Response};
@@ -61,4 +63,11 @@ impl HttpError {
         };
         (self.0, Html(page.to_html())).into_response()
     }
+}
+
+/// A query string, whose faults [`read`] words as the site's other errors are.
+pub type Fields<T> = Result<Query<T>, QueryRejection>;
+
+pub fn read<T>(fields: Fields<T>) -> Result<T, HttpError> {
+    fields.map(|Query(fields)| fields).map_err(|rejection| HttpError::bad_request(rejection.body_text()))
 }

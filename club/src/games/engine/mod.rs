@@ -1,5 +1,6 @@
 //! The engine as a player.
 
+mod checkers;
 mod question;
 mod recall;
 
@@ -12,10 +13,11 @@ use kempelen_analysis::{Analyst, Outcome};
 use kempelen_engine::Player;
 use kempelen_engine::search::{Searcher, Setup};
 use kempelen_game::engines::EngineId;
-use kempelen_game::{Action, Game, Lag, Millis, Timestamp};
+use kempelen_game::{Action, AnyLine, Game, Lag, Millis, Timestamp};
 use shakmaty::uci::UciMove;
 use tokio_util::task::AbortOnDropHandle;
 
+use self::checkers::CheckersQuestion;
 pub(crate) use self::question::replay;
 use self::question::{Answer, Question};
 pub(crate) use self::recall::EvaluationCache;
@@ -43,6 +45,7 @@ const TOP_LEVEL: EngineId = EngineId::Level(8);
 /// With less on its clock it budgets its time, and so cannot make the fixed search that the cache needs.
 const TIME_FOR_THE_CACHE: Millis = Millis::seconds(15);
 const MAX_FIXED_SEARCH_MS: u64 = 1_400;
+const CHECKERS_TABLE_MEGABYTES: usize = 8;
 
 /// Each part is made when it is first needed.
 #[derive(Default)]
@@ -50,9 +53,15 @@ pub struct EngineState {
     player: Option<Player>,
     analyst: Option<Analyst>,
     short_searcher: Option<Searcher>,
+    checkers: Option<kempelen_checkers_engine::Searcher>,
 }
 
 impl EngineState {
+    fn checkers_searcher(&mut self) -> &mut kempelen_checkers_engine::Searcher {
+        use kempelen_checkers_engine::{Searcher, Setup};
+        self.checkers.get_or_insert_with(|| Searcher::new(Setup::new(CHECKERS_TABLE_MEGABYTES)))
+    }
+
     /// Its table is small, since it is cleared for each of the clubmates' short searches.
     fn short_searcher(&mut self) -> &mut Searcher {
         self.short_searcher.get_or_insert_with(|| Searcher::new(Setup::new(1)))
@@ -66,11 +75,31 @@ pub fn pool() -> Pool<EngineState> {
     Pool::new(Priority::Awaited, class)
 }
 
+enum AnyQuestion {
+    Chess(Question),
+    Checkers(CheckersQuestion),
+}
+
 impl Games {
+    fn question(&self, record: &GameRecord, game: &Game, engine: PlayingEngine) -> AnyQuestion {
+        match game.line() {
+            AnyLine::Chess(line) => AnyQuestion::Chess(Question::new(record, game, line, engine)),
+            AnyLine::Checkers(line) => {
+                AnyQuestion::Checkers(CheckersQuestion::new(game, line, engine, &self.engines.endgames))
+            }
+        }
+    }
+
     /// It has a pool of its own, so that a game never waits behind other games' searches for the answer.
     pub(super) async fn engine_takes_draw(&self, record: &GameRecord, game: &Game, engine: PlayingEngine) -> bool {
-        let (question, source) = (Question::new(record, game, engine), source_of(record, engine));
-        let answer = self.draw_offers.run(source, move |state| question.takes_a_draw(state.short_searcher())).await;
+        let (question, source) = (self.question(record, game, engine), source_of(record, engine));
+        let answer = self
+            .draw_offers
+            .run(source, move |state| match question {
+                AnyQuestion::Chess(question) => question.takes_a_draw(state.short_searcher()),
+                AnyQuestion::Checkers(question) => Ok(question.takes_a_draw(state.checkers_searcher())),
+            })
+            .await;
         answer.flatten().unwrap_or(false)
     }
 }
@@ -98,9 +127,10 @@ impl SearchTask {
         let (opponent, created_at, source) =
             (record.users[!engine.side], record.info.created_at, source_of(record, engine));
         let remaining = game.clock_reading(began).map(|reading| reading.remaining[engine.side]);
-        let question = Question::new(record, game, engine);
+        let question = games.question(record, game, engine);
         let uses_cache = engine.id == TOP_LEVEL && remaining.is_none_or(|remaining| remaining >= TIME_FOR_THE_CACHE);
-        let (recall, rated, ply) = (uses_cache.then(|| Recall::new(line)).flatten(), game.rules().rated, line.ply());
+        let (recall, rated, ply) =
+            (line.chess().filter(|_| uses_cache).and_then(Recall::new), game.rules().rated, line.ply());
         let task = tokio::spawn(async move {
             // Or the member could copy their rated game's moves into this one, and the engine's answers back.
             while let Some(member) = opponent
@@ -114,7 +144,7 @@ impl SearchTask {
                 None => None,
             };
             let answer = match shared {
-                Some(uci) => Ok(Answer { uci: Some(uci), thinking: Millis::ZERO }),
+                Some(uci) => Ok(Answer { uci: Some(uci.into()), thinking: Millis::ZERO }),
                 None => searches.answer(question).await,
             };
             let has_time_to_spare = remaining.is_none_or(|remaining| remaining >= TIME_TO_SPARE);
@@ -173,7 +203,14 @@ impl Searches {
         Ok(found)
     }
 
-    async fn answer(&mut self, question: Question) -> Result<Answer, Error> {
+    async fn answer(&mut self, question: AnyQuestion) -> Result<Answer, Error> {
+        let question = match question {
+            AnyQuestion::Chess(question) => question,
+            AnyQuestion::Checkers(question) => {
+                let chosen = self.run(move |state, stop| question.answer(state.checkers_searcher(), stop)).await??;
+                return Ok(Answer { uci: Some(chosen.into()), thinking: Millis::ZERO });
+            }
+        };
         let trained = match question.engine.id {
             EngineId::Trained(row) => self.games.engines.trained_network(row).await?,
             _ => None,

@@ -9,8 +9,7 @@ use kempelen_engine::human::{self, Clocks, Clubmate, Network, Speed, TreeSearch}
 use kempelen_engine::search::{Control, Searcher};
 use kempelen_engine::{Level, Turn, TurnClock, TurnError};
 use kempelen_game::engines::{EngineId, UnknownEngine};
-use kempelen_game::{Game, Millis, Ply, Side};
-use shakmaty::uci::UciMove;
+use kempelen_game::{Game, Line, Millis, MoveCode, Ply, Side};
 
 use super::EngineState;
 use crate::games::record::{GameRecord, PlayingEngine};
@@ -34,7 +33,7 @@ pub struct Question {
 
 pub struct Answer {
     /// None to resign.
-    pub uci: Option<UciMove>,
+    pub uci: Option<MoveCode>,
     /// How long a person would have taken.
     pub thinking: Millis,
 }
@@ -54,7 +53,7 @@ fn unsigned(millis: Millis) -> u64 {
 }
 
 impl Question {
-    pub fn new(record: &GameRecord, game: &Game, engine: PlayingEngine) -> Question {
+    pub fn new(record: &GameRecord, game: &Game, line: &Line, engine: PlayingEngine) -> Question {
         let control = game.rules().time_control;
         let clocks = game.clock_reading(time::steady()).zip(control).map(|(reading, control)| Clocks {
             own_ms: unsigned(reading.remaining[engine.side]),
@@ -64,7 +63,7 @@ impl Question {
         Question {
             engine,
             is_blind: record.was_blind,
-            start_fen: game.line().fen_at(Ply(0)).to_string(),
+            start_fen: line.fen_at(Ply(0)).to_string(),
             chess960: game.rules().start.chess960,
             moves: game.moves().iter().map(|played| played.uci.to_string()).collect(),
             // Whoever sets a position up wants to play it out.
@@ -116,7 +115,7 @@ impl Question {
         Ok(Answer { uci: (!resigns).then(|| self.write(choice.mv)), thinking })
     }
 
-    fn by_tree_search(&self, stop: &AtomicBool) -> Result<UciMove, Error> {
+    fn by_tree_search(&self, stop: &AtomicBool) -> Result<MoveCode, Error> {
         let game = replay(&self.start_fen, &self.moves)?;
         let noise = if self.moves.len() < VARIED_PLIES { 1.0 } else { 0.0 };
         // A simulation takes well under a millisecond even on a small machine, so this spends little of a short clock.
@@ -125,7 +124,7 @@ impl Question {
         Ok(self.write(plan.ok_or(Error::invalid(TurnError::NoLegalMove))?.mv))
     }
 
-    fn at_level(&self, level: u8, state: &mut EngineState, stop: &AtomicBool) -> Result<UciMove, Error> {
+    fn at_level(&self, level: u8, state: &mut EngineState, stop: &AtomicBool) -> Result<MoveCode, Error> {
         let turn = Turn {
             start_fen: &self.start_fen,
             chess960: self.chess960,
@@ -141,7 +140,7 @@ impl Question {
         Ok(uci.parse().expect("the engine writes its moves in UCI"))
     }
 
-    fn write(&self, mv: board::Move) -> UciMove {
+    fn write(&self, mv: board::Move) -> MoveCode {
         let notation = if self.chess960 { Notation::Chess960 } else { Notation::Standard };
         mv.to_uci(notation).parse().expect("the engine writes its moves in UCI")
     }

@@ -13,9 +13,12 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 
+use super::Playable;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pace {
     Nodes(u64),
+    EachMove(Duration),
     Clock { base: Duration, increment: Duration },
 }
 
@@ -28,22 +31,44 @@ impl FromStr for Pace {
             Some((base, add)) => {
                 seconds(base).zip(seconds(add)).map(|(base, increment)| Pace::Clock { base, increment })
             }
-            None => text.parse().ok().map(Pace::Nodes),
+            None => match text.strip_suffix('s') {
+                Some(time) => seconds(time).map(Pace::EachMove),
+                None => text.parse().ok().map(Pace::Nodes),
+            },
         };
-        pace.with_context(|| format!("{text:?} is neither a clock such as 2+0.02 nor a number of nodes"))
+        pace.with_context(|| {
+            format!("{text:?} is not a clock such as 2+0.02, a time such as 0.1s, or a number of nodes")
+        })
     }
 }
 
 /// Everything that a player is told when it is its move.
-pub struct Request<'a> {
-    pub game: &'a Game,
+pub struct Request<'a, G = Game> {
+    pub game: &'a G,
     pub start_fen: &'a str,
     pub moves: &'a [String],
     pub notation: Notation,
     pub pace: Pace,
-    /// White's and Black's; meaningless for a side that plays by nodes.
+    /// White's and Black's; meaningless for a side that has no clock.
     pub remaining: [Duration; 2],
     pub seed: u64,
+}
+
+impl<G: Playable> Request<'_, G> {
+    pub fn limits<M>(&self) -> Limits<M> {
+        let mut limits = Limits::default();
+        match self.pace {
+            Pace::Nodes(nodes) => limits.nodes = Some(nodes),
+            Pace::EachMove(time) => limits.time_ms = Some(time.as_millis() as u64),
+            Pace::Clock { increment, .. } => {
+                let remaining_ms = self.remaining[self.game.turn().index()].as_millis() as u64;
+                let increment_ms = increment.as_millis() as u64;
+                let overhead_ms = Clock::DEFAULT_OVERHEAD_MS;
+                limits.clock = Some(Clock { remaining_ms, increment_ms, moves_to_go: None, overhead_ms });
+            }
+        }
+        limits
+    }
 }
 
 pub struct Reply {
@@ -52,19 +77,19 @@ pub struct Reply {
     pub centipawns: Option<i32>,
 }
 
-pub trait Contestant {
+pub trait Contestant<G = Game> {
     fn new_game(&mut self) -> Result<()> {
         Ok(())
     }
 
     /// An error loses the game.
-    fn choose(&mut self, request: &Request<'_>) -> Result<Reply>;
+    fn choose(&mut self, request: &Request<'_, G>) -> Result<Reply>;
 }
 
-pub struct Seat {
+pub struct Seat<G = Game> {
     pub name: String,
     pub pace: Pace,
-    pub contestant: Box<dyn Contestant>,
+    pub contestant: Box<dyn Contestant<G>>,
 }
 
 impl Contestant for Searcher {
@@ -75,18 +100,13 @@ impl Contestant for Searcher {
 
     fn choose(&mut self, request: &Request<'_>) -> Result<Reply> {
         let started = Instant::now();
-        let mut limits = Limits::default();
-        match request.pace {
-            Pace::Nodes(nodes) => limits.nodes = Some(nodes),
-            Pace::Clock { increment, .. } => {
-                let remaining_ms = request.remaining[request.game.position().turn().index()].as_millis() as u64;
-                let increment_ms = increment.as_millis() as u64;
-                let overhead_ms = Clock::DEFAULT_OVERHEAD_MS;
-                limits.clock = Some(Clock { remaining_ms, increment_ms, moves_to_go: None, overhead_ms });
-            }
-        }
         let control = Control { elapsed_ms: &|| started.elapsed().as_millis() as u64, ..Control::untimed() };
-        let line = self.search(request.game, &limits, control).lines.into_iter().next().context("it found no move")?;
+        let line = self
+            .search(request.game, &request.limits(), control)
+            .lines
+            .into_iter()
+            .next()
+            .context("it found no move")?;
         Ok(Reply { uci: line.moves[0].to_uci(request.notation), centipawns: Some(line.score.centipawns()) })
     }
 }

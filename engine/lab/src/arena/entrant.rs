@@ -5,13 +5,15 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use anyhow::{Context, Error, Result, bail};
+use kempelen_engine::Level;
+use kempelen_engine::board::Game;
 use kempelen_engine::human::{self, Clubmate, TreeSearch};
 use kempelen_engine::nnue::Network;
 use kempelen_engine::search::{Parameters, Searcher, Setup};
-use kempelen_engine::{Level, Player};
 
 use super::contestant::{Contestant, Pace, RandomMover, Seat};
 use super::uci::Program;
+use super::{Conditions, Player};
 use crate::files;
 
 const TABLE_MEGABYTES: usize = 8;
@@ -26,7 +28,6 @@ enum Kind {
     Program { path: String, options: Vec<(String, String)> },
 }
 
-/// A description from which each game thread makes its own contestant.
 #[derive(Clone)]
 pub struct Entrant {
     pub name: String,
@@ -35,12 +36,21 @@ pub struct Entrant {
     kind: Kind,
 }
 
+/// What comes before the first comma, and the keys and values after it.
+pub fn split_settings(text: &str) -> Result<(&str, Vec<(&str, &str)>)> {
+    let mut parts = text.split(',');
+    let first = parts.next().unwrap_or_default();
+    let settings =
+        parts.map(|part| part.split_once('=').with_context(|| format!("{part:?} is not of the form key=value")));
+    Ok((first, settings.collect::<Result<_>>()?))
+}
+
 impl FromStr for Entrant {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Entrant> {
-        let mut parts = text.split(',');
-        let kind = match parts.next().unwrap_or_default() {
+        let (first, settings) = split_settings(text)?;
+        let kind = match first {
             "self" => Kind::Own { network: Network::embedded(), parameters: Box::default() },
             "random" => Kind::Random,
             other => match other.split_once('=') {
@@ -60,9 +70,7 @@ impl FromStr for Entrant {
             },
         };
         let mut entrant = Entrant { name: text.to_owned(), pace: None, kind };
-        for part in parts {
-            let (key, value) =
-                part.split_once('=').with_context(|| format!("{part:?} is not of the form key=value"))?;
+        for (key, value) in settings {
             match (key, &mut entrant.kind) {
                 ("name", _) => entrant.name = value.to_owned(),
                 ("pace", _) => entrant.pace = Some(value.parse()?),
@@ -93,11 +101,16 @@ impl Entrant {
         let Kind::Own { network, parameters } = self.kind.clone() else { return None };
         Some(Searcher::new(Setup { network, parameters: *parameters, ..Setup::new(table_megabytes) }))
     }
+}
 
-    pub fn seat(&self, pace: Pace, chess960: bool) -> Result<Seat> {
+impl Player for Entrant {
+    type Game = Game;
+
+    fn seat(&self, conditions: &Conditions) -> Result<Seat> {
+        let (pace, chess960) = (conditions.pace, conditions.rules.chess960);
         let contestant: Box<dyn Contestant> = match self.kind.clone() {
             Kind::Own { .. } => Box::new(self.searcher(TABLE_MEGABYTES).expect("this kind has one")),
-            Kind::Level(level) => Box::new((Player::new(), level)),
+            Kind::Level(level) => Box::new((kempelen_engine::Player::new(), level)),
             Kind::Clubmate { network, rating } => {
                 Box::new((Clubmate::new(network, rating, None), Searcher::new(Setup::new(1))))
             }

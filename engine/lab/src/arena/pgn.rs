@@ -22,7 +22,7 @@ pub fn write(game: &PlayedGame) -> Result<String> {
         (None, true) => "adjudication",
         (None, false) => "normal",
     };
-    let fen = game.start.to_fen();
+    let fen = game.start.position().to_fen();
     let mut tags = vec![("Event", "Kempelen lab match"), ("Site", "?"), ("Date", "????.??.??"), ("Round", "?")];
     tags.extend([("White", game.names[0].as_str()), ("Black", &game.names[1]), ("Result", result)]);
     tags.extend([("SetUp", "1"), ("FEN", &fen), ("Termination", termination)]);

@@ -3,8 +3,9 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use kempelen_engine::board::{Color, Ending, Game, Notation, Position};
+use kempelen_engine::board::{Color, Game, Notation};
 
+use super::Playable;
 use super::contestant::{Pace, Request, Seat};
 use crate::data::Outcome;
 
@@ -27,14 +28,16 @@ pub struct Rules {
     pub margin: u64,
 }
 
-pub struct PlayedGame {
+pub struct PlayedGame<G = Game> {
     /// White's and Black's.
     pub names: [String; 2],
-    pub start: Position,
+    pub start: G,
     pub notation: Notation,
     pub moves: Vec<String>,
     /// The mover's score at each move, for White, in centipawns.
     pub scores: Vec<Option<i32>>,
+    /// White's and Black's.
+    pub thinking_time: [Duration; 2],
     pub outcome: Outcome,
     pub adjudicated: bool,
     /// Who lost by time, a crash or an illegal move, and how.
@@ -42,14 +45,14 @@ pub struct PlayedGame {
 }
 
 /// `seats` are White and Black. Only a player that cannot even start a game is an error.
-pub fn play(mut seats: [&mut Seat; 2], start: &Position, rules: Rules, seed: u64) -> Result<PlayedGame> {
+pub fn play<G: Playable>(mut seats: [&mut Seat<G>; 2], start: &G, rules: Rules, seed: u64) -> Result<PlayedGame<G>> {
     seats.iter_mut().try_for_each(|seat| seat.contestant.new_game())?;
     let mut referee = Referee {
-        game: Game::new(start.clone()),
-        start_fen: start.to_fen(),
+        game: start.clone(),
+        start_fen: start.fen(),
         remaining: seats.each_ref().map(|seat| match seat.pace {
             Pace::Clock { base, .. } => base,
-            Pace::Nodes(_) => Duration::ZERO,
+            Pace::Nodes(_) | Pace::EachMove(_) => Duration::ZERO,
         }),
         margin: Duration::from_millis(rules.margin),
         seed,
@@ -59,17 +62,16 @@ pub fn play(mut seats: [&mut Seat; 2], start: &Position, rules: Rules, seed: u64
             notation: if rules.chess960 { Notation::Chess960 } else { Notation::Standard },
             moves: Vec::new(),
             scores: Vec::new(),
+            thinking_time: [Duration::ZERO; 2],
             outcome: Outcome::Draw,
             adjudicated: false,
             forfeit: None,
         },
     };
     referee.record.outcome = loop {
-        let turn = referee.game.position().turn();
-        match referee.game.ending() {
-            Some(Ending::Checkmate) => break Outcome::win_for(!turn),
-            Some(_) => break Outcome::Draw,
-            None => {}
+        let turn = referee.game.turn();
+        if let Some(outcome) = referee.game.outcome() {
+            break outcome;
         }
         if let Some(outcome) = adjudicate(&referee.record.scores).filter(|_| rules.adjudicate) {
             referee.record.adjudicated = true;
@@ -83,18 +85,18 @@ pub fn play(mut seats: [&mut Seat; 2], start: &Position, rules: Rules, seed: u64
     Ok(referee.record)
 }
 
-struct Referee {
-    game: Game,
+struct Referee<G> {
+    game: G,
     start_fen: String,
     remaining: [Duration; 2],
     margin: Duration,
     seed: u64,
-    record: PlayedGame,
+    record: PlayedGame<G>,
 }
 
-impl Referee {
-    fn take_turn(&mut self, seat: &mut Seat) -> Result<()> {
-        let (turn, started) = (self.game.position().turn(), Instant::now());
+impl<G: Playable> Referee<G> {
+    fn take_turn(&mut self, seat: &mut Seat<G>) -> Result<()> {
+        let (turn, started) = (self.game.turn(), Instant::now());
         let reply = seat.contestant.choose(&Request {
             game: &self.game,
             start_fen: &self.start_fen,
@@ -104,13 +106,13 @@ impl Referee {
             remaining: self.remaining,
             seed: self.seed,
         })?;
+        self.record.thinking_time[turn.index()] += started.elapsed();
         if let Pace::Clock { increment, .. } = seat.pace {
             let (remaining, spent) = (&mut self.remaining[turn.index()], started.elapsed());
             ensure!(spent <= *remaining + self.margin, "it took {spent:.1?} with {remaining:.1?} on its clock");
             *remaining = remaining.saturating_sub(spent) + increment;
         }
-        let mv = self.game.play_uci(&reply.uci)?;
-        self.record.moves.push(mv.to_uci(self.record.notation));
+        self.record.moves.push(self.game.play_text(&reply.uci, self.record.notation)?);
         self.record.scores.push(reply.centipawns.map(|score| if turn == Color::White { score } else { -score }));
         Ok(())
     }
@@ -133,6 +135,7 @@ fn adjudicate(scores: &[Option<i32>]) -> Option<Outcome> {
 #[cfg(test)]
 mod tests {
     use anyhow::Context;
+    use kempelen_engine::board::Position;
 
     use super::*;
     use crate::arena::contestant::{Contestant, Reply};
@@ -153,7 +156,7 @@ mod tests {
             pace: pace.parse().unwrap(),
             contestant: Box::new(Script(moves.split(' '))),
         });
-        play([&mut white, &mut black], &Position::start(), Rules::default(), 0).unwrap()
+        play([&mut white, &mut black], &Game::new(Position::start()), Rules::default(), 0).unwrap()
     }
 
     #[test]

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::Playable;
 use super::contestant::{Contestant, Pace, Reply, Request};
 
 /// How long a program may take to start, to get ready, or to search a number of nodes.
@@ -27,13 +28,11 @@ pub struct Program {
 impl Program {
     pub fn start(path: String, options: Vec<(String, String)>) -> Result<Program> {
         let mut program = Program { path, options, process: None };
-        program.new_game()?;
+        program.get_ready()?;
         Ok(program)
     }
-}
 
-impl Contestant for Program {
-    fn new_game(&mut self) -> Result<()> {
+    fn get_ready(&mut self) -> Result<()> {
         if self.process.as_mut().is_some_and(|process| process.new_game().is_ok()) {
             return Ok(());
         }
@@ -41,8 +40,14 @@ impl Contestant for Program {
         self.process = Some(process.with_context(|| format!("cannot use {}", self.path))?);
         Ok(())
     }
+}
 
-    fn choose(&mut self, request: &Request<'_>) -> Result<Reply> {
+impl<G: Playable> Contestant<G> for Program {
+    fn new_game(&mut self) -> Result<()> {
+        self.get_ready()
+    }
+
+    fn choose(&mut self, request: &Request<'_, G>) -> Result<Reply> {
         let reply = self.process.as_mut().context("it is not running")?.choose(request);
         reply.inspect_err(|_| self.process = None)
     }
@@ -98,13 +103,14 @@ impl Process {
         self.read_until("readyok", PATIENCE, |_| {}).map(drop)
     }
 
-    fn choose(&mut self, request: &Request<'_>) -> Result<Reply> {
+    fn choose(&mut self, request: &Request<'_, impl Playable>) -> Result<Reply> {
         let (limit, patience) = match request.pace {
             Pace::Nodes(nodes) => (format!("nodes {nodes}"), PATIENCE),
+            Pace::EachMove(time) => (format!("movetime {}", time.as_millis()), time + GRACE),
             Pace::Clock { increment, .. } => {
                 let ([white, black], added) =
                     (request.remaining.map(|time| time.as_millis().max(1)), increment.as_millis());
-                let own = request.remaining[request.game.position().turn().index()];
+                let own = request.remaining[request.game.turn().index()];
                 (format!("wtime {white} btime {black} winc {added} binc {added}"), own + GRACE)
             }
         };

@@ -4,4 +4,4 @@ pub mod import;
 pub mod self_play;
 mod shard;
 
-pub use shard::{GameRecord, Outcome, ScoredMove, Source, find_shards, read_shard, shard_path, write_shard};
+pub use shard::{GameRecord, Outcome, ScoredMove, Source, find_shards, read_shard, shard_path, take, write_shard};

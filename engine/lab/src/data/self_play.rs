@@ -58,7 +58,7 @@ pub struct Settings {
     positions: u64,
     /// No new iteration starts after this many nodes
     #[arg(long, default_value_t = 1_000)]
-    soft_nodes: u64,
+    pub soft_nodes: u64,
     #[arg(long, default_value_t = workers::default_count())]
     pub threads: usize,
 }
@@ -68,30 +68,38 @@ pub fn run(args: &Args) -> Result<()> {
         Some(path) => Arc::new(files::read_network(path)?),
         None => Network::embedded(),
     };
-    let Settings { positions, soft_nodes, threads } = args.settings;
-    let shard_positions = positions.clamp(1, SHARD_POSITIONS);
-    let shards = positions.div_ceil(shard_positions);
-    let (bar, next_shard) = (progress::bar(shards, "shards"), AtomicU64::new(0));
-    workers::run(threads, || {
+    args.fill_shards(|name, positions, random| {
         let mut searcher = Searcher::new(Setup { network: Arc::clone(&network), ..Setup::new(TABLE_MEGABYTES) });
-        for shard in std::iter::repeat_with(|| next_shard.fetch_add(1, Relaxed)).take_while(|&shard| shard < shards) {
-            let name = format!("{}-{shard:05}", args.seed);
-            if !shard_path(&args.out, &name).exists() {
-                let mut random = StdRng::seed_from_u64(u64::from(args.seed) << 32 | shard);
-                let (mut games, mut played) = (Vec::new(), 0);
-                while played < shard_positions {
-                    let game = play_game(&mut searcher, soft_nodes, &mut random);
-                    played += game.moves.len() as u64;
-                    games.push(game);
-                }
-                write_shard(&args.out, &name, Source::SelfPlay, &games)?;
-            }
-            bar.inc(1);
+        let (mut games, mut played) = (Vec::new(), 0);
+        while played < positions {
+            let game = play_game(&mut searcher, args.settings.soft_nodes, random);
+            played += game.moves.len() as u64;
+            games.push(game);
         }
+        write_shard(&args.out, name, Source::SelfPlay, &games)
+    })
+}
+
+impl Args {
+    /// Calls `fill` on the threads for each missing shard, with its name, its positions and its random numbers.
+    pub fn fill_shards(&self, fill: impl Fn(&str, u64, &mut StdRng) -> Result<()> + Sync) -> Result<()> {
+        let shard_positions = self.settings.positions.clamp(1, SHARD_POSITIONS);
+        let shards = self.settings.positions.div_ceil(shard_positions);
+        let (bar, next_shard) = (progress::bar(shards, "shards"), AtomicU64::new(0));
+        workers::run(self.settings.threads, || {
+            for shard in std::iter::repeat_with(|| next_shard.fetch_add(1, Relaxed)).take_while(|&shard| shard < shards)
+            {
+                let name = format!("{}-{shard:05}", self.seed);
+                if !shard_path(&self.out, &name).exists() {
+                    fill(&name, shard_positions, &mut StdRng::seed_from_u64(u64::from(self.seed) << 32 | shard))?;
+                }
+                bar.inc(1);
+            }
+            Ok(())
+        })?;
+        bar.finish_and_clear();
         Ok(())
-    })?;
-    bar.finish_and_clear();
-    Ok(())
+    }
 }
 
 fn play_game(searcher: &mut Searcher, soft_nodes: u64, random: &mut impl Rng) -> GameRecord {

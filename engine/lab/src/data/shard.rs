@@ -127,7 +127,7 @@ fn parse_game(rest: &mut &[u8]) -> Result<GameRecord> {
     Ok(GameRecord { start, moves, outcome })
 }
 
-fn take<const N: usize>(rest: &mut &[u8]) -> Result<[u8; N]> {
+pub fn take<const N: usize>(rest: &mut &[u8]) -> Result<[u8; N]> {
     let (taken, after) = rest.split_first_chunk().context("it is cut short")?;
     *rest = after;
     Ok(*taken)

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use cpu_time::ProcessTime;
 use kempelen_engine::Level;
 use kempelen_engine::human::learning::{self, Lesson, Losses, Settings, Trainer};
-use kempelen_engine::human::{Network, TreeSearch};
+use kempelen_engine::human::{Evaluator, Network, TreeSearch};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
@@ -20,8 +20,6 @@ use crate::arena::{self, Conditions, Entrant, elo};
 use crate::{files, progress, workers};
 
 const BATCH_SIZE: usize = 256;
-/// Each round's positions are taught so many times, and then dropped.
-const PASSES: usize = 2;
 /// Games are played in groups of this many until a round has its positions, so the threads cannot change which they are.
 const GAMES_A_GROUP: u64 = 16;
 const MATCHING_POSITIONS: usize = 6_000;
@@ -49,12 +47,27 @@ pub struct Args {
     /// The peak learning rate
     #[arg(long, default_value_t = 0.002)]
     rate: f32,
+    /// How far the critic's target follows the game, from 0 for its own search's value to 1 for the result
+    #[arg(long, default_value_t = 0.9)]
+    lambda: f32,
+    /// How much the critic's error counts beside the actor's
+    #[arg(long, default_value_t = 2.0)]
+    value_weight: f32,
+    /// Each round's positions are taught so many times, and then dropped
+    #[arg(long, default_value_t = 2)]
+    passes: usize,
+    /// The share of the starting network's policy in the actor's target, which keeps a young critic from unteaching it
+    #[arg(long, default_value_t = 0.0, requires = "from")]
+    anchor: f32,
     /// Rounds between two points of the curve
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..))]
     measure_every: u64,
     /// Games against the levels for each point of the curve
     #[arg(long, default_value_t = 80, value_parser = clap::value_parser!(u64).range(1..))]
     games: u64,
+    /// The level for every point. Without it each has the nearest, and the curve may jump where that changes
+    #[arg(long, value_parser = clap::value_parser!(u8).range(1..=8))]
+    level: Option<u8>,
     /// Simulations for each move of those
     #[arg(long, default_value_t = 48)]
     match_simulations: u32,
@@ -123,9 +136,19 @@ pub fn run(args: &Args) -> Result<()> {
 fn play_and_learn(run: &mut Run, args: &Args) -> Result<Losses> {
     let (began, seed) = (ProcessTime::now(), args.seed << 48 | run.rounds << 24);
     let mut lessons = self_play(Arc::new(run.trainer.network().clone()), seed, args)?;
+    if let Some(start) = args.from.as_deref().filter(|_| args.anchor > 0.0) {
+        let mut start = Evaluator::new(Arc::new(files::read_actor(start)?));
+        for lesson in &mut lessons {
+            // Both list the legal moves in one order.
+            for (taught, first) in lesson.policy.iter_mut().zip(start.judge(&lesson.game, lesson.mover).policy) {
+                taught.1 += args.anchor * (first.1 - taught.1);
+            }
+        }
+    }
     let (mut random, mut losses) = (StdRng::seed_from_u64(seed), Losses::default());
-    let settings = Settings { rate: args.rate, warm_up_steps: 100, weight_decay: 0.01, value_weight: 2.0 };
-    for _ in 0..PASSES {
+    let settings =
+        Settings { rate: args.rate, warm_up_steps: 100, weight_decay: 0.01, value_weight: args.value_weight };
+    for _ in 0..args.passes {
         lessons.shuffle(&mut random);
         for batch in lessons.chunks(BATCH_SIZE) {
             run.trainer.step(batch.iter().cloned(), settings, run.rounds as f32 / args.rounds as f32, &mut losses);
@@ -145,7 +168,7 @@ fn self_play(network: Arc<Network>, seed: u64, args: &Args) -> Result<Vec<Lesson
             let mut search = TreeSearch::new(network.clone());
             for game in std::iter::repeat_with(|| next_game.fetch_add(1, Relaxed)).take_while(|&game| game < first_game)
             {
-                let lessons = learning::play_itself(&mut search, args.simulations, seed | game);
+                let lessons = learning::play_itself(&mut search, args.simulations, args.lambda, seed | game);
                 played.lock().expect("no other thread has panicked").push((game, lessons));
             }
             Ok(())
@@ -163,7 +186,7 @@ fn measure(run: &Run, before: Option<&Point>, human_moves: &[Lesson], args: &Arg
     let player = Entrant::tree(network.clone(), args.match_simulations);
     let rate_against_nearest = |guess: f64, games: u64| -> Result<f64> {
         let nearest = (1..).map_while(Level::new).min_by_key(|level| level.rating().abs_diff(guess as i32));
-        let level = nearest.expect("there are levels");
+        let level = args.level.and_then(Level::new).or(nearest).expect("there are levels");
         let opponent: Entrant = format!("level={}", level.number()).parse()?;
         let tally = arena::play_quietly([&player, &opponent], &Conditions::unhurried(games, args.threads, args.seed))?;
         // One imagined draw keeps a clean sweep finite.

@@ -107,7 +107,7 @@ fn hangs_a_piece(played: &PlayedGame, color: Color, judge: &mut Searcher) -> Res
         let limits = Limits { soft_nodes: Some(JUDGE_NODES), ..Limits::default() };
         judge.search(game, &limits, Control::untimed()).lines.first().map_or(0, |line| line.score.centipawns())
     };
-    let mut game = Game::new(played.start.clone());
+    let mut game = played.start.clone();
     for text in &played.moves {
         let before = game.clone();
         let mv = game.play_uci(text)?;

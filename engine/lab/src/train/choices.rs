@@ -35,7 +35,7 @@ pub struct Choice {
 }
 
 /// How choices enter the loss.
-#[derive(Clone, Copy, Debug, clap::Args)]
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
 pub struct Preference {
     /// The weight in the loss of the moves that people chose; zero leaves them out
     #[arg(long = "choice-weight", default_value_t = 0.01)]

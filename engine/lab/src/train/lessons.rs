@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use kempelen_engine::InstructionSet;
 use kempelen_engine::board::{Color, Move, Position};
 use kempelen_engine::nnue::{Network, SCORE_SCALE};
@@ -55,28 +55,63 @@ pub struct Labels {
     pub preference: Preference,
 }
 
-#[derive(Default)]
-pub struct Lessons {
-    pub samples: Vec<Sample>,
+pub struct Lessons<E> {
+    pub samples: Vec<E>,
     pub choices: Vec<Choice>,
 }
 
-#[derive(Default)]
-pub struct Samples {
-    pub training: Lessons,
-    pub held_out: Lessons,
+pub struct Samples<E> {
+    pub training: Lessons<E>,
+    pub held_out: Lessons<E>,
+    /// How the choices count, if there are any.
+    pub preference: Preference,
 }
 
-pub fn load(paths: &[PathBuf], labels: &Labels, random: &mut impl Rng) -> Result<Samples> {
+impl<E> Samples<E> {
+    pub fn new(preference: Preference) -> Samples<E> {
+        let none = || Lessons { samples: Vec::new(), choices: Vec::new() };
+        Samples { training: none(), held_out: none(), preference }
+    }
+
+    /// Where the positions of a shard's game belong.
+    pub fn for_game(&mut self, index: usize) -> &mut Lessons<E> {
+        if index.is_multiple_of(HELD_OUT_EVERY) { &mut self.held_out } else { &mut self.training }
+    }
+}
+
+/// Makes the labels of a game's positions, from the last to the first.
+pub struct Blend {
+    result: f32,
+    future: f32,
+    result_share: f32,
+    future_share: f32,
+    horizon: f32,
+}
+
+impl Blend {
+    /// The result, and all that goes in and comes out, is for White.
+    pub fn new(result: f32, result_share: f32, future_share: f32, horizon: f32) -> Blend {
+        Blend { result, future: result, result_share, future_share, horizon }
+    }
+
+    pub fn label(&mut self, own: f32) -> f32 {
+        let own_share = 1.0 - self.result_share - self.future_share;
+        let label = self.result_share * self.result + self.future_share * self.future + own_share * own;
+        self.future += (own - self.future) / self.horizon;
+        label
+    }
+}
+
+pub fn load(paths: &[PathBuf], labels: &Labels, random: &mut impl Rng) -> Result<Samples<Sample>> {
     let shards = find_shards(paths)?;
     let bar = progress::bar(shards.len() as u64, "shards");
     let teacher = labels.pgn_teacher.as_deref().map(files::read_network).transpose()?;
-    let mut samples = Samples::default();
+    let mut samples = Samples::new(labels.preference);
     for path in bar.wrap_iter(shards.iter()) {
         let (source, games) = read_shard(path)?;
         let fraction = if source == Source::Pgn { labels.pgn_fraction } else { 1.0 };
         for (index, game) in games.iter().enumerate() {
-            let target = if index % HELD_OUT_EVERY == 0 { &mut samples.held_out } else { &mut samples.training };
+            let target = samples.for_game(index);
             let (positions, moves) = game.replay().with_context(|| format!("in {}", path.display()))?;
             let labelled = label_game(game, (&positions, &moves), source, labels, teacher.as_ref());
             target.samples.extend(labelled.into_iter().filter(|_| random.random::<f32>() < fraction));
@@ -90,7 +125,6 @@ pub fn load(paths: &[PathBuf], labels: &Labels, random: &mut impl Rng) -> Result
         }
     }
     bar.finish_and_clear();
-    ensure!(!samples.training.samples.is_empty(), "there are no positions to train on");
     Ok(samples)
 }
 
@@ -124,11 +158,9 @@ fn label_game(
         .map(|ply| (Sample::new(&positions[ply], sigmoid(log_odds[ply])), positions[ply].turn()));
 
     let result = f32::from(game.outcome.half_points(Color::White)) / 2.0;
-    let mut future = result;
+    let mut blend = Blend::new(result, result_share, future_share, labels.horizon);
     let label = |(mut sample, turn): (Sample, Color)| {
-        let own = sample.label;
-        let for_white = result_share * result + future_share * future + (1.0 - result_share - future_share) * own;
-        future += (own - future) / labels.horizon;
+        let for_white = blend.label(sample.label);
         sample.label = if turn == Color::White { for_white } else { 1.0 - for_white };
         sample
     };

@@ -1,11 +1,11 @@
 //! The float network's forward and backward passes, written for the compiler to vectorise.
 
 use kempelen_engine::InstructionSet;
-use kempelen_engine::nnue::{HIDDEN_STEP, INPUTS};
+use kempelen_engine::nnue::HIDDEN_STEP;
 
+use super::Example;
 use super::choices::{Choice, MAX_OPTIONS, Preference};
 use super::model::{Model, Tile, ZERO};
-use super::sample::Sample;
 
 /// Partial sums of an output: one vector, which folds cheaply.
 type Partial = [f32; 16];
@@ -65,15 +65,11 @@ impl Tile {
     }
 }
 
-fn head_row(head: usize, side: usize) -> usize {
-    INPUTS + 1 + 2 * head + side
-}
-
 impl Model {
     /// One tile of the hidden layer before clipping.
     #[inline(always)]
     fn gather(&self, inputs: &[usize], column: usize) -> Tile {
-        let mut sums = *self.tile(INPUTS, column);
+        let mut sums = *self.tile(self.bias_row(), column);
         for &input in inputs {
             sums.add(self.tile(input, column));
         }
@@ -83,7 +79,7 @@ impl Model {
     /// The reverse of `gather`, for a gradient.
     #[inline(always)]
     fn scatter(&mut self, inputs: &[usize], column: usize, by_sum: &Tile) {
-        self.tile_mut(INPUTS, column).add(by_sum);
+        self.tile_mut(self.bias_row(), column).add(by_sum);
         for &input in inputs {
             self.tile_mut(input, column).add(by_sum);
         }
@@ -96,7 +92,7 @@ impl Model {
         for (side, inputs) in inputs.into_iter().enumerate() {
             for column in 0..self.width() {
                 let mut sums = self.gather(inputs, column);
-                sums.activate(self.tile(head_row(head, side), column), &mut output);
+                sums.activate(self.tile(self.head_row(head, side), column), &mut output);
                 activations[side * self.width() + column] = sums;
             }
         }
@@ -104,12 +100,12 @@ impl Model {
     }
 
     #[cfg(test)]
-    pub fn output(&self, sample: &Sample) -> f32 {
+    pub fn output(&self, sample: &impl Example) -> f32 {
         self.forward(sample.inputs(&mut [[0; 32]; 2]), sample.head(), &mut vec![ZERO; 2 * self.width()])
     }
 
     /// The summed squared error of the expected result. Its derivative is added to `gradient`, if one is given.
-    pub fn label_loss(&self, set: InstructionSet, samples: &[Sample], mut gradient: Option<&mut Model>) -> f64 {
+    pub fn label_loss(&self, set: InstructionSet, samples: &[impl Example], mut gradient: Option<&mut Model>) -> f64 {
         let (mut activations, mut room) = (vec![ZERO; 2 * self.width()], [[0; 32]; 2]);
         set.vectorise(
             #[inline(always)]
@@ -118,14 +114,14 @@ impl Model {
                 for sample in samples {
                     let (inputs, head) = (sample.inputs(&mut room), sample.head());
                     let expected = sigmoid(self.forward(inputs, head, &mut activations));
-                    let error = expected - sample.label;
+                    let error = expected - sample.label();
                     loss += f64::from(error * error);
                     let Some(gradient) = &mut gradient else { continue };
                     let slope = 2.0 * error * expected * (1.0 - expected);
                     *gradient.head_bias_mut(head) += slope;
                     for (side, inputs) in inputs.into_iter().enumerate() {
                         for column in 0..self.width() {
-                            let (active, row) = (&activations[side * self.width() + column], head_row(head, side));
+                            let (active, row) = (&activations[side * self.width() + column], self.head_row(head, side));
                             let mut by_weight = ZERO;
                             let by_sum = active.differentiate(self.tile(row, column), slope, &mut by_weight);
                             gradient.tile_mut(row, column).add(&by_weight);
@@ -181,7 +177,7 @@ impl Model {
         for (side, inputs) in inputs.into_iter().enumerate() {
             for column in 0..self.width() {
                 let (shared, head) =
-                    (self.gather(inputs, column), self.tile(head_row(choice.position.head(), side), column));
+                    (self.gather(inputs, column), self.tile(self.head_row(choice.position.head(), side), column));
                 let kept = &mut activations[side * self.width() + column];
                 for (option, step) in choice.options().iter().enumerate() {
                     let ([from, to], mut sums) = (step.inputs(choice.position.views[side]), shared);
@@ -211,7 +207,7 @@ impl Model {
         gradient: &mut Model,
     ) {
         for (side, inputs) in inputs.into_iter().enumerate() {
-            let row = head_row(choice.position.head(), side);
+            let row = self.head_row(choice.position.head(), side);
             for column in 0..self.width() {
                 let (head, kept) = (*self.tile(row, column), &activations[side * self.width() + column]);
                 let (mut by_weight, mut by_shared) = (ZERO, ZERO);

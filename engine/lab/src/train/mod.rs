@@ -14,12 +14,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use kempelen_engine::InstructionSet;
+use kempelen_engine::nnue::Shape;
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 
-use self::lessons::{Labels, Lessons, Samples};
-use self::model::Model;
+use self::lessons::Lessons;
+pub use self::lessons::{Blend, Labels, Samples};
+pub use self::loss::sigmoid;
+pub use self::model::Model;
+pub use self::optimiser::draw_together;
 use self::optimiser::{Optimiser, Step};
 use crate::{files, progress};
 
@@ -29,9 +33,33 @@ const FINAL_RATE_SHARE: f32 = 0.01;
 /// The rate climbs over these first steps, while Adam's moments are still guesses.
 const WARM_UP_STEPS: f32 = 100.0;
 
+/// A labelled position of some game.
+pub trait Example {
+    const SHAPE: Shape;
+
+    /// The expected result for the side to move.
+    fn label(&self) -> f32;
+
+    fn head(&self) -> usize;
+
+    /// The active inputs for the side to move and for the other.
+    fn inputs<'a>(&self, room: &'a mut [[usize; 32]; 2]) -> [&'a [usize]; 2];
+
+    /// Draws weights that should be alike towards each other.
+    fn smooth(model: &mut Model, share: f32);
+}
+
 /// Trains a network. Run again with the same arguments, it goes on after the last finished epoch.
 #[derive(clap::Args)]
 pub struct Args {
+    #[command(flatten)]
+    pub job: Job,
+    #[command(flatten)]
+    pub labels: Labels,
+}
+
+#[derive(clap::Args)]
+pub struct Job {
     /// Shards, or folders of them
     #[arg(required = true)]
     pub data: Vec<PathBuf>,
@@ -58,58 +86,64 @@ pub struct Settings {
     rate: f32,
     #[arg(long, default_value_t = 0.02)]
     weight_decay: f32,
-    /// How hard weights are drawn towards those of neighbouring squares
+    /// How hard weights are drawn towards those of neighbouring squares, or in checkers of the next stage
     #[arg(long, default_value_t = 0.05)]
     smoothing: f32,
     #[arg(long, default_value_t = 8192, value_parser = clap::value_parser!(u32).range(1..))]
     batch_size: u32,
     #[arg(long, default_value_t = 1)]
     training_seed: u64,
-    #[command(flatten)]
-    labels: Labels,
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let checkpoint = args.out.with_added_extension("checkpoint");
-    let mut optimiser = if checkpoint.exists() {
-        Optimiser::from_bytes(&files::read(&checkpoint)?)
-            .with_context(|| format!("cannot resume from {}", checkpoint.display()))?
-    } else {
-        Optimiser::new(starting_model(args.from.as_deref(), &args.settings)?)
-    };
-    let mut random = StdRng::seed_from_u64(args.settings.training_seed);
-    let mut samples = lessons::load(&args.data, &args.settings.labels, &mut random)?;
-    let (positions, choices) = (samples.training.samples.len(), samples.training.choices.len());
-    println!("{positions} positions and {choices} choices to train on");
-    fit(&mut optimiser, &mut samples, &args.settings, |state| files::write_whole(&checkpoint, &state.to_bytes()))?;
-    files::write_whole(&args.out.with_added_extension("floats"), &optimiser.model.to_bytes())?;
-    files::write_whole(&args.out.with_added_extension("nnue"), &optimiser.model.quantise()?.to_bytes())?;
-    Ok(std::fs::remove_file(checkpoint)?)
+    let mut random = StdRng::seed_from_u64(args.job.settings.training_seed);
+    args.job.run(lessons::load(&args.job.data, &args.labels, &mut random)?, |_| {})
 }
 
-fn starting_model(from: Option<&Path>, settings: &Settings) -> Result<Model> {
+impl Job {
+    /// `finish` may change the trained weights before they are written.
+    pub fn run<E: Example>(&self, mut samples: Samples<E>, finish: impl FnOnce(&mut Model)) -> Result<()> {
+        let checkpoint = self.out.with_added_extension("checkpoint");
+        let mut optimiser = if checkpoint.exists() {
+            Optimiser::from_bytes(E::SHAPE, &files::read(&checkpoint)?)
+                .with_context(|| format!("cannot resume from {}", checkpoint.display()))?
+        } else {
+            Optimiser::new(starting_model(E::SHAPE, self.from.as_deref(), &self.settings)?)
+        };
+        let (positions, choices) = (samples.training.samples.len(), samples.training.choices.len());
+        ensure!(positions > 0, "there are no positions to train on");
+        println!("{positions} positions and {choices} choices to train on");
+        fit(&mut optimiser, &mut samples, &self.settings, |state| files::write_whole(&checkpoint, &state.to_bytes()))?;
+        finish(&mut optimiser.model);
+        files::write_whole(&self.out.with_added_extension("floats"), &optimiser.model.to_bytes())?;
+        files::write_whole(&self.out.with_added_extension("nnue"), &optimiser.model.quantise()?.to_bytes())?;
+        Ok(std::fs::remove_file(checkpoint)?)
+    }
+}
+
+fn starting_model(shape: Shape, from: Option<&Path>, settings: &Settings) -> Result<Model> {
     let mut random = StdRng::seed_from_u64(settings.training_seed);
-    let earlier = from.map(Model::read).transpose()?;
+    let earlier = from.map(|path| Model::read(shape, path)).transpose()?;
     let hidden = settings.hidden.or(earlier.as_ref().map(Model::hidden)).unwrap_or(DEFAULT_HIDDEN);
     model::check_hidden(hidden)?;
-    let Some(earlier) = earlier else { return Ok(Model::random(hidden, &mut random)) };
+    let Some(earlier) = earlier else { return Ok(Model::random(shape, hidden, &mut random)) };
     ensure!(hidden >= earlier.hidden(), "a network of {} neurons cannot shrink to {hidden}", earlier.hidden());
     Ok(earlier.grown(hidden, &mut random))
 }
 
-fn fit(
+fn fit<E: Example>(
     optimiser: &mut Optimiser,
-    samples: &mut Samples,
+    samples: &mut Samples<E>,
     settings: &Settings,
     mut after_epoch: impl FnMut(&Optimiser) -> Result<()>,
 ) -> Result<()> {
     let (set, batch_size) = (InstructionSet::fastest(), settings.batch_size as usize);
     let steps_per_epoch = samples.training.samples.len().div_ceil(batch_size) as u64;
     let choices_per_step = samples.training.choices.len().div_ceil(steps_per_epoch as usize).max(1);
-    let preference = settings.labels.preference;
+    let preference = samples.preference;
     let total_steps = steps_per_epoch * settings.epochs;
     let bar = progress::bar(total_steps, "batches").with_position(optimiser.steps);
-    let mut gradient = Model::zeroed(optimiser.model.hidden());
+    let mut gradient = optimiser.model.zeroed_like();
     let mut random = StdRng::seed_from_u64(settings.training_seed);
     let finished_epochs = optimiser.steps / steps_per_epoch;
     for epoch in 1..=settings.epochs {
@@ -126,7 +160,7 @@ fn fit(
                 optimiser.model.choice_loss(set, choices.next().unwrap_or_default(), preference, Some(&mut gradient));
             let rate = settings.rate * rate_share(optimiser.steps, total_steps);
             let Settings { weight_decay, smoothing, .. } = *settings;
-            optimiser.step(set, &mut gradient, Step { rate, weight_decay, smoothing, batch_size });
+            optimiser.step::<E>(set, &mut gradient, Step { rate, weight_decay, smoothing, batch_size });
             bar.inc(1);
         }
         let (model, held_out) = (&optimiser.model, &samples.held_out);
@@ -142,7 +176,7 @@ fn fit(
     Ok(())
 }
 
-fn describe([by_label, by_choice]: [f64; 2], lessons: &Lessons) -> String {
+fn describe<E>([by_label, by_choice]: [f64; 2], lessons: &Lessons<E>) -> String {
     let by_label = by_label / lessons.samples.len() as f64;
     match lessons.choices.len() {
         0 => format!("{by_label:.6}"),

@@ -4,15 +4,13 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use kempelen_engine::nnue::{HEADS, HIDDEN_STEP, INPUT_SCALE, INPUTS, Layers, MAX_HIDDEN, Network, OUTPUT_SCALE};
+use kempelen_engine::nnue::{HIDDEN_STEP, INPUT_SCALE, Layers, MAX_HIDDEN, Network, OUTPUT_SCALE, Shape};
 use rand::Rng;
 
 use crate::files;
 
 /// Keeps quantised head weights within ±127, and the hidden sums within sixteen bits.
 pub const WEIGHT_LIMIT: f32 = 1.98;
-const ROWS: usize = INPUTS + 1 + 2 * HEADS;
-const MAGIC: &[u8; 8] = b"KEMPFLOT";
 const FORMAT_VERSION: u16 = 1;
 const INITIAL_INPUT_SPREAD: f32 = 0.06;
 const INITIAL_HEAD_SPREAD: f32 = 0.1;
@@ -29,19 +27,29 @@ pub const ZERO: Tile = Tile([0.0; HIDDEN_STEP]);
 /// Numbers in the shape of the network: its weights, their gradient, or an optimiser's moments.
 #[derive(Clone)]
 pub struct Model {
+    shape: Shape,
     width: usize,
     /// Rows as in the quantised network; the last tile starts with the heads' biases.
     tiles: Vec<Tile>,
 }
 
+/// What a file of floats begins with.
+fn magic(shape: Shape) -> &'static [u8; 8] {
+    if shape == Shape::CHESS { b"KEMPFLOT" } else { b"KEMPCKFL" }
+}
+
 impl Model {
-    pub fn zeroed(hidden: usize) -> Model {
+    pub fn zeroed(shape: Shape, hidden: usize) -> Model {
         let width = hidden / HIDDEN_STEP;
-        Model { width, tiles: vec![ZERO; ROWS * width + 1] }
+        Model { shape, width, tiles: vec![ZERO; (shape.inputs + 1 + 2 * shape.heads) * width + 1] }
     }
 
-    pub fn random(hidden: usize, random: &mut impl Rng) -> Model {
-        let mut model = Model::zeroed(hidden);
+    pub fn zeroed_like(&self) -> Model {
+        Model::zeroed(self.shape, self.hidden())
+    }
+
+    pub fn random(shape: Shape, hidden: usize, random: &mut impl Rng) -> Model {
+        let mut model = Model::zeroed(shape, hidden);
         let (layers, weights) = (model.layers(), model.values_mut());
         weights[layers.inputs].fill_with(|| random.random_range(-INITIAL_INPUT_SPREAD..INITIAL_INPUT_SPREAD));
         weights[layers.hidden_biases].fill(INITIAL_BIAS);
@@ -56,7 +64,7 @@ impl Model {
 
     /// A wider model with the same output: the new neurons are random, and no head listens to them yet.
     pub fn grown(&self, hidden: usize, random: &mut impl Rng) -> Model {
-        let mut wider = Model::random(hidden, random);
+        let mut wider = Model::random(self.shape, hidden, random);
         let heads = wider.layers().heads;
         wider.values_mut()[heads].fill(0.0);
         // The last, short chunk is the heads' biases.
@@ -71,7 +79,7 @@ impl Model {
     }
 
     pub fn layers(&self) -> Layers<Range<usize>> {
-        Layers::ranges(self.hidden())
+        self.shape.layers(self.hidden())
     }
 
     pub fn values(&self) -> &[f32] {
@@ -81,6 +89,17 @@ impl Model {
     pub fn values_mut(&mut self) -> &mut [f32] {
         let length = self.layers().head_biases.end;
         &mut bytemuck::cast_slice_mut(&mut self.tiles)[..length]
+    }
+
+    #[inline(always)]
+    pub fn bias_row(&self) -> usize {
+        self.shape.inputs
+    }
+
+    /// Side 0 is the one to move.
+    #[inline(always)]
+    pub fn head_row(&self, head: usize, side: usize) -> usize {
+        self.shape.inputs + 1 + 2 * head + side
     }
 
     /// Tiles in a row.
@@ -101,12 +120,13 @@ impl Model {
 
     #[inline(always)]
     pub fn head_bias(&self, head: usize) -> f32 {
-        self.tile(ROWS, 0).0[head]
+        self.tiles[self.tiles.len() - 1].0[head]
     }
 
     #[inline(always)]
     pub fn head_bias_mut(&mut self, head: usize) -> &mut f32 {
-        &mut self.tile_mut(ROWS, 0).0[head]
+        let last = self.tiles.len() - 1;
+        &mut self.tiles[last].0[head]
     }
 
     pub fn quantise(&self) -> Result<Network> {
@@ -117,24 +137,26 @@ impl Model {
             _ => INPUT_SCALE,
         };
         let weights = self.values().iter().enumerate().map(|(i, weight)| (weight * scale(i) as f32).round() as i16);
-        Ok(Network::from_weights(self.hidden(), &weights.collect::<Vec<_>>())?)
+        Ok(Network::from_weights(self.shape, self.hidden(), &weights.collect::<Vec<_>>())?)
     }
 
     /// The magic, the format version and hidden size (u16), then the numbers (f32), all little-endian.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let header = [MAGIC.as_slice(), &FORMAT_VERSION.to_le_bytes(), &(self.hidden() as u16).to_le_bytes()].concat();
+        let header =
+            [magic(self.shape).as_slice(), &FORMAT_VERSION.to_le_bytes(), &(self.hidden() as u16).to_le_bytes()]
+                .concat();
         header.into_iter().chain(self.values().iter().flat_map(|value| value.to_le_bytes())).collect()
     }
 
     /// Reads one model from the front of `bytes`.
-    pub fn take(bytes: &mut &[u8]) -> Result<Model> {
-        *bytes = bytes.strip_prefix(MAGIC).context("it does not hold Kempelen's float weights")?;
+    pub fn take(shape: Shape, bytes: &mut &[u8]) -> Result<Model> {
+        *bytes = bytes.strip_prefix(magic(shape)).context("it does not hold Kempelen's float weights for this game")?;
         let mut number =
             || anyhow::Ok(u16::from_le_bytes(bytes.split_off(..2).context("it is cut short")?.try_into()?));
         let (version, hidden) = (number()?, usize::from(number()?));
         ensure!(version == FORMAT_VERSION, "it has format version {version}, and this program reads {FORMAT_VERSION}");
         check_hidden(hidden)?;
-        let mut model = Model::zeroed(hidden);
+        let mut model = Model::zeroed(shape, hidden);
         let stored = bytes.split_off(..size_of_val(model.values())).context("it is cut short")?;
         for (value, stored) in model.values_mut().iter_mut().zip(stored.as_chunks().0) {
             *value = f32::from_le_bytes(*stored);
@@ -142,8 +164,8 @@ impl Model {
         Ok(model)
     }
 
-    pub fn read(path: &Path) -> Result<Model> {
-        Model::take(&mut files::read(path)?.as_slice()).with_context(|| format!("cannot use {}", path.display()))
+    pub fn read(shape: Shape, path: &Path) -> Result<Model> {
+        Model::take(shape, &mut files::read(path)?.as_slice()).with_context(|| format!("cannot use {}", path.display()))
     }
 }
 

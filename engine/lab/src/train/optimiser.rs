@@ -1,8 +1,10 @@
-//! AdamW, with a pull towards smooth piece-square maps.
+//! AdamW, with a pull between weights that should be alike.
 
 use anyhow::{Context, Result};
+use kempelen_engine::nnue::Shape;
 use kempelen_engine::{Adam, InstructionSet};
 
+use super::Example;
 use super::model::{Model, WEIGHT_LIMIT};
 
 /// Everything that a run needs to go on from where it stopped.
@@ -23,12 +25,12 @@ pub struct Step {
 
 impl Optimiser {
     pub fn new(model: Model) -> Optimiser {
-        let zeroed = Model::zeroed(model.hidden());
+        let zeroed = model.zeroed_like();
         Optimiser { model, mean: zeroed.clone(), variance: zeroed, steps: 0 }
     }
 
     /// Moves the weights against the summed `gradient` of a batch, and clears it.
-    pub fn step(&mut self, set: InstructionSet, gradient: &mut Model, step: Step) {
+    pub fn step<E: Example>(&mut self, set: InstructionSet, gradient: &mut Model, step: Step) {
         self.steps += 1;
         let Step { rate, weight_decay, batch_size, smoothing } = step;
         let adam = Adam { step: self.steps, rate, weight_decay, batch_size, weight_limit: WEIGHT_LIMIT };
@@ -36,7 +38,7 @@ impl Optimiser {
         adam.apply(set, self.model.values_mut(), gradient.values_mut(), moments);
         set.vectorise(
             #[inline(always)]
-            || smooth(&mut self.model, rate * smoothing),
+            || E::smooth(&mut self.model, rate * smoothing),
         );
     }
 
@@ -45,30 +47,17 @@ impl Optimiser {
             .concat()
     }
 
-    pub fn from_bytes(mut bytes: &[u8]) -> Result<Optimiser> {
-        let (model, mean, variance) = (Model::take(&mut bytes)?, Model::take(&mut bytes)?, Model::take(&mut bytes)?);
+    pub fn from_bytes(shape: Shape, mut bytes: &[u8]) -> Result<Optimiser> {
+        let mut take = || Model::take(shape, &mut bytes);
+        let (model, mean, variance) = (take()?, take()?, take()?);
         let steps = u64::from_le_bytes(bytes.try_into().context("its step count is damaged")?);
         Ok(Optimiser { model, mean, variance, steps })
     }
 }
 
-/// Draws each input's weights towards those of the same piece on the neighbouring squares, and each head towards the
-/// next. With little data, this lets rare squares and stages borrow from common ones instead of learning noise.
+/// Moves each row and the next towards each other, by `share` of their difference.
 #[inline(always)]
-fn smooth(model: &mut Model, share: f32) {
-    let (hidden, layers) = (model.hidden(), model.layers());
-    let weights = model.values_mut();
-    for piece in weights[layers.inputs].chunks_mut(64 * hidden) {
-        draw_together(piece, 8 * hidden, share);
-        for rank in piece.chunks_mut(8 * hidden) {
-            draw_together(rank, hidden, share);
-        }
-    }
-    draw_together(&mut weights[layers.heads], 2 * hidden, share);
-}
-
-#[inline(always)]
-fn draw_together(rows: &mut [f32], row_length: usize, share: f32) {
+pub fn draw_together(rows: &mut [f32], row_length: usize, share: f32) {
     for boundary in (row_length..rows.len()).step_by(row_length) {
         let (before, after) = rows.split_at_mut(boundary);
         for (a, b) in before[boundary - row_length..].iter_mut().zip(after) {

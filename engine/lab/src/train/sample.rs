@@ -1,5 +1,7 @@
 use kempelen_engine::board::{Bitboard, Position, Square};
-use kempelen_engine::nnue::{View, head_for};
+use kempelen_engine::nnue::{Shape, View, head_for};
+
+use super::{Example, Model, draw_together};
 
 /// A position in 32 bytes.
 #[derive(Clone, Copy)]
@@ -27,15 +29,23 @@ impl Sample {
     pub fn passed(self) -> Sample {
         Sample { views: [self.views[1], self.views[0]], label: 1.0 - self.label, ..self }
     }
+}
+
+impl Example for Sample {
+    const SHAPE: Shape = Shape::CHESS;
 
     #[inline(always)]
-    pub fn head(&self) -> usize {
+    fn label(&self) -> f32 {
+        self.label
+    }
+
+    #[inline(always)]
+    fn head(&self) -> usize {
         head_for(self.occupied.count())
     }
 
-    /// The active inputs for the side to move and for the other.
     #[inline(always)]
-    pub fn inputs<'a>(&self, room: &'a mut [[usize; 32]; 2]) -> [&'a [usize]; 2] {
+    fn inputs<'a>(&self, room: &'a mut [[usize; 32]; 2]) -> [&'a [usize]; 2] {
         let mut pieces = u128::from(self.pieces[0]) | u128::from(self.pieces[1]) << 64;
         let [ours, theirs] = room;
         for (square, (our, their)) in self.occupied.into_iter().zip(ours.iter_mut().zip(theirs.iter_mut())) {
@@ -45,5 +55,20 @@ impl Sample {
         }
         let count = self.occupied.count() as usize;
         [&ours[..count], &theirs[..count]]
+    }
+
+    /// Draws each input's weights towards those of the same piece on the neighbouring squares, and each head towards the
+    /// next. With little data, this lets rare squares and stages borrow from common ones instead of learning noise.
+    #[inline(always)]
+    fn smooth(model: &mut Model, share: f32) {
+        let (hidden, layers) = (model.hidden(), model.layers());
+        let weights = model.values_mut();
+        for piece in weights[layers.inputs].chunks_mut(64 * hidden) {
+            draw_together(piece, 8 * hidden, share);
+            for rank in piece.chunks_mut(8 * hidden) {
+                draw_together(rank, hidden, share);
+            }
+        }
+        draw_together(&mut weights[layers.heads], 2 * hidden, share);
     }
 }

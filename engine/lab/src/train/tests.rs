@@ -6,18 +6,17 @@ use kempelen_engine::nnue::SCORE_SCALE;
 use rand::seq::IndexedRandom;
 
 use super::choices::{Choice, Preference};
-use super::loss::sigmoid;
 use super::sample::Sample;
 use super::*;
 use crate::data::{GameRecord, Outcome, ScoredMove, Source, write_shard};
 
-fn settings(options: &str) -> Settings {
+fn arguments(options: &str) -> Args {
     #[derive(Parser)]
     struct Command {
         #[command(flatten)]
-        settings: Settings,
+        args: Args,
     }
-    Command::parse_from(["train"].into_iter().chain(options.split_whitespace())).settings
+    Command::parse_from("train data --out out".split(' ').chain(options.split_whitespace())).args
 }
 
 /// Positions from random games, labelled by material.
@@ -36,7 +35,7 @@ fn material_samples(count: usize, random: &mut StdRng) -> Vec<Sample> {
 fn the_gradient_equals_finite_differences_in_every_layer() {
     const STEP: f32 = 0.004;
     let (set, mut random) = (InstructionSet::fastest(), StdRng::seed_from_u64(1));
-    let (mut model, samples) = (Model::random(128, &mut random), material_samples(200, &mut random));
+    let (mut model, samples) = (Model::random(Shape::CHESS, 128, &mut random), material_samples(200, &mut random));
     let choose = |position: Position| Choice::new(&position, *position.legal_moves().choose(&mut random)?, &mut random);
     let choices: Vec<Choice> = std::iter::repeat_with(bench::positions).take(10).flatten().filter_map(choose).collect();
     assert!(choices.len() > 30);
@@ -45,7 +44,7 @@ fn the_gradient_equals_finite_differences_in_every_layer() {
         let by_choice = model.choice_loss(set, &choices, preference, gradient.as_deref_mut());
         (model.label_loss(set, &samples, gradient) + f64::from(preference.weight) * by_choice) as f32
     };
-    let mut gradient = Model::zeroed(128);
+    let mut gradient = Model::zeroed(Shape::CHESS, 128);
     loss(&model, Some(&mut gradient));
     let layers = model.layers();
     for layer in [layers.inputs, layers.hidden_biases, layers.heads, layers.head_biases] {
@@ -65,13 +64,13 @@ fn the_gradient_equals_finite_differences_in_every_layer() {
 
 #[test]
 fn training_learns_and_an_interrupted_run_ends_with_the_same_weights() {
-    let settings = settings("--hidden 64 --epochs 4 --batch-size 128");
+    let settings = arguments("--hidden 64 --epochs 4 --batch-size 128").job.settings;
     let fresh = || {
         let mut random = StdRng::seed_from_u64(2);
         let mut lessons = |count| Lessons { samples: material_samples(count, &mut random), choices: Vec::new() };
-        Samples { training: lessons(20_000), held_out: lessons(2_000) }
+        Samples { training: lessons(20_000), held_out: lessons(2_000), preference: Preference::default() }
     };
-    let start = || Optimiser::new(starting_model(None, &settings).unwrap());
+    let start = || Optimiser::new(starting_model(Shape::CHESS, None, &settings).unwrap());
     let held_out_loss =
         |state: &Optimiser| state.model.label_loss(InstructionSet::fastest(), &fresh().held_out.samples, None);
     let mut whole = start();
@@ -84,14 +83,15 @@ fn training_learns_and_an_interrupted_run_ends_with_the_same_weights() {
         bail!("interrupted")
     });
     assert!(interrupted.is_err());
-    let mut resumed = Optimiser::from_bytes(&checkpoint).unwrap();
+    let mut resumed = Optimiser::from_bytes(Shape::CHESS, &checkpoint).unwrap();
     fit(&mut resumed, &mut fresh(), &settings, |_| Ok(())).unwrap();
     assert!(resumed.model.values() == whole.model.values());
 }
 
 #[test]
 fn the_shipped_floats_quantise_to_the_embedded_network_and_agree_with_it() {
-    let model = Model::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../networks/kempelen.floats")).unwrap();
+    let model =
+        Model::read(Shape::CHESS, &Path::new(env!("CARGO_MANIFEST_DIR")).join("../networks/kempelen.floats")).unwrap();
     let network = model.quantise().unwrap();
     assert!(network == *kempelen_engine::nnue::Network::embedded());
     let grown = model.grown(model.hidden() + 64, &mut StdRng::seed_from_u64(3));
@@ -115,8 +115,8 @@ fn labels_blend_score_future_and_result_for_the_side_to_move() {
     let game = GameRecord { start: Position::start(), moves: moves.into(), outcome: Outcome::WhiteWins };
     let folder = tempfile::tempdir().unwrap();
     write_shard(folder.path(), "two", Source::SelfPlay, &[game.clone(), game]).unwrap();
-    let labels = settings("--result-share 0.25 --future-share 0.5 --horizon 2").labels;
-    let Samples { training, held_out } =
+    let labels = arguments("--result-share 0.25 --future-share 0.5 --horizon 2").labels;
+    let Samples { training, held_out, .. } =
         lessons::load(&[folder.path().to_owned()], &labels, &mut StdRng::seed_from_u64(4)).unwrap();
 
     // The capture is left out, and the rest come last first.

@@ -10,17 +10,14 @@ mod session;
 mod syzygy;
 mod thinking;
 
-use std::io::{self, BufRead, Read};
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
+use kempelen_engine::uci::{Input, next_input, per_second, say};
 use kempelen_engine::{InstructionSet, bench};
 
-use crate::output::say;
 use crate::session::Session;
 
-/// Far more than the longest game's `position` command; it bounds memory on input with no line ends.
-const MAX_LINE_BYTES: u64 = 1 << 20;
 const USAGE: &str = "usage: kempelen-engine                speak UCI on standard input and output
        kempelen-engine bench [DEPTH]  search fixed positions; print the node signature and the speed";
 
@@ -40,24 +37,19 @@ fn main() -> Result<()> {
 fn run_bench(depth: u32) {
     let (set, started) = (InstructionSet::fastest(), Instant::now());
     let nodes = bench::signature(set, depth);
-    say(format!("{nodes} nodes {} nps {}", output::per_second(nodes, started.elapsed()), set.name()));
+    say(format!("{nodes} nodes {} nps {}", per_second(nodes, started.elapsed()), set.name()));
 }
 
 fn speak_uci() -> Result<()> {
-    let (mut session, mut input, mut line) = (Session::new(), io::stdin().lock(), Vec::new());
+    let mut session = Session::new();
     loop {
-        line.clear();
-        let length = input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).context("cannot read input")?;
-        if length == 0 {
-            session.finish();
-            return Ok(());
-        }
-        if length as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
-            input.skip_until(b'\n').context("cannot read input")?;
-            session.refuse(&line);
-            say(format!("info string a command may be {MAX_LINE_BYTES} bytes long at most"));
-        } else if session.obey(&String::from_utf8_lossy(&line)).is_break() {
-            return Ok(());
+        match next_input()? {
+            Input::Line(line) if session.obey(&line).is_break() => return Ok(()),
+            Input::TooLong { is_position: true } => session.forget_position(),
+            Input::Line(_) | Input::TooLong { .. } => {}
+            Input::End => break,
         }
     }
+    session.finish();
+    Ok(())
 }

@@ -4,48 +4,28 @@ use std::io::Read;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use kempelen_engine::board::{MAX_MOVES, Notation};
 use kempelen_engine::human::{self, Clubmate};
 use kempelen_engine::nnue::Network;
-use kempelen_engine::search::{Clock, Parameters, Setup, Table};
+use kempelen_engine::search::{Parameters, Setup, Table};
 
 use crate::book::Book;
-use crate::output::say;
 use crate::syzygy::Syzygy;
-use kempelen_engine::uci::number;
+use kempelen_engine::uci::{Spin, number, say, switch};
 
 /// Larger than the largest network, and a bound on what a wrong path can make the program read.
 const MAX_NETWORK_BYTES: u64 = 8 << 20;
 /// How UCI writes a text option with no value.
 const EMPTY: &str = "<empty>";
 
-struct Spin {
-    name: &'static str,
-    default: usize,
-    range: RangeInclusive<usize>,
-}
-
-const HASH: Spin = Spin { name: "Hash", default: 16, range: 1..=65_536 };
-const THREADS: Spin = Spin { name: "Threads", default: 1, range: 1..=256 };
 const MULTI_PV: Spin = Spin { name: "MultiPV", default: 1, range: 1..=MAX_MOVES };
-const MOVE_OVERHEAD: Spin =
-    Spin { name: "Move Overhead", default: Clock::DEFAULT_OVERHEAD_MS as usize, range: 0..=5_000 };
-
 const ELO: Spin = Spin {
     name: "UCI_Elo",
     default: 1500,
     range: *Clubmate::RATINGS.start() as usize..=*Clubmate::RATINGS.end() as usize,
 };
 const TEMPERATURES: RangeInclusive<f32> = 0.0..=10.0;
-
-impl Spin {
-    fn parse(&self, value: &str) -> Result<usize> {
-        let (Spin { name, range, .. }, value) = (self, number(self.name, Some(value))?);
-        ensure!(range.contains(&value), "{name} must lie between {} and {}", range.start(), range.end());
-        Ok(value)
-    }
-}
 
 #[derive(Clone)]
 pub struct Options {
@@ -67,10 +47,10 @@ pub struct Options {
 impl Options {
     pub fn new() -> Options {
         Options {
-            setup: Setup::new(HASH.default),
-            threads: THREADS.default,
+            setup: Setup::new(Spin::HASH.default),
+            threads: Spin::THREADS.default,
             lines: MULTI_PV.default,
-            move_overhead_ms: MOVE_OVERHEAD.default as u64,
+            move_overhead_ms: Spin::MOVE_OVERHEAD.default as u64,
             notation: Notation::Standard,
             show_chances: false,
             syzygy: None,
@@ -93,9 +73,7 @@ impl Options {
     }
 
     pub fn announce() {
-        for Spin { name, default, range } in [HASH, THREADS, MULTI_PV, MOVE_OVERHEAD, ELO] {
-            say(format!("option name {name} type spin default {default} min {} max {}", range.start(), range.end()));
-        }
+        [Spin::HASH, Spin::THREADS, MULTI_PV, Spin::MOVE_OVERHEAD, ELO].iter().for_each(Spin::announce);
         for name in ["Ponder", "UCI_Chess960", "UCI_ShowWDL", "UCI_LimitStrength"] {
             say(format!("option name {name} type check default false"));
         }
@@ -111,11 +89,13 @@ impl Options {
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
         let path = Some(value).filter(|&value| !value.is_empty() && value != EMPTY);
         match name.to_ascii_lowercase().as_str() {
-            "hash" => self.setup.table = Arc::new(Table::try_new(HASH.parse(value)?).context("no memory for Hash")?),
+            "hash" => {
+                self.setup.table = Arc::new(Table::try_new(Spin::HASH.parse(value)?).context("no memory for Hash")?)
+            }
             "clear hash" => self.setup.table.clear(),
-            "threads" => self.threads = THREADS.parse(value)?,
+            "threads" => self.threads = Spin::THREADS.parse(value)?,
             "multipv" => self.lines = MULTI_PV.parse(value)?,
-            "move overhead" => self.move_overhead_ms = MOVE_OVERHEAD.parse(value)? as u64,
+            "move overhead" => self.move_overhead_ms = Spin::MOVE_OVERHEAD.parse(value)? as u64,
             // The interface decides when to ponder; the option only tells it that it may.
             "ponder" => _ = switch(name, value)?,
             "uci_chess960" => {
@@ -150,10 +130,6 @@ impl Options {
         }
         Ok(())
     }
-}
-
-fn switch(name: &str, value: &str) -> Result<bool> {
-    value.to_ascii_lowercase().parse().ok().with_context(|| format!("{name} needs true or false, not {value:?}"))
 }
 
 fn read_network<T, E: Error + Send + Sync + 'static>(path: &str, parse: fn(&[u8]) -> Result<T, E>) -> Result<Arc<T>> {

@@ -8,9 +8,9 @@ use kempelen_engine::board::{Game, Notation, Position};
 use kempelen_engine::search::Searcher;
 
 use crate::options::Options;
-use crate::output::{self, say};
+use crate::output;
 use crate::thinking::Thinking;
-use kempelen_engine::uci::{self, Go};
+use kempelen_engine::uci::{self, Go, say};
 
 /// Deeper counts would overflow, and take years.
 const MAX_PERFT_DEPTH: u8 = 12;
@@ -48,9 +48,8 @@ impl Session {
         ControlFlow::Continue(())
     }
 
-    /// For a line that was too long to read whole.
-    pub fn refuse(&mut self, beginning: &[u8]) {
-        self.game.take_if(|_| beginning.trim_ascii_start().starts_with(b"position"));
+    pub fn forget_position(&mut self) {
+        self.game = None;
     }
 
     /// At the end of input, lets a search with a limit reach it, as a script that pipes in `go depth 20` expects.

@@ -13,9 +13,9 @@ use kempelen_engine::human::Clubmate;
 use kempelen_engine::search::{Analysis, Control, Limits, Line, Score, Searcher};
 
 use crate::options::Options;
-use crate::output::{self, say};
+use crate::output;
 use crate::syzygy::Ranking;
-use kempelen_engine::uci::Go;
+use kempelen_engine::uci::{Go, per_second, say};
 
 #[derive(Default)]
 struct Signals {
@@ -157,8 +157,7 @@ fn search(
 /// `nodes` counts all threads.
 fn report_lines(analysis: &Analysis, nodes: u64, elapsed: Duration, options: &Options) {
     let Analysis { depth, deepest_ply, tablebase_hits, .. } = analysis;
-    let (speed, fullness, ms) =
-        (output::per_second(nodes, elapsed), options.setup.table.fullness(), elapsed.as_millis());
+    let (speed, fullness, ms) = (per_second(nodes, elapsed), options.setup.table.fullness(), elapsed.as_millis());
     for (line, rank) in analysis.lines.iter().zip(1..) {
         let mut score = match line.score.mate_in() {
             Some(moves) => format!("mate {moves}"),

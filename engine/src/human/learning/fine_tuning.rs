@@ -9,12 +9,15 @@ pub const MIN_GAMES: usize = 10;
 const CHECK_EVERY: usize = 10;
 const MAX_CHECKED_MOVES: usize = 10_000;
 const EPOCHS: f32 = 2.0;
+/// A few games are gone over more often, up to `MAX_EPOCHS` times, to make so many lessons.
+const MIN_LESSONS: f32 = 4_000.0;
+const MAX_EPOCHS: f32 = 12.0;
 /// A few minutes' work.
 const MAX_LESSONS: f32 = 1_500_000.0;
 /// The batches grow with the games, so that a few games still make many steps.
 const STEPS: usize = 1_500;
 const BATCH_SIZES: [usize; 2] = [32, 1024];
-const SETTINGS: Settings = Settings { rate: 0.0003, warm_up_steps: 10, weight_decay: 0.0, value_weight: 0.1 };
+const SETTINGS: Settings = Settings { rate: 0.0005, warm_up_steps: 10, weight_decay: 0.0, value_weight: 0.1 };
 
 pub struct FineTuned {
     pub network: Network,
@@ -38,7 +41,8 @@ pub fn fine_tune(base: &Network, mut games: Vec<HumanGame>, mut report: impl FnM
     };
 
     let plies: usize = training.iter().map(|game| game.moves.len()).sum();
-    let course = Course::new(&training, EPOCHS.min(MAX_LESSONS / plies as f32), 1, |_, _| 1.0);
+    let epochs = (EPOCHS * plies as f32).clamp(MIN_LESSONS, MAX_LESSONS) / plies as f32;
+    let course = Course::new(&training, epochs.min(MAX_EPOCHS), 1, |_, _| 1.0);
     let batch_size = (course.len() / STEPS).clamp(BATCH_SIZES[0], BATCH_SIZES[1]);
     let (steps, mut trainer) = (course.len().div_ceil(batch_size), Trainer::new(base.clone()));
     for step in 0..steps {

@@ -8,11 +8,10 @@ use crate::human::TreeSearch;
 
 /// A game that lasts longer is cut off, and the last search's value stands in for its result.
 const MAX_PLIES: usize = 220;
-/// The critic's target is this much the next position's target, and the rest its own search's value: TD(λ).
-const LAMBDA: f32 = 0.9;
 
-/// The actor is taught the search's policy, and the critic what the searches and the result then made of the game.
-pub fn play_itself(search: &mut TreeSearch, simulations: u32, seed: u64) -> Vec<Lesson> {
+/// The actor is taught the search's policy, and the critic what the searches and the result then made of the game. Its
+/// target is `lambda` times the next position's, and the rest its own search's value: TD(λ).
+pub fn play_itself(search: &mut TreeSearch, simulations: u32, lambda: f32, seed: u64) -> Vec<Lesson> {
     let (mut game, mut lessons) = (Game::new(Position::start()), Vec::new());
     let mut target = loop {
         match game.ending() {
@@ -28,7 +27,7 @@ pub fn play_itself(search: &mut TreeSearch, simulations: u32, seed: u64) -> Vec<
         game.play(plan.mv);
     };
     for lesson in lessons.iter_mut().rev() {
-        target = LAMBDA * -TreeSearch::DISCOUNT * target + (1.0 - LAMBDA) * lesson.value;
+        target = lambda * -TreeSearch::DISCOUNT * target + (1.0 - lambda) * lesson.value;
         lesson.value = target;
     }
     lessons

@@ -1,9 +1,12 @@
 //! The arguments of `position`, `go` and `setoption`.
 
+mod console;
+
 use std::collections::HashMap;
 use std::str::FromStr;
 
-use crate::board::{Color, Game, Position, Square};
+pub use self::console::{Input, Spin, next_input, per_second, say, switch};
+use crate::board::{Color, Game, Move, Position, Square};
 use crate::search::{Clock, Limits};
 use anyhow::{Context, Result, anyhow, bail};
 
@@ -40,9 +43,8 @@ pub fn parse_option(words: &[&str]) -> Result<(String, String)> {
     Ok((name.join(" "), value.get(1..).unwrap_or_default().join(" ")))
 }
 
-#[derive(Default)]
-pub struct Go {
-    pub limits: Limits,
+pub struct Go<M = Move> {
+    pub limits: Limits<M>,
     pub ponder: bool,
     pub infinite: bool,
     /// What was passed over, and why.
@@ -50,12 +52,18 @@ pub struct Go {
 }
 
 impl Go {
-    /// It never fails, since an interface waits for ever for the `bestmove` of a `go` that was refused.
     pub fn parse(words: &[&str], position: &Position) -> Go {
+        Go::parse_for(words, position.turn() == Color::White, |text| position.parse_move(text))
+    }
+}
+
+impl<M> Go<M> {
+    /// It never fails, since an interface waits for ever for the `bestmove` of a `go` that was refused.
+    pub fn parse_for(words: &[&str], is_white: bool, parse_move: impl Fn(&str) -> Option<M>) -> Go<M> {
         let is_keyword = |word: &&str| NUMBERED.contains(word) || ["ponder", "infinite", "searchmoves"].contains(word);
-        let (our_time, our_increment) =
-            if position.turn() == Color::White { ("wtime", "winc") } else { ("btime", "binc") };
-        let (mut go, mut numbers) = (Go::default(), HashMap::new());
+        let (our_time, our_increment) = if is_white { ("wtime", "winc") } else { ("btime", "binc") };
+        let mut go = Go { limits: Limits::default(), ponder: false, infinite: false, complaints: Vec::new() };
+        let mut numbers = HashMap::new();
         let mut words = words.iter().copied().peekable();
         while let Some(word) = words.next() {
             match word {
@@ -63,7 +71,7 @@ impl Go {
                 "infinite" => go.infinite = true,
                 "searchmoves" => {
                     while let Some(text) = words.next_if(|word| !is_keyword(word)) {
-                        match position.parse_move(&text.to_ascii_lowercase()) {
+                        match parse_move(&text.to_ascii_lowercase()) {
                             Some(mv) => go.limits.root_moves.push(mv),
                             None => go.complaints.push(format!("{text:?} is not a legal move")),
                         }
