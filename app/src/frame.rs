@@ -125,6 +125,7 @@ pub fn Header() -> impl IntoView {
                 <summary aria-label="Menu"><span class="roomy">{viewer.map(|viewer| viewer.name)}</span> {icon(icons::LuMenu)}</summary>
                 <div class="card">
                     <div class="overflow">{entry("/players".to_owned(), icons::LuUsers, "Players")}</div>
+                    {entry("/tournaments".to_owned(), icons::LuTrophy, "Tournaments")}
                     {own_pages}
                     <button type="button" on:click=move |_| muted.update(|muted| *muted = !*muted)>
                         {move || match muted.get() {

@@ -15,7 +15,7 @@ pub struct Inbox {
     pub challenges: RwSignal<Vec<Challenge>>,
     /// Games in which the member has yet to move, and that this tab has not shown.
     pub unseen_games: RwSignal<Vec<GameId>>,
-    /// The game that one of the challenges has just become.
+    /// The game that one of the challenges has just become, or that a tournament has begun.
     pub begun: RwSignal<Option<GameId>>,
     pub rated_game: RwSignal<Option<GameId>>,
     /// Who has just declined a challenge.
@@ -56,12 +56,13 @@ impl Inbox {
 
     fn hear(self, socket: Socket, news: MemberNews) {
         match news {
-            MemberNews::State { mut challenges, mut starting, rated_game } => {
+            MemberNews::State { mut challenges, mut starting, summons, rated_game } => {
                 // However long this tab was asleep, a challenge that it showed and that is now a game was accepted.
                 let accepted =
                     self.challenges.read_untracked().iter().map(|known| known.id).find(|id| starting.contains(id));
                 challenges.retain(|challenge| !starting.contains(&challenge.id));
                 starting.retain(|game| !self.seen_games.read_value().contains(game));
+                let accepted = accepted.or(summons.filter(|game| starting.contains(game)));
                 self.challenges.set(challenges);
                 self.unseen_games.set(starting);
                 self.rated_game.set(rated_game);

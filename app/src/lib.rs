@@ -15,6 +15,7 @@ mod client;
 mod fair_play;
 mod frame;
 mod game;
+mod game_list;
 mod game_page;
 mod home;
 mod inbox;
@@ -28,6 +29,7 @@ pub mod request;
 mod robot;
 mod sections;
 mod submission;
+mod tournaments;
 mod viewer;
 mod widgets;
 
@@ -103,6 +105,11 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/checkers") view={page::<sections::Checkers>()} ssr=SsrMode::Async />
                     <Route path=path!("/checkers/analysis") view={page::<sections::CheckersAnalysis>()} ssr=SsrMode::Async />
                     <Route path=path!("/checkers/archive") view={page::<sections::CheckersArchive>()} ssr=SsrMode::Async />
+                    <Route path=path!("/tournaments") view={page::<sections::Tournaments>()} ssr=SsrMode::Async />
+                    <Route path=path!("/tournaments/new") view={page::<sections::TournamentForm>()} ssr=SsrMode::Async />
+                    <Route path=path!("/tournaments/:id") view={page::<sections::Tournament>()} ssr=SsrMode::Async />
+                    <Route path=path!("/tournaments/:id/edit") view={page::<sections::TournamentForm>()} ssr=SsrMode::Async />
+                    <Route path=path!("/tournaments/:id/projector") view={page::<sections::Projector>()} ssr=SsrMode::Async />
                     <Route path=path!("/:id") view={page::<sections::Game>()} ssr=SsrMode::Async />
                     <Route path=path!("/:id/white") view={page::<sections::Game>()} ssr=SsrMode::Async />
                     <Route path=path!("/:id/black") view={page::<sections::Game>()} ssr=SsrMode::Async />

@@ -76,12 +76,16 @@ sections! {
         Live: crate::robot::LivePage,
         Tablet: crate::robot::TabletPage,
     }
-    admin {
+    office {
         Admin: crate::admin::AdminPage,
         FairPlayQueue: crate::fair_play::QueuePage,
         FairPlayCase: crate::fair_play::CasePage,
         Opponents: crate::opponents::AdminPage,
         Operator: crate::robot::OperatorPage,
+        Tournaments: crate::tournaments::ListPage,
+        Tournament: crate::tournaments::TournamentPage,
+        TournamentForm: crate::tournaments::FormPage,
+        Projector: crate::tournaments::ProjectorPage,
     }
     study {
         Search: crate::archive::SearchPage,

@@ -64,6 +64,7 @@ pub fn player_name(player: &PlayerView, change: Option<i32>) -> AnyView {
         Identity::Engine { id: Some(EngineId::Level(level)), .. } => format!("Engine {level}"),
         other => other.to_string(),
     };
+    let is_named_by_rating = matches!(player.identity, Identity::Engine { id: Some(EngineId::Clubmate(_)), .. });
     let change = change.map(|points| {
         let (class, sign) = match points.signum() {
             1 => ("change gain", "+"),
@@ -77,7 +78,7 @@ pub fn player_name(player: &PlayerView, change: Option<i32>) -> AnyView {
             {matches!(player.identity, Identity::Engine { .. }).then(|| icon(icondata_lu::LuCpu))}
             {player.bot.then(|| view! { <span class="badge">"BOT"</span> })}
             <span class="name">{name}</span>
-            <span class="rating">{player.rating.map(|rating| rating.to_string())}</span>
+            <span class="rating">{player.rating.filter(|_| !is_named_by_rating).map(|rating| rating.to_string())}</span>
             {change}
         </span>
     }

@@ -3,6 +3,11 @@
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
+/// A whole file, in whatever encoding it has.
+pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    Detector::new().detect(bytes).decode(bytes).0
+}
+
 /// Its guesses improve as it sees more of one source.
 pub(crate) struct Detector(Box<EncodingDetector>);
 

@@ -33,6 +33,7 @@ pub mod storage;
 mod tags;
 pub mod view;
 
+pub use encoding::decode;
 pub use encoding_rs::Encoding;
 pub use game::{Eval, Game, IllegalMove, Line, Ply, Score};
 pub use limits::{MAX_GAME_BYTES, MAX_NESTING, MAX_NOTE_BYTES, MAX_PLIES, MAX_TAG_BYTES, MAX_TAGS};

@@ -33,11 +33,12 @@ mod store;
 mod tasks;
 mod time;
 mod timers;
+pub mod tournaments;
 
 use std::sync::Arc;
 
 pub use crate::accounts::{Member, Principal};
-pub use crate::error::{Error, Forbidden, Invalid, Missing, OpenError, Resource};
+pub use crate::error::{Error, Forbidden, Invalid, Missing, OpenError, Resource, TournamentRule};
 use crate::platform::Platform;
 pub use crate::store::{Contents, Download, MemberColumn, OnDeletion, Storage};
 use crate::store::{Store, schema};
@@ -81,6 +82,7 @@ struct Services {
     opponents: Arc<opponents::Opponents>,
     personal_data: Arc<personal_data::PersonalData>,
     profiles: Arc<profiles::Profiles>,
+    tournaments: Arc<tournaments::Tournaments>,
 }
 
 impl Club {
@@ -103,9 +105,10 @@ impl Club {
         let checkers = checkers::Checkers::new(&platform, &engines, &games, &archive);
         let opponents = opponents::Opponents::new(&platform, &accounts, &engines, &games, &archive);
         let profiles = profiles::Profiles::new(&platform, &accounts, &notices, &games);
+        let tournaments = tournaments::Tournaments::new(&platform, &accounts, &notices, &games, &archive);
         let backup = backup::Backup::new([&archive_store, &analysis_store, &platform.store], &archive);
         let fair_play = fair_play::FairPlay::new(&platform, &analysis_store, &accounts, &games, &archive);
-        let lobby = lobby::Lobby::new(&platform, &notices, &games, &boards, &challenges);
+        let lobby = lobby::Lobby::new(&platform, &notices, &games, &boards, &challenges, &tournaments);
         let personal_data = Arc::new(personal_data::PersonalData {
             store: platform.store.clone(),
             outbox: platform.outbox.clone(),
@@ -119,6 +122,7 @@ impl Club {
             engines: engines.clone(),
             opponents: opponents.clone(),
             profiles: profiles.clone(),
+            tournaments: tournaments.clone(),
         });
         let admin = admin::Admin::new(&platform, &accounts, &notices, &games, &boards, &chat, &personal_data);
         Ok(Club(Arc::new(Services {
@@ -141,6 +145,7 @@ impl Club {
             opponents,
             personal_data,
             profiles,
+            tournaments,
         })))
     }
 
@@ -158,6 +163,7 @@ impl Club {
         boards.start().await?;
         challenges.start();
         fair_play.start().await?;
+        self.tournaments().start();
         platform.outbox.start(&platform.tasks);
         Ok(())
     }
@@ -252,5 +258,9 @@ impl Club {
 
     pub fn profiles(&self) -> &Arc<profiles::Profiles> {
         &self.0.profiles
+    }
+
+    pub fn tournaments(&self) -> &Arc<tournaments::Tournaments> {
+        &self.0.tournaments
     }
 }

@@ -11,10 +11,12 @@ use crate::games::Games;
 use crate::notices::Notices;
 use crate::platform::Platform;
 use crate::store::Store;
-use crate::{Error, Forbidden, Member, accounts, ratings};
+use crate::tournaments::{Listing, Tournaments};
+use crate::{Error, Forbidden, Member, accounts, ratings, time};
 
 /// As many as fit on the page.
 const LISTED_GAMES: i64 = 8;
+const LISTED_TOURNAMENTS: usize = 4;
 const LISTED_MEMBERS: usize = 30;
 
 pub struct Lobby {
@@ -23,6 +25,7 @@ pub struct Lobby {
     games: Arc<Games>,
     boards: Arc<Boards>,
     challenges: Arc<Challenges>,
+    tournaments: Arc<Tournaments>,
 }
 
 impl Lobby {
@@ -32,6 +35,7 @@ impl Lobby {
         games: &Arc<Games>,
         boards: &Arc<Boards>,
         challenges: &Arc<Challenges>,
+        tournaments: &Arc<Tournaments>,
     ) -> Arc<Lobby> {
         let (store, games) = (platform.store.clone(), games.clone());
         Arc::new(Lobby {
@@ -40,6 +44,7 @@ impl Lobby {
             games,
             boards: boards.clone(),
             challenges: challenges.clone(),
+            tournaments: tournaments.clone(),
         })
     }
 
@@ -58,7 +63,12 @@ impl Lobby {
         standings.retain(|(pool, _)| pool.kind() == kind);
         let mut live = self.games.in_progress(kind, LISTED_GAMES).await?;
         live.retain(|game| yours.iter().all(|own| own.info.id != game.info.id));
+        let mut tournaments = self.tournaments.list(Listing::Open, viewer.map(Member::id), 1).await?.rows;
+        // One that nobody has closed must not crowd out tonight's.
+        tournaments.sort_by_key(|card| (card.settings.starts_at - time::wall()).0.abs());
+        tournaments.truncate(LISTED_TOURNAMENTS);
         Ok(LobbyView {
+            tournaments,
             standings,
             offers_checkers,
             boards: self.boards.list(),

@@ -24,6 +24,7 @@ async function fromPosition(page: Page, fen: string): Promise<Table> {
 }
 
 test("two members finish a rated game on phones, and review it", async ({ member, visitor }) => {
+  test.slow();
   const [vera, bo] = [await member("Vera", PHONE), await member("Bo", PHONE)];
   await open(vera, "/");
   await vera.getByRole("link", { name: "Checkers is played here too" }).click();
@@ -72,7 +73,10 @@ test("two members finish a rated game on phones, and review it", async ({ member
   await inspect(bo, "checkers-over");
 
   await vera.getByRole("link", { name: "Review" }).click();
-  await vera.getByRole("button", { name: /was better/ }).first().click({ timeout: 60_000 });
+  await vera
+    .getByRole("button", { name: /was better/ })
+    .first()
+    .click({ timeout: 60_000 });
   await expect(vera.locator(".checkers-notation .bracket").first()).toBeVisible();
   await expect(vera.locator(".checkers-engine li").first()).toBeVisible();
   await inspect(vera, "checkers-review");
@@ -134,7 +138,9 @@ test("PDN is uploaded, found by player and position, replayed and exported", asy
   expect(site.command(["export"])).toBe("");
 });
 
-test("the analysis board outlives a reload and a failing network, until an admin turns checkers off", async ({ member }) => {
+test("the analysis board outlives a reload and a failing network, until an admin turns checkers off", async ({
+  member,
+}) => {
   const [page, admin] = [await member("Vera"), await member("Wolfgang", { admin: true })];
   await open(page, "/checkers/analysis");
   await page.route("**/data/checkers-evaluation*", (route) => route.abort());

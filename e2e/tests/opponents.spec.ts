@@ -85,7 +85,9 @@ test("an opponent that the club has trained is offered until an admin removes it
   const file = join(site.folder, "old.pgn");
   writeFileSync(file, Array.from({ length: 12 }, (_, round) => `[White "N${round}"]\n\n1. b4 e5 *\n\n`).join(""));
   site.command(["import", file, "--collection", "Old"]);
-  expect(site.command(["opponent", "train", "=Orang <b>", "--collection", "Old"])).toContain("rated 1500, from 12 games");
+  expect(site.command(["opponent", "train", "=Orang <b>", "--collection", "Old"])).toContain(
+    "rated 1500, from 12 games",
+  );
 
   await open(page, "/play");
   await page.getByRole("combobox", { name: "Engine" }).selectOption({ label: "=Orang <b>, about 1500" });

@@ -44,6 +44,22 @@ pub fn pdn(bytes: &[u8]) -> bool {
     !games.is_empty()
 }
 
+/// What is read can be paired and ranked, and reads back from what is written.
+pub fn trf(bytes: &[u8]) -> bool {
+    use kempelen_tournament::trf::{Edition, read, write};
+    let Ok(tournament) = read(&kempelen_archive::decode(bytes)) else { return false };
+    (0..=tournament.paired_rounds()).for_each(|round| drop(tournament.pair(round)));
+    for edition in [Edition::Trf16, Edition::Trf2026] {
+        let written = write(&tournament, edition);
+        let again = read(&written).unwrap_or_else(|error| panic!("{written} does not read back: {error}"));
+        let results = |it: &kempelen_tournament::Tournament| -> Vec<_> {
+            it.players.iter().flat_map(|player| player.entries(it.paired_rounds())).collect()
+        };
+        assert_eq!(results(&again), results(&tournament), "{written}");
+    }
+    true
+}
+
 pub fn uart(bytes: &[u8]) -> bool {
     let mut decoder = knightr0::Decoder::default();
     let mut feed = |bytes: &[u8]| bytes.iter().filter_map(|&byte| decoder.push(byte)).collect::<Vec<_>>();

@@ -96,6 +96,23 @@ fn pdn_text() {
 }
 
 #[test]
+fn tournament_reports() {
+    let player =
+        |number: u8, rounds: &str| format!("{:89}{rounds}\n", format!("001    {number}      Player {number:26} 1500"));
+    let players =
+        [player(1, "     2 w 1     3 b ="), player(2, "     1 b 0  0000 - U"), player(3, "  0000 - H     1 w =")]
+            .concat();
+    let settings = [
+        "142 3\n152 B\n162  W 3.0\n212 PTS,BH/M1,DE,TPR,KS\n240 H 003    2",
+        "192 BERGER\nXXA    1  1.0\nXXP 2 3",
+        "092 Knockout",
+        "092 Keizer",
+    ];
+    let samples = settings.map(|settings| format!("{players}{settings}"));
+    mutate("trf", kempelen_fuzz::trf, 10_000, &samples.each_ref().map(String::as_str));
+}
+
+#[test]
 fn scid_databases() {
     let record: &[u8] =
         b"\xf3\x03Ann\0\x014k3/P7/8/8/8/8/8/R2QK3 w Q - 0 1\0\x0c\x34\x0b\x01\x0d\x23\x5e\x00\x0e\x02\x0fHm\0";

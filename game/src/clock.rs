@@ -48,12 +48,19 @@ pub(crate) struct Clock {
     /// As of the start of the current run.
     banked: BySide<Millis>,
     quota: BySide<Millis>,
+    has_no_increment: BySide<bool>,
     run: Option<(Side, Timestamp)>,
 }
 
 impl Clock {
-    pub fn new(control: TimeControl, banked: BySide<Millis>) -> Clock {
-        Clock { control, banked, quota: BySide::from_fn(|_| quota_gain(control) * STARTING_GAINS), run: None }
+    pub fn new(control: TimeControl, banked: BySide<Millis>, has_no_increment: BySide<bool>) -> Clock {
+        Clock {
+            control,
+            banked,
+            has_no_increment,
+            quota: BySide::from_fn(|_| quota_gain(control) * STARTING_GAINS),
+            run: None,
+        }
     }
 
     pub fn banked(&self) -> BySide<Millis> {
@@ -101,7 +108,8 @@ impl Clock {
 
         let left = self.banked[side] - elapsed + refund;
         let in_time = left > Millis::ZERO;
-        self.banked[side] = if in_time { left + self.control.earned_by(elapsed - refund) } else { Millis::ZERO };
+        let earned = if self.has_no_increment[side] { Millis::ZERO } else { self.control.earned_by(elapsed - refund) };
+        self.banked[side] = if in_time { left + earned } else { Millis::ZERO };
         in_time
     }
 
@@ -120,7 +128,7 @@ mod tests {
     use super::*;
 
     fn bullet_clock() -> Clock {
-        Clock::new("60+0".parse().unwrap(), BySide::from_fn(|_| Millis::seconds(60)))
+        Clock::new("60+0".parse().unwrap(), BySide::from_fn(|_| Millis::seconds(60)), BySide::default())
     }
 
     /// What White is charged for a move that took `elapsed` by the server's watch.

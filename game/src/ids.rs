@@ -1,4 +1,4 @@
-//! What members, boards and games are known by.
+//! What members, boards, tournaments and games are known by.
 
 use std::fmt;
 use std::num::ParseIntError;
@@ -29,6 +29,22 @@ pub struct BoardId(pub i64);
 impl fmt::Display for BoardId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TournamentId(pub i64);
+
+impl fmt::Display for TournamentId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl FromStr for TournamentId {
+    type Err = ParseIntError;
+    fn from_str(text: &str) -> Result<TournamentId, ParseIntError> {
+        text.parse().map(TournamentId)
     }
 }
 

@@ -15,6 +15,7 @@ mod helpmate;
 mod ids;
 mod line;
 pub mod notation;
+mod page;
 mod play;
 pub mod protocol;
 pub mod senses;
@@ -23,6 +24,7 @@ pub mod speech;
 mod square_names;
 mod terms;
 mod time_control;
+pub mod tournaments;
 mod units;
 pub mod view;
 

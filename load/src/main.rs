@@ -1,5 +1,6 @@
 //! Puts a server of its own under load, on loopback and for a set time. `docs/benchmarks.md` has the figures.
 
+mod arena;
 mod event;
 mod fan_out;
 mod flood;
@@ -25,6 +26,8 @@ struct Options {
 enum Scenario {
     /// Many games at a move a second each, with spectators
     Event(event::Options),
+    /// An arena, from its first pairings on
+    Arena(arena::Options),
     /// One game's crowd, beside a bare broadcast to as many
     FanOut(fan_out::Options),
     /// The server of that bare broadcast
@@ -43,6 +46,7 @@ fn main() -> Result<()> {
     let outcome = runtime.block_on(async {
         match scenario {
             Scenario::Event(options) => event::run(&program, options).await,
+            Scenario::Arena(options) => arena::run(&program, options).await,
             Scenario::FanOut(options) => fan_out::run(&program, options).await,
             Scenario::Bare => fan_out::serve_bare().await,
         }

@@ -56,7 +56,11 @@ impl Server {
 
     /// Puts a file's games into a public collection, with ids that follow those already there.
     pub async fn import(&self, program: &Path, pgn: &Path) -> Result<()> {
-        let output = Command::new(program).arg("import").arg(pgn).arg("--data").arg(self.data.path()).output().await?;
+        self.command(program, &["import", &pgn.to_string_lossy()]).await
+    }
+
+    pub async fn command(&self, program: &Path, words: &[&str]) -> Result<()> {
+        let output = Command::new(program).args(words).arg("--data").arg(self.data.path()).output().await?;
         ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         Ok(())
     }
@@ -115,7 +119,7 @@ impl Client {
         let cookie = reply.headers().get("set-cookie").with_context(|| reply.body().clone())?.to_str()?;
         let mut member = Client { name, ..self.clone() };
         member.headers.extend(cookie.split(';').next().map(|cookie| ("cookie", cookie.to_owned())));
-        let scopes = ["board:play", "challenge:read", "challenge:write"];
+        let scopes = ["board:play", "challenge:read", "challenge:write", "tournament:write"];
         let request = json!({"request": {"type": "create_token", "description": "load", "scopes": scopes}});
         let token: String = serde_json::from_value(member.ask("/form/account", request).await?)?;
         member.headers.push(("authorization", format!("Bearer {token}")));

@@ -40,6 +40,8 @@ pub enum UserCommand {
 #[derive(Clone, PartialEq, ValueEnum)]
 pub enum SiteRole {
     Member,
+    /// Can also run tournaments
+    Organiser,
     Admin,
 }
 
@@ -52,7 +54,7 @@ pub enum Mode {
 
 #[derive(Subcommand)]
 pub enum TokenCommand {
-    /// Print a new API token for an account, with the play and challenge scopes
+    /// Print a new API token for an account, with every scope
     Create { name: String },
 }
 
@@ -65,7 +67,15 @@ pub async fn run(club: &Club, command: UserCommand) -> Result<()> {
         }
         UserCommand::List { search } => return list(club, &search.unwrap_or_default()).await,
         UserCommand::Role { name, role } => {
-            AdminAction::SetAdmin { member: named(name).await?, admin: role == SiteRole::Admin }
+            let member = named(name).await?;
+            club.admin()
+                .act(&Principal::CommandLine, AdminAction::SetAdmin { member, admin: role == SiteRole::Admin })
+                .await?;
+            let was_organiser = club.accounts().is_organiser(member).await?;
+            if was_organiser == (role == SiteRole::Organiser) {
+                return Ok(());
+            }
+            AdminAction::SetOrganiser { member, organiser: !was_organiser }
         }
         UserCommand::Suspend { name } => AdminAction::Suspend { member: named(name).await?, suspended: true },
         UserCommand::Reinstate { name } => AdminAction::Suspend { member: named(name).await?, suspended: false },
@@ -101,6 +111,7 @@ async fn list(club: &Club, search: &str) -> Result<()> {
         for member in page.rows {
             let marks = [
                 (member.admin, "admin"),
+                (member.organiser, "organiser"),
                 (member.bot, "bot"),
                 (member.muted, "muted"),
                 (member.suspended, "suspended"),

@@ -17,6 +17,7 @@ mod serve;
 mod settings;
 mod site;
 mod spreadsheet;
+mod tournaments;
 mod video;
 mod web;
 
@@ -78,6 +79,9 @@ enum Command {
     Backup { file: PathBuf },
     /// Put a backup into the data folder, or into an empty PostgreSQL database
     Restore { file: PathBuf },
+    /// Pair or rank the tournament in a TRF file
+    #[command(subcommand)]
+    Tournament(tournaments::commands::Command),
     /// Lend this machine to a site's analysis queue
     Worker(analysis::worker::Options),
     /// Print the completions for a shell
@@ -156,6 +160,7 @@ async fn run() -> Result<()> {
         Command::OnData(command) => run_on_data(&storage, command).await,
         Command::Backup { file } => backup::save(&storage, &file).await,
         Command::Restore { file } => backup::restore(&storage, &file).await,
+        Command::Tournament(command) => tournaments::commands::run(command),
         Command::Worker(options) => analysis::worker::run(options).await,
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Cli::command(), "kempelen", &mut std::io::stdout());

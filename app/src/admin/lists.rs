@@ -10,7 +10,7 @@ use crate::viewer;
 
 pub fn members(desk: Desk, page: Page<MemberRow>) -> AnyView {
     paged(page, "No member has that in their name.", |member| {
-        let MemberRow { id, admin, suspended, muted, bot, online, .. } = member;
+        let MemberRow { id, admin, organiser, suspended, muted, bot, online, .. } = member;
         let (desk, is_viewer) = (desk.at(Place::Member(id)), viewer::member().is_some_and(|viewer| viewer.id == id));
         // Whoever does these to themselves cannot undo them.
         let unless_own = |label, question: &str, action| match is_viewer {
@@ -22,9 +22,17 @@ pub fn members(desk: Desk, page: Page<MemberRow>) -> AnyView {
             false => desk.button(label, action),
         };
         let set_admin = |admin| AdminAction::SetAdmin { member: id, admin };
+        let set_organiser = |organiser| AdminAction::SetOrganiser { member: id, organiser };
         let mute = |muted| AdminAction::Mute { member: id, muted };
         let suspend = |suspended| AdminAction::Suspend { member: id, suspended };
-        let marks = [(admin, "admin"), (bot, "bot"), (online, "online"), (muted, "muted"), (suspended, "suspended")];
+        let marks = [
+            (admin, "admin"),
+            (organiser, "organiser"),
+            (bot, "bot"),
+            (online, "online"),
+            (muted, "muted"),
+            (suspended, "suspended"),
+        ];
         let question = format!("Delete {} for good? Their games stay, with no name on them.", member.name);
         view! {
             <li>
@@ -34,6 +42,7 @@ pub fn members(desk: Desk, page: Page<MemberRow>) -> AnyView {
                 </span>
                 <div class="member-actions">
                     {desk.state_button("Make admin", "Is admin", admin, set_admin(true))}
+                    {desk.state_button("Make organiser", "Is organiser", organiser, set_organiser(true))}
                     {desk.state_button("Mute", "Muted", muted, mute(true))}
                     {match suspended {
                         true => desk.state_button("Suspend", "Suspended", true, suspend(true)),
@@ -43,6 +52,7 @@ pub fn members(desk: Desk, page: Page<MemberRow>) -> AnyView {
                     {desk.button("Reset link", AdminAction::ResetPassword { member: id })}
                     {desk.grave_button("Delete", question, AdminAction::Delete { member: id })}
                     {admin.then(|| unless_own("Remove admin", "Stop being an admin", set_admin(false)))}
+                    {organiser.then(|| desk.button("Remove organiser", set_organiser(false)))}
                     {muted.then(|| desk.button("Unmute", mute(false)))}
                     {suspended.then(|| desk.button("Reinstate", suspend(false)))}
                 </div>

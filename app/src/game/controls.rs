@@ -40,7 +40,7 @@ pub fn buttons(session: Session, is_resigning: RwSignal<bool>) -> AnyView {
         let other = inbox.unseen_games.get().into_iter().find(|&game| game != session.id && is_playing.get())?;
         Some(view! { <a class="notice link" href=format!("/{other}")>"Another game has begun"</a> })
     };
-    view! { <div class="actions own">{content}</div> {way_to_screen(session)} {impression(session)} {other_game} }
+    view! { <div class="actions own">{content}</div> {super::tournament::controls(session)} {way_to_screen(session)} {impression(session)} {other_game} }
         .into_any()
 }
 
@@ -89,7 +89,9 @@ pub fn focus_note(session: Session) -> AnyView {
 
 fn in_play(session: Session, is_resigning: RwSignal<bool>) -> AnyView {
     let rules = session.game.read_untracked().info.rules.clone();
-    let can_pause = rules.is_between_people() && rules.time_control.is_some() && !rules.on_board;
+    let can_pause =
+        rules.is_between_people() && rules.time_control.is_some() && !rules.on_board && rules.tournament.is_none();
+    let can_abort = rules.tournament.is_none();
     let has_started = Memo::new(move |_| session.status.read().has_started);
     let offers = Memo::new(move |_| session.status.read().offers);
     // While one is on offer from either side, the button would have another meaning.
@@ -109,8 +111,8 @@ fn in_play(session: Session, is_resigning: RwSignal<bool>) -> AnyView {
         {(!rules.rated).then(|| offer(icons::LuUndo2, "Take back".into(), Action::Takeback, |offers| offers.takeback.is_some()))}
         {offer(icons::LuHandshake, "Draw".into(), Action::Draw, |offers| offers.draw.is_some())}
         {can_pause.then(|| offer(icons::LuPause, pause, Action::Pause, |offers| offers.pause.is_some()))}
-        <button type="button" class="button" on:click=leave>
-            {icon(icons::LuFlag)} <span>{move || if has_started.get() { "Resign" } else { "Abort" }}</span>
+        <button type="button" class="button" aria-disabled=move || (!has_started.get() && !can_abort).to_string() on:click=leave>
+            {icon(icons::LuFlag)} <span>{move || if has_started.get() || !can_abort { "Resign" } else { "Abort" }}</span>
         </button>
     }
     .into_any()
@@ -119,6 +121,10 @@ fn in_play(session: Session, is_resigning: RwSignal<bool>) -> AnyView {
 fn afterwards(session: Session, rematch: Option<GameId>) -> AnyView {
     let venue = session.game.read_untracked().info.venue;
     let again = match (rematch, session.you.get()) {
+        _ if let Some(tournament) = &session.game.read_untracked().info.rules.tournament => {
+            view! { <a class="button primary" href=format!("/tournaments/{}", tournament.id)>"To the tournament"</a> }
+                .into_any()
+        }
         _ if let Some(venue) = venue => {
             let path = format!("/board/{}", venue.board);
             let is_there = use_location().pathname.with_untracked(|here| here == "/live" || here.starts_with(&path));

@@ -13,6 +13,7 @@ mod prompt;
 mod seats;
 mod sensor_board;
 mod session;
+mod tournament;
 mod typed;
 mod voice;
 

@@ -8,11 +8,11 @@ use leptos::server_fn::codec::GetUrl;
 use leptos::task::spawn_local;
 use leptos_meta::Title;
 
-use super::game_list::game_list;
 use super::new_game::{clocks, friend_field, opponents, remembered, sides, submit_button};
 use super::start_game::{StartGame, UNTIMED, starter};
 use super::{REFRESH, own_challenges, seek_list};
 use crate::account::saved_at_once;
+use crate::game_list::game_list;
 use crate::problem::{Problem, when_loaded};
 use crate::widgets::{icon, switch};
 use crate::{browser, profile, viewer};

@@ -1,7 +1,6 @@
 //! The home page.
 
 mod checkers;
-mod game_list;
 mod new_game;
 mod quick_play;
 mod start_game;
@@ -12,6 +11,7 @@ use kempelen_game::Side;
 use kempelen_game::boards::Condition;
 use kempelen_game::club::{Challenge, ChallengeKind, LobbyView};
 use kempelen_game::engines::EngineMenu;
+use kempelen_game::tournaments::TournamentCard;
 use kempelen_game::view::Picture;
 use leptos::prelude::*;
 use leptos::server_fn::codec::GetUrl;
@@ -19,12 +19,13 @@ use leptos::task::spawn_local;
 use leptos_meta::Title;
 
 pub use self::checkers::CheckersPage;
-use self::game_list::game_list;
 pub use self::new_game::NewGamePage;
+use crate::game_list::game_list;
 use crate::inbox::{Inbox, is_viewer};
 use crate::opponents::menu::load_engines;
 use crate::pages::member_link;
 use crate::problem::{Problem, when_loaded};
+use crate::tournaments::card_row;
 use crate::widgets::{icon, player_name};
 use crate::{board, browser, challenge, profile, viewer};
 
@@ -78,6 +79,7 @@ fn Home(first: LobbyView, engines: EngineMenu) -> impl IntoView {
                 {move || lobby.read().offers_checkers.then(|| view! { <a class="link other-game" href="/checkers">"Checkers is played here too"</a> })}
             </div>
             <div class="game-lists">
+                {tournaments(Memo::new(move |_| lobby.read().tournaments.clone()))}
                 {online(Memo::new(move |_| lobby.read().online.clone()))}
                 <For each=move || boards.get() key=|id| *id children=move |id| board_banner(lobby, id) />
                 {game_list(
@@ -112,6 +114,16 @@ fn seek_list(seeks: Memo<Vec<Challenge>>) -> AnyView {
         <section class="stack seeks" hidden=move || others().is_empty()>
             <h2>"Looking for a game"</h2>
             <ul class="card rows"><For each=others key=|seek| seek.id children=row /></ul>
+        </section>
+    }
+    .into_any()
+}
+
+fn tournaments(cards: Memo<Vec<TournamentCard>>) -> AnyView {
+    view! {
+        <section class="stack" hidden=move || cards.read().is_empty()>
+            <h2><a href="/tournaments">"Tournaments"</a></h2>
+            <ul class="card rows">{move || cards.get().into_iter().map(card_row).collect_view()}</ul>
         </section>
     }
     .into_any()

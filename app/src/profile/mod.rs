@@ -5,21 +5,30 @@ mod players;
 
 use kempelen_game::club::{MemberCard, Profile, Results, Tally};
 use kempelen_game::elo::{RatingPool, Standing};
+use kempelen_game::tournaments::{ClubRating, TournamentCard};
 use leptos::prelude::*;
 use leptos::server_fn::codec::GetUrl;
 use leptos_meta::Title;
 use leptos_router::hooks::use_params_map;
 
 pub use self::players::{PlayersPage, leaderboard};
-use crate::pages::{date, game_row, page_number, paged, query};
+use crate::pages::{counted, date, game_row, page_number, paged, query};
 use crate::problem::{Problem, when_loaded};
+use crate::tournaments::card_row;
 use crate::viewer;
 use crate::widgets::icon;
 
+/// Their latest tournaments, and their rating over the board.
+type Events = (Vec<TournamentCard>, Option<ClubRating>);
+
 #[server(prefix = "/data", endpoint = "profile", input = GetUrl)]
-async fn load_profile(name: String, opponent: Option<String>, page: u32) -> Result<Profile, Problem> {
+async fn load_profile(name: String, opponent: Option<String>, page: u32) -> Result<(Profile, Events), Problem> {
     use crate::request;
-    Ok(request::club().profiles().profile(&name, opponent, page, request::member().as_ref()).await?)
+    let club = request::club();
+    let profile = club.profiles().profile(&name, opponent, page, request::member().as_ref()).await?;
+    let user = Some(club.accounts().user_named(&name).await?);
+    let entered = club.tournaments().list(kempelen_club::tournaments::Listing::Entered, user, 1).await?.rows;
+    Ok((profile, (entered, club.tournaments().club_ratings(user).await?.pop())))
 }
 
 #[component]
@@ -29,7 +38,7 @@ pub fn ProfilePage() -> impl IntoView {
     when_loaded(Resource::new(address, |(name, opponent, page)| load_profile(name, opponent, page)), profile)
 }
 
-fn profile(Profile { card, history, results, games }: Profile) -> AnyView {
+fn profile((Profile { card, history, results, games }, events): (Profile, Events)) -> AnyView {
     let opponent = query().get_untracked().get("vs");
     let download = format!(
         "/api/games/user/{}?clocks=true{}",
@@ -43,6 +52,7 @@ fn profile(Profile { card, history, results, games }: Profile) -> AnyView {
             {standings(card.standings.clone())}
             {chart::chart(history)}
             {tallies(&card.name, results)}
+            {tournaments(events)}
             <header class="page-header">
                 <h2>{opponent.map_or("Games".to_owned(), |name| format!("Games against {name}"))}</h2>
                 <a class="button" href=download download=format!("{}.pgn", card.name)>{icon(icondata_lu::LuDownload)} "PGN"</a>
@@ -51,6 +61,17 @@ fn profile(Profile { card, history, results, games }: Profile) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+fn tournaments((entered, rating): Events) -> Option<AnyView> {
+    let rating = rating.map(|it| format!("Over the board: {}, from {}", it.rating, counted(it.games.into(), "game")));
+    (!entered.is_empty()).then(|| {
+        view! {
+            <header class="page-header tournament-header"><h2>"Tournaments"</h2> <span>{rating}</span></header>
+            <ul class="card rows">{entered.into_iter().map(card_row).collect_view()}</ul>
+        }
+        .into_any()
+    })
 }
 
 fn heading(card: &MemberCard) -> AnyView {

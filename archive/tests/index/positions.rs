@@ -170,7 +170,8 @@ fn material_and_pieces_are_found_at_one_moment_and_with_colours_either_way() {
     let pgn = "1. Nc3 d6 2. Nd5 *  1. d3 Nc6 2. a3 Nd4 *  1. Nc3 a6 2. Nd5 a5 3. Ne3 d6 *
                [FEN \"4k3/P7/8/8/8/8/7r/4K3 w - - 0 1\"] 1. a8=Q+ Ke7 *";
     let index = index_of(&games(pgn), 100);
-    let cases: [(&[(&str, &str)], &[i64]); 7] = [
+    type Fields<'a> = &'a [(&'a str, &'a str)];
+    let cases: [(Fields<'_>, &[i64]); 7] = [
         (&[("pieces", "Nd5 pd6")], &[1]),
         (&[("pieces", "Nd5, pd6"), ("colours", "either")], &[1, 2]),
         (&[("material", "KRvKP")], &[]),

@@ -19,7 +19,7 @@ impl Accounts {
         is_online: impl Fn(UserId) -> bool,
     ) -> sqlx::Result<Vec<MemberRow>> {
         let rows = sqlx::query(
-            "SELECT id, name, admin, suspended, muted, bot, created_at FROM users
+            "SELECT id, name, admin, organiser, suspended, muted, bot, created_at FROM users
              WHERE deleted = 0 AND name_key LIKE $1 ESCAPE '!' ORDER BY id DESC LIMIT $2 OFFSET $3",
         );
         let rows =
@@ -30,6 +30,7 @@ impl Accounts {
                 id,
                 name: row.try_get("name")?,
                 admin: row.flag("admin")?,
+                organiser: row.flag("organiser")?,
                 suspended: row.flag("suspended")?,
                 muted: row.flag("muted")?,
                 bot: row.flag("bot")?,
@@ -50,6 +51,20 @@ impl Accounts {
             keep_an_admin(transaction, user).await?;
         }
         set_flag(transaction, "UPDATE users SET admin = $1 WHERE id = $2", user, admin).await
+    }
+
+    pub async fn is_organiser(&self, user: UserId) -> Result<bool, Error> {
+        let row = sqlx::query("SELECT 1 FROM users WHERE id = $1 AND organiser = 1").bind(user.0);
+        Ok(row.fetch_optional(self.db()).await?.is_some())
+    }
+
+    pub(crate) async fn set_organiser(
+        &self,
+        transaction: &mut Transaction,
+        user: UserId,
+        organiser: bool,
+    ) -> Result<(), Error> {
+        set_flag(transaction, "UPDATE users SET organiser = $1 WHERE id = $2", user, organiser).await
     }
 
     pub(crate) async fn set_muted(
@@ -105,8 +120,8 @@ impl Accounts {
     /// whole, and the name becomes free.
     pub(crate) async fn anonymise(&self, transaction: &mut Transaction, user: UserId) -> sqlx::Result<()> {
         let anonymise = sqlx::query(
-            "UPDATE users SET name = $1, name_key = $2, password_hash = '', admin = 0, preferences = '{}', deleted = 1
-             WHERE id = $3",
+            "UPDATE users SET name = $1, name_key = $2, password_hash = '', admin = 0, organiser = 0, preferences = '{}',
+                              deleted = 1 WHERE id = $3",
         );
         anonymise.bind(ANONYMOUS).bind(format!("#{user}")).bind(user.0).execute(&mut **transaction).await?;
         self.outbox.publish(transaction, MEMBER_DELETED, user).await

@@ -72,6 +72,8 @@ pub struct Member {
     pub(crate) admin: bool,
     pub(crate) credential_hash: Vec<u8>,
     bot: bool,
+    /// By that role, or as an admin.
+    can_organise: bool,
     is_offered_checkers: bool,
     preferences: Preferences,
     /// Only a token has scopes.
@@ -102,6 +104,7 @@ impl Member {
             id: self.id,
             name: self.name.clone(),
             admin: self.admin,
+            can_organise: self.can_organise,
             plays_checkers,
             preferences: self.preferences,
         }
@@ -124,6 +127,11 @@ impl Member {
         self.bot
     }
 
+    pub fn require_organiser(&self) -> Result<(), Error> {
+        let is_in_scope = self.scopes.as_ref().is_none_or(|scopes| scopes.contains(&Scope::TournamentWrite));
+        if self.can_organise && is_in_scope { Ok(()) } else { Err(Forbidden::OrganisersOnly.into()) }
+    }
+
     pub(crate) fn require_admin(&self) -> Result<(), Error> {
         if self.admin { Ok(()) } else { Err(Error::Forbidden(Forbidden::AdminsOnly)) }
     }
@@ -138,6 +146,7 @@ impl FromRow<'_, AnyRow> for Member {
             admin: row.flag("admin")?,
             credential_hash: row.try_get("token_hash")?,
             bot: row.flag("bot")?,
+            can_organise: row.flag("can_organise")?,
             is_offered_checkers: row.flag("offers_checkers")?,
             preferences: serde_json::from_str(row.try_get("preferences")?).unwrap_or_default(),
             scopes: row.flag("is_token")?.then_some(scopes),

@@ -163,7 +163,7 @@ impl Accounts {
     async fn session_holder(&self, session_hash: Vec<u8>) -> Result<Option<Member>, Error> {
         let query = sqlx::query_as(
             "SELECT users.id, name, admin, bot, preferences, token_hash, '' AS scopes, 0 AS is_token,
-                    (SELECT checkers FROM site) AS offers_checkers
+                    (SELECT checkers FROM site) AS offers_checkers, admin + organiser AS can_organise
              FROM sessions JOIN users ON users.id = user_id WHERE token_hash = $1 AND expires_at > $2 AND suspended = 0",
         );
         Ok(query.bind(session_hash).bind(time::wall().0).fetch_optional(self.db()).await?)

@@ -64,6 +64,12 @@ impl Admin {
                 let deed = if is_admin { "gave the admin role to" } else { "took the admin role from" };
                 self.log_and_commit(transaction, admin, deed, Some(member)).await?;
             }
+            AdminAction::SetOrganiser { member, organiser } => {
+                let mut transaction = self.store.begin_write().await?;
+                accounts.set_organiser(&mut transaction, member, organiser).await?;
+                let deed = if organiser { "gave the organiser role to" } else { "took the organiser role from" };
+                self.log_and_commit(transaction, admin, deed, Some(member)).await?;
+            }
             AdminAction::Suspend { member, suspended } => {
                 let mut transaction = self.store.begin_write().await?;
                 accounts.set_suspended(&mut transaction, member, suspended).await?;

@@ -5,6 +5,7 @@ mod checkers;
 mod collections;
 mod deduplicator;
 mod enrichment;
+mod event_games;
 mod games;
 mod import;
 mod indexer;

@@ -60,7 +60,7 @@ impl Archive {
     }
 
     async fn stored_copy(&self, change: &mut Change, id: GameId) -> Result<Option<Game>, Error> {
-        let Some(copy) = copy_of(change, id).await? else { return Ok(None) };
+        let Some(copy) = copy_of(change, id.as_str()).await? else { return Ok(None) };
         let Some(place) = Place::of(change.db(), copy).await? else { return Ok(None) };
         Ok(self.pack(move || place.game()).await??)
     }
@@ -79,7 +79,7 @@ impl Archive {
                 }
                 game => game?,
             };
-            match (copy_of(&mut change, id).await?, game) {
+            match (copy_of(&mut change, id.as_str()).await?, game) {
                 (None, Some(game)) => {
                     block.push(&game);
                     arrivals.push(id);
@@ -89,7 +89,7 @@ impl Archive {
             }
         }
         if !arrivals.is_empty() {
-            add_site_games(&mut change, arrivals, &block).await?;
+            add_copies(&mut change, &arrivals.iter().map(GameId::as_str).collect::<Vec<_>>(), &block).await?;
         }
         change.commit().await?;
         Ok(block.slots() as u64 + checkers)
@@ -124,7 +124,7 @@ impl Archive {
                     self.copy_site_checkers(&mut change, game.view().info.id, true).await?;
                 }
                 let side = game.users().find(|&player| player == Some(user));
-                if let Some((copy, side)) = copy_of(&mut change, game.view().info.id).await?.zip(side) {
+                if let Some((copy, side)) = copy_of(&mut change, game.view().info.id.as_str()).await?.zip(side) {
                     let stored = self.stored_copy(&mut change, game.view().info.id).await?;
                     if let Some(name) = stored.as_ref().and_then(|stored| stored.tags.get(&side.to_string())) {
                         change.forget_spelling(name).await?;
@@ -142,7 +142,7 @@ impl Archive {
         for id in ids {
             let info = self.games.stored(id).await?.view().info;
             if let Some((copy, side)) =
-                copy_of(&mut change, id).await?.zip(info.rules.engines.find(|&is_engine| is_engine))
+                copy_of(&mut change, id.as_str()).await?.zip(info.rules.engines.find(|&is_engine| is_engine))
             {
                 let named = move |mut game: Game| {
                     let engine = &info.players[side];
@@ -157,7 +157,7 @@ impl Archive {
     }
 
     /// An admin may have deleted it.
-    async fn edit_copy(
+    pub(super) async fn edit_copy(
         &self,
         change: &mut Change,
         copy: i64,
@@ -175,9 +175,10 @@ fn anonymised(mut game: Game, side: Side) -> Game {
     game
 }
 
-async fn copy_of(change: &mut Change, id: GameId) -> sqlx::Result<Option<i64>> {
+/// `key` is a game's id, or names a tournament's pairing.
+pub(super) async fn copy_of(change: &mut Change, key: &str) -> sqlx::Result<Option<i64>> {
     let copy = sqlx::query_scalar("SELECT archive_id FROM archive_site_games WHERE game_id = $1");
-    copy.bind(id.as_str()).fetch_optional(change.db()).await
+    copy.bind(key).fetch_optional(change.db()).await
 }
 
 /// The game is then passed over, and the reason logged, where its copy as a game of chess would be made.
@@ -192,12 +193,12 @@ async fn site_collection(change: &mut Change) -> sqlx::Result<i64> {
     }
 }
 
-async fn add_site_games(change: &mut Change, ids: Vec<GameId>, block: &Block) -> sqlx::Result<()> {
+pub(super) async fn add_copies(change: &mut Change, keys: &[&str], block: &Block) -> sqlx::Result<()> {
     let collection = site_collection(change).await?;
     let first = change.append(collection, block.pack()).await?;
-    for (archive_id, id) in (first..).zip(ids) {
+    for (archive_id, key) in (first..).zip(keys) {
         let link = sqlx::query("INSERT INTO archive_site_games (game_id, archive_id) VALUES ($1, $2)");
-        link.bind(id.as_str()).bind(archive_id).execute(change.db()).await?;
+        link.bind(*key).bind(archive_id).execute(change.db()).await?;
     }
     Ok(())
 }

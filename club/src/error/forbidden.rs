@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 pub enum Forbidden {
     #[error("Only an admin can do that.")]
     AdminsOnly,
+    #[error("Only an organiser or an admin can do that.")]
+    OrganisersOnly,
     #[error("This account is suspended.")]
     AccountSuspended,
     #[error("Someone else has logged in in this browser since this page was opened. Reload it.")]

@@ -246,4 +246,7 @@ pub enum Invalid {
     NoteLength { most: usize },
     #[error("Nothing was saved, since another admin has changed the note to \"{0}\". Send yours again to replace it.")]
     NoteChanged(String),
+
+    #[error(transparent)]
+    Tournament(super::TournamentRule),
 }

@@ -3,6 +3,7 @@
 mod forbidden;
 mod invalid;
 mod nouns;
+mod tournament;
 
 use std::io;
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use self::forbidden::Forbidden;
 pub use self::invalid::Invalid;
 pub use self::nouns::{Missing, Resource};
+pub use self::tournament::TournamentRule;
 
 /// Its text is fit to show to whoever made the request; internal detail stays in the source.
 ///
@@ -70,6 +72,12 @@ impl Error {
     /// For the error of another crate, such as a reader's.
     pub fn invalid(cause: impl Into<Invalid>) -> Error {
         Error::Invalid(cause.into())
+    }
+}
+
+impl From<TournamentRule> for Error {
+    fn from(rule: TournamentRule) -> Error {
+        Invalid::Tournament(rule).into()
     }
 }
 

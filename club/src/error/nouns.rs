@@ -33,6 +33,12 @@ pub enum Missing {
     FinishedReview,
     #[error("evaluation in the cache")]
     Evaluation,
+    #[error("tournament")]
+    Tournament,
+    #[error("player in this tournament")]
+    Entrant,
+    #[error("board any more, since the pairings have changed")]
+    Pairing,
     #[error("page")]
     Page,
     #[error("connection")]
@@ -44,6 +50,10 @@ pub enum Missing {
 pub enum Resource {
     #[error("sign-ups from this address")]
     SignUps,
+    #[error("unfinished tournaments")]
+    Tournaments,
+    #[error("changes to tournaments")]
+    TournamentChanges,
     #[error("logins from this address")]
     LoginsFromAddress,
     #[error("attempts to log in under this name")]

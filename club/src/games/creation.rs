@@ -69,13 +69,15 @@ pub enum Origin {
     },
     /// A place in a board's queue, which the same transaction gives up.
     Board(Venue),
+    /// A pairing, which has chosen the game's id.
+    Tournament(GameId),
 }
 
 impl Origin {
     /// The game that it has already given.
     async fn game(self, transaction: &mut Transaction) -> sqlx::Result<Option<GameId>> {
         let (query, id) = match self {
-            Origin::Challenge(id) => ("SELECT id FROM games WHERE id = $1", id),
+            Origin::Challenge(id) | Origin::Tournament(id) => ("SELECT id FROM games WHERE id = $1", id),
             Origin::Rematch { of } => ("SELECT rematch AS id FROM games WHERE id = $1", of),
             Origin::Request | Origin::Board(_) => return Ok(None),
         };
@@ -175,7 +177,7 @@ impl Games {
         let game = Game::new(rules, Progress::default(), time::wall()).map_err(Error::invalid)?;
         asker.iter().try_for_each(|asker| self.new_games.spend(asker))?;
 
-        let id = if let Origin::Challenge(id) = origin { id } else { new_game_id() };
+        let id = if let Origin::Challenge(id) | Origin::Tournament(id) = origin { id } else { new_game_id() };
         let guard = Guard::of(game.rules(), game.line());
         NewRecord { id, users, engines, is_blind, ratings, rules: game.rules(), venue, guard }
             .insert(transaction)

@@ -1,7 +1,7 @@
 //! Lists of stored games.
 
 use kempelen_game::club::Page;
-use kempelen_game::view::{GameSummary, GameView};
+use kempelen_game::view::{GameInfo, GameSummary, GameView};
 use kempelen_game::{BoardId, BySide, GameId, GameKind, Ply, Side, Timestamp, UserId};
 
 use super::Games;
@@ -18,6 +18,10 @@ pub struct StoredGame(pub(super) GameRecord);
 impl StoredGame {
     pub fn view(&self) -> GameView {
         self.0.view()
+    }
+
+    pub(crate) fn summary(self, viewer: Option<&Member>) -> sqlx::Result<GameSummary> {
+        self.0.summary(viewer.map(Member::id))
     }
 
     pub(crate) fn users(&self) -> BySide<Option<UserId>> {
@@ -131,7 +135,7 @@ impl Games {
     }
 
     /// The member's games against other members, on screen, in which they have yet to move.
-    pub async fn starting(&self, member: &Member) -> Result<Vec<GameId>, Error> {
+    pub async fn starting(&self, member: &Member) -> Result<Vec<GameInfo>, Error> {
         let is_starting = |record: &GameRecord| {
             let moves_first = record.line().is_ok_and(|line| record.users[line.mover_at(Ply(0))] == Some(member.id));
             let plies_before_own = usize::from(!moves_first);
@@ -139,13 +143,7 @@ impl Games {
                 && record.info.venue.is_none()
                 && record.progress.moves.len() <= plies_before_own
         };
-        Ok(self
-            .unfinished_records(member)
-            .await?
-            .into_iter()
-            .filter(is_starting)
-            .map(|record| record.info.id)
-            .collect())
+        Ok(self.unfinished_records(member).await?.into_iter().filter(is_starting).map(|record| record.info).collect())
     }
 
     pub async fn unfinished(&self, member: &Member) -> Result<Vec<GameSummary>, Error> {

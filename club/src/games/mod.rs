@@ -47,7 +47,7 @@ use crate::tasks::Tasks;
 use crate::timers::{Timer, Timers};
 use crate::{Error, Forbidden, Member, Resource, time};
 
-const GAME_CREATED: Topic<GameId> = Topic::new("game created");
+pub(crate) const GAME_CREATED: Topic<GameId> = Topic::new("game created");
 /// The game has ended, or its result has been voided.
 pub(crate) const GAME_ENDED: Topic<GameId> = Topic::new("game ended");
 /// The name of its mystery opponent has been told.

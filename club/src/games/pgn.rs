@@ -101,11 +101,15 @@ fn tags(GameRecord { info, progress, rating_changes, .. }: &GameRecord) -> Vec<(
         Some(Reason::Voided) => "Adjudication",
         Some(_) => "Normal",
     };
+    let tournament = info.rules.tournament.as_ref();
     let general = [
-        ("Event", format!("{stakes} {speed} game")),
+        ("Event", tournament.map_or(format!("{stakes} {speed} game"), |tournament| tournament.name.clone())),
         ("Site", "Kempelen".to_owned()),
         ("Date", date.clone()),
-        ("Round", "-".to_owned()),
+        (
+            "Round",
+            tournament.and_then(|tournament| tournament.round).map_or("-".to_owned(), |round| (round + 1).to_string()),
+        ),
         ("GameId", info.id.to_string()),
         ("UTCDate", date),
         ("UTCTime", began.strftime("%H:%M:%S").to_string()),

@@ -3,6 +3,7 @@
 use kempelen_game::checkers::CheckersStart;
 use kempelen_game::elo::{Rating, ShownRating};
 use kempelen_game::engines::EngineId;
+use kempelen_game::tournaments::{TournamentGame, TournamentId};
 use kempelen_game::view::{GameInfo, GameStatus, GameSummary, GameView, Identity, Picture, PlayerView, Venue};
 use kempelen_game::{
     AnyLine, BoardId, BySide, ClockReading, Ending, GameId, Millis, Odds, Offers, PlayedMove, Progress, Rules, Side,
@@ -30,7 +31,7 @@ macro_rules! select_games {
             "SELECT games.*, white.name AS white_name, black.name AS black_name,
                     COALESCE(white.bot, 0) AS white_bot, COALESCE(black.bot, 0) AS black_bot,
                     white_entry.change AS white_change, black_entry.change AS black_change,
-                    trained.name AS engine_name
+                    trained.name AS engine_name, (SELECT name FROM tournaments WHERE id = tournament_id) AS tournament_name
              FROM games
              LEFT JOIN users white ON white.id = white_user
              LEFT JOIN users black ON black.id = black_user
@@ -92,9 +93,9 @@ impl NewRecord<'_> {
                                 black_user, black_engine, black_rating, black_provisional,
                                 id, start_fen, chess960, time_control, rated, created_at,
                                 board_id, on_board, seated_side, odds_side, odds_clock, guarded_position, guarded_ply,
-                                blind, checkers_start, ballot)
+                                blind, checkers_start, ballot, tournament_id, tournament_round, allows_berserk)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19,
-                     $20, $21, $22, $23, $24)",
+                     $20, $21, $22, $23, $24, $25, $26, $27)",
         );
         for side in Side::BOTH {
             let rating = self.ratings[side];
@@ -122,6 +123,9 @@ impl NewRecord<'_> {
             .bind(if self.is_blind { HIDDEN } else { 0 })
             .bind(rules.checkers.as_ref().map(|start| start.position.to_string()))
             .bind(rules.checkers.as_ref().and_then(|start| start.ballot.clone()))
+            .bind(rules.tournament.as_ref().map(|tournament| tournament.id.0))
+            .bind(rules.tournament.as_ref().and_then(|tournament| tournament.round).map(|round| round as i64))
+            .bind(i64::from(rules.tournament.as_ref().is_some_and(|tournament| tournament.berserk.is_some())))
             .execute(&mut **transaction)
             .await?;
         Ok(())
@@ -159,15 +163,17 @@ impl GameRecord {
     /// Stores the moves and clocks as each game's next revision, with one call to the database.
     /// Returns how many it has stored, which leaves out any whose stored revision has moved on.
     pub async fn store_progress(games: &mut [&mut GameRecord], transaction: &mut Transaction) -> sqlx::Result<u64> {
-        const COLUMNS: usize = 10;
+        const COLUMNS: usize = 11;
         let row =
             |row| (0..COLUMNS).map(|column| format!("${}", 2 + row * COLUMNS + column)).collect::<Vec<_>>().join(", ");
         let rows: Vec<String> = (0..games.len()).map(row).collect();
         let statement = format!(
-            "WITH saved (game, follows, moves, white, black, on_board, paused, position, ply, awaited) AS (VALUES ({}))
+            "WITH saved (game, follows, moves, white, black, on_board, paused, position, ply, awaited, berserk)
+             AS (VALUES ({}))
              UPDATE games SET moves = saved.moves, white_clock = saved.white, black_clock = saved.black,
                               on_board = saved.on_board, paused = saved.paused, saved_at = $1, revision = revision + 1,
-                              guarded_position = saved.position, guarded_ply = saved.ply, awaited_side = saved.awaited
+                              guarded_position = saved.position, guarded_ply = saved.ply, awaited_side = saved.awaited,
+                              berserk_side = saved.berserk
              FROM saved WHERE id = game AND revision = follows",
             rows.join("), (")
         );
@@ -184,7 +190,8 @@ impl GameRecord {
                 .bind(i64::from(game.progress.paused))
                 .bind(game.guard.map(|guard| guard.position))
                 .bind(game.guard.map(|guard| guard.ply))
-                .bind(sides_name(game.progress.awaited));
+                .bind(sides_name(game.progress.awaited))
+                .bind(sides_name(game.info.rules.berserk()));
             (game.revision, game.saved_at) = (game.revision + 1, now);
         }
         Ok(query.execute(&mut **transaction).await?.rows_affected())
@@ -280,6 +287,7 @@ impl FromRow<'_, AnyRow> for GameRecord {
             rated: row.flag("rated")?,
             engines: BySide::from_fn(|side| matches!(players[side].identity, Identity::Engine { .. })),
             on_board: row.flag("on_board")?,
+            tournament: read_tournament(row)?,
         };
         let seated = read_sides(row, "seated_side")?;
         let clocks = row.number("white_clock")?.zip(row.number("black_clock")?);
@@ -313,6 +321,17 @@ impl FromRow<'_, AnyRow> for GameRecord {
             saved_at: Timestamp(row.number("saved_at")?.unwrap_or(row.try_get("created_at")?)),
         })
     }
+}
+
+fn read_tournament(row: &AnyRow) -> sqlx::Result<Option<TournamentGame>> {
+    let Some(id) = row.number("tournament_id")?.map(TournamentId) else { return Ok(None) };
+    let berserk = row.flag("allows_berserk")?.then_some(read_sides(row, "berserk_side")?);
+    Ok(Some(TournamentGame {
+        id,
+        name: row.try_get("tournament_name")?,
+        round: row.number("tournament_round")?,
+        berserk,
+    }))
 }
 
 fn read_engine(row: &AnyRow, side: Side) -> sqlx::Result<Option<PlayingEngine>> {

@@ -30,6 +30,7 @@ impl PersonalData {
             "imports": self.archive.imports(member).await?,
             "impressions": self.opponents.impressions_of(member.id).await?,
             "opponents_trained_on_you": self.engines.names_trained_on(member.id).await?,
+            "tournaments": self.tournaments.data_of(member.id).await?,
             "contributions": self.analysis.contributions_of(member.id).await?,
         });
         let mut opening = small_parts.to_string();

@@ -19,6 +19,7 @@ use crate::opponents::{self, Opponents};
 use crate::outbox::Outbox;
 use crate::profiles::Profiles;
 use crate::store::{MemberColumn, OnDeletion, Store, Transaction};
+use crate::tournaments::{self, Tournaments};
 use crate::{Error, Invalid, Member, audit, fair_play, ratings};
 
 pub struct PersonalData {
@@ -34,6 +35,7 @@ pub struct PersonalData {
     pub(crate) engines: Arc<Engines>,
     pub(crate) opponents: Arc<Opponents>,
     pub(crate) profiles: Arc<Profiles>,
+    pub(crate) tournaments: Arc<Tournaments>,
 }
 
 /// Every column that holds a member's id, in all three databases.
@@ -51,6 +53,7 @@ pub fn member_columns() -> Vec<MemberColumn> {
         engines::MEMBER_COLUMNS,
         opponents::MEMBER_COLUMNS,
         fair_play::MEMBER_COLUMNS,
+        tournaments::MEMBER_COLUMNS,
     ]
     .concat()
 }

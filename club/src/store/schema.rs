@@ -69,6 +69,7 @@ pub const MAIN: Schema = Schema {
         step!(10, "0010_interruptions"),
         step!(11, "0011_engines"),
         step!(12, "0012_checkers"),
+        step!(13, "0013_tournaments"),
     ],
 };
 

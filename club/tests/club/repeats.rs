@@ -42,7 +42,7 @@ async fn accepting_twice_gives_the_one_game(site: &mut Site) {
     let accept = |member| site.club.challenges().answer(member, id, ChallengeAnswer::Accept);
     tokio::try_join!(accept(&judit), accept(&judit)).unwrap();
     assert!(matches!(accept(&nona).await, Err(Error::NotFound(_))));
-    assert_eq!(site.club.games().starting(&vera).await.unwrap(), [id]);
+    assert_eq!(site.club.games().starting(&vera).await.unwrap().iter().map(|game| game.id).collect::<Vec<_>>(), [id]);
 }
 
 async fn a_request_dropped_at_any_point_leaves_no_game_without_an_actor(site: &mut Site) {

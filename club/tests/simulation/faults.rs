@@ -5,7 +5,8 @@ use std::time::Duration;
 use kempelen_testing::{Site, sqlite_file_of};
 use sqlx::{AssertSqlSafe, Connection};
 
-pub const BREAKABLE_TABLES: [&str; 10] = [
+pub const BREAKABLE_TABLES: [&str; 11] = [
+    "pairings",
     "games",
     "outbox",
     "timers",

@@ -29,6 +29,7 @@ pub struct Tally {
     pub games: usize,
     pub board_games: usize,
     pub checkers_games: usize,
+    pub tournament_games: usize,
     /// Steps that a game with running clocks has spent held by its board.
     pub steps_of_held_games: usize,
     pub rated_results: usize,
@@ -41,6 +42,7 @@ impl Tally {
         self.games += other.games;
         self.board_games += other.board_games;
         self.checkers_games += other.checkers_games;
+        self.tournament_games += other.tournament_games;
         self.rated_results += other.rated_results;
         self.steps_of_held_games += other.steps_of_held_games;
         self.voids += other.voids;
@@ -103,7 +105,7 @@ impl Invariants {
             if world.site.storage.postgres_url.is_some() { "BEGIN ISOLATION LEVEL REPEATABLE READ" } else { "BEGIN" };
         let mut moment = self.databases.get_mut("kempelen.db").unwrap().begin_with(begin).await.unwrap();
         let games = "SELECT id, white_user, black_user, white_rating, black_rating, rated, time_control, result, reason, board_id,
-                     checkers_start FROM games";
+                     checkers_start, tournament_id FROM games";
         let games = sqlx::query(games).fetch_all(&mut *moment).await.unwrap();
         let ledger = sqlx::query_as("SELECT game_id, user_id, rating_before, change FROM rating_changes");
         let ledger: Vec<(String, i64, i64, i64)> = ledger.fetch_all(&mut *moment).await.unwrap();
@@ -120,6 +122,7 @@ impl Invariants {
             games: games.len(),
             board_games: games.iter().filter(|game| game.get::<Option<i64>, _>("board_id").is_some()).count(),
             checkers_games: games.iter().filter(|game| game.get::<Option<&str>, _>("checkers_start").is_some()).count(),
+            tournament_games: games.iter().filter(|game| game.get::<Option<i64>, _>("tournament_id").is_some()).count(),
             rated_results: results.iter().filter(|game| game.result.score(Side::White).is_some()).count(),
             voids: games.iter().filter(|game| game.get::<Option<&str>, _>("reason") == Some("voided")).count(),
             deletions: self.deleted.len(),
@@ -182,6 +185,11 @@ impl Invariants {
     async fn check_settled(&mut self, world: &World) -> Result<(), String> {
         if let Some(subscriber) = self.texts("kempelen.db", "SELECT subscriber FROM outbox").await.pop() {
             return Err(format!("the outbox does not drain for \"{subscriber}\""));
+        }
+        for (fault, query) in crate::tournaments::FAULTS {
+            if let Some(game) = self.texts("kempelen.db", query).await.pop() {
+                return Err(format!("the pairing for {game} {fault}"));
+            }
         }
         self.check_actors(world).await?;
         self.check_board(world).await?;

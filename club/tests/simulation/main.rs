@@ -10,6 +10,7 @@ mod faults;
 mod invariants;
 mod replay;
 mod steps;
+mod tournaments;
 mod world;
 
 use std::time::{Duration, Instant};
@@ -46,8 +47,14 @@ async fn the_invariants_hold() {
         }
     }
     println!("{tally:?}");
-    let counts =
-        [tally.rated_results, tally.deletions, tally.board_games, tally.checkers_games, tally.steps_of_held_games];
+    let counts = [
+        tally.rated_results,
+        tally.deletions,
+        tally.board_games,
+        tally.checkers_games,
+        tally.tournament_games,
+        tally.steps_of_held_games,
+    ];
     assert!(!counts.contains(&0), "too little happened: {tally:?}");
 }
 

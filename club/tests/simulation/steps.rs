@@ -1,6 +1,7 @@
 //! What can happen. A step names members by their place and games by a number, so it can follow any other step.
 
 use kempelen_game::Action;
+use kempelen_game::tournaments::Format;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -66,6 +67,9 @@ pub enum Request {
     Stop,
     FinishOnScreen,
     TakeTurn,
+    /// Enters the tournament on screen that is open, with the next two members, or if there is none announces one.
+    JoinTournament(Format),
+    LeaveTournament,
     DeleteOwnAccount,
     Suspend(bool),
     Delete,
@@ -121,7 +125,7 @@ fn request(random: &mut StdRng) -> Request {
     let (clock, number) =
         (*["180+2", "180+2", "600+5", "untimed"].choose(random).unwrap(), random.random_range(0..100));
     let actions = [Resign, Resign, Resign, Resign, Draw, Draw, DeclineDraw, Takeback, Pause, ClaimWin, Abort];
-    match random.random_range(0..107) {
+    match random.random_range(0..114) {
         0..9 => Request::Seek { clock },
         9..16 => Request::Challenge { opponent: random.random_range(0..MEMBERS), clock },
         16..24 => Request::Answer { accepts: random.random_ratio(3, 4) },
@@ -141,6 +145,8 @@ fn request(random: &mut StdRng) -> Request {
         96..99 => Request::Void(number),
         99 => Request::RenameCollection(number),
         100 => Request::OfferCheckers(random.random_ratio(3, 4)),
+        101..107 => Request::JoinTournament(*[Format::Arena, Format::Swiss, Format::Knockout].choose(random).unwrap()),
+        107 => Request::LeaveTournament,
         _ => Request::SeekCheckers,
     }
 }

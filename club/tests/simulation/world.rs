@@ -19,8 +19,8 @@ use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
 use crate::board::run_bridge;
-use crate::faults;
 use crate::steps::{BoardHealth, Delivery, Fault, MEMBERS, Request, Step};
+use crate::{faults, tournaments};
 
 pub struct World {
     pub site: Site,
@@ -29,6 +29,7 @@ pub struct World {
     pub tabs: Vec<Option<Tabs>>,
     /// The table whose writes fail, and for how many more steps.
     broken: Option<(&'static str, u32)>,
+    organiser: Member,
     board_token: String,
     bridge: JoinHandle<()>,
     /// How often the board has been mended.
@@ -54,6 +55,7 @@ impl World {
         let (board_health, game_may_leave_board) = (watch::Sender::new(BoardHealth::Sound), Cell::new(false));
         let bridge = tokio::spawn(run_bridge(site.club.clone(), board_token.clone(), board_health.subscribe()));
         World {
+            organiser: site.admin().await,
             site,
             members,
             tabs: (0..MEMBERS).map(|_| None).collect(),
@@ -271,6 +273,11 @@ impl World {
                 club.boards().ask(member, board, BoardRequest::GoAhead).await.ok();
                 club.boards().ask(member, board, BoardRequest::TakeTurn).await?;
             }
+            Request::JoinTournament(format) => {
+                let players = [0, 1, 2].map(|next| &self.members[(place + next) % MEMBERS]);
+                tournaments::join(club, &self.organiser, format, players).await?
+            }
+            Request::LeaveTournament => tournaments::leave(club, member).await?,
             Request::DeleteOwnAccount => club.personal_data().delete_own_account(member, PASSWORD).await?,
             Request::Suspend(suspended) => admin(AdminAction::Suspend { member: member.id(), suspended }).await?,
             Request::Delete => admin(AdminAction::Delete { member: member.id() }).await?,

@@ -13,7 +13,7 @@ const SERVICES: [&[&str]; 9] = [
     &["admin"],
     &["personal_data"],
     &["backup", "fair_play", "lobby"],
-    &["analysis", "boards", "challenges", "chat", "checkers", "opponents", "profiles"],
+    &["analysis", "boards", "challenges", "chat", "checkers", "opponents", "profiles", "tournaments"],
     &["archive"],
     &["games"],
     &["engines", "notices"],

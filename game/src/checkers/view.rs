@@ -1,7 +1,7 @@
 use kempelen_checkers::Position;
 use serde::{Deserialize, Serialize};
 
-use crate::club::Page;
+use crate::page::Page;
 
 /// What the engine or the tables make of a position. Wins and leads are Black's when positive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -11,6 +11,7 @@ pub struct Viewer {
     pub id: UserId,
     pub name: String,
     pub admin: bool,
+    pub can_organise: bool,
     /// The club offers checkers, and this member wants it.
     pub plays_checkers: bool,
     pub preferences: Preferences,
@@ -100,13 +101,16 @@ pub enum Scope {
     ChallengeRead,
     #[serde(rename = "challenge:write")]
     ChallengeWrite,
+    #[serde(rename = "tournament:write")]
+    TournamentWrite,
 }
 
 impl Scope {
-    pub const ALL: [Scope; 4] = [Scope::BoardPlay, Scope::BotPlay, Scope::ChallengeRead, Scope::ChallengeWrite];
+    pub const ALL: [Scope; 5] =
+        [Scope::BoardPlay, Scope::BotPlay, Scope::ChallengeRead, Scope::ChallengeWrite, Scope::TournamentWrite];
 
     pub fn key(self) -> &'static str {
-        ["board:play", "bot:play", "challenge:read", "challenge:write"][self as usize]
+        ["board:play", "bot:play", "challenge:read", "challenge:write", "tournament:write"][self as usize]
     }
 
     pub fn join(scopes: &[Scope]) -> String {

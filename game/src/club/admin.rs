@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::boards::BoardView;
+use crate::page::Page;
 use crate::protocol::ChatLine;
 use crate::view::GameSummary;
 use crate::{BoardId, GameId, Millis, Timestamp, UserId};
@@ -19,6 +20,10 @@ pub enum AdminAction {
     SetAdmin {
         member: UserId,
         admin: bool,
+    },
+    SetOrganiser {
+        member: UserId,
+        organiser: bool,
     },
     /// Ends the member's sessions, sockets and tokens.
     Suspend {
@@ -70,6 +75,7 @@ pub struct MemberRow {
     pub id: UserId,
     pub name: String,
     pub admin: bool,
+    pub organiser: bool,
     pub suspended: bool,
     pub muted: bool,
     pub bot: bool,
@@ -111,15 +117,6 @@ pub struct Overview {
     pub registration: Registration,
     pub offers_checkers: bool,
     pub boards: Vec<BoardView>,
-}
-
-/// One page of a longer list.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Page<T> {
-    pub rows: Vec<T>,
-    /// From 1.
-    pub number: u32,
-    pub has_more: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

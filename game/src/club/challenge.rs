@@ -55,6 +55,8 @@ pub enum MemberNews {
         challenges: Vec<Challenge>,
         /// Games against other members, on screen, in which this one has yet to make a move.
         starting: Vec<GameId>,
+        /// One of those, in a tournament.
+        summons: Option<GameId>,
         /// While there is one, the member gets no help from engines or the archive.
         rated_game: Option<GameId>,
     },

@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 use super::Challenge;
 use crate::boards::BoardView;
 use crate::elo::{RatingPool, Standing};
+use crate::tournaments::TournamentCard;
 use crate::view::GameSummary;
 
 /// The home page of chess or of checkers.
@@ -14,6 +15,8 @@ pub struct LobbyView {
     pub boards: Vec<BoardView>,
     /// The names of the first few members who are online, and how many there are in all.
     pub online: (Vec<String>, usize),
+    /// The first few that are under way or to come.
+    pub tournaments: Vec<TournamentCard>,
     pub seeks: Vec<Challenge>,
     pub yours: Vec<GameSummary>,
     pub live: Vec<GameSummary>,

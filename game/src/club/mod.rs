@@ -13,3 +13,4 @@ pub use self::challenge::*;
 pub use self::failure::*;
 pub use self::lobby::*;
 pub use self::profile::*;
+pub use crate::page::Page;

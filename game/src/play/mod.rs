@@ -1,6 +1,7 @@
 //! The state of one game, and what players can do to it.
 
 mod absence;
+mod berserk;
 mod deadlines;
 mod interruptions;
 mod offers;
@@ -15,6 +16,7 @@ pub use self::refusal::Refusal;
 use crate::checkers::CheckersStart;
 use crate::clock::Clock;
 use crate::elo::RatingPool;
+use crate::ids::TournamentId;
 use crate::{
     AnyLine, BySide, ClockReading, Ending, GameKind, GameResult, Lag, LineError, Millis, MoveCode, Ply, Reason, Side,
     Start, TimeControl, Timestamp,
@@ -34,6 +36,9 @@ pub struct Rules {
     pub engines: BySide<bool>,
     /// A physical board shows the game, which is held after each change until the pieces have followed.
     pub on_board: bool,
+    /// Such a game cannot be aborted or paused, since others wait for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tournament: Option<TournamentGame>,
 }
 
 impl Rules {
@@ -59,9 +64,21 @@ impl Rules {
     }
 
     pub fn starting_clocks(&self) -> Option<BySide<Millis>> {
-        let usual = self.time_control?.start();
-        Some(BySide::from_fn(|side| self.odds.filter(|odds| odds.side == side).map_or(usual, |odds| odds.clock)))
+        let control = self.time_control?;
+        let usual = |side| if self.berserk()[side] { berserk::starting_clock(control) } else { control.start() };
+        Some(BySide::from_fn(|side| self.odds.filter(|odds| odds.side == side).map_or(usual(side), |odds| odds.clock)))
     }
+}
+
+/// What a game on screen knows of the tournament that it is played in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TournamentGame {
+    pub id: TournamentId,
+    pub name: String,
+    /// An arena has none.
+    pub round: Option<usize>,
+    /// Who has given up half of their clock and the increment, where that is allowed.
+    pub berserk: Option<BySide<bool>>,
 }
 
 /// Time odds: one side starts with this clock instead of the base time.
@@ -134,6 +151,8 @@ pub enum Action {
     ClaimDraw,
     /// Reports that the player's own clock shows zero.
     Flag,
+    /// In an arena, before one's first move.
+    Berserk,
 }
 
 /// One game, from its first move to its ending.
@@ -173,7 +192,8 @@ impl Game {
     /// Begins a game, or carries one on from its stored progress.
     pub fn new(rules: Rules, progress: Progress, now: Timestamp) -> Result<Game, LineError> {
         let banked = progress.clocks.or(rules.starting_clocks());
-        let clock = rules.time_control.zip(banked).map(|(control, banked)| Clock::new(control, banked));
+        let clock =
+            rules.time_control.zip(banked).map(|(control, banked)| Clock::new(control, banked, rules.berserk()));
         let mut game = Game {
             line: rules.line(&progress.moves)?,
             rules,
@@ -255,6 +275,8 @@ impl Game {
             Action::Move { ply, uci, .. } if self.was_played(side, ply, uci) => Err(Refusal::AlreadyPlayed),
             _ if self.ending.is_some() => Err(Refusal::GameOver),
             Action::Move { ply, uci, lag } => self.play(side, ply, uci, lag, now),
+            Action::Abort | Action::Pause if self.rules.tournament.is_some() => Err(Refusal::NotInTournament),
+            Action::Berserk => self.go_berserk(side),
             Action::Abort if self.has_started() => Err(Refusal::TooLateToAbort),
             Action::Abort => {
                 self.call_off(now);

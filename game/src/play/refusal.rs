@@ -36,4 +36,8 @@ pub enum Refusal {
     OpponentNotGone,
     #[error("Your time has not run out.")]
     TimeRemains,
+    #[error("A tournament game cannot be aborted, paused or played again.")]
+    NotInTournament,
+    #[error("Berserk is for an arena that allows it, before your first move.")]
+    NoBerserk,
 }

@@ -41,6 +41,7 @@ pub enum Answer {
     Json,
     JsonLines,
     Pgn,
+    Text,
     /// By the `Accept` header.
     PgnOrJson,
 }

@@ -1,12 +1,12 @@
 //! Every route of the API. The router, the check of scopes and the OpenAPI description all come from this table.
 
-use kempelen_game::club::Scope::{BoardPlay, BotPlay, ChallengeRead, ChallengeWrite};
+use kempelen_game::club::Scope::{BoardPlay, BotPlay, ChallengeRead, ChallengeWrite, TournamentWrite};
 
 use super::call::Access::{Anyone, Token};
-use super::call::Answer::{Json, JsonLines, Pgn, PgnOrJson};
+use super::call::Answer::{Json, JsonLines, Pgn, PgnOrJson, Text};
 use super::call::Verb::{Get, Post};
 use super::call::{Access, Endpoint};
-use super::{challenges, cloud, export, play, users, watch};
+use super::{challenges, cloud, export, play, tournaments, users, watch};
 
 macro_rules! endpoints {
     ($($verb:ident $path:literal, $access:expr, $parameters:expr, $answer:ident, $handler:path, $summary:literal;)*) => {
@@ -26,6 +26,9 @@ const READING: Access = Token(&[ChallengeRead, BoardPlay, BotPlay]);
 const CHALLENGING: Access = Token(&[ChallengeWrite, BoardPlay, BotPlay]);
 const BOARD: Access = Token(&[BoardPlay]);
 const BOT: Access = Token(&[BotPlay]);
+const ORGANISING: Access = Token(&[TournamentWrite]);
+const ENTERING: Access = Token(&[TournamentWrite, BoardPlay, BotPlay]);
+const SWISS: &str = "name description clock.limit clock.increment nbRounds startsAt roundInterval variant rated";
 const TERMS: &str = "rated clock.limit clock.increment color variant fen";
 const FORMAT: &str = "moves tags clocks pgnInJson";
 const FILTER: &str =
@@ -55,6 +58,7 @@ pub static ENDPOINTS: &[Endpoint] = endpoints! {
     Get "/api/board/game/stream/{id}", BOARD, "", JsonLines, play::stream, "Follow your game";
     Post "/api/board/game/{id}/move/{uci}", BOARD, "offeringDraw", Json, play::make_move, "Make a move";
     Post "/api/board/game/{id}/abort", BOARD, "", Json, play::abort, "Abort the game";
+    Post "/api/board/game/{id}/berserk", BOARD, "", Json, play::berserk, "Go berserk in an arena";
     Post "/api/board/game/{id}/resign", BOARD, "", Json, play::resign, "Resign";
     Post "/api/board/game/{id}/draw/{accept}", BOARD, "", Json, play::draw, "Offer, accept or decline a draw";
     Post "/api/board/game/{id}/takeback/{accept}", BOARD, "", Json, play::takeback, "Ask for, grant or refuse a takeback";
@@ -77,6 +81,31 @@ pub static ENDPOINTS: &[Endpoint] = endpoints! {
     Post "/api/games/export/_ids", Anyone, "text/plain", PgnOrJson, export::by_ids, "Games by comma-separated ids";
     Post "/api/import", Token(&[]), "pgn", Json, export::import, "Put a game into your collection in the archive";
     Get "/api/cloud-eval", Anyone, "fen multiPv variant", Json, cloud::evaluation, "A position's evaluation, if the store has one";
+
+    Get "/api/tournament", Anyone, "", Json, tournaments::current, "The arenas that are to come, under way, or lately finished";
+    Post "/api/tournament", ORGANISING, "name description clockTime clockIncrement minutes waitMinutes startDate variant rated berserkable", Json, tournaments::create_arena, "Create an arena";
+    Post "/api/swiss/new/{team}", ORGANISING, SWISS, Json, tournaments::create_swiss, "Create a Swiss tournament";
+    Get "/api/tournament/{id}", Anyone, "page", Json, tournaments::one, "An arena";
+    Get "/api/tournament/{id}/results", Anyone, "nb sheet", JsonLines, tournaments::results, "The table of an arena";
+    Get "/api/tournament/{id}/games", Anyone, FORMAT, PgnOrJson, tournaments::games, "The finished games of an arena";
+    Post "/api/tournament/{id}/join", ENTERING, "", Json, tournaments::join, "Join an arena, or play on in it";
+    Post "/api/tournament/{id}/withdraw", ENTERING, "", Json, tournaments::withdraw, "Leave an arena, or pause";
+    Post "/api/tournament/{id}/terminate", ORGANISING, "", Json, tournaments::terminate, "End an arena, or delete it before its start";
+    Get "/api/swiss/{id}", Anyone, "", Json, tournaments::one, "A Swiss tournament";
+    Get "/api/swiss/{id}/results", Anyone, "nb", JsonLines, tournaments::results, "The table of a Swiss tournament";
+    Get "/api/swiss/{id}/games", Anyone, FORMAT, PgnOrJson, tournaments::games, "The finished games of a Swiss tournament";
+    Post "/api/swiss/{id}/join", ENTERING, "", Json, tournaments::join, "Join a Swiss tournament, or play on in it";
+    Post "/api/swiss/{id}/withdraw", ENTERING, "", Json, tournaments::withdraw, "Leave a Swiss tournament, or pause";
+    Post "/api/swiss/{id}/terminate", ORGANISING, "", Json, tournaments::terminate, "End a Swiss tournament, or delete it before its start";
+    Post "/api/swiss/{id}/edit", ORGANISING, SWISS, Json, tournaments::edit_swiss, "Change a Swiss tournament";
+    Post "/api/swiss/{id}/edit/", ORGANISING, SWISS, Json, tournaments::edit_swiss, "The same, as berserk spells it";
+    Post "/api/swiss/{id}/schedule-next-round", ORGANISING, "date", Json, tournaments::schedule_round, "Move the start, or the next round";
+    Get "/swiss/{file}", Anyone, "", Text, tournaments::report, "A Swiss tournament as TRF; the file is its id and .trf";
+    Get "/api/team/{team}/arena", Anyone, "max", JsonLines, tournaments::arenas, "The club's arenas, under any team's name";
+    Get "/api/team/{team}/swiss", Anyone, "max", JsonLines, tournaments::swisses, "The club's Swiss tournaments online";
+    Get "/api/user/{name}/tournament/created", Anyone, "nb", JsonLines, tournaments::created_by, "The arenas that a member has created";
+    Get "/api/tournament/{id}/teams", Anyone, "", Json, tournaments::no_teams, "Refused, since there are no team battles";
+    Post "/api/tournament/team-battle/{id}", ENTERING, "", Json, tournaments::no_teams, "Refused, since there are no team battles";
 
     Get "/api/tv/channels", Anyone, "", Json, watch::channels, "The featured game at each speed";
     Get "/api/tv/feed", Anyone, "", JsonLines, watch::feed, "Follow the featured game, which is the robot's if it has one";

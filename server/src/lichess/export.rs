@@ -3,7 +3,7 @@
 use axum::response::IntoResponse;
 use kempelen_club::games::{GameFilter, StoredGame};
 use kempelen_club::{Error, Missing};
-use kempelen_game::Timestamp;
+use kempelen_game::{GameId, Timestamp};
 use serde_json::{Value, json};
 
 use super::call::{Call, Reply, comma_separated, if_found, reply};
@@ -80,7 +80,11 @@ pub async fn import(call: Call) -> Reply {
 }
 
 pub async fn by_ids(call: Call) -> Reply {
-    let ids: Vec<_> = comma_separated(&call.body)?.into_iter().filter_map(|id| id.parse().ok()).collect();
+    let ids = comma_separated(&call.body)?.into_iter().filter_map(|id| id.parse().ok()).collect();
+    listed(call, ids)
+}
+
+pub fn listed(call: Call, ids: Vec<GameId>) -> Reply {
     let (contents, format) = (Contents::of(&call, false)?, format(&call));
     stream::respond(call, format, async move |call, sink| {
         for id in ids {

@@ -9,6 +9,8 @@ mod openapi;
 mod play;
 mod shapes;
 mod stream;
+mod tournament_shapes;
+mod tournaments;
 mod users;
 mod watch;
 

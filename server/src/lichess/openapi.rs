@@ -32,6 +32,7 @@ fn operation(endpoint: &Endpoint) -> Operation {
         Answer::Json => &["application/json"],
         Answer::JsonLines => &["application/x-ndjson"],
         Answer::Pgn => &["application/x-chess-pgn"],
+        Answer::Text => &["text/plain"],
         Answer::PgnOrJson => &["application/x-chess-pgn", "application/json", "application/x-ndjson"],
     };
     let done = media.iter().fold(ResponseBuilder::new(), |done, &kind| done.content(kind, Content::default()));

@@ -77,6 +77,10 @@ pub async fn abort(call: Call) -> Reply {
 }
 
 /// As on Lichess, resigning a game that has not begun aborts it.
+pub async fn berserk(call: Call) -> Reply {
+    act(&call, Action::Berserk).await
+}
+
 pub async fn resign(call: Call) -> Reply {
     let has_started = call.club.games().view(call.id()?, None).await?.0.moves.len() >= 2;
     act(&call, if has_started { Action::Resign } else { Action::Abort }).await

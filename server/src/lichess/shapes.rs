@@ -156,7 +156,12 @@ pub fn game_info(game: &GameView, side: Side) -> Value {
         "rated": info.rules.rated,
         "speed": speed(info.rules.time_control),
         "perf": speed(info.rules.time_control),
-        "source": if info.rules.is_between_people() { "friend" } else { "ai" },
+        "source": match &info.rules.tournament {
+            Some(tournament) => tournament.round.map_or("arena", |_| "swiss"),
+            None if info.rules.is_between_people() => "friend",
+            None => "ai",
+        },
+        "tournamentId": info.rules.tournament.as_ref().map(|tournament| tournament.id.to_string()),
         "variant": game_variant(info),
         "status": status(game.status.ending),
         "opponent": opponent,
@@ -170,6 +175,7 @@ pub fn game_full(game: &GameView) -> Value {
     let (info, rules) = (&game.info, &game.info.rules);
     without_nulls(json!({
         "type": "gameFull",
+        "tournamentId": rules.tournament.as_ref().map(|tournament| tournament.id.to_string()),
         "id": info.id,
         "variant": game_variant(info),
         "clock": rules.time_control.map(|control| json!({"initial": control.base(), "increment": control.increment()})),

@@ -111,6 +111,14 @@ impl Cost {
                 _ => is_post.then_some(Move),
             };
         }
+        if let Some(rest) = route.strip_prefix("/api/tournament/{id}").or_else(|| route.strip_prefix("/api/swiss/{id}"))
+        {
+            return match rest {
+                "" | "/teams" => Some(Search),
+                "/results" | "/games" => Some(Download),
+                _ => is_post.then_some(Action),
+            };
+        }
         if route.strip_prefix('/').is_some_and(|route| route.starts_with(assets::FOLDER)) {
             return Some(Asset);
         }
@@ -161,6 +169,25 @@ impl Cost {
             }
             "/checkers/analysis" | "/data/checkers-game" | "/data/checkers-review" => Game,
             "/api/checkers/export" => Download,
+
+            "/tournaments" | "/tournaments/new" | "/tournaments/{id}" | "/tournaments/{id}/edit" => Read,
+            "/tournaments/{id}/projector" | "/tournaments/{id}/qr.svg" | "/data/tournaments" | "/data/tournament" => {
+                Read
+            }
+            "/data/tournament-settings" | "/data/entrant-names" | "/data/robot-boards" => Read,
+            "/form/tournament" => Game,
+            "/form/import-tournament" => Import,
+            "/form/create-tournament" | "/form/tournament-say" | "/form/tournament-remove-line" => Action,
+            "/api/tournament" => {
+                if is_post {
+                    Action
+                } else {
+                    Read
+                }
+            }
+            "/api/swiss/new/{team}" | "/api/tournament/team-battle/{id}" => Action,
+            "/tournaments/{id}/report.trf" | "/tournaments/{id}/standings.csv" | "/swiss/{file}" => Download,
+            "/api/team/{team}/arena" | "/api/team/{team}/swiss" | "/api/user/{name}/tournament/created" => Download,
             "/form/checkers-delete-game" => Action,
             "/form/impression" | "/form/remove-opponent" => Action,
             "/form/contribute" | "/form/lease-job" | "/form/answer-job" => Action,

@@ -71,5 +71,6 @@ async fn relay(club: &Club, member: &Member, peer: &mut Peer) -> Result<(), Gone
 async fn state(club: &Club, member: &Member) -> Result<MemberNews, Error> {
     let challenges = club.challenges().of_member(member).await?;
     let (starting, rated_game) = (club.games().starting(member).await?, club.games().rated_game_of(member).await?);
-    Ok(MemberNews::State { challenges, starting, rated_game })
+    let summons = starting.iter().find(|game| game.rules.tournament.is_some()).map(|game| game.id);
+    Ok(MemberNews::State { challenges, starting: starting.iter().map(|game| game.id).collect(), summons, rated_game })
 }

@@ -16,3 +16,4 @@ mod sessions;
 mod several;
 mod socket;
 mod stalls;
+mod tournaments;

@@ -123,8 +123,10 @@ impl<'a> RunningGame<'a> {
         let patience = if is_over { None } else { games.timers.left(PATIENCE, record.info.id.as_str()).await? };
         let now = time::steady();
         let mut game = Game::new(record.info.rules.clone(), record.progress.clone(), now).map_err(damaged)?;
-        // Each move is one revision, so the others were takebacks.
-        if !is_over && record.info.venue.is_none() && record.revision > record.progress.moves.len() as i64 {
+        // Each move and each berserk is one revision, so the others were takebacks.
+        let berserks = Side::BOTH.into_iter().filter(|&side| record.info.rules.berserk()[side]).count();
+        if !is_over && record.info.venue.is_none() && record.revision > (record.progress.moves.len() + berserks) as i64
+        {
             game.resume_after_takeback(now);
         }
         let interrupted = !is_over && game.rules().time_control.is_some() && record.revision > 0;
@@ -331,6 +333,8 @@ impl<'a> RunningGame<'a> {
         }
         if self.record.info.venue.is_some() {
             return Err(Invalid::RematchOnBoard.into());
+        } else if self.game.rules().tournament.is_some() {
+            return Err(Refusal::NotInTournament.into());
         }
         self.on_presence().await?;
         let now = time::steady();

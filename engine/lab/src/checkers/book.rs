@@ -15,6 +15,8 @@ use crate::{files, progress};
 const LINES: usize = 4;
 /// A move goes in the book if it is within so many hundredths of a man of the best.
 const MARGIN: i32 = 6;
+/// Or every game would begin alike.
+const FIRST_MOVE_MARGIN: i32 = 14;
 /// A line's cost grows by this for each ply, and by what its moves give away. The cheapest line is analysed next.
 const PLY_COST: i32 = 10;
 /// A ballot may force any first three moves, so those give nothing away.
@@ -49,8 +51,9 @@ pub fn run(args: &Args) -> Result<()> {
                 lines.iter().map(|it| (it.moves[0], hundredths_of_a_man(it.score))).collect();
             scores.sort_by_key(|&(_, score)| Reverse(score));
             let judged: Vec<(Move, i32)> = scores.iter().map(|&(mv, score)| (mv, scores[0].1 - score)).collect();
+            let margin = if line.is_empty() { FIRST_MOVE_MARGIN } else { MARGIN };
             let good: Vec<String> =
-                judged.iter().filter(|it| it.1 <= MARGIN).map(|it| position.notation(it.0)).collect();
+                judged.iter().filter(|it| it.1 <= margin).map(|it| position.notation(it.0)).collect();
             entries.push(format!("{}: {}\n", Position::START.line_notation(&line).join(" "), good.join(" ")));
             bar.inc(1);
             if line.len() >= BALLOT_PLIES {

@@ -19,7 +19,7 @@ use crate::{files, progress};
 pub enum Command {
     Generate(self_play::Args),
     Train(training::Args),
-    Match(matches::Args),
+    Match(Box<matches::Args>),
     Book(book::Args),
 }
 
