@@ -12,7 +12,7 @@ run: wasm-target
 	cargo run --locked --profile quick --package kempelen -- serve $(ARGS)
 
 test: wasm-target browser e2e/.venv
-	cargo test --locked --workspace -- $(TEST_ARGS)
+	cargo test --locked --workspace --no-fail-fast -- $(TEST_ARGS)
 	cargo build --locked --workspace --all-targets
 	cd e2e && .venv/bin/pytest -p no:cacheprovider api
 	cd e2e && npm test

@@ -10,7 +10,7 @@ use ureq::http;
 
 use crate::PASSWORD;
 
-pub const ALL_SCOPES: &[&str] = &["board:play", "bot:play", "challenge:read", "challenge:write"];
+pub const ALL_SCOPES: &[&str] = &["board:play", "bot:play", "challenge:read", "challenge:write", "tournament:write"];
 /// Fails a test that would otherwise hang.
 const PATIENCE: Duration = Duration::from_secs(60);
 
