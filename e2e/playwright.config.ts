@@ -12,6 +12,8 @@ export default defineConfig({
   use: {
     viewport: { width: 1280, height: 800 },
     actionTimeout: 90_000,
+    // Requests that pass through one cannot be held back or failed by a test.
+    serviceWorkers: "block",
     // With neither, it is Playwright's own.
     launchOptions: { executablePath: process.env.CHROMIUM ?? installed("chromium", "chromium-browser") },
   },

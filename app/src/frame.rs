@@ -8,12 +8,12 @@ use leptos_router::components::A;
 use crate::account::LogOut;
 use crate::browser::{self, sound};
 use crate::inbox::Inbox;
-use crate::viewer;
 use crate::widgets::icon;
+use crate::{club_profile, viewer};
 
 const THEME_KEY: &str = "theme";
 
-/// The whole HTML document. The stylesheet and the icon are served beside the wasm.
+/// The whole HTML document. The stylesheet is served beside the wasm.
 #[cfg(feature = "ssr")]
 pub fn document(options: LeptosOptions) -> impl IntoView {
     use axum::http::header::CONTENT_SECURITY_POLICY;
@@ -34,16 +34,21 @@ pub fn document(options: LeptosOptions) -> impl IntoView {
     let assets = options.site_pkg_dir.clone();
     let viewer = crate::request::member().map(|member| member.id().to_string());
     let public_url = crate::request::arrival().filter(|arrival| arrival.is_public).map(|arrival| arrival.site);
+    let club = crate::request::club_profile();
+    let tint = (!club.colour.is_empty()).then(|| format!("--club: {}", club.colour));
     view! {
         <!DOCTYPE html>
-        <html lang="en">
+        <html lang="en" style=tint>
             <head>
                 <meta charset="utf-8" />
                 <meta name="viewport" content="width=device-width, initial-scale=1" />
                 <meta name="public-url" content=public_url />
                 <meta name="viewer" content=viewer />
                 <link rel="stylesheet" href=format!("/{assets}/site.css") />
-                <link rel="icon" href=format!("/{assets}/pieces/white-knight.svg") />
+                <link rel="icon" href=club.icon_path(192) />
+                <link rel="apple-touch-icon" href=club.icon_path(180) />
+                <link rel="manifest" href="/manifest.webmanifest" />
+                <meta name="theme-color" content=club.shown_colour().to_owned() />
                 <script nonce=nonce.clone() inner_html=restore_theme></script>
                 <script nonce=nonce src=format!("/{assets}/page.js")></script>
                 <HydrationScripts options />
@@ -57,9 +62,9 @@ pub fn document(options: LeptosOptions) -> impl IntoView {
 }
 
 /// `leptos_meta` writes a title into the server's HTML unescaped, while in the browser it sets it as text.
-pub fn title(page: String) -> String {
-    let page = if cfg!(feature = "ssr") { page.replace('&', "&amp;").replace('<', "&lt;") } else { page };
-    format!("{page} · Kempelen")
+pub fn title(page: String, club: &str) -> String {
+    let title = format!("{page} · {club}");
+    if cfg!(feature = "ssr") { title.replace('&', "&amp;").replace('<', "&lt;") } else { title }
 }
 
 #[component]
@@ -67,6 +72,17 @@ pub fn Header() -> impl IntoView {
     let muted = sound::muted();
     let inbox = Inbox::get();
     let waiting = move || Some(inbox.waiting()).filter(|&count| count > 0);
+    let unread = move || {
+        Some(inbox.unread.get())
+            .filter(|&count| count > 0)
+            .map(|count| view! { <span class="count" title="In your inbox">{count}</span> })
+    };
+    let club = club_profile::get();
+    let name = move || club.read().shown_name().to_owned();
+    let emblem = move || match club.read().has_logo {
+        true => view! { <img src=club.read().icon_path(192) alt="" /> }.into_any(),
+        false => view! { <span class="piece white knight" aria-hidden="true"></span> }.into_any(),
+    };
     let menu = NodeRef::<leptos::html::Details>::new();
     // A click anywhere closes the menu, unless it is the one that opens it.
     browser::listen(leptos::ev::click, move |event| {
@@ -82,6 +98,8 @@ pub fn Header() -> impl IntoView {
     let own_pages = viewer.as_ref().map(|viewer| {
         let admin = viewer.admin.then(|| entry("/admin".to_owned(), icons::LuShield, "Admin"));
         (
+            view! { <a href="/inbox">{icon(icons::LuBell)} "Inbox" {unread}</a> },
+            viewer.is_guardian.then(|| entry("/family".to_owned(), icons::LuHeartHandshake, "My juniors")),
             viewer.plays_checkers.then(|| entry("/checkers".to_owned(), icons::LuCircleDot, "Checkers")),
             entry(format!("/@/{}", viewer.name), icons::LuUser, "Profile"),
             entry("/settings".to_owned(), icons::LuSettings, "Settings"),
@@ -109,10 +127,7 @@ pub fn Header() -> impl IntoView {
     view! {
         <a class="skip-link" href="#main">"Skip to the content"</a>
         <header class="site-header">
-            <a class="brand" href="/" aria-label="Kempelen">
-                <span class="piece white knight" aria-hidden="true"></span>
-                <span class="roomy">"Kempelen"</span>
-            </a>
+            <a class="brand" href="/" aria-label=name>{emblem} <span class="roomy">{name}</span></a>
             <nav aria-label="Site">
                 <A href="/" exact=true>"Play" {move || waiting().map(|count| view! { <span class="count" title="Waiting for you">{count}</span> })}</A>
                 <A href="/live">"Live"</A>
@@ -122,9 +137,10 @@ pub fn Header() -> impl IntoView {
             </nav>
             {ways_in}
             <details class="menu" node_ref=menu>
-                <summary aria-label="Menu"><span class="roomy">{viewer.map(|viewer| viewer.name)}</span> {icon(icons::LuMenu)}</summary>
+                <summary aria-label="Menu"><span class="roomy">{viewer.map(|viewer| viewer.name)}</span> {icon(icons::LuMenu)} {unread}</summary>
                 <div class="card">
                     <div class="overflow">{entry("/players".to_owned(), icons::LuUsers, "Players")}</div>
+                    {entry("/club".to_owned(), icons::LuHouse, "The club")}
                     {entry("/tournaments".to_owned(), icons::LuTrophy, "Tournaments")}
                     {own_pages}
                     <button type="button" on:click=move |_| muted.update(|muted| *muted = !*muted)>

@@ -20,6 +20,24 @@ pub fn game_list(title: &'static str, games: Memo<Vec<GameSummary>>, when_empty:
     .into_any()
 }
 
+fn time_left(hours: i64) -> String {
+    match hours {
+        0 => "Under an hour left".to_owned(),
+        1..48 => format!("{hours} h left"),
+        _ => format!("{} days left", (hours + 12) / 24),
+    }
+}
+
+/// The viewer's games, with the slow ones in which it is their turn in a list of their own.
+pub fn own_games(games: Memo<Vec<GameSummary>>) -> AnyView {
+    let list = move |title, is_due: bool| {
+        let games =
+            Memo::new(move |_| games.get().into_iter().filter(|game| game.hours_left.is_some() == is_due).collect());
+        game_list(title, games, None)
+    };
+    (list("Your turn", true), list("Your games", false)).into_any()
+}
+
 fn card(games: Memo<Vec<GameSummary>>, first: GameSummary) -> AnyView {
     let info = first.info.clone();
     // The person is the one to follow, when the other side is the engine.
@@ -30,6 +48,7 @@ fn card(games: Memo<Vec<GameSummary>>, first: GameSummary) -> AnyView {
     let state = move || {
         game.with(|game| match game.ending {
             Some(ending) => Some(view! { <strong title=ending.describe()>{ending.result.label(game.info.rules.kind().sides())}</strong> }.into_any()),
+            None if let Some(hours) = game.hours_left => Some(view! { <strong class="accent">{time_left(hours)}</strong> }.into_any()),
             None => (game.you == Some(game.picture.turn()))
                 .then(|| view! { <strong class="accent">"Your move"</strong> }.into_any()),
         })

@@ -25,7 +25,14 @@ pub struct GameAndBoard {
 #[server(prefix = "/data", endpoint = "game-page", input = GetUrl)]
 async fn load_game_page(id: String) -> Result<GameAndBoard, Problem> {
     let (game, you) = crate::game::load_game(id).await?;
-    let board = game.info.venue.and_then(|venue| crate::request::club().boards().view(venue.board).ok());
+    let state = game.status.ending.map_or_else(|| "In progress".to_owned(), |ending| ending.describe());
+    let picture = format!("/{}/position.png", game.info.id);
+    crate::club_profile::describe_link(game.info.title(), format!("{} · {state}", game.info.terms()), picture);
+    let (club, member) = (crate::request::club(), crate::request::member());
+    let board = match game.info.venue {
+        Some(venue) => club.boards().view_for(venue.board, member.as_ref()).await.ok(),
+        None => None,
+    };
     let board = board.filter(|(board, _)| board.is_playing && board.game == Some(game.info.id));
     let board = board.and_then(|board| serde_json::to_string(&board).ok());
     Ok(GameAndBoard { game: ServerMessage::Snapshot { game: Box::new(game), you }, board })

@@ -18,6 +18,8 @@ pub struct Inbox {
     /// The game that one of the challenges has just become, or that a tournament has begun.
     pub begun: RwSignal<Option<GameId>>,
     pub rated_game: RwSignal<Option<GameId>>,
+    /// Notifications.
+    pub unread: RwSignal<usize>,
     /// Who has just declined a challenge.
     pub decliner: RwSignal<Option<String>>,
     pub has_session_ended: RwSignal<bool>,
@@ -56,7 +58,7 @@ impl Inbox {
 
     fn hear(self, socket: Socket, news: MemberNews) {
         match news {
-            MemberNews::State { mut challenges, mut starting, summons, rated_game } => {
+            MemberNews::State { mut challenges, mut starting, summons, rated_game, unread } => {
                 // However long this tab was asleep, a challenge that it showed and that is now a game was accepted.
                 let accepted =
                     self.challenges.read_untracked().iter().map(|known| known.id).find(|id| starting.contains(id));
@@ -66,6 +68,7 @@ impl Inbox {
                 self.challenges.set(challenges);
                 self.unseen_games.set(starting);
                 self.rated_game.set(rated_game);
+                self.unread.set(unread);
                 if accepted.is_some() {
                     self.begun.set(accepted);
                 }

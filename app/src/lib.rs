@@ -12,6 +12,9 @@ mod browser;
 mod challenge;
 mod checkers;
 mod client;
+mod club_profile;
+mod clubhouse;
+mod correspondence;
 mod fair_play;
 mod frame;
 mod game;
@@ -20,6 +23,7 @@ mod game_page;
 mod home;
 mod inbox;
 mod lazy_part;
+mod notifications;
 mod opponents;
 mod pages;
 mod problem;
@@ -27,6 +31,7 @@ mod profile;
 #[cfg(feature = "ssr")]
 pub mod request;
 mod robot;
+mod safety;
 mod sections;
 mod submission;
 mod tournaments;
@@ -63,13 +68,14 @@ pub fn hydrate() {
 pub fn App() -> impl IntoView {
     leptos_meta::provide_meta_context();
     viewer::provide();
+    club_profile::provide();
     browser::sound::provide();
     inbox::provide();
     analysis::provide();
-    let preferences = viewer::preferences();
+    let (preferences, club) = (viewer::preferences(), club_profile::get());
     // Async rendering waits for a page's data, so that its first HTML is complete.
     view! {
-        <Title formatter=frame::title />
+        <Title formatter=move |page| frame::title(page, club.read_untracked().shown_name()) />
         <Router>
             <frame::Header />
             {viewer::member().map(|_| view! { <challenge::Tray /> })}
@@ -81,6 +87,12 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/signup") view={page::<sections::SignUp>()} ssr=SsrMode::Async />
                     <Route path=path!("/setup") view={page::<sections::Setup>()} ssr=SsrMode::Async />
                     <Route path=path!("/reset") view={page::<sections::Reset>()} ssr=SsrMode::Async />
+                    <Route path=path!("/forgot") view={page::<sections::Forgot>()} ssr=SsrMode::Async />
+                    <Route path=path!("/inbox") view={page::<sections::Notifications>()} ssr=SsrMode::Async />
+                    <Route path=path!("/family") view={page::<sections::Family>()} ssr=SsrMode::Async />
+                    <Route path=path!("/report") view={page::<sections::Report>()} ssr=SsrMode::Async />
+                    <Route path=path!("/club") view={page::<sections::Clubhouse>()} ssr=SsrMode::Async />
+                    <Route path=path!("/club/:page") view={page::<sections::Clubhouse>()} ssr=SsrMode::Async />
                     <Route path=path!("/settings") view={page::<sections::Settings>()} ssr=SsrMode::Async />
                     <Route path=path!("/challenge/:id") view={page::<sections::Challenge>()} ssr=SsrMode::Async />
                     <Route path=path!("/players") view={page::<sections::Players>()} ssr=SsrMode::Async />
@@ -89,6 +101,9 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/admin/fair-play") view={page::<sections::FairPlayQueue>()} ssr=SsrMode::Async />
                     <Route path=path!("/admin/fair-play/:id") view={page::<sections::FairPlayCase>()} ssr=SsrMode::Async />
                     <Route path=path!("/admin/opponents") view={page::<sections::Opponents>()} ssr=SsrMode::Async />
+                    <Route path=path!("/admin/welcome") view={page::<sections::Welcome>()} ssr=SsrMode::Async />
+                    <Route path=path!("/admin/club") view={page::<sections::ClubSettings>()} ssr=SsrMode::Async />
+                    <Route path=path!("/admin/roster") view={page::<sections::Roster>()} ssr=SsrMode::Async />
                     <Route path=path!("/admin/:section") view={page::<sections::Admin>()} ssr=SsrMode::Async />
                     <Route path=path!("/live") view={page::<sections::Live>()} ssr=SsrMode::Async />
                     <Route path=path!("/board/:board") view={page::<sections::Live>()} ssr=SsrMode::Async />
@@ -111,6 +126,7 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/tournaments/:id/edit") view={page::<sections::TournamentForm>()} ssr=SsrMode::Async />
                     <Route path=path!("/tournaments/:id/projector") view={page::<sections::Projector>()} ssr=SsrMode::Async />
                     <Route path=path!("/:id") view={page::<sections::Game>()} ssr=SsrMode::Async />
+                    <Route path=path!("/:id/plan") view={page::<sections::Plan>()} ssr=SsrMode::Async />
                     <Route path=path!("/:id/white") view={page::<sections::Game>()} ssr=SsrMode::Async />
                     <Route path=path!("/:id/black") view={page::<sections::Game>()} ssr=SsrMode::Async />
                 </FlatRoutes>

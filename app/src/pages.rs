@@ -92,7 +92,7 @@ pub fn member_link(name: &str) -> AnyView {
 
 /// A game's players and result beside its last position, with `extra` at the end of the row.
 pub fn game_row(game: GameSummary, extra: AnyView) -> AnyView {
-    let GameSummary { info, picture, ending, rating_changes, you } = game;
+    let GameSummary { info, picture, ending, rating_changes, you, .. } = game;
     let verdict = match ending.zip(you).and_then(|(ending, side)| Some(ending.result.winner()? == side)) {
         Some(true) => "gain",
         Some(false) => "loss",

@@ -1,16 +1,17 @@
 //! The request that a page or server function is answering.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::sync::Arc;
 
 use axum::extract::ConnectInfo;
 use axum::http::header::SET_COOKIE;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use axum_extra::extract::cookie::{Cookie, SameSite};
-use kempelen_club::accounts::{Device, Peer, SESSION_LIFETIME};
+use kempelen_club::accounts::{Device, Hidden, Peer, SESSION_LIFETIME};
 use kempelen_club::{Club, Error, Member, Principal};
 use kempelen_game::Millis;
-use kempelen_game::club::ErrorKind;
+use kempelen_game::club::{ClubProfile, ErrorKind};
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 
@@ -55,6 +56,14 @@ pub(crate) fn club() -> Club {
 /// The server puts the member into the request's extensions, if it has a valid session.
 pub(crate) fn member() -> Option<Member> {
     extension()
+}
+
+pub(crate) fn club_profile() -> ClubProfile {
+    extension::<Arc<ClubProfile>>().as_deref().cloned().unwrap_or_default()
+}
+
+pub(crate) async fn hidden() -> Result<Hidden, Error> {
+    club().accounts().hidden_from(member().as_ref()).await
 }
 
 pub(crate) fn arrival() -> Option<Arrival> {

@@ -3,6 +3,7 @@
 use icondata_core::IconData;
 use kempelen_game::engines::EngineId;
 use kempelen_game::notation::{describe_move, role_name};
+use kempelen_game::protocol::PRESET_PHRASES;
 use kempelen_game::view::{Identity, PlayerView};
 use leptos::prelude::*;
 use shakmaty::Chess;
@@ -121,6 +122,24 @@ pub fn select(label: &'static str, chosen: RwSignal<String>, options: Signal<Vec
         </label>
     }
     .into_any()
+}
+
+/// `kind` is the input's type. An empty hint is left out.
+pub fn field(label: &'static str, kind: &'static str, hint: &'static str, text: RwSignal<String>) -> AnyView {
+    view! {
+        <label class="field">
+            {label}
+            <input type=kind autocomplete="off" value=text.get_untracked() bind:value=text />
+            {(!hint.is_empty()).then(|| view! { <small>{hint}</small> })}
+        </label>
+    }
+    .into_any()
+}
+
+/// A button for each of the preset phrases. They are folded away from whoever can also write their own.
+pub fn preset_phrases(are_all: bool, say: impl Fn(String) + Copy + Send + 'static) -> AnyView {
+    let phrase = move |words: &'static str| view! { <button type="button" class="button" on:click=move |_| say(words.to_owned())>{words}</button> };
+    view! { <details class="more presets" open=are_all><summary>"Preset phrases"</summary> <div>{PRESET_PHRASES.map(phrase)}</div></details> }.into_any()
 }
 
 pub fn switch(label: &'static str, is_on: RwSignal<bool>) -> AnyView {

@@ -38,10 +38,24 @@ pub async fn record_about(
     Ok(())
 }
 
-/// For what a member who is no admin may do to the club's property.
-pub async fn record_members_deed(db: impl AnyExecutor<'_>, member: UserId, action: &str) -> sqlx::Result<()> {
-    let insert = sqlx::query("INSERT INTO audit_log (admin_id, action, created_at, keeps_name) VALUES ($1, $2, $3, 0)");
-    insert.bind(member.0).bind(action).bind(time::wall().0).execute(db).await.map(drop)
+/// For what a member who is no admin may do to the club's property, or as a guardian.
+pub async fn record_members_deed(
+    db: impl AnyExecutor<'_>,
+    member: UserId,
+    action: &str,
+    subject: Option<UserId>,
+) -> sqlx::Result<()> {
+    let insert = sqlx::query(
+        "INSERT INTO audit_log (admin_id, action, subject_id, created_at, keeps_name) VALUES ($1, $2, $3, $4, 0)",
+    );
+    insert
+        .bind(member.0)
+        .bind(action)
+        .bind(subject.map(|subject| subject.0))
+        .bind(time::wall().0)
+        .execute(db)
+        .await
+        .map(drop)
 }
 
 /// Puts the name of someone who is about to be deleted on what they did as an admin.

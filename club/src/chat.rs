@@ -11,7 +11,7 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 use tokio::sync::{OnceCell, watch};
 
-use crate::accounts::{self, MEMBER_DELETED};
+use crate::accounts::{self, Accounts, ChatFilter, MEMBER_DELETED};
 use crate::cluster::{Cluster, ClusterEvent, EventsMissed};
 use crate::games::Games;
 use crate::limits::{Rate, RateLimit};
@@ -34,6 +34,7 @@ pub struct Chat {
     store: Store,
     tasks: Tasks,
     cluster: Arc<Cluster>,
+    accounts: Arc<Accounts>,
     games: Arc<Games>,
     /// Of the games that someone on this server is following.
     transcripts: Mutex<HashMap<GameId, Weak<Transcript>>>,
@@ -74,11 +75,16 @@ pub(crate) struct OwnLine {
 from_row!(OwnLine { id, game, room, text, at });
 
 impl Chat {
-    pub(crate) fn new(Platform { store, tasks, cluster, outbox, .. }: &Platform, games: &Arc<Games>) -> Arc<Chat> {
+    pub(crate) fn new(
+        Platform { store, tasks, cluster, outbox, .. }: &Platform,
+        accounts: &Arc<Accounts>,
+        games: &Arc<Games>,
+    ) -> Arc<Chat> {
         let chat = Arc::new(Chat {
             store: store.clone(),
             tasks: tasks.clone(),
             cluster: cluster.clone(),
+            accounts: accounts.clone(),
             games: games.clone(),
             transcripts: Mutex::default(),
             rate_in_a_game: RateLimit::new(Resource::ChatLines, Rate::one_in(3, 5)),
@@ -95,9 +101,13 @@ impl Chat {
 
     /// Players may also write to the spectators' room, as bots do to greet it.
     pub async fn say(&self, member: &Member, game: GameId, room: Room, text: &str) -> Result<(), Error> {
-        if self.room_of(member, game).await? == Room::Spectator && room == Room::Player {
-            return Err(Forbidden::PlayersRoom.into());
-        }
+        let players = self.games.players(game).await?;
+        let opponent = match room {
+            Room::Player => {
+                players[!players.find(|&player| player == Some(member.id)).ok_or(Forbidden::PlayersRoom)?]
+            }
+            Room::Spectator => None,
+        };
         let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
         let text = words.collect::<Vec<_>>().join(" ");
         if !(1..=MAX_LINE_CHARS).contains(&text.chars().count()) {
@@ -107,6 +117,7 @@ impl Chat {
         self.rate.spend(&member.id)?;
         let mut transaction = self.store.begin_write().await?;
         accounts::lock_existing(&mut transaction, member.id).await?;
+        accounts::require_may_say(&mut transaction, member.id, opponent, &text).await?;
         let id = sqlx::query_scalar(
             "INSERT INTO chat_lines (game_id, room, user_id, text, created_at)
              SELECT $1, $2, id, $3, $4 FROM users WHERE id = $5 AND muted = 0 RETURNING id",
@@ -126,16 +137,17 @@ impl Chat {
 
     /// Of the room that the member belongs to in this game.
     pub async fn lines(&self, member: &Member, game: GameId) -> Result<Vec<ChatLine>, Error> {
-        let room = self.room_of(member, game).await?;
-        Ok(self.transcript(game).await?.lines.borrow().iter().filter(|line| line.room == room).cloned().collect())
+        let side = self.games.players(game).await?.find(|&player| player == Some(member.id));
+        Ok(self.follow(game, side, Some(member)).await?.current())
     }
 
     /// Follows the room of someone who plays this side, or none.
-    pub async fn follow(&self, game: GameId, side: Option<Side>) -> Result<ChatFeed, Error> {
+    pub async fn follow(&self, game: GameId, side: Option<Side>, viewer: Option<&Member>) -> Result<ChatFeed, Error> {
+        let filter = self.accounts.chat_filter(viewer).await?;
         let transcript = self.transcript(game).await?;
         let mut lines = transcript.lines.subscribe();
         lines.mark_changed();
-        Ok(ChatFeed { _transcript: transcript, room: Room::of(side), lines, told: Vec::new() })
+        Ok(ChatFeed { _transcript: transcript, room: Room::of(side), filter, lines, told: Vec::new() })
     }
 
     pub(crate) async fn remove_line(&self, admin: Option<UserId>, id: i64) -> Result<(), Error> {
@@ -171,10 +183,6 @@ impl Chat {
              ORDER BY id LIMIT $3",
         );
         lines.bind(user.0).bind(after.map_or(0, |line| line.id)).bind(most).fetch_all(self.store.pool()).await
-    }
-
-    async fn room_of(&self, member: &Member, game: GameId) -> Result<Room, Error> {
-        Ok(Room::of(self.games.players(game).await?.find(|&player| player == Some(member.id))))
     }
 
     /// It is listed before it is read, so that it misses no line said meanwhile.
@@ -258,17 +266,21 @@ impl Transcript {
 pub struct ChatFeed {
     _transcript: Arc<Transcript>,
     room: Room,
+    filter: ChatFilter,
     lines: watch::Receiver<Vec<ChatLine>>,
     told: Vec<i64>,
 }
 
 impl ChatFeed {
+    fn current(&mut self) -> Vec<ChatLine> {
+        let is_shown = |line: &&ChatLine| line.room == self.room && self.filter.shows(line.author, &line.text);
+        self.lines.borrow_and_update().iter().filter(is_shown).cloned().collect()
+    }
     /// Waits for new lines, or after a removal for all of them. It is safe to cancel.
     pub async fn next(&mut self) -> ServerMessage {
         loop {
             self.lines.changed().await.expect("the feed keeps its transcript");
-            let mut lines: Vec<ChatLine> =
-                self.lines.borrow_and_update().iter().filter(|line| line.room == self.room).cloned().collect();
+            let mut lines = self.current();
             let told = std::mem::replace(&mut self.told, lines.iter().map(|line| line.id).collect());
             let replace = told.is_empty() || !self.told.starts_with(&told);
             if !replace {

@@ -73,9 +73,12 @@ impl Checkers {
     pub async fn game(&self, principal: &Principal, subject: CheckersSubject) -> Result<Record, Error> {
         match subject {
             CheckersSubject::Archived(id) => self.archive.checkers_game(principal, id).await,
-            CheckersSubject::Played(id) => {
-                self.games.stored(id).await?.finished_checkers()?.ok_or(Error::NotFound(Missing::Game))
-            }
+            CheckersSubject::Played(id) => self
+                .games
+                .stored_for(id, principal.member())
+                .await?
+                .finished_checkers()?
+                .ok_or(Error::NotFound(Missing::Game)),
         }
     }
 

@@ -12,13 +12,21 @@ pub mod boards;
 pub mod challenges;
 pub mod chat;
 pub mod checkers;
+pub mod clubhouse;
 pub mod cluster;
+pub mod correspondence;
 pub mod engines;
 mod error;
 pub mod fair_play;
+pub mod family;
 pub mod games;
+pub mod health;
+pub mod identity;
+pub mod inbox;
+mod keys;
 pub mod limits;
 pub mod lobby;
+pub mod mail;
 pub mod notices;
 pub mod opponents;
 pub mod outbox;
@@ -28,9 +36,12 @@ mod platform;
 pub mod pools;
 pub mod profiles;
 mod ratings;
+pub mod reports;
+pub mod roster;
 mod secret;
 mod store;
 mod tasks;
+mod text;
 mod time;
 mod timers;
 pub mod tournaments;
@@ -38,7 +49,7 @@ pub mod tournaments;
 use std::sync::Arc;
 
 pub use crate::accounts::{Member, Principal};
-pub use crate::error::{Error, Forbidden, Invalid, Missing, OpenError, Resource, TournamentRule};
+pub use crate::error::{ClubRule, Error, Forbidden, Invalid, Missing, OpenError, Resource, TournamentRule};
 use crate::platform::Platform;
 pub use crate::store::{Contents, Download, MemberColumn, OnDeletion, Storage};
 use crate::store::{Store, schema};
@@ -54,7 +65,7 @@ pub use crate::tasks::contain;
 /// let folder = tempfile::tempdir()?;
 /// let club = Club::open(&Storage { folder: folder.path().to_owned(), postgres_url: None }).await?;
 /// club.accounts().add_user("Vera", "correct horse", false).await?;
-/// assert_eq!(club.profiles().card("vera").await?.name, "Vera");
+/// assert_eq!(club.profiles().card("vera", None).await?.name, "Vera");
 /// club.close().await;
 /// # Ok(())
 /// # }
@@ -74,6 +85,15 @@ struct Services {
     challenges: Arc<challenges::Challenges>,
     chat: Arc<chat::Chat>,
     checkers: Arc<checkers::Checkers>,
+    clubhouse: Arc<clubhouse::Clubhouse>,
+    correspondence: Arc<correspondence::Correspondence>,
+    family: Arc<family::Family>,
+    health: Arc<health::Health>,
+    identity: Arc<identity::Identity>,
+    inbox: Arc<inbox::Inbox>,
+    mail: Arc<mail::Mail>,
+    reports: Arc<reports::Reports>,
+    roster: Arc<roster::Roster>,
     engines: Arc<engines::Engines>,
     fair_play: Arc<fair_play::FairPlay>,
     games: Arc<games::Games>,
@@ -93,22 +113,44 @@ impl Club {
         let archive_store = Store::open(storage, &schema::ARCHIVE).await?;
         ratings::replay_if_stale(&platform.store).await.map_err(|cause| OpenError::Migrate(cause.into()))?;
 
+        let (health, identity) = (health::Health::new(&platform), identity::Identity::new(&platform));
         let accounts = accounts::Accounts::new(&platform);
         let notices = notices::Notices::new(&platform);
+        let mail = mail::Mail::new(&platform, &identity, &health);
+        let inbox = inbox::Inbox::new(&platform, &identity, &notices);
         let engines = engines::Engines::new(&platform, &storage.folder);
         let games = games::Games::new(&platform, &accounts, &notices, &engines);
-        let archive = archive::Archive::new(&platform, &archive_store, &storage.folder, &games);
+        let archive = archive::Archive::new(&platform, &archive_store, &storage.folder, &accounts, &games);
         let analysis = analysis::Analysis::new(&platform, &analysis_store, &games, &archive);
         let boards = boards::Boards::new(&platform, &accounts, &engines, &games, &archive);
         let challenges = challenges::Challenges::new(&platform, &accounts, &notices, &games);
-        let chat = chat::Chat::new(&platform, &games);
+        let chat = chat::Chat::new(&platform, &accounts, &games);
+        let clubhouse = clubhouse::Clubhouse::new(&platform, &identity);
+        let correspondence = correspondence::Correspondence::new(&platform, &games);
+        let reports = reports::Reports::new(&platform, &accounts, &games);
+        let roster = roster::Roster::new(&platform, &accounts);
         let checkers = checkers::Checkers::new(&platform, &engines, &games, &archive);
         let opponents = opponents::Opponents::new(&platform, &accounts, &engines, &games, &archive);
         let profiles = profiles::Profiles::new(&platform, &accounts, &notices, &games);
         let tournaments = tournaments::Tournaments::new(&platform, &accounts, &notices, &games, &archive);
-        let backup = backup::Backup::new([&archive_store, &analysis_store, &platform.store], &archive);
+        let backup = backup::Backup::new(
+            &platform,
+            [&archive_store, &analysis_store, &platform.store],
+            &identity,
+            &health,
+            &archive,
+        );
         let fair_play = fair_play::FairPlay::new(&platform, &analysis_store, &accounts, &games, &archive);
-        let lobby = lobby::Lobby::new(&platform, &notices, &games, &boards, &challenges, &tournaments);
+        let lobby = Arc::new(lobby::Lobby {
+            store: platform.store.clone(),
+            accounts: accounts.clone(),
+            notices: notices.clone(),
+            games: games.clone(),
+            boards: boards.clone(),
+            challenges: challenges.clone(),
+            clubhouse: clubhouse.clone(),
+            tournaments: tournaments.clone(),
+        });
         let personal_data = Arc::new(personal_data::PersonalData {
             store: platform.store.clone(),
             outbox: platform.outbox.clone(),
@@ -119,12 +161,37 @@ impl Club {
             boards: boards.clone(),
             challenges: challenges.clone(),
             chat: chat.clone(),
+            correspondence: correspondence.clone(),
             engines: engines.clone(),
+            inbox: inbox.clone(),
+            reports: reports.clone(),
             opponents: opponents.clone(),
             profiles: profiles.clone(),
             tournaments: tournaments.clone(),
         });
-        let admin = admin::Admin::new(&platform, &accounts, &notices, &games, &boards, &chat, &personal_data);
+        let family = Arc::new(family::Family {
+            store: platform.store.clone(),
+            outbox: platform.outbox.clone(),
+            accounts: accounts.clone(),
+            games: games.clone(),
+            personal_data: personal_data.clone(),
+        });
+        let admin = Arc::new(admin::Admin {
+            store: platform.store.clone(),
+            outbox: platform.outbox.clone(),
+            accounts: accounts.clone(),
+            backup: backup.clone(),
+            boards: boards.clone(),
+            chat: chat.clone(),
+            games: games.clone(),
+            health: health.clone(),
+            identity: identity.clone(),
+            mail: mail.clone(),
+            notices: notices.clone(),
+            personal_data: personal_data.clone(),
+            reports: reports.clone(),
+            opened_at: time::steady(),
+        });
         Ok(Club(Arc::new(Services {
             platform,
             other_stores: [archive_store, analysis_store],
@@ -137,6 +204,15 @@ impl Club {
             challenges,
             chat,
             checkers,
+            clubhouse,
+            correspondence,
+            family,
+            health,
+            identity,
+            inbox,
+            mail,
+            reports,
+            roster,
             engines,
             fair_play,
             games,
@@ -164,6 +240,8 @@ impl Club {
         challenges.start();
         fair_play.start().await?;
         self.tournaments().start();
+        self.inbox().start();
+        self.reports().start();
         platform.outbox.start(&platform.tasks);
         Ok(())
     }
@@ -226,6 +304,42 @@ impl Club {
 
     pub fn checkers(&self) -> &Arc<checkers::Checkers> {
         &self.0.checkers
+    }
+
+    pub fn clubhouse(&self) -> &Arc<clubhouse::Clubhouse> {
+        &self.0.clubhouse
+    }
+
+    pub fn correspondence(&self) -> &Arc<correspondence::Correspondence> {
+        &self.0.correspondence
+    }
+
+    pub fn family(&self) -> &Arc<family::Family> {
+        &self.0.family
+    }
+
+    pub fn health(&self) -> &Arc<health::Health> {
+        &self.0.health
+    }
+
+    pub fn identity(&self) -> &Arc<identity::Identity> {
+        &self.0.identity
+    }
+
+    pub fn inbox(&self) -> &Arc<inbox::Inbox> {
+        &self.0.inbox
+    }
+
+    pub fn mail(&self) -> &Arc<mail::Mail> {
+        &self.0.mail
+    }
+
+    pub fn reports(&self) -> &Arc<reports::Reports> {
+        &self.0.reports
+    }
+
+    pub fn roster(&self) -> &Arc<roster::Roster> {
+        &self.0.roster
     }
 
     pub fn engines(&self) -> &Arc<engines::Engines> {

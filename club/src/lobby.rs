@@ -5,11 +5,13 @@ use std::sync::Arc;
 use kempelen_game::GameKind;
 use kempelen_game::club::LobbyView;
 
+use crate::accounts::{Accounts, Hidden};
 use crate::boards::Boards;
 use crate::challenges::Challenges;
+use crate::clubhouse::Clubhouse;
 use crate::games::Games;
 use crate::notices::Notices;
-use crate::platform::Platform;
+
 use crate::store::Store;
 use crate::tournaments::{Listing, Tournaments};
 use crate::{Error, Forbidden, Member, accounts, ratings, time};
@@ -20,34 +22,17 @@ const LISTED_TOURNAMENTS: usize = 4;
 const LISTED_MEMBERS: usize = 30;
 
 pub struct Lobby {
-    store: Store,
-    notices: Arc<Notices>,
-    games: Arc<Games>,
-    boards: Arc<Boards>,
-    challenges: Arc<Challenges>,
-    tournaments: Arc<Tournaments>,
+    pub(crate) store: Store,
+    pub(crate) accounts: Arc<Accounts>,
+    pub(crate) notices: Arc<Notices>,
+    pub(crate) games: Arc<Games>,
+    pub(crate) boards: Arc<Boards>,
+    pub(crate) challenges: Arc<Challenges>,
+    pub(crate) clubhouse: Arc<Clubhouse>,
+    pub(crate) tournaments: Arc<Tournaments>,
 }
 
 impl Lobby {
-    pub(crate) fn new(
-        platform: &Platform,
-        notices: &Arc<Notices>,
-        games: &Arc<Games>,
-        boards: &Arc<Boards>,
-        challenges: &Arc<Challenges>,
-        tournaments: &Arc<Tournaments>,
-    ) -> Arc<Lobby> {
-        let (store, games) = (platform.store.clone(), games.clone());
-        Arc::new(Lobby {
-            store,
-            notices: notices.clone(),
-            games,
-            boards: boards.clone(),
-            challenges: challenges.clone(),
-            tournaments: tournaments.clone(),
-        })
-    }
-
     /// The viewer's own games are listed whatever their kind.
     pub async fn view(&self, viewer: Option<&Member>, kind: GameKind) -> Result<LobbyView, Error> {
         let offers_checkers = accounts::offers_checkers(self.store.pool()).await?;
@@ -61,9 +46,12 @@ impl Lobby {
             None => Default::default(),
         };
         standings.retain(|(pool, _)| pool.kind() == kind);
-        let mut live = self.games.in_progress(kind, LISTED_GAMES).await?;
+        let hidden = self.accounts.hidden_from(viewer).await?;
+        let mut live = self.games.in_progress(kind, LISTED_GAMES, &hidden).await?;
+        let mut boards = self.boards.list();
+        boards.iter_mut().for_each(|board| hidden.mask_board(board));
         live.retain(|game| yours.iter().all(|own| own.info.id != game.info.id));
-        let mut tournaments = self.tournaments.list(Listing::Open, viewer.map(Member::id), 1).await?.rows;
+        let mut tournaments = self.tournaments.list(Listing::Open, viewer.map(Member::id), 1, &hidden).await?.rows;
         // One that nobody has closed must not crowd out tonight's.
         tournaments.sort_by_key(|card| (card.settings.starts_at - time::wall()).0.abs());
         tournaments.truncate(LISTED_TOURNAMENTS);
@@ -71,17 +59,19 @@ impl Lobby {
             tournaments,
             standings,
             offers_checkers,
-            boards: self.boards.list(),
-            online: self.online().await?,
-            seeks: self.challenges.seeks(kind).await?,
+            noticeboard: self.clubhouse.noticeboard().await?,
+            boards,
+            online: self.online(&hidden).await?,
+            seeks: self.challenges.seeks(kind, &hidden).await?,
             yours,
             live,
-            finished: self.games.latest_results(kind, LISTED_GAMES, viewer).await?,
+            finished: self.games.latest_results(kind, LISTED_GAMES, viewer, &hidden).await?,
         })
     }
 
-    async fn online(&self) -> sqlx::Result<(Vec<String>, usize)> {
+    async fn online(&self, hidden: &Hidden) -> sqlx::Result<(Vec<String>, usize)> {
         let mut online = Vec::from_iter(self.notices.online());
+        online.retain(|&user| !hidden.has_user(user));
         if online.is_empty() {
             return Ok(Default::default());
         }

@@ -31,6 +31,8 @@ pub enum Notice {
 #[derive(Clone, Serialize, Deserialize)]
 enum Message {
     Notice(Box<Notice>),
+    /// Something else that the member's pages show has changed.
+    Nudge,
     /// A program has opened a new stream with the token of this hash.
     Superseded(Vec<u8>),
 }
@@ -96,6 +98,10 @@ impl Notices {
         self.cluster.announce(Addressed(users.into_iter().collect(), Message::Notice(Box::new(notice))));
     }
 
+    pub(crate) fn nudge(&self, users: Vec<UserId>) {
+        self.cluster.announce(Addressed(users, Message::Nudge));
+    }
+
     pub(crate) fn is_online(&self, user: UserId) -> bool {
         self.channels().get(&user).is_some_and(|channel| channel.receiver_count() > 0)
             || self.online_elsewhere.borrow().contains(&user)
@@ -133,8 +139,18 @@ impl Listener {
     /// Nothing once the listener has missed a notice or been replaced. It is safe to cancel.
     pub async fn next(&mut self) -> Option<Notice> {
         loop {
+            if let Some(notice) = self.next_change().await? {
+                return Some(notice);
+            }
+        }
+    }
+
+    /// The same, and it also returns for a change that has no notice.
+    pub async fn next_change(&mut self) -> Option<Option<Notice>> {
+        loop {
             match self.messages.recv().await.ok()? {
-                Message::Notice(notice) => return Some(*notice),
+                Message::Notice(notice) => return Some(Some(*notice)),
+                Message::Nudge => return Some(None),
                 Message::Superseded(token) if self.sole_for.as_ref() == Some(&token) => return None,
                 Message::Superseded(_) => {}
             }

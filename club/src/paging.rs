@@ -33,3 +33,11 @@ pub fn name_pattern(text: &str) -> String {
         text.trim().to_lowercase().replace('\0', "?").replace('!', "!!").replace('%', "!%").replace('_', "!_");
     format!("%{escaped}%")
 }
+
+/// Likewise for `real_name_key`, whose words are in order of the alphabet. It matches nothing if the text has no words.
+pub fn real_name_pattern(text: &str) -> String {
+    match crate::text::name_key(text) {
+        key if key.is_empty() => "#".to_owned(),
+        key => format!("%{}%", key.replace(' ', "%")),
+    }
+}

@@ -1,8 +1,10 @@
 """The real server on a free loopback port, and berserk clients for it."""
 
 import os
+import socket
 import subprocess
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import berserk
@@ -25,6 +27,32 @@ class Site:
     def client(self, name):
         self.command("user", "add", name, "--password-stdin", stdin=PASSWORD)
         return berserk.Client(berserk.TokenSession(self.command("token", "create", name)), base_url=self.url)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        return taken.getsockname()[1]
+
+
+def until(attempt):
+    """The first result that is true, of something that cannot connect or is not so at first."""
+    for _ in range(600):
+        with suppress(OSError):
+            if result := attempt():
+                return result
+        time.sleep(0.1)
+    raise TimeoutError("it never happened")
+
+
+def write_certificate(folder):
+    subprocess.run(
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test "
+        "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE "
+        "-keyout privkey.pem -out fullchain.pem".split(),
+        cwd=folder,
+        check=True,
+        capture_output=True,
+    )
 
 
 @contextmanager

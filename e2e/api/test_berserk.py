@@ -135,3 +135,14 @@ def test_an_open_challenge_is_played_by_two_others(site):
     judit.challenges.accept(challenge["id"])
     assert judit.games.get_ongoing()[0]["opponent"]["username"] == "Vera"
     assert organiser.games.get_ongoing() == []
+
+
+def test_a_game_by_days_is_shown_as_lichess_shows_it(site):
+    vera, judit = site.client("Vera"), site.client("Judit")
+    challenge = vera.challenges.create("Judit", rated=True, days=3, color="white")
+    assert challenge["timeControl"] == {"type": "correspondence", "daysPerTurn": 3}
+    judit.challenges.accept(challenge["id"])
+    full = next(vera.board.stream_game_state(challenge["id"]))
+    assert (full["daysPerTurn"], full["speed"]) == (3, "correspondence")
+    (game,) = vera.games.get_ongoing()
+    assert game["isMyTurn"] and 2 * 86_400 < game["secondsLeft"] <= 3 * 86_400

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from urllib.parse import urlencode
 
 import pytest
-from conftest import PASSWORD, serving
+from conftest import PASSWORD, free_port, serving, until, write_certificate
 from websockets.sync.client import connect
 
 NGINX = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
@@ -21,13 +21,7 @@ pytestmark = pytest.mark.skipif(not NGINX, reason="needs nginx")
 
 
 def write_configuration(folder, port, site_url):
-    subprocess.run(
-        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test "
-        "-addext subjectAltName=IP:127.0.0.1 -keyout privkey.pem -out fullchain.pem".split(),
-        cwd=folder,
-        check=True,
-        capture_output=True,
-    )
+    write_certificate(folder)
     recipe = (Path(__file__).parents[2] / "docs/nginx.conf").read_text()
     recipe = recipe.replace("listen 443", f"listen 127.0.0.1:{port}").replace("http://127.0.0.1:8080", site_url)
     recipe = recipe.replace("/etc/letsencrypt/live/chess.example.org", str(folder))
@@ -38,26 +32,16 @@ def write_configuration(folder, port, site_url):
     (folder / "nginx.conf").write_text(f"{frame} http {{ access_log off; {spools}\n{recipe} }}")
 
 
-def wait_for(port):
-    for _ in range(200):
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port)) == 0:
-                return
-        time.sleep(0.05)
-    raise TimeoutError("nginx did not start")
-
-
 @pytest.fixture
 def proxied(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
+    port = free_port()
     url = f"https://127.0.0.1:{port}"
     (tmp_path / "settings.toml").write_text(f'public_url = "{url}"\ntrusted_proxy = "127.0.0.1"\n')
     with serving(tmp_path, "--config", "settings.toml") as site:
         write_configuration(tmp_path, port, site.url)
         with subprocess.Popen([NGINX, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]) as nginx:
             try:
-                wait_for(port)
+                until(lambda: socket.create_connection(("127.0.0.1", port))).close()
                 trust = ssl.create_default_context(cafile=tmp_path / "fullchain.pem")
                 yield SimpleNamespace(site=site, url=url, port=port, trust=trust)
             finally:

@@ -22,7 +22,7 @@ from typing import Any
 import chess
 from websockets.sync.client import ClientConnection, connect
 
-MEMBERS, GAMES = 10_000, 200_000
+MEMBERS, GAMES, SLOW_GAMES = 10_000, 200_000, 100_000
 # One member plays this share of all games, so that the slowest profile is measured too.
 BUSIEST_SHARE = 0.025
 PAGE_REQUESTS = 40
@@ -180,7 +180,7 @@ def fill(database: sqlite3.Connection) -> None:
     lines = [" ".join(f"{uci}:60000" for uci in random_game(rng, 80)) for _ in range(20)]
     ids = range(100, 100 + MEMBERS)
     database.executemany(
-        "INSERT INTO users (id, name, name_key, password_hash, admin, created_at) VALUES (?1, 'member' || ?1, 'member' || ?1, '', 0, 0)",
+        "INSERT INTO users (id, name, name_key, password_hash, admin, created_at) VALUES (?1, 'member' || ?1, 'member' || ?1, 'x', 0, 0)",
         ((member,) for member in ids),
     )
     for speed in ("bullet", "blitz", "rapid", "classical"):
@@ -216,6 +216,29 @@ def measure_pages(site: Site, admin: str) -> None:
         report(f"  {path}", times)
 
 
+def measure_slow_games(programs: Path) -> None:
+    """Copies one real game with its timers, and compares the memory of a server that starts with and without the copies."""
+    with tempfile.TemporaryDirectory() as folder:
+        with ExitStack() as stack:
+            site = Site(programs, folder, stack)
+            cookies = [site.sign_up("Vera"), site.sign_up("Judit")]
+            game = site.post("/form/new-game", cookies[0], "opponent=friend&side=white&clock=days-3&rated=true")[-8:]
+            site.post("/form/challenge", cookies[1], {"id": game, "answer": {"type": "accept"}})
+            for ply, uci in enumerate(random_game(random.Random(4), 40)):
+                send_move(site.join(game, cookies[ply % 2]), ply, uci)
+            time.sleep(2)
+        for copies in (0, SLOW_GAMES):
+            with sqlite3.connect(Path(folder, "kempelen-data/kempelen.db")) as database:
+                for table, key in [("games", "id"), ("timers", "subject")]:
+                    columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
+                    values = ", ".join("?1" if column == key else column for column in columns)
+                    copy = f"INSERT INTO {table} SELECT {values} FROM {table} WHERE {key} = ?2"
+                    database.executemany(copy, ((f"S{number:07}", game) for number in range(copies)))
+            with ExitStack() as stack:
+                print(f"With {copies + 1} slow games:", end=" ")
+                measure_footprint(Site(programs, folder, stack))
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         site = Site(Path(sys.argv[1]).resolve(), folder, stack)
@@ -225,6 +248,7 @@ def main() -> None:
         measure_footprint(site)
         measure_robot(site, cookies)
         measure_pages(site, cookies[1])
+    measure_slow_games(site.programs)
 
 
 if __name__ == "__main__":

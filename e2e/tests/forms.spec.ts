@@ -80,9 +80,8 @@ atBothSizes((size) => {
     await open(stranger, link);
     await expect(alerts(stranger)).toContainText("link");
     await expect(stranger.getByLabel("Password")).toHaveCount(0);
-    await open(admin, "/admin");
-    await admin.getByLabel("By invitation").check();
-    await admin.getByRole("button", { name: "Make an invitation" }).waitFor();
+    await open(admin, "/admin/club");
+    await Promise.all([admin.waitForResponse("**/form/admin"), admin.getByLabel("By invitation").check()]);
     await open(stranger, "/signup");
     await expect(alerts(stranger)).toContainText("takes an invitation");
     await expect(stranger.getByLabel("Password")).toHaveCount(0);

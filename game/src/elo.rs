@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{GameKind, Speed};
+use crate::{GameKind, Speed, TimeControl};
 
 /// A rating is marked with "?" until its owner has played this many games.
 pub const PROVISIONAL_GAMES: u32 = 10;
@@ -24,16 +24,24 @@ pub enum RatingPool {
     Engines,
     /// Between people, at any speed.
     Checkers,
+    /// Chess with days for each move.
+    Correspondence,
 }
 
 impl RatingPool {
     pub fn all() -> impl Iterator<Item = RatingPool> {
-        Speed::ALL.map(RatingPool::Online).into_iter().chain([RatingPool::Engines, RatingPool::Checkers])
+        Speed::ALL.map(RatingPool::Online).into_iter().chain([
+            RatingPool::Engines,
+            RatingPool::Checkers,
+            RatingPool::Correspondence,
+        ])
     }
 
-    /// For a timed game between two people.
-    pub fn between_people(kind: GameKind, speed: Speed) -> RatingPool {
-        if kind.is_chess() { RatingPool::Online(speed) } else { RatingPool::Checkers }
+    /// For a game between two people. An untimed one has none.
+    pub fn between_people(kind: GameKind, clock: Option<TimeControl>, days: Option<u8>) -> Option<RatingPool> {
+        let of_chess =
+            clock.map(|clock| RatingPool::Online(clock.speed())).or(days.map(|_| RatingPool::Correspondence))?;
+        Some(if kind.is_chess() { of_chess } else { RatingPool::Checkers })
     }
 
     pub fn kind(self) -> GameKind {
@@ -46,6 +54,7 @@ impl RatingPool {
             RatingPool::Online(speed) => speed.key(),
             RatingPool::Engines => "engines",
             RatingPool::Checkers => "checkers",
+            RatingPool::Correspondence => "correspondence",
         }
     }
 
@@ -54,6 +63,7 @@ impl RatingPool {
             RatingPool::Online(speed) => speed.name(),
             RatingPool::Engines => "Engines",
             RatingPool::Checkers => "Checkers",
+            RatingPool::Correspondence => "Correspondence",
         }
     }
 }
@@ -75,11 +85,14 @@ pub struct Standing {
 
 impl Default for Standing {
     fn default() -> Standing {
-        Standing { rating: Rating(1500), peak: Rating(1500), games: 0 }
+        Standing::starting_at(Rating(1500))
     }
 }
 
 impl Standing {
+    pub fn starting_at(rating: Rating) -> Standing {
+        Standing { rating, peak: rating, games: 0 }
+    }
     pub fn shown(self) -> ShownRating {
         ShownRating { rating: self.rating, provisional: self.games < PROVISIONAL_GAMES }
     }

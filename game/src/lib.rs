@@ -33,7 +33,7 @@ pub use clock::{ClockReading, Lag};
 pub use ending::{Ending, GameResult, Reason};
 pub use ids::{BoardId, GameId, InvalidGameId, UserId};
 pub use line::{Line, LineError, Start};
-pub use play::{Action, Claim, Game, Hold, Odds, Offers, PlayedMove, Progress, Refusal, Rules};
+pub use play::{AFTER_HOLIDAY, Action, Claim, Game, Hold, Odds, Offers, PlayedMove, Progress, Refusal, Rules};
 pub use side::{BySide, Side};
 pub use terms::Terms;
 pub use time_control::{Speed, TimeControl, TimeControlError};

@@ -8,6 +8,10 @@ use crate::{Action, BySide, Millis, MoveCode, Ply, Refusal, Side, UserId};
 /// Room for the longest chat line, even with every character escaped.
 pub const MAX_CLIENT_MESSAGE_BYTES: usize = 2048;
 
+/// All that a junior may write and read in a chat, unless a guardian or an admin allows more.
+pub const PRESET_PHRASES: [&str; 7] =
+    ["Hello", "Good luck", "Have fun", "Well played", "Good game", "Thank you", "I have to go"];
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(remote = "Self", tag = "type", rename_all = "snake_case")]
 pub enum ClientMessage {

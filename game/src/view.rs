@@ -66,14 +66,16 @@ pub struct GameInfo {
 impl GameInfo {
     /// Such as "Rated blitz · 3+2".
     pub fn terms(&self) -> String {
-        let (Rules { start, checkers, time_control, rated, odds, .. }, kind) = (self.rules.clone(), self.rules.kind());
+        let (Rules { start, checkers, time_control, days, rated, odds, .. }, kind) =
+            (self.rules.clone(), self.rules.kind());
         let ballot = checkers.as_ref().and_then(|start| start.ballot.clone());
         let set_up = checkers
             .map(|start| start.position)
             .filter(|&it| ballot.is_none() && it != kempelen_checkers::Position::START);
         let fen = start.fen.map(|fen| fen.to_string()).or(set_up.map(|position| position.to_string()));
         let own_clock = odds.map(|odds| odds.clock);
-        let terms = Terms { kind, time_control, rated, chess960: start.chess960, fen, own_clock, ..Terms::default() };
+        let terms =
+            Terms { kind, time_control, days, rated, chess960: start.chess960, fen, own_clock, ..Terms::default() };
         terms.describe() + &ballot.map(|moves| format!(" · ballot {moves}")).unwrap_or_default()
     }
 
@@ -97,6 +99,9 @@ pub struct GameStatus {
     pub hold: Option<Hold>,
     /// The player to move has not been back since the physical board interrupted the game, so their clock waits.
     pub awaited: Option<Side>,
+    /// In a slow game, the player to move is on holiday until then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub holiday_until: Option<Timestamp>,
     pub ending: Option<Ending>,
     pub rating_changes: BySide<Option<i32>>,
     pub claim: Option<Claim>,
@@ -188,4 +193,6 @@ pub struct GameSummary {
     pub rating_changes: BySide<Option<i32>>,
     /// The side of the member who is looking, if they play.
     pub you: Option<Side>,
+    /// For that member's move in a slow game.
+    pub hours_left: Option<i64>,
 }

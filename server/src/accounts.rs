@@ -1,11 +1,15 @@
 //! The commands that manage accounts.
 
 use std::io::stdin;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{Subcommand, ValueEnum};
+use kempelen_club::roster::Mode as ImportMode;
 use kempelen_club::{Club, Principal};
-use kempelen_game::club::{AdminAction, Registration};
+use kempelen_game::club::{AdminAction, Detail, Membership, Registration};
+
+use crate::roster;
 
 #[derive(Subcommand)]
 pub enum UserCommand {
@@ -19,6 +23,22 @@ pub enum UserCommand {
         #[arg(long, required = true)]
         password_stdin: bool,
     },
+    /// Invite the members in a spreadsheet's CSV file, and print each one's name and link
+    Import {
+        file: PathBuf,
+        /// Only say what it would do
+        #[arg(long)]
+        dry_run: bool,
+        /// Do not mail the invitations, even if the server has a mail server
+        #[arg(long)]
+        no_mail: bool,
+    },
+    /// Print a new link for each invited member who has not joined
+    Invitations,
+    /// Print the members as a CSV file
+    Export,
+    /// Vouch for a member, who can then log in, see real names and play juniors
+    Approve { name: String },
     /// List the accounts, or those whose name holds some text
     List { search: Option<String> },
     /// Change an account's role
@@ -48,6 +68,8 @@ pub enum SiteRole {
 #[derive(Clone, ValueEnum)]
 pub enum Mode {
     Open,
+    /// Anyone may ask, and waits for an admin
+    Approval,
     Invitation,
     Closed,
 }
@@ -64,6 +86,22 @@ pub async fn run(club: &Club, command: UserCommand) -> Result<()> {
         UserCommand::Add { name, admin, .. } => {
             let password = stdin().lines().next().context("there is no password on standard input")??;
             return Ok(club.accounts().add_user(&name, &password, admin).await?);
+        }
+        UserCommand::Import { file, dry_run, no_mail } => {
+            let mode = match (dry_run, no_mail) {
+                (true, _) => ImportMode::Preview,
+                (false, true) => ImportMode::Import,
+                (false, false) => ImportMode::ImportAndMail,
+            };
+            return roster::import(club, &file, mode).await;
+        }
+        UserCommand::Invitations => {
+            return roster::print_invitations(club, club.roster().invite_again(&Principal::CommandLine, false).await?)
+                .await;
+        }
+        UserCommand::Export => return roster::print_members(club).await,
+        UserCommand::Approve { name } => {
+            AdminAction::SetDetails { member: named(name).await?, details: vec![Detail::Approved(true)] }
         }
         UserCommand::List { search } => return list(club, &search.unwrap_or_default()).await,
         UserCommand::Role { name, role } => {
@@ -84,6 +122,7 @@ pub async fn run(club: &Club, command: UserCommand) -> Result<()> {
         UserCommand::Registration { mode } => AdminAction::SetRegistration {
             registration: match mode {
                 Mode::Open => Registration::Open,
+                Mode::Approval => Registration::Approval,
                 Mode::Invitation => Registration::Invitation,
                 Mode::Closed => Registration::Closed,
             },
@@ -113,6 +152,9 @@ async fn list(club: &Club, search: &str) -> Result<()> {
                 (member.admin, "admin"),
                 (member.organiser, "organiser"),
                 (member.bot, "bot"),
+                (member.details.junior, "junior"),
+                (member.membership == Membership::Invited, "invited"),
+                (member.membership == Membership::Waiting, "waiting"),
                 (member.muted, "muted"),
                 (member.suspended, "suspended"),
             ];

@@ -7,11 +7,15 @@ mod archive;
 mod backup;
 mod boards;
 mod checkers;
+mod duties;
 mod fair_play;
+mod https;
 mod lichess;
 mod metrics;
 mod opponents;
 mod panics;
+mod pictures;
+mod roster;
 mod router;
 mod serve;
 mod settings;
@@ -92,7 +96,7 @@ enum Command {
 #[derive(Subcommand)]
 enum DataCommand {
     /// Run the site
-    Serve(serve::Options),
+    Serve(Box<serve::Options>),
     /// Manage accounts
     #[command(subcommand)]
     User(UserCommand),
@@ -116,7 +120,12 @@ impl DataCommand {
     fn if_missing(&self) -> IfMissing {
         match self {
             DataCommand::Serve(_)
-            | DataCommand::User(UserCommand::Add { .. } | UserCommand::Invite | UserCommand::Registration { .. })
+            | DataCommand::User(
+                UserCommand::Add { .. }
+                | UserCommand::Import { .. }
+                | UserCommand::Invite
+                | UserCommand::Registration { .. },
+            )
             | DataCommand::Board(boards::Command::Add { .. })
             | DataCommand::Archive(archive::Command::Import(_)) => IfMissing::Create,
             _ => IfMissing::Refuse,
@@ -172,7 +181,7 @@ async fn run() -> Result<()> {
 async fn run_on_data(storage: &Storage, command: DataCommand) -> Result<()> {
     let club = site::open(storage, command.if_missing()).await?;
     let outcome = match command {
-        DataCommand::Serve(options) => serve::run(&club, storage, options).await,
+        DataCommand::Serve(options) => serve::run(&club, storage, *options).await,
         DataCommand::Board(command) => boards::run(&club, command).await,
         DataCommand::Opponent(command) => opponents::run(&club, command).await,
         DataCommand::Archive(command) => archive::run(&club, command).await,

@@ -37,7 +37,7 @@ pub async fn start(club: &Club, address: SocketAddr, site: Router) -> Result<Rou
     let durations = Durations::new_with_constructor(|| Histogram::new(exponential_buckets(0.001, 4.0, 8)));
     let routes = Router::new().route("/metrics", get(report)).with_state((club.clone(), durations.clone()));
     let limits = connections::Limits::new(MAX_CONNECTIONS, reach::Options::default());
-    tokio::spawn(connections::serve(listener, routes, limits, CancellationToken::new()));
+    tokio::spawn(connections::serve(listener, None, routes, limits, CancellationToken::new()));
     Ok(site.layer(middleware::from_fn_with_state(durations, time)))
 }
 

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use kempelen_club::{Club, Storage};
+use kempelen_game::club::Duty;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
+use crate::https::{self, Https};
 use crate::web::connections;
-use crate::{boards, metrics, panics, site, video, web};
+use crate::{boards, duties, metrics, panics, site, video, web};
 
 /// How long requests under way get to finish when the server is told to stop.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
@@ -38,14 +40,22 @@ pub struct Options {
     #[arg(long, value_name = "N", env = "KEMPELEN_STORE_LIMIT", default_value_t = kempelen_club::analysis::DEFAULT_CACHE_LIMIT)]
     store_limit: u32,
     #[command(flatten)]
+    https: https::Options,
+    #[command(flatten)]
+    duties: duties::Options,
+    #[command(flatten)]
     video: video::Options,
 }
 
-pub async fn run(club: &Club, storage: &Storage, options: Options) -> Result<()> {
+pub async fn run(club: &Club, storage: &Storage, mut options: Options) -> Result<()> {
     let listener =
         TcpListener::bind(&options.listen).await.with_context(|| format!("cannot listen on {}", options.listen))?;
     let _lock = site::lock(&storage.folder)?;
     panics::log_and_count();
+    let domain = options.https.domain.clone();
+    let https = Https::prepare(options.https, &storage.folder).await?;
+    options.reach = options.reach.or_public_url(https.as_ref().and_then(|https| https.site.clone()));
+    duties::start(club, options.duties, &storage.folder, options.reach.public_url()).await?;
     let limits = connections::Limits::new(options.max_connections as usize, options.reach.clone());
     club.analysis().limit_cache(options.store_limit);
     if let Some(url) = &storage.postgres_url {
@@ -57,7 +67,12 @@ pub async fn run(club: &Club, storage: &Storage, options: Options) -> Result<()>
     club.start().await?;
     tokio::spawn(return_freed_memory());
 
-    let video = video::start(club, options.video, listener.local_addr()?).await?;
+    let mut video_address = listener.local_addr()?;
+    match https {
+        Some(_) => video_address = options.video.open_to_all(domain.as_deref(), video_address),
+        None => club.health().forget(Duty::Certificate).await?,
+    }
+    let video = video::start(club, options.video, video_address).await?;
     let url = local_url(listener.local_addr()?);
     if let Some(token) = club.accounts().new_setup_link().await? {
         println!("Create the admin at {}/setup?token={token}", options.reach.public_url().unwrap_or(&url));
@@ -74,8 +89,16 @@ pub async fn run(club: &Club, storage: &Storage, options: Options) -> Result<()>
         stop.cancel();
         tokio::time::sleep(SHUTDOWN_GRACE).await;
     };
+    let secure = https.map(|https| tokio::spawn(https.serve(club.clone(), site.clone(), limits.clone(), stop.clone())));
+    let plain = tokio::spawn(connections::serve(listener, None, site, limits, stop.clone()));
+    let served = async {
+        if let Some(secure) = secure {
+            secure.await??;
+        }
+        Ok(plain.await?)
+    };
     tokio::select! {
-        served = tokio::spawn(connections::serve(listener, site, limits, stop.clone())) => Ok(served?),
+        served = served => served,
         () = overdue => Ok(()),
         () = boards::simulation::run(club, &url, options.simulator_speed as f64) => Ok(()),
     }

@@ -56,7 +56,7 @@ impl Bridge {
     }
 
     pub async fn until(&self, site: &Site, is_so: impl Fn(&BoardView) -> bool) -> BoardView {
-        let mut watch = site.club.boards().watch(self.board).unwrap();
+        let mut watch = site.club.boards().watch(self.board, None).await.unwrap();
         loop {
             match eventually(watch.next()).await.unwrap() {
                 BoardNews::Board(view) if is_so(&view) => return *view,

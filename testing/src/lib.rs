@@ -19,7 +19,7 @@ pub use self::archive::{import, pgn_file};
 pub use self::bridge::{Bridge, join};
 pub use self::client::{ALL_SCOPES, Client, Reply, Socket};
 pub use self::database::{Database, OnPostgres, sqlite_file_of, storage_in};
-pub use self::screen::{Screen, pair, terms};
+pub use self::screen::{Screen, pair, slow_terms, terms};
 pub use self::server::{Server, kempelen};
 pub use self::site::{HOME, Site, principal};
 pub use self::waiting::{eventually, skip_seconds, until};

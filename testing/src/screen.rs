@@ -20,6 +20,11 @@ pub fn terms(time_control: &str, rated: bool) -> Terms {
     Terms { side: Some(Side::White), time_control: time_control.parse().ok(), rated, ..Terms::default() }
 }
 
+/// Rated, with White for whoever asks.
+pub fn slow_terms(days: u8) -> Terms {
+    Terms { days: Some(days), ..terms("untimed", true) }
+}
+
 impl Screen {
     pub async fn open(site: &Site, id: GameId, member: Option<&Member>) -> Screen {
         let mut subscription = site.club.games().subscribe(id, member).await.unwrap();

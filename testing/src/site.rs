@@ -6,7 +6,7 @@ use std::path::Path;
 use futures_util::TryStreamExt;
 use kempelen_club::{Club, Error, Member, Principal, Storage};
 use kempelen_game::UserId;
-use kempelen_game::club::AdminAction;
+use kempelen_game::club::{AdminAction, Detail};
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 use tempfile::TempDir;
 
@@ -62,6 +62,13 @@ impl Site {
     pub async fn member(&self, name: &str) -> Member {
         let token = self.club.accounts().sign_up(None, name, PASSWORD, HOME.into()).await.unwrap();
         self.club.accounts().member(&token).await.unwrap().unwrap()
+    }
+
+    /// An approved member, with these details.
+    pub async fn member_with(&self, name: &str, details: &[Detail]) -> Member {
+        let (member, details) = (self.member(name).await.id(), [&[Detail::Approved(true)], details].concat());
+        self.command(AdminAction::SetDetails { member, details }).await.unwrap();
+        self.log_in(name).await
     }
 
     pub async fn admin(&self) -> Member {

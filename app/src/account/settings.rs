@@ -1,25 +1,30 @@
 //! A member's own settings.
 
-use kempelen_game::club::{AccessView, AccountRequest, AccountView, BoardColours, Preference, Preferences, Scope};
+use kempelen_game::club::{
+    AccessView, AccountRequest, AccountView, BoardColours, Holiday, Preference, Preferences, Scope,
+};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use leptos::server_fn::codec::{GetUrl, Json};
 use leptos_meta::Title;
 
+use crate::correspondence::holiday_card;
 use crate::pages::{confirm, copy_field, date};
 use crate::problem::{Problem, when_loaded};
 #[cfg(feature = "ssr")]
 use crate::request;
 use crate::submission::Submission;
-use crate::widgets::{choice, icon, switch};
+use crate::widgets::{choice, field, icon, switch};
 
+/// With their holiday, and whether the site sends mail.
 #[server(prefix = "/data", endpoint = "account", input = GetUrl)]
-async fn load_account() -> Result<AccountView, Problem> {
-    Ok(request::club().accounts().account(&request::require_member()?).await?)
+async fn load_account() -> Result<(AccountView, Holiday, bool), Problem> {
+    let (club, member) = (request::club(), request::require_member()?);
+    Ok((club.accounts().account(&member).await?, club.correspondence().holiday(&member).await?, club.mail().is_on()))
 }
 
 #[server(prefix = "/form", endpoint = "account", input = Json, client = crate::client::PageClient)]
-async fn change_account(request: AccountRequest) -> Result<Option<String>, Problem> {
+pub async fn change_account(request: AccountRequest) -> Result<Option<String>, Problem> {
     Ok(request::club().accounts().change_account(&request::require_member()?, request).await?)
 }
 
@@ -30,14 +35,15 @@ async fn delete_account(password: String) -> Result<(), Problem> {
 
 #[component]
 pub fn SettingsPage() -> impl IntoView {
-    when_loaded(Resource::new(|| (), |()| load_account()), |first| {
+    when_loaded(Resource::new(|| (), |()| load_account()), |(first, holiday, sends_mail)| {
         let (name, account) =
             (crate::viewer::member().map(|viewer| viewer.name).unwrap_or_default(), RwSignal::new(first));
         view! {
             <Title text="Settings" />
             <div class="page narrow">
                 <h1>"Settings"</h1>
-                {board(account.read_untracked().preferences)} {password(account)} {sessions(account)} {tokens(account)} {data(&name)}
+                {board(account.read_untracked().preferences)} {details(account, sends_mail)} {holiday_card(holiday)} {blocks(account)}
+                {password(account)} {sessions(account)} {tokens(account)} {data(&name)}
             </div>
         }
         .into_any()
@@ -59,7 +65,7 @@ impl Changer {
     fn send(self, request: AccountRequest) {
         self.submission.send(async move {
             let outcome = change_account(request).await;
-            load_account().await.map(|fresh| self.account.try_set(fresh)).ok();
+            load_account().await.map(|(fresh, ..)| self.account.try_set(fresh)).ok();
             outcome
         });
     }
@@ -135,6 +141,55 @@ fn board(first: Preferences) -> AnyView {
         {option("Always promote to a queen", first.always_queen, Preference::AlwaysQueen)}
     };
     card("Board", content.into_any(), ().into_any())
+}
+
+fn details(account: RwSignal<AccountView>, sends_mail: bool) -> AnyView {
+    let AccountView { details: first, preferences, .. } = account.get_untracked();
+    if first.junior {
+        let guardian = if first.guardian.is_empty() {
+            "an admin".to_owned()
+        } else {
+            format!("your guardian, {},", first.guardian)
+        };
+        let words = format!(
+            "This is a junior's account. Only the club's members can see it, and {guardian} can read its chat."
+        );
+        return card(
+            "About you",
+            view! { <p>{first.real_name}</p> <p class="muted">{words}</p> }.into_any(),
+            ().into_any(),
+        );
+    }
+    let changer = Changer::new(account);
+    let [name, email, password] = [first.real_name, first.email, String::new()].map(RwSignal::new);
+    let reminders = RwSignal::new(preferences.mail_reminders);
+    let by_mail = sends_mail.then(|| view! {
+        <form on:submit=changer.on_submit(move || Some(AccountRequest::SetEmail { email: email.get(), password: password.get() }))>
+            {field("Email address", "email", "For a forgotten password, and for reminders. Only admins see it.", email)}
+            {password_field("Confirm with your password", "current-password", password)}
+            <button class="button">"Save the address"</button>
+        </form>
+        {switch("Mail me when time is short in a slow game", reminders)} {saved_at_once(reminders, Preference::MailReminders)}
+    });
+    let content = view! {
+        <form on:submit=changer.on_submit(move || Some(AccountRequest::SetRealName { name: name.get() }))>
+            {field("Real name", "text", "Only members whom the club has approved see it.", name)}
+            <button class="button">"Save the name"</button>
+        </form>
+        {by_mail}
+        <p class="notice" role="status">{move || changer.succeeded().then_some("Saved.")}</p>
+    };
+    changer.card("About you", content.into_any())
+}
+
+fn blocks(account: RwSignal<AccountView>) -> AnyView {
+    let changer = Changer::new(account);
+    let row = move |name: String| {
+        let request = AccountRequest::Block { name: name.clone(), blocked: false };
+        view! { <li><span>{name}</span> <button type="button" class="button" on:click=move |_| changer.send(request.clone())>"Unblock"</button></li> }
+    };
+    let list = view! { <ul class="rows">{move || account.get().blocked.into_iter().map(row).collect_view()}</ul> };
+    view! { <div hidden=move || account.read().blocked.is_empty()>{changer.card("Blocked members", list.into_any())}</div> }.into_any()
 }
 
 fn password(account: RwSignal<AccountView>) -> AnyView {

@@ -18,7 +18,7 @@ pub async fn load_admin(section: Option<String>, search: Option<String>, page: u
 }
 
 #[server(prefix = "/form", endpoint = "admin", input = Json, client = crate::client::PageClient)]
-async fn administer(action: AdminAction) -> Result<Option<String>, Problem> {
+pub async fn administer(action: AdminAction) -> Result<Option<String>, Problem> {
     Ok(request::club().admin().act(&request::principal(), action).await?)
 }
 
@@ -39,12 +39,13 @@ pub type Address = (Option<String>, Option<String>, u32);
 #[derive(Clone, Copy, PartialEq)]
 pub enum Place {
     Page,
-    Registration,
+    Backups,
     Boards,
     Checkers,
     Member(UserId),
     Game(GameId),
     ChatLine(i64),
+    Report(i64),
 }
 
 impl Desk {
@@ -56,13 +57,17 @@ impl Desk {
         Desk { place, ..self }
     }
 
+    /// The section is drawn again even if it cannot be loaded, so that no control shows what was not saved.
+    pub async fn reload(self) {
+        let Some((name, search, page)) = self.address.try_get_untracked() else { return };
+        let fresh = load_admin(name, search, page).await;
+        self.section.try_update(|section| fresh.map(|fresh| *section = fresh));
+    }
+
     pub fn send(self, action: AdminAction) {
-        let (name, search, page) = self.address.get_untracked();
         self.submission.send(async move {
             let outcome = administer(action).await;
-            // Drawn again even if it cannot be loaded, so that no control shows what was not saved.
-            let fresh = load_admin(name, search, page).await;
-            self.section.try_update(|section| fresh.map(|fresh| *section = fresh));
+            self.reload().await;
             let is_listed = self.section.try_with_untracked(|section| self.place.is_in(section)) == Some(true);
             self.last_place.try_set(Some(if is_listed { self.place } else { Place::Page }));
             outcome
@@ -125,6 +130,7 @@ impl Place {
             (Place::Member(id), AdminSection::Members(page)) => page.rows.iter().any(|member| member.id == id),
             (Place::Game(id), AdminSection::Games(page)) => page.rows.iter().any(|game| game.info.id == id),
             (Place::ChatLine(id), AdminSection::Chat(page)) => page.rows.iter().any(|(_, line)| line.id == id),
+            (Place::Report(id), AdminSection::Reports(page)) => page.rows.iter().any(|report| report.id == id),
             _ => true,
         }
     }

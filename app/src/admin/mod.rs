@@ -1,8 +1,11 @@
 //! The pages from which an admin runs the site.
 
 mod desk;
+mod details;
 mod lists;
 mod overview;
+mod roster;
+mod set_up;
 
 use kempelen_game::club::AdminSection;
 use leptos::prelude::*;
@@ -11,6 +14,7 @@ use leptos_router::components::A;
 use leptos_router::hooks::use_params_map;
 
 use self::desk::{Address, Desk, load_admin};
+pub use self::set_up::{ClubPage, RosterPage, WelcomePage};
 use crate::pages::{page_number, query, search_box};
 use crate::problem::when_loaded;
 
@@ -24,7 +28,10 @@ pub fn AdminPage() -> impl IntoView {
 pub fn heading() -> AnyView {
     let tabs = [
         ("", "Overview"),
+        ("/club", "Club"),
         ("/members", "Members"),
+        ("/roster", "Invitations"),
+        ("/reports", "Reports"),
         ("/games", "Games"),
         ("/chat", "Chat"),
         ("/fair-play", "Fair play"),
@@ -50,7 +57,7 @@ fn page(first: AdminSection) -> AnyView {
         AdminSection::Members(_) => Some("Find a member"),
         AdminSection::Games(_) => Some("A member's name, or a game's link"),
         AdminSection::Chat(_) => Some("Lines by a member"),
-        AdminSection::Overview(_) | AdminSection::Audit(_) => None,
+        AdminSection::Overview(_) | AdminSection::Reports(_) | AdminSection::Audit(_) => None,
     };
     let section = RwSignal::new(first);
     let desk = Desk::new(section, address());
@@ -65,6 +72,7 @@ fn page(first: AdminSection) -> AnyView {
                 AdminSection::Members(page) => lists::members(desk, page),
                 AdminSection::Games(page) => lists::games(desk, page),
                 AdminSection::Chat(page) => lists::chat(desk, page),
+                AdminSection::Reports(page) => lists::reports(desk, page),
                 AdminSection::Audit(page) => lists::audit(page),
             }}
         </div>

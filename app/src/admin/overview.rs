@@ -1,12 +1,14 @@
 use kempelen_game::boards::{BoardView, Condition};
-use kempelen_game::club::{AdminAction, Overview, Registration};
+use kempelen_game::club::{AdminAction, Concern, Duty, Overview};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 
 use super::desk::{Desk, Place};
 use crate::browser;
+use crate::pages::{counted, date_and_time};
 
 pub fn cards(desk: Desk, overview: Overview) -> AnyView {
+    let backups = backups(desk.at(Place::Backups), &overview);
     let Overview { version, uptime, database, database_microseconds, members, online, live_games, games_today, .. } =
         overview;
     let figures =
@@ -22,40 +24,59 @@ pub fn cards(desk: Desk, overview: Overview) -> AnyView {
         database_microseconds as f64 / 1000.0
     );
     view! {
+        {concerns(overview.concerns)}
         <dl class="standings">{figures.map(figure)}</dl>
         <p class="muted">{health}</p>
-        <div class="tiles wide">{registration(desk.at(Place::Registration), overview.registration)} {boards(desk.at(Place::Boards), overview.boards)}</div>
+        <div class="tiles wide">{backups} {boards(desk.at(Place::Boards), overview.boards)}</div>
         {checkers(desk.at(Place::Checkers), overview.offers_checkers)}
     }
     .into_any()
 }
 
-fn registration(desk: Desk, current: Registration) -> AnyView {
-    let option = |(registration, label): (Registration, &'static str)| {
-        view! {
-            <label class="switch">
-                <input
-                    type="radio"
-                    name="registration"
-                    checked=registration == current
-                    prop:checked=registration == current
-                    on:change=move |_| desk.send(AdminAction::SetRegistration { registration })
-                />
-                {label}
-            </label>
-        }
+fn concerns(concerns: Vec<Concern>) -> Option<AnyView> {
+    let row = |concern| {
+        let (words, page) = match concern {
+            Concern::Unnamed => ("The club has no name yet.".to_owned(), Some("/admin/welcome")),
+            Concern::Applicants(count) => {
+                (format!("To approve: {}.", counted(count as u64, "new member")), Some("/admin/members"))
+            }
+            Concern::Reports(count) => {
+                (format!("To read: {}.", counted(count as u64, "report")), Some("/admin/reports"))
+            }
+            Concern::BackupOverdue => ("There has been no backup for more than a day.".to_owned(), None),
+            Concern::Failure(Duty::Backup, cause) => (format!("The last backup failed: {cause}."), None),
+            Concern::Failure(Duty::Certificate, cause) => (format!("HTTPS: {cause}."), None),
+            Concern::Failure(Duty::Mail, cause) => (format!("The last mail could not be sent: {cause}."), None),
+        };
+        view! { <li><span>{words}</span> {page.map(|page| view! { <a class="button" href=page>"See to it"</a> })}</li> }
     };
-    let options = [
-        (Registration::Open, "Anyone may sign up"),
-        (Registration::Invitation, "By invitation"),
-        (Registration::Closed, "Closed"),
-    ];
+    (!concerns.is_empty()).then(|| {
+view! { <section class="card stack concerns"><h2>"Needs attention"</h2> <ul class="rows">{concerns.into_iter().map(row).collect_view()}</ul></section> }.into_any()
+})
+}
+
+fn backups(desk: Desk, overview: &Overview) -> AnyView {
+    let last = overview
+        .last_backup
+        .map_or("There is none yet.".to_owned(), |at| format!("The last was made on {}.", date_and_time(at)));
+    let schedule = match &overview.backup_folder {
+        Some(folder) => format!("One is made each night, in {folder}. Copy them to another machine too."),
+        None => "Daily backups are turned off.".to_owned(),
+    };
+    let mail = if overview.sends_mail {
+        "Mail is set up."
+    } else {
+        "Mail is not set up, so invitations and password links are passed on by hand."
+    };
     view! {
-        <section class="card stack">
-            <h2>"Registration"</h2>
-            {options.map(option)}
-            {(current == Registration::Invitation).then(|| desk.button("Make an invitation", AdminAction::Invite))}
-            {desk.outcome("Pass this link on. It lets one person sign up.".to_owned())}
+        <section class="card stack backups">
+            <h2>"Backups"</h2>
+            <p>{last}</p>
+            <p class="muted">{schedule}</p>
+            {overview.backup_folder.is_some().then(|| desk.button("Back up now", AdminAction::BackUp))}
+            {desk.outcome(String::new())}
+            <h2>"Mail"</h2>
+            <p class="muted">{mail}</p>
         </section>
     }
     .into_any()

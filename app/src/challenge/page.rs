@@ -37,7 +37,13 @@ async fn load_challenge(id: String) -> Result<Stage, Problem> {
 
     let (club, id) = (crate::request::club(), id.parse().map_err(|_| Error::NotFound(Missing::Challenge))?);
     let open = async {
-        let challenge = Box::new(club.challenges().find(id).await?);
+        let challenge = Box::new(club.challenges().find(id, crate::request::member().as_ref()).await?);
+        let title = format!("{} invites you to play", challenge.from.identity);
+        crate::club_profile::describe_link(
+            title,
+            challenge.terms.describe(),
+            crate::request::club_profile().icon_path(512),
+        );
         Ok(Stage::Open { challenge, can_start: club.challenges().can_start(id).await? })
     };
     match open.await {
@@ -91,6 +97,7 @@ fn invitation(challenge: &Challenge, can_start: bool) -> AnyView {
     let link = (is_own && challenge.kind != ChallengeKind::Direct).then(|| {
         let label = match is_open {
             true => "Send this link to both players.",
+            false if challenge.terms.days.is_some() => "Send this link. The first to accept it plays you.",
             false => "Send this link, and keep the site open. The first to accept it plays you.",
         };
         copy_field(label, move || absolute(&format!("/challenge/{id}")))

@@ -35,9 +35,10 @@ pub fn Tray() -> impl IntoView {
         let shown = inbox.unseen_games.get().into_iter().find(|game| here.read().starts_with(&format!("/{game}")));
         shown.into_iter().for_each(|game| inbox.mark_seen(game));
     });
-    // The home page lists them all itself, and a challenge's page its own.
+    // The home page lists them all itself, and a challenge's page its own. One to a slow game can wait in the inbox.
     let challenges = move || {
         let mut challenges = inbox.challenges.get();
+        challenges.retain(|challenge| challenge.terms.days.is_none());
         challenges.retain(|challenge| *here.read() != "/" && !here.read().ends_with(challenge.id.as_str()));
         challenges
     };

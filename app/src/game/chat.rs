@@ -1,5 +1,6 @@
 //! The chat room that the viewer belongs to.
 
+use kempelen_game::club::Viewer;
 use kempelen_game::protocol::ChatLine;
 use leptos::ev::SubmitEvent;
 use leptos::html::Div;
@@ -7,6 +8,7 @@ use leptos::prelude::*;
 
 use super::session::Session;
 use crate::problem::FormProblem;
+use crate::widgets::preset_phrases;
 use crate::{browser, viewer};
 
 /// The engine does not talk, so its opponent gets no room.
@@ -39,9 +41,10 @@ pub fn room(session: Session) -> Option<AnyView> {
     };
     let line = |ChatLine { name, text, .. }| view! { <p><strong>{name}</strong> " " <bdi>{text}</bdi></p> };
     let entry = match viewer::member() {
-        Some(_) => view! {
+        Some(Viewer { chats_by_presets, .. }) => view! {
             <form class="move-box" on:submit=say>
-                <input aria-label="Write a message" placeholder="Write a message" required maxlength="140" autocomplete="off" bind:value=text />
+                <input hidden=chats_by_presets aria-label="Write a message" placeholder="Write a message" required maxlength="140" autocomplete="off" bind:value=text />
+                {(chats_by_presets || is_player).then(|| preset_phrases(chats_by_presets, move |words| session.say(words)))}
                 <FormProblem problem=session.chat_problem />
             </form>
         }
@@ -50,7 +53,7 @@ pub fn room(session: Session) -> Option<AnyView> {
     };
     let room = view! {
         <section class="card chat">
-            <h2>{title}</h2>
+            <h2>{title} <a href=format!("/report?game={}", session.id)>"Report"</a></h2>
             <div role="log" aria-label=title tabindex="0" node_ref=log>
                 <For each=move || session.chat.get() key=|line| line.id children=line />
             </div>

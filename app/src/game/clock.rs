@@ -12,6 +12,9 @@ use crate::browser::socket::Connectivity;
 use crate::browser::sound::{self, Sound};
 
 const REFRESH: Duration = Duration::from_millis(100);
+const SLOW_REFRESH: Duration = Duration::from_secs(1);
+/// In a slow game.
+const LOW_TIME: Millis = Millis::minutes(6 * 60);
 const TENTHS_UNDER: Millis = Millis::seconds(10);
 const WARNING_SHOWN_FOR: Duration = Duration::from_secs(2);
 const WARNING_GAP: Millis = Millis::seconds(20);
@@ -20,6 +23,9 @@ const WARNING_GAP: Millis = Millis::seconds(20);
 pub fn run(session: Session) -> Memo<Option<ClockReading>> {
     let now = RwSignal::new(Timestamp::default());
     let reading = Memo::new(move |_| session.clock(now.get()));
+    if session.game.read_untracked().info.rules.days.is_some() {
+        browser::every(SLOW_REFRESH, move || now.set(browser::now()));
+    }
     let Some(control) = session.game.read_untracked().info.rules.time_control else { return reading };
     browser::every(REFRESH, move || now.set(browser::now()));
 
@@ -41,14 +47,17 @@ pub fn run(session: Session) -> Memo<Option<ClockReading>> {
 }
 
 pub fn face(session: Session, reading: Memo<Option<ClockReading>>, side: Signal<Side>) -> Option<AnyView> {
-    let low_time = session.game.read_untracked().info.rules.time_control?.low_time();
+    let rules = session.game.read_untracked().info.rules.clone();
+    let low_time = rules.time_control.map(|control| control.low_time()).or(rules.days.map(|_| LOW_TIME))?;
     let left = move || reading.get().map_or(Millis::ZERO, |reading| reading.remaining[side.get()]);
-    let text = Memo::new(move |_| written(left()));
+    let text = Memo::new(move |_| if rules.days.is_some() { in_days(left()) } else { written(left()) });
     let face = view! {
         <div
             class="clock"
             class:running=move || reading.get().is_some_and(|reading| reading.running == Some(side.get()))
             class:low=move || { left() < low_time }
+            hidden=move || reading.get().is_none()
+            class:slow=rules.days.is_some()
             role="timer"
             aria-label=move || format!("{}'s clock", side.get())
         >
@@ -66,6 +75,17 @@ fn written(left: Millis) -> String {
         format!("0:{seconds:02}.{}", left.0 / 100 % 10)
     } else {
         format!("{minutes}:{seconds:02}")
+    }
+}
+
+/// It rounds up, so that a fresh three days read as three.
+fn in_days(left: Millis) -> String {
+    let minutes = (left.0 + 59_999) / 60_000;
+    match ((minutes + 59) / 60, minutes) {
+        (_, ..120) => format!("{minutes} min"),
+        (hours @ ..24, _) => format!("{hours} h"),
+        (hours, _) if hours % 24 == 0 => format!("{} d", hours / 24),
+        (hours, _) => format!("{} d {} h", hours / 24, hours % 24),
     }
 }
 

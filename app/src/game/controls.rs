@@ -40,8 +40,21 @@ pub fn buttons(session: Session, is_resigning: RwSignal<bool>) -> AnyView {
         let other = inbox.unseen_games.get().into_iter().find(|&game| game != session.id && is_playing.get())?;
         Some(view! { <a class="notice link" href=format!("/{other}")>"Another game has begun"</a> })
     };
-    view! { <div class="actions own">{content}</div> {super::tournament::controls(session)} {way_to_screen(session)} {impression(session)} {other_game} }
+    view! { <div class="actions own">{content}</div> {super::tournament::controls(session)} {between_moves(session)} {way_to_screen(session)} {impression(session)} {other_game} }
         .into_any()
+}
+
+/// What a player of a slow game can do while it is not their turn.
+fn between_moves(session: Session) -> Option<AnyView> {
+    session.game.read_untracked().info.rules.days?;
+    let is_turn = move || session.you.get() == Some(session.line.read().turn());
+    let links = view! {
+        <div class="actions" hidden=move || !session.is_playing() || is_turn()>
+            <a class="button" href=format!("/{}/plan", session.id)>"Conditional moves"</a>
+            <a class="button" href="/">"Your other games"</a>
+        </div>
+    };
+    Some(links.into_any())
 }
 
 /// Asks the player how a game against an engine felt.
@@ -82,8 +95,8 @@ fn finish_on_screen(board: BoardId, game: GameId) -> Result<AnyView, Problem> {
 }
 
 pub fn focus_note(session: Session) -> AnyView {
-    let is_rated = session.game.read_untracked().info.rules.rated;
-    let is_shown = Memo::new(move |_| is_rated && session.is_playing());
+    let is_recorded = session.game.with_untracked(|game| game.info.rules.rated && game.info.rules.days.is_none());
+    let is_shown = Memo::new(move |_| is_recorded && session.is_playing());
     (move || is_shown.get().then(|| view! { <small class="focus-note">{FOCUS_NOTE}</small> })).into_any()
 }
 
@@ -151,6 +164,7 @@ fn afterwards(session: Session, rematch: Option<GameId>) -> AnyView {
         <a class="button" href=format!("/game/export/{}", session.id) download="" aria-label=format!("Download {format}")>
             {icon(icons::LuDownload)} {format}
         </a>
+        <a class="button" href=format!("/{}/moves.gif?color={}", session.id, session.orientation.get_untracked().key()) download="" aria-label="Download GIF">"GIF"</a>
     }
     .into_any()
 }

@@ -42,6 +42,9 @@ pub fn headline(session: Session, now: Signal<Timestamp>) -> AnyView {
 /// What is being waited for, and for how long.
 fn remark(session: Session, inbox: Inbox, now: Timestamp) -> Option<String> {
     let seconds = |left: Millis| (left.0 + 999) / 1000;
+    if session.status.read().holiday_until.is_some() {
+        return Some(format!("{} is on holiday, which their clock allows for.", session.line.read().turn()));
+    }
     if let Some(left) = session.first_move_within(now) {
         return Some(format!("{} has {} s to make a first move.", session.line.read().turn(), seconds(left)));
     }

@@ -12,7 +12,7 @@ use super::new_game::{clocks, friend_field, opponents, remembered, sides, submit
 use super::start_game::{StartGame, UNTIMED, starter};
 use super::{REFRESH, own_challenges, seek_list};
 use crate::account::saved_at_once;
-use crate::game_list::game_list;
+use crate::game_list::{game_list, own_games};
 use crate::problem::{Problem, when_loaded};
 use crate::widgets::{icon, switch};
 use crate::{browser, profile, viewer};
@@ -35,7 +35,7 @@ async fn load_checkers() -> Result<(LobbyView, Leaders), Problem> {
     use kempelen_game::GameKind::Checkers;
     let club = crate::request::club();
     let lobby = club.lobby().view(crate::request::member().as_ref(), Checkers).await?;
-    Ok((lobby, club.profiles().directory(Checkers, "").await?.leaderboards))
+    Ok((lobby, club.profiles().leaderboards(Checkers, crate::request::member().as_ref()).await?))
 }
 
 #[component]
@@ -67,7 +67,7 @@ fn CheckersHome(first: LobbyView, leaders: Leaders) -> impl IntoView {
             <div class="yours">
                 {own_challenges(|_| true)}
                 {seek_list(Memo::new(move |_| lobby.read().seeks.clone()))}
-                {game_list("Your games", Memo::new(move |_| lobby.read().yours.clone()), None)}
+                {own_games(Memo::new(move |_| lobby.read().yours.clone()))}
             </div>
             <div class="ways-to-play stack">{form()} {interest()}</div>
             <div class="game-lists">
@@ -100,7 +100,7 @@ fn form() -> AnyView {
                     "Engine" <select name="level" bind:value=level>{(1..).zip(LEVELS).map(option).collect_view()}</select>
                 </label>
                 {friend_field(opponent, friend)}
-                {clocks(clock)}
+                {clocks(clock, opponent)}
                 {sides("disc")}
                 <label class="switch">
                     <input type="checkbox" name="ballot" value="true" />

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use kempelen_game::Side;
 use kempelen_game::boards::Condition;
-use kempelen_game::club::{Challenge, ChallengeKind, LobbyView};
+use kempelen_game::club::{Challenge, ChallengeKind, LobbyView, Noticeboard};
 use kempelen_game::engines::EngineMenu;
 use kempelen_game::tournaments::TournamentCard;
 use kempelen_game::view::Picture;
@@ -20,14 +20,14 @@ use leptos_meta::Title;
 
 pub use self::checkers::CheckersPage;
 pub use self::new_game::NewGamePage;
-use crate::game_list::game_list;
+use crate::game_list::{game_list, own_games};
 use crate::inbox::{Inbox, is_viewer};
 use crate::opponents::menu::load_engines;
 use crate::pages::member_link;
 use crate::problem::{Problem, when_loaded};
 use crate::tournaments::card_row;
 use crate::widgets::{icon, player_name};
-use crate::{board, browser, challenge, profile, viewer};
+use crate::{board, browser, challenge, club_profile, profile, viewer};
 
 /// Often enough for the small boards to look alive.
 const REFRESH: Duration = Duration::from_secs(3);
@@ -55,10 +55,11 @@ fn Home(first: LobbyView, engines: EngineMenu) -> impl IntoView {
     browser::every(REFRESH, refresh);
     let standings = Memo::new(move |_| lobby.read().standings.clone());
     let boards = Memo::new(move |_| lobby.read().boards.iter().map(|board| board.id).collect::<Vec<_>>());
+    let club = Some(club_profile::get().get_untracked().name).filter(|name| !name.is_empty());
     let welcome = match viewer::member() {
-        Some(viewer) => view! { <h1>"Welcome, " {viewer.name}</h1> }.into_any(),
+Some(viewer) => view! { {club.map(|club| view! { <small class="club-name">{club}</small> })} <h1>"Welcome, " {viewer.name}</h1> }.into_any(),
         None => view! {
-            <h1>"Chess at your own club"</h1>
+            <h1>{club.unwrap_or("Chess at your own club".to_owned())}</h1>
             <p class="lead">"Play other members, an engine that plays like a person of your strength, or a board whose robot moves real pieces. Watch any game with no account."</p>
         }
         .into_any(),
@@ -69,7 +70,7 @@ fn Home(first: LobbyView, engines: EngineMenu) -> impl IntoView {
             <section class="welcome">{welcome}</section>
             <div class="yours">
                 {own_challenges(|challenge| challenge.kind != ChallengeKind::Seek)}
-                {game_list("Your games", Memo::new(move |_| lobby.read().yours.clone()), None)}
+                {own_games(Memo::new(move |_| lobby.read().yours.clone()))}
             </div>
             <div class="ways-to-play stack">
                 {quick_play::card(&engines)}
@@ -79,6 +80,7 @@ fn Home(first: LobbyView, engines: EngineMenu) -> impl IntoView {
                 {move || lobby.read().offers_checkers.then(|| view! { <a class="link other-game" href="/checkers">"Checkers is played here too"</a> })}
             </div>
             <div class="game-lists">
+                {noticeboard(Memo::new(move |_| lobby.read().noticeboard.clone()))}
                 {tournaments(Memo::new(move |_| lobby.read().tournaments.clone()))}
                 {online(Memo::new(move |_| lobby.read().online.clone()))}
                 <For each=move || boards.get() key=|id| *id children=move |id| board_banner(lobby, id) />
@@ -114,6 +116,23 @@ fn seek_list(seeks: Memo<Vec<Challenge>>) -> AnyView {
         <section class="stack seeks" hidden=move || others().is_empty()>
             <h2>"Looking for a game"</h2>
             <ul class="card rows"><For each=others key=|seek| seek.id children=row /></ul>
+        </section>
+    }
+    .into_any()
+}
+
+fn noticeboard(board: Memo<Noticeboard>) -> AnyView {
+    let row = |path: String, title: String, detail: String| view! { <li><a class="tournament-link" href=path><strong>{title}</strong> <small>{detail}</small></a></li> };
+    let rows = move || {
+        let Noticeboard { headlines, next } = board.get();
+        let news = headlines.into_iter().map(|(id, title)| row(format!("/club#post-{id}"), title, "News".to_owned()));
+        news.chain(next.into_iter().map(|occasion| row("/club".to_owned(), occasion.title, occasion.when)))
+            .collect_view()
+    };
+    view! {
+        <section class="stack" hidden=move || *board.read() == Noticeboard::default()>
+            <h2><a href="/club">"At the club"</a></h2>
+            <ul class="card rows">{rows}</ul>
         </section>
     }
     .into_any()

@@ -7,12 +7,13 @@ use leptos::server_fn::ServerFn;
 use leptos_meta::Title;
 use leptos_router::hooks::use_query_map;
 
-use super::start_game::{CUSTOM, StartGame, UNTIMED, starter};
+use super::start_game::{CUSTOM, DAYS, StartGame, UNTIMED, starter};
 use crate::opponents::menu;
 use crate::problem::when_loaded;
 use crate::widgets::{choice, icon};
 use crate::{browser, viewer};
 
+const SLOW_DAYS: [u8; 4] = [1, 3, 7, 14];
 const PRESETS: [&str; 6] = ["60+0", "180+2", "300+3", "600+5", "900+10", "1800+0"];
 
 #[component]
@@ -35,7 +36,7 @@ fn form(engines: EngineMenu) -> AnyView {
                 {opponents(opponent)}
                 <div hidden=move || opponent.get() != "engine">{menu::field(&engines, engine)}</div>
                 {friend_field(opponent, friend)}
-                {clocks(clock)}
+                {clocks(clock, opponent)}
                 {sides("king")}
                 {more_options()}
                 <label class="switch">
@@ -127,7 +128,18 @@ pub fn presets() -> impl Iterator<Item = TimeControl> {
     PRESETS.iter().filter_map(|preset| preset.parse().ok())
 }
 
-pub fn clocks(chosen: RwSignal<String>) -> AnyView {
+pub fn clocks(chosen: RwSignal<String>, opponent: RwSignal<String>) -> AnyView {
+    // The engine answers at once, so it plays no slow games.
+    let is_engine = move || opponent.get() == "engine";
+    let slow = SLOW_DAYS.map(|days| {
+        let caption = if days == 1 { "day a move" } else { "days a move" };
+        choice("clock", format!("{DAYS}{days}"), chosen, tile(days.to_string(), caption.to_owned()))
+    });
+    Effect::new(move || {
+        if is_engine() && chosen.read().starts_with(DAYS) {
+            chosen.set(UNTIMED.to_owned());
+        }
+    });
     let tiles =
         presets().map(|control| (control.to_string(), tile(control.label(), control.speed().name().to_owned()))).chain(
             [(UNTIMED, "∞", "Untimed"), (CUSTOM, "…", "Custom")]
@@ -136,6 +148,7 @@ pub fn clocks(chosen: RwSignal<String>) -> AnyView {
     let is_preset = move || chosen.get() != CUSTOM;
     view! {
         {group("Clock", "choices", tiles.map(|(value, face)| choice("clock", value, chosen, face)).collect())}
+        <div hidden=is_engine>{group("Or a slow game", "choices", slow.into())}</div>
         <fieldset class="custom-clock" hidden=is_preset disabled=is_preset>
             <label class="field">
                 "Minutes each" <input type="number" name="minutes" value="20" min="0" max="180" step="0.25" required />

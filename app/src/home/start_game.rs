@@ -10,6 +10,8 @@ use crate::submission::Submission;
 
 pub const UNTIMED: &str = "untimed";
 pub const CUSTOM: &str = "custom";
+/// Before the number of days for each move.
+pub const DAYS: &str = "days-";
 
 /// The requests of a form with these fields, and its handler. It goes on to the page that the server names.
 pub fn starter() -> (Submission<Option<String>>, impl Fn(SubmitEvent)) {
@@ -26,7 +28,7 @@ pub fn starter() -> (Submission<Option<String>>, impl Fn(SubmitEvent)) {
 }
 
 /// `opponent` is `engine` with a `level`, `anyone`, or `friend` with a `name` or for a link without. `clock` is a time
-/// control in seconds, `untimed`, or `custom` to use `minutes`, `increment` and `delay`.
+/// control in seconds, `untimed`, `days-3`, or `custom` to use `minutes`, `increment` and `delay`.
 /// Returns the page to go on to, if any.
 #[server(prefix = "/form", endpoint = "new-game", client = crate::client::PageClient)]
 pub async fn start_game(
@@ -53,8 +55,10 @@ pub async fn start_game(
 
     let (club, member) = (request::club(), request::require_member()?);
     let seconds = |minutes: f64| (minutes * 60.0).round() as u32;
+    let days = clock.strip_prefix(DAYS).and_then(|days| days.parse().ok());
     let time_control = match clock.as_str() {
         UNTIMED => None,
+        _ if days.is_some() => None,
         CUSTOM => Some(
             TimeControl::new(
                 minutes.map_or(0, seconds),
@@ -68,6 +72,7 @@ pub async fn start_game(
         kind: if checkers == Some(true) { GameKind::Checkers } else { GameKind::Chess },
         ballot: ballot == Some(true),
         rating_range: None,
+        days,
         time_control: time_control.transpose().map_err(Error::invalid)?,
         rated: rated == Some(true),
         side: Side::BOTH.into_iter().find(|known| known.key() == side),

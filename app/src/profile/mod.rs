@@ -3,7 +3,7 @@
 mod chart;
 mod players;
 
-use kempelen_game::club::{MemberCard, Profile, Results, Tally};
+use kempelen_game::club::{AccountRequest, ListedMember, MemberCard, Profile, Results, Tally};
 use kempelen_game::elo::{RatingPool, Standing};
 use kempelen_game::tournaments::{ClubRating, TournamentCard};
 use leptos::prelude::*;
@@ -11,9 +11,12 @@ use leptos::server_fn::codec::GetUrl;
 use leptos_meta::Title;
 use leptos_router::hooks::use_params_map;
 
+use self::players::group_link;
 pub use self::players::{PlayersPage, leaderboard};
+use crate::account::change_account;
 use crate::pages::{counted, date, game_row, page_number, paged, query};
 use crate::problem::{Problem, when_loaded};
+use crate::submission::Submission;
 use crate::tournaments::card_row;
 use crate::viewer;
 use crate::widgets::icon;
@@ -27,8 +30,9 @@ async fn load_profile(name: String, opponent: Option<String>, page: u32) -> Resu
     let club = request::club();
     let profile = club.profiles().profile(&name, opponent, page, request::member().as_ref()).await?;
     let user = Some(club.accounts().user_named(&name).await?);
-    let entered = club.tournaments().list(kempelen_club::tournaments::Listing::Entered, user, 1).await?.rows;
-    Ok((profile, (entered, club.tournaments().club_ratings(user).await?.pop())))
+    let hidden = request::hidden().await?;
+    let entered = club.tournaments().list(kempelen_club::tournaments::Listing::Entered, user, 1, &hidden).await?.rows;
+    Ok((profile, (entered, club.tournaments().club_ratings(user, &hidden).await?.pop())))
 }
 
 #[component]
@@ -38,7 +42,7 @@ pub fn ProfilePage() -> impl IntoView {
     when_loaded(Resource::new(address, |(name, opponent, page)| load_profile(name, opponent, page)), profile)
 }
 
-fn profile((Profile { card, history, results, games }, events): (Profile, Events)) -> AnyView {
+fn profile((Profile { card, listing, is_blocked, history, results, games }, events): (Profile, Events)) -> AnyView {
     let opponent = query().get_untracked().get("vs");
     let download = format!(
         "/api/games/user/{}?clocks=true{}",
@@ -48,7 +52,7 @@ fn profile((Profile { card, history, results, games }, events): (Profile, Events
     view! {
         <Title text=card.name.clone() />
         <div class="page">
-            {heading(&card)}
+            {heading(&card, listing)}
             {standings(card.standings.clone())}
             {chart::chart(history)}
             {tallies(&card.name, results)}
@@ -58,6 +62,7 @@ fn profile((Profile { card, history, results, games }, events): (Profile, Events
                 <a class="button" href=download download=format!("{}.pgn", card.name)>{icon(icondata_lu::LuDownload)} "PGN"</a>
             </header>
             {paged(games, "No games yet.", |game| game_row(game, ().into_any()))}
+            {protection(&card.name, is_blocked)}
         </div>
     }
     .into_any()
@@ -74,7 +79,29 @@ fn tournaments((entered, rating): Events) -> Option<AnyView> {
     })
 }
 
-fn heading(card: &MemberCard) -> AnyView {
+fn protection(name: &str, is_blocked: bool) -> Option<AnyView> {
+    let viewer = viewer::member();
+    if viewer.as_ref().is_some_and(|viewer| viewer.name == name) {
+        return None;
+    }
+    let (is_blocked, submission, report) =
+        (RwSignal::new(is_blocked), Submission::new(), format!("/report?member={name}"));
+    submission.on_success(move |is_now| is_blocked.set(is_now));
+    let name = StoredValue::new(name.to_owned());
+    let set = move |blocked| {
+        submission.send(async move {
+            change_account(AccountRequest::Block { name: name.get_value(), blocked }).await.map(|_| blocked)
+        });
+    };
+    // Two buttons in two places, so that a second tap does not undo the first.
+    let block = viewer.map(|_| view! {
+        <button type="button" class="button" disabled=is_blocked on:click=move |_| set(true)>{move || if is_blocked.get() { "Blocked" } else { "Block" }}</button>
+        <button type="button" class="link" hidden=move || !is_blocked.get() on:click=move |_| set(false)>"Unblock"</button>
+    });
+    Some(view! { <div class="names protection"><a class="button" href=report>"Report"</a> {block} {submission.problem()}</div> }.into_any())
+}
+
+fn heading(card: &MemberCard, ListedMember { real_name, groups, .. }: ListedMember) -> AnyView {
     let badges = [
         (card.online, "state", "Online"),
         (card.bot, "state busy", "Bot"),
@@ -89,6 +116,7 @@ fn heading(card: &MemberCard) -> AnyView {
         <header class="page-header">
             <div>
                 <h1>{card.name.clone()}</h1>
+                <p class="names">{real_name} {groups.into_iter().map(group_link).collect_view()}</p>
                 <p class="names"><small>{format!("Member since {}", date(card.created_at))}</small> {badges}</p>
             </div>
             {action}

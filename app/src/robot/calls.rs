@@ -34,8 +34,10 @@ pub async fn load_board(id: Option<String>) -> Result<BoardPage, Problem> {
         Some(id) => id.parse().ok().map(BoardId),
         None => boards.iter().find(|board| board.is_playing).or(boards.first()).map(|board| board.id),
     };
-    let (board, table) =
-        club.boards().view(id.ok_or(kempelen_club::Error::NotFound(kempelen_club::Missing::Board))?)?;
+    let id = id.ok_or(kempelen_club::Error::NotFound(kempelen_club::Missing::Board))?;
+    let (board, table) = club.boards().view_for(id, member.as_ref()).await?;
+    let about = "Watch a robot move the pieces, or play on it.".to_owned();
+    crate::club_profile::describe_link(board.name.clone(), about, format!("/board/{id}/position.png"));
     // A game of the member's that has gone from this board to the screen comes before whatever has followed it.
     let unfinished = match &member {
         Some(member) => club.games().unfinished(member).await?,

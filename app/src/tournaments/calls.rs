@@ -28,16 +28,25 @@ fn parse_id(id: &str) -> Result<TournamentId, kempelen_club::Error> {
 pub async fn load_overview(page: u32) -> Result<Overview, Problem> {
     use kempelen_club::tournaments::Listing;
     let (tournaments, viewer) = (club().tournaments().clone(), member().map(|member| member.id()));
+    let hidden = crate::request::hidden().await?;
     Ok(Overview {
-        open: tournaments.list_all(Listing::Open, viewer).await?,
-        finished: tournaments.list(Listing::Finished, viewer, page).await?,
-        ratings: tournaments.club_ratings(None).await?,
+        open: tournaments.list_all(Listing::Open, viewer, &hidden).await?,
+        finished: tournaments.list(Listing::Finished, viewer, page, &hidden).await?,
+        ratings: tournaments.club_ratings(None, &hidden).await?,
     })
 }
 
 #[server(prefix = "/data", endpoint = "tournament", input = GetUrl)]
 pub async fn load_news(id: String, known: Option<i64>) -> Result<TournamentNews, Problem> {
-    Ok(club().tournaments().news(member().as_ref(), parse_id(&id)?, known).await?)
+    let news = club().tournaments().news(member().as_ref(), parse_id(&id)?, known).await?;
+    if let Some(TournamentCard { id, settings, .. }) = news.view.as_ref().map(|view| &view.card) {
+        crate::club_profile::describe_link(
+            settings.name.clone(),
+            settings.describe(),
+            format!("/tournaments/{id}/position.png"),
+        );
+    }
+    Ok(news)
 }
 
 /// Of a tournament that is to be edited, or the usual ones for a new one.
@@ -45,7 +54,7 @@ pub async fn load_news(id: String, known: Option<i64>) -> Result<TournamentNews,
 pub async fn load_settings(id: Option<String>) -> Result<(Option<TournamentId>, Settings), Problem> {
     require_member()?.require_organiser()?;
     let Some(id) = id.as_deref().map(parse_id).transpose()? else { return Ok((None, Settings::default())) };
-    Ok((Some(id), club().tournaments().whole(id).await?.card.settings))
+    Ok((Some(id), club().tournaments().whole(id, member().as_ref()).await?.card.settings))
 }
 
 #[server(prefix = "/data", endpoint = "entrant-names", input = GetUrl)]

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::calls;
 use super::feed::Feed;
 use crate::submission::Submission;
-use crate::widgets::icon_button;
+use crate::widgets::{icon_button, preset_phrases};
 use crate::{browser, viewer};
 
 pub fn room(feed: Feed) -> AnyView {
@@ -39,14 +39,22 @@ pub fn room(feed: Feed) -> AnyView {
         };
         view! { <p><strong>{name}</strong> " " <bdi>{text}</bdi> {feed.can_organise.get_untracked().then(|| icon_button(icondata_lu::LuX, "Remove this line", remove))}</p> }
     };
-    let entry = viewer::member().map(|_| {
-        view! {
+    let say_preset = move |words| {
+        submission.send(async move {
+            calls::say(feed.id, words).await?;
+            feed.refresh().await;
+            Ok(())
+        });
+    };
+    let entry = viewer::member().map(|viewer| {
+view! {
             <form class="move-box" on:submit=say>
-                <input aria-label="Write a message" placeholder="Write a message" required maxlength="140" autocomplete="off" bind:value=text />
+                <input hidden=viewer.chats_by_presets aria-label="Write a message" placeholder="Write a message" required maxlength="140" autocomplete="off" bind:value=text />
+                {viewer.chats_by_presets.then(|| preset_phrases(true, say_preset))}
                 {submission.problem()}
             </form>
         }
-    });
+});
     view! {
         <section class="card chat">
             <h2>"Chat"</h2>

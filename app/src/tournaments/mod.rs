@@ -17,7 +17,7 @@ mod page;
 mod pairings;
 mod projector;
 mod standings;
-mod times;
+pub mod times;
 
 pub use self::form::FormPage;
 pub use self::list::{ListPage, card_row};

@@ -5,6 +5,7 @@ mod explorer;
 mod file;
 mod folding;
 mod headers;
+mod hidden;
 mod lookalikes;
 mod material;
 mod moves;
@@ -25,6 +26,7 @@ pub use self::{
     build::BuildError,
     file::Segment,
     folding::folded,
+    hidden::HiddenNames,
     names::Merges,
     openings::opening_of,
     plan::{BlockInfo, file_name, plan},
@@ -35,7 +37,7 @@ use self::{
     names::TypedName,
     openings::CATALOGUE,
     positions::Reached,
-    query::{MAX_PAGE, Sort},
+    query::{HiddenPlaces, MAX_PAGE, Sort},
     ranking::Ranking,
     texts::Texts,
 };
@@ -52,11 +54,13 @@ const PAGE_GAMES: usize = 25;
 pub struct Index {
     segments: Vec<(i64, Arc<Segment>)>,
     merges: Arc<Merges>,
+    /// By the first game of each segment that has hidden players, which places they have.
+    hidden: Arc<HiddenPlaces>,
 }
 
 impl FromIterator<(i64, Arc<Segment>)> for Index {
     fn from_iter<I: IntoIterator<Item = (i64, Arc<Segment>)>>(segments: I) -> Index {
-        Index { segments: segments.into_iter().collect(), merges: Arc::default() }
+        Index { segments: segments.into_iter().collect(), ..Index::default() }
     }
 }
 
@@ -68,6 +72,15 @@ impl Index {
     /// From now on a name also finds the other spellings of its player.
     pub fn with_merges(self, merges: Merges) -> Index {
         Index { merges: Arc::new(merges), ..self }
+    }
+
+    /// From now on no query finds these players or their games. The first time, it reads every name.
+    pub fn without(self, names: &HiddenNames) -> Index {
+        if names.is_empty() {
+            return self;
+        }
+        let places = |(_, segment): &(i64, Arc<Segment>)| Some((*segment.columns().ids.first()?, names.mask(segment)?));
+        Index { hidden: Arc::new(self.segments.iter().filter_map(places).collect()), ..self }
     }
 
     pub fn games(&self) -> u64 {
@@ -110,6 +123,7 @@ impl Index {
     fn settled(&self, query: &Query) -> Query {
         let mut query = query.clone();
         query.names_mut().for_each(|name| self.settle(name));
+        query.hidden = self.hidden.clone();
         query
     }
 

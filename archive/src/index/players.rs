@@ -27,7 +27,9 @@ impl Index {
         let mut games = HashMap::<&str, u64>::default();
         for columns in self.columns() {
             let names = Texts::new(columns.player_texts);
-            for (place, _) in name.among(&names).into_iter().enumerate().filter(|&(_, matches)| matches) {
+            let hidden = columns.ids.first().and_then(|first| self.hidden.get(first));
+            let is_found = |&(place, matches): &(usize, bool)| matches && hidden.is_none_or(|hidden| !hidden[place]);
+            for (place, _) in name.among(&names).into_iter().enumerate().filter(is_found) {
                 *games.entry(names.get(place as u16)).or_default() += u64::from(columns.player_games[place]);
             }
         }

@@ -1,6 +1,6 @@
 //! A search, checked and ready to run.
 
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, sync::Arc};
 
 use shakmaty::{Chess, Outcome};
 
@@ -37,8 +37,12 @@ pub enum Sort {
     Added,
 }
 
+/// By the first game of a segment, which places in its table of players are hidden.
+pub(super) type HiddenPlaces = foldhash::HashMap<i64, Arc<[bool]>>;
+
 #[derive(Clone)]
 pub struct Query {
+    pub(super) hidden: Arc<HiddenPlaces>,
     pub(super) position: Option<(Chess, Replay)>,
     pub(super) sort: Sort,
     pub(super) page: u32,
@@ -111,6 +115,7 @@ impl Query {
             (!search.fen.trim().is_empty()).then(|| read_position(&search.fen.replace('_', " "))).transpose();
         let position = position.map_err(|reason| BadSearch(format!("The position cannot be used: {reason}.")))?;
         Ok(Query {
+            hidden: Arc::default(),
             position: position.map(with_replay),
             sort: sort.unwrap_or(Sort::Newest),
             page: page.unwrap_or(1),
@@ -136,7 +141,15 @@ impl Query {
 
     /// For each row, whether it meets all conditions but the position. `None` if there are no others.
     pub(super) fn passes(&self, columns: &Columns<'_>) -> Option<Vec<bool>> {
-        let mut passes = (!self.conditions.is_empty()).then(|| vec![true; columns.ids.len()])?;
+        let mut passes = match columns.ids.first().and_then(|first| self.hidden.get(first)) {
+            Some(hidden) => {
+                let is_shown =
+                    |(&white, &black): (&u16, &u16)| !hidden[usize::from(white)] && !hidden[usize::from(black)];
+                columns.whites.iter().zip(columns.blacks).map(is_shown).collect()
+            }
+            None if self.conditions.is_empty() => return None,
+            None => vec![true; columns.ids.len()],
+        };
         self.conditions.iter().for_each(|condition| condition.narrow(&mut passes, columns));
         Some(passes)
     }

@@ -1,58 +1,88 @@
-//! The links that admins hand out: invitations and password resets.
+//! The links that work once: invitations and password resets.
 
+use kempelen_game::club::Invitation;
 use kempelen_game::{Millis, UserId};
 
 use crate::store::Transaction;
 use crate::{Error, Forbidden, secret, time};
 
 const INVITATION_LIFETIME: Millis = Millis::days(14);
+/// A slip of paper may wait some club nights for its owner.
+const PERSONAL_INVITATION_LIFETIME: Millis = Millis::days(60);
 const RESET_LIFETIME: Millis = Millis::days(2);
+const SIGN_UP: &str = "/signup?invitation";
+pub(super) const SPENT: Error = Error::Forbidden(Forbidden::SpentLink);
 
-/// Returns the path of a link that resets the user's password, in place of any earlier one. With no user, it invites
-/// someone to sign up.
-pub async fn issue(transaction: &mut Transaction, user: Option<UserId>) -> sqlx::Result<String> {
-    if let Some(user) = user {
-        withdraw(transaction, user).await?;
-    }
-    let token = secret::generate();
-    let (lifetime, page) =
-        if user.is_some() { (RESET_LIFETIME, "/reset?token") } else { (INVITATION_LIFETIME, "/signup?invitation") };
+/// Returns the path of a link that lets anyone sign up.
+pub async fn invite_anyone(transaction: &mut Transaction) -> sqlx::Result<String> {
+    Ok(add(transaction, None, SIGN_UP, INVITATION_LIFETIME).await?.path)
+}
+
+/// A link by which the user sets a password: their first if they have only been invited. Earlier ones go on working.
+pub async fn issue(transaction: &mut Transaction, user: UserId) -> Result<Invitation, Error> {
+    super::lock_existing(transaction, user).await?;
+    let account = sqlx::query_as("SELECT real_name, password_hash FROM users WHERE id = $1").bind(user.0);
+    let (real_name, password_hash): (String, String) = account.fetch_one(&mut **transaction).await?;
+    let (page, lifetime) = if password_hash.is_empty() {
+        (SIGN_UP, PERSONAL_INVITATION_LIFETIME)
+    } else {
+        ("/reset?token", RESET_LIFETIME)
+    };
+    Ok(Invitation { real_name, ..add(transaction, Some(user), page, lifetime).await? })
+}
+
+async fn add(
+    transaction: &mut Transaction,
+    user: Option<UserId>,
+    page: &str,
+    lifetime: Millis,
+) -> sqlx::Result<Invitation> {
+    let (token, expires_at) = (secret::generate(), time::wall() + lifetime);
     sqlx::query("INSERT INTO account_links (token_hash, user_id, expires_at) VALUES ($1, $2, $3)")
         .bind(secret::hash(&token))
         .bind(user.map(|user| user.0))
-        .bind((time::wall() + lifetime).0)
+        .bind(expires_at.0)
         .execute(&mut **transaction)
         .await?;
-    Ok(format!("{page}={token}"))
+    Ok(Invitation { real_name: String::new(), path: format!("{page}={token}"), expires_at })
 }
 
-/// Ends the user's reset link.
+/// Ends all of the user's links.
 pub(super) async fn withdraw(transaction: &mut Transaction, user: UserId) -> sqlx::Result<()> {
     super::lock(transaction, [user]).await?;
     sqlx::query("DELETE FROM account_links WHERE user_id = $1").bind(user.0).execute(&mut **transaction).await?;
     Ok(())
 }
 
-/// Uses a link up, unless the transaction is rolled back, and returns the user that it is for.
-pub(super) async fn redeem(transaction: &mut Transaction, token: &str) -> Result<Option<UserId>, Error> {
-    let query =
-        sqlx::query_scalar("DELETE FROM account_links WHERE token_hash = $1 AND expires_at > $2 RETURNING user_id");
-    let user: Option<Option<i64>> =
-        query.bind(secret::hash(token)).bind(time::wall().0).fetch_optional(&mut **transaction).await?;
-    Ok(user.ok_or(SPENT)?.map(UserId))
+/// Uses a link up, unless the transaction is rolled back.
+pub(super) async fn redeem(transaction: &mut Transaction, token: &str) -> Result<(), Error> {
+    let query = sqlx::query("DELETE FROM account_links WHERE token_hash = $1 AND expires_at > $2");
+    let used = query.bind(secret::hash(token)).bind(time::wall().0).execute(&mut **transaction).await?;
+    if used.rows_affected() == 0 { Err(SPENT) } else { Ok(()) }
 }
 
-pub(super) const SPENT: Error = Error::Forbidden(Forbidden::SpentLink);
-
-/// Succeeds if the link invites someone to sign up, without using it up.
-pub(super) async fn require_invitation(db: &sqlx::AnyPool, token: &str) -> Result<(), Error> {
-    let link = sqlx::query("SELECT 1 FROM account_links WHERE token_hash = $1 AND expires_at > $2 AND user_id IS NULL");
-    link.bind(secret::hash(token)).bind(time::wall().0).fetch_optional(db).await?.map(drop).ok_or(SPENT)
+pub(super) enum Link {
+    ForAnyone,
+    Invitation(UserId),
+    Reset(UserId),
 }
 
-/// Whose password a link would reset, without using it up.
+/// What a link is for, without using it up.
+pub(super) async fn look_up(db: &sqlx::AnyPool, token: &str) -> Result<Link, Error> {
+    let link = sqlx::query_as(
+        "SELECT user_id, password_hash FROM account_links LEFT JOIN users ON users.id = user_id
+         WHERE token_hash = $1 AND expires_at > $2",
+    );
+    let link: (Option<i64>, Option<String>) =
+        link.bind(secret::hash(token)).bind(time::wall().0).fetch_optional(db).await?.ok_or(SPENT)?;
+    Ok(match link {
+        (Some(user), Some(password_hash)) if password_hash.is_empty() => Link::Invitation(UserId(user)),
+        (Some(user), _) => Link::Reset(UserId(user)),
+        (None, _) => Link::ForAnyone,
+    })
+}
+
+/// Whose password a link would reset.
 pub(super) async fn holder(db: &sqlx::AnyPool, token: &str) -> Result<UserId, Error> {
-    let holder = sqlx::query_scalar("SELECT user_id FROM account_links WHERE token_hash = $1 AND expires_at > $2");
-    let holder = holder.bind(secret::hash(token)).bind(time::wall().0).fetch_optional(db);
-    holder.await?.flatten().map(UserId).ok_or(SPENT)
+    if let Link::Reset(user) = look_up(db, token).await? { Ok(user) } else { Err(SPENT) }
 }

@@ -84,10 +84,11 @@ impl Accounts {
         // The check takes a while, in which the password may have been reset or the account suspended.
         let mut transaction = self.store.begin_write().await?;
         super::lock(&mut transaction, [UserId(id)]).await?;
-        let account = sqlx::query_scalar("SELECT suspended FROM users WHERE id = $1 AND password_hash = $2");
+        let account = sqlx::query_as("SELECT suspended, waiting FROM users WHERE id = $1 AND password_hash = $2");
         match account.bind(id).bind(stored).fetch_optional(&mut *transaction).await? {
             None => Err(Error::WrongCredentials),
-            Some(0_i64) => sessions::begin(transaction, UserId(id), &device).await,
+            Some((0_i64, 0_i64)) => sessions::begin(transaction, UserId(id), &device).await,
+            Some((0, _)) => Err(Forbidden::AwaitingApproval.into()),
             Some(_) => Err(Error::Forbidden(Forbidden::AccountSuspended)),
         }
     }
@@ -111,7 +112,8 @@ impl Accounts {
 
     /// The stored hash has a random salt, so the mark can be neither made up nor used to test guesses at the password.
     async fn mark_of(&self, user: UserId) -> Result<Option<String>, Error> {
-        let stored = sqlx::query_scalar("SELECT password_hash FROM users WHERE id = $1 AND deleted = 0").bind(user.0);
+        let stored =
+            sqlx::query_scalar("SELECT password_hash FROM users WHERE id = $1 AND password_hash <> ''").bind(user.0);
         let stored: Option<String> = stored.fetch_optional(self.db()).await?;
         Ok(stored.map(|stored| format!("{}.{}", user.0, secret::hex(&secret::hash(&stored)))))
     }

@@ -1,11 +1,14 @@
 //! Members, and how they prove who they are.
 
 mod checkers;
+mod contact;
 mod credentials;
+mod details;
 mod links;
 mod login;
 mod moderation;
 mod principal;
+mod privacy;
 mod sessions;
 mod settings;
 mod sign_up;
@@ -16,15 +19,22 @@ use std::time::Duration;
 
 use kempelen_game::{Timestamp, UserId};
 use sqlx::{AnyExecutor, AnyPool, Row};
-use tokio::sync::broadcast;
+use tokio::sync::{broadcast, watch};
 
 pub(crate) use self::checkers::{offers_checkers, require_checkers, set_offers_checkers, takes_checkers};
+pub(crate) use self::contact::{ChatFilter, require_may_meet, require_may_say};
 use self::credentials::{Name, Passwords};
+pub(crate) use self::details::{checked as checked_detail, details_of, details_of_all};
+pub(crate) use self::links::issue as issue_link;
 use self::login::LoginLimits;
 pub(crate) use self::principal::Credential;
 pub use self::principal::{Member, Principal};
+pub use self::privacy::Hidden;
+use self::privacy::Juniors;
 use self::sessions::AccessChanged;
 pub use self::sessions::{Device, Peer, SESSION_LIFETIME};
+pub use self::sign_up::Newcomer;
+pub(crate) use self::sign_up::lock_names;
 use crate::cluster::{Cluster, EventsMissed};
 use crate::limits::{Network, Rate, RateLimit};
 use crate::outbox::{Outbox, Runs, Topic};
@@ -33,13 +43,21 @@ use crate::store::{Columns, Dialect, Download, MemberColumn, OnDeletion, Store, 
 use crate::tasks::Tasks;
 use crate::{Error, Missing, Resource};
 
-/// The member may have lost a session or a token.
+/// The member may have lost a session or a token, or their details have changed.
 const ACCESS_CHANGED: Topic<UserId> = Topic::new("access changed");
 /// The member has been suspended or deleted.
 pub(crate) const MEMBER_BARRED: Topic<UserId> = Topic::new("member barred");
 pub(crate) const MEMBER_DELETED: Topic<UserId> = Topic::new("member deleted");
 
+/// They wait for an admin's approval.
+pub(crate) const MEMBER_APPLIED: Topic<UserId> = Topic::new("member applied");
+/// By another member.
+pub(crate) const MEMBER_BLOCKED: Topic<UserId> = Topic::new("member blocked");
+
 pub(crate) const MEMBER_COLUMNS: &[MemberColumn] = &[
+    MemberColumn::new("member_groups", "user_id", OnDeletion::DeleteRows, Download::Key("account")),
+    MemberColumn::new("blocks", "user_id", OnDeletion::DeleteRows, Download::Key("account")),
+    MemberColumn::new("blocks", "blocked_user", OnDeletion::DeleteRows, Download::Withheld("it is another's choice")),
     MemberColumn::new("sessions", "user_id", OnDeletion::DeleteRows, Download::Key("account")),
     MemberColumn::new("api_tokens", "user_id", OnDeletion::DeleteRows, Download::Key("account")),
     MemberColumn::new("account_links", "user_id", OnDeletion::DeleteRows, Download::Withheld("it is a secret's hash")),
@@ -60,6 +78,8 @@ pub struct Accounts {
     logins: LoginLimits,
     confirmations: RateLimit<UserId>,
     access_changes: broadcast::Sender<Option<UserId>>,
+    /// As they were last read.
+    juniors: watch::Sender<Arc<Juniors>>,
 }
 
 /// What anyone may know of an account, deleted or not.
@@ -82,6 +102,7 @@ impl Accounts {
             logins: LoginLimits::new(),
             confirmations: RateLimit::new(Resource::PasswordConfirmations, Rate::one_in(30, 8)),
             access_changes: broadcast::Sender::new(ACCESS_CHANGE_BACKLOG),
+            juniors: watch::Sender::default(),
         });
         outbox.subscribe(ACCESS_CHANGED, "recheck connections", Runs::InServer, &accounts, Accounts::announce_changes);
         cluster.on_event(&accounts, |accounts, AccessChanged(user)| _ = accounts.access_changes.send(Some(user)));
@@ -91,6 +112,14 @@ impl Accounts {
 
     pub(crate) fn start(self: &Arc<Self>) {
         self.tasks.every(EXPIRY_INTERVAL, "delete expired sessions", self, Accounts::delete_expired);
+        self.tasks.keep_running(self, async |accounts: Arc<Accounts>| {
+            let mut changes = accounts.access_changes();
+            while !matches!(changes.recv().await, Err(broadcast::error::RecvError::Closed)) {
+                changes = changes.resubscribe();
+                // If it fails, the next visitor's request reads them.
+                accounts.read_juniors().await.ok();
+            }
+        });
     }
 
     /// Names members who may have lost a session, or been suspended or deleted. Without one, it may be anyone.

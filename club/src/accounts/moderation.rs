@@ -1,17 +1,17 @@
 //! What admins do to accounts, and the end of one. Whoever calls these has checked that they may.
 
-use kempelen_game::club::{ANONYMOUS, MemberRow, Registration};
+use kempelen_game::club::{ANONYMOUS, Detail, MemberRow, Membership, Registration};
 use kempelen_game::{Timestamp, UserId};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use super::{Accounts, MEMBER_BARRED, MEMBER_DELETED, links, lock_existing};
-use crate::paging::{Paging, name_pattern};
+use super::{Accounts, MEMBER_BARRED, MEMBER_DELETED, details_of_all, links, lock_existing};
+use crate::paging::{Paging, name_pattern, real_name_pattern};
 use crate::store::{Columns, Transaction, variant_name};
 use crate::{Error, Invalid};
 
 impl Accounts {
-    /// Members whose name holds the search, newest first.
+    /// Members whose name or real name holds the search. Those who wait for approval come first, and then the newest.
     pub(crate) async fn find(
         &self,
         search: &str,
@@ -19,11 +19,13 @@ impl Accounts {
         is_online: impl Fn(UserId) -> bool,
     ) -> sqlx::Result<Vec<MemberRow>> {
         let rows = sqlx::query(
-            "SELECT id, name, admin, organiser, suspended, muted, bot, created_at FROM users
-             WHERE deleted = 0 AND name_key LIKE $1 ESCAPE '!' ORDER BY id DESC LIMIT $2 OFFSET $3",
-        );
-        let rows =
-            rows.bind(name_pattern(search)).bind(paging.limit()).bind(paging.offset()).fetch_all(self.db()).await?;
+            "SELECT * FROM users WHERE deleted = 0 AND (name_key LIKE $1 ESCAPE '!' OR real_name_key LIKE $4 ESCAPE '!')
+             ORDER BY waiting DESC, id DESC LIMIT $2 OFFSET $3",
+);
+        let rows = rows.bind(name_pattern(search)).bind(paging.limit()).bind(paging.offset());
+        let rows = rows.bind(real_name_pattern(search)).fetch_all(self.db()).await?;
+        let ids = rows.iter().map(|row| row.try_get("id").map(UserId)).collect::<sqlx::Result<Vec<_>>>()?;
+        let mut details = details_of_all(&mut *self.db().acquire().await?, &ids).await?;
         let read = |row: &AnyRow| {
             let id = UserId(row.try_get("id")?);
             Ok(MemberRow {
@@ -35,6 +37,12 @@ impl Accounts {
                 muted: row.flag("muted")?,
                 bot: row.flag("bot")?,
                 online: is_online(id),
+                details: details.remove(&id).unwrap_or_default(),
+                membership: match row.try_get::<&str, _>("password_hash")? {
+                    "" => Membership::Invited,
+                    _ if row.flag("waiting")? => Membership::Waiting,
+                    _ => Membership::Joined,
+                },
                 created_at: Timestamp(row.try_get("created_at")?),
             })
         };
@@ -47,7 +55,9 @@ impl Accounts {
         user: UserId,
         admin: bool,
     ) -> Result<(), Error> {
-        if !admin {
+        if admin {
+            self.set_details(transaction, user, vec![Detail::Approved(true)]).await?;
+        } else {
             keep_an_admin(transaction, user).await?;
         }
         set_flag(transaction, "UPDATE users SET admin = $1 WHERE id = $2", user, admin).await
@@ -64,6 +74,9 @@ impl Accounts {
         user: UserId,
         organiser: bool,
     ) -> Result<(), Error> {
+        if organiser {
+            self.set_details(transaction, user, vec![Detail::Approved(true)]).await?;
+        }
         set_flag(transaction, "UPDATE users SET organiser = $1 WHERE id = $2", user, organiser).await
     }
 
@@ -99,13 +112,14 @@ impl Accounts {
 
     /// Returns the path of a link that lets one person sign up.
     pub(crate) async fn invite(&self, transaction: &mut Transaction) -> sqlx::Result<String> {
-        links::issue(transaction, None).await
+        links::invite_anyone(transaction).await
     }
 
     /// Returns the path of a link that sets a new password, in place of any earlier one.
     pub(crate) async fn issue_reset_link(&self, transaction: &mut Transaction, user: UserId) -> Result<String, Error> {
         lock_existing(transaction, user).await?;
-        Ok(links::issue(transaction, Some(user)).await?)
+        links::withdraw(transaction, user).await?;
+        Ok(links::issue(transaction, user).await?.path)
     }
 
     /// Locks the member, and shuts them out.
@@ -121,8 +135,11 @@ impl Accounts {
     pub(crate) async fn anonymise(&self, transaction: &mut Transaction, user: UserId) -> sqlx::Result<()> {
         let anonymise = sqlx::query(
             "UPDATE users SET name = $1, name_key = $2, password_hash = '', admin = 0, organiser = 0, preferences = '{}',
-                              deleted = 1 WHERE id = $3",
-        );
+                              real_name = '', real_name_key = '', email = '', starting_rating = NULL, junior = 0, guardian_id = NULL,
+             free_chat = 0, approved = 0, waiting = 0, deleted = 1 WHERE id = $3",
+);
+        let wards = sqlx::query("UPDATE users SET guardian_id = NULL WHERE guardian_id = $1");
+        wards.bind(user.0).execute(&mut **transaction).await?;
         anonymise.bind(ANONYMOUS).bind(format!("#{user}")).bind(user.0).execute(&mut **transaction).await?;
         self.outbox.publish(transaction, MEMBER_DELETED, user).await
     }
@@ -143,7 +160,8 @@ async fn set_flag(
 async fn keep_an_admin(transaction: &mut Transaction, leaving: UserId) -> Result<(), Error> {
     // Locking the site's row keeps two admins from removing each other at once.
     sqlx::query("UPDATE site SET registration = registration").execute(&mut **transaction).await?;
-    let query = sqlx::query_scalar("SELECT id FROM users WHERE admin = 1 AND suspended = 0 LIMIT 2");
+    let query =
+        sqlx::query_scalar("SELECT id FROM users WHERE admin = 1 AND suspended = 0 AND password_hash <> '' LIMIT 2");
     let admins: Vec<i64> = query.fetch_all(&mut **transaction).await?;
     if admins == [leaving.0] { Err(Error::Invalid(Invalid::LastAdmin)) } else { Ok(()) }
 }

@@ -75,6 +75,11 @@ pub struct Member {
     /// By that role, or as an admin.
     can_organise: bool,
     is_offered_checkers: bool,
+    /// The club knows who this is.
+    pub(crate) is_approved: bool,
+    pub(crate) is_junior: bool,
+    pub(crate) chats_by_presets: bool,
+    is_guardian: bool,
     preferences: Preferences,
     /// Only a token has scopes.
     scopes: Option<Vec<Scope>>,
@@ -106,6 +111,8 @@ impl Member {
             admin: self.admin,
             can_organise: self.can_organise,
             plays_checkers,
+            chats_by_presets: self.chats_by_presets,
+            is_guardian: self.is_guardian,
             preferences: self.preferences,
         }
     }
@@ -132,6 +139,10 @@ impl Member {
         if self.can_organise && is_in_scope { Ok(()) } else { Err(Forbidden::OrganisersOnly.into()) }
     }
 
+    pub(crate) fn require_adult(&self) -> Result<(), Error> {
+        if self.is_junior { Err(Forbidden::NotForJuniors.into()) } else { Ok(()) }
+    }
+
     pub(crate) fn require_admin(&self) -> Result<(), Error> {
         if self.admin { Ok(()) } else { Err(Error::Forbidden(Forbidden::AdminsOnly)) }
     }
@@ -148,6 +159,10 @@ impl FromRow<'_, AnyRow> for Member {
             bot: row.flag("bot")?,
             can_organise: row.flag("can_organise")?,
             is_offered_checkers: row.flag("offers_checkers")?,
+            is_approved: row.flag("approved")?,
+            is_junior: row.flag("junior")?,
+            chats_by_presets: row.flag("junior")? && !row.flag("free_chat")?,
+            is_guardian: row.flag("wards")?,
             preferences: serde_json::from_str(row.try_get("preferences")?).unwrap_or_default(),
             scopes: row.flag("is_token")?.then_some(scopes),
         })

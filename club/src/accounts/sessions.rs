@@ -105,10 +105,21 @@ impl Accounts {
 
     /// Waits until the member's session or token is ended, so that a connection made with it can be closed.
     pub async fn session_ended(&self, member: &Member) {
+        self.until_changed(member, |_| false).await;
+    }
+
+    /// The same, or until the member may see or read more or less than before.
+    pub async fn standing_changed(&self, member: &Member) {
+        let standing = |member: &Member| (member.is_approved, member.chats_by_presets);
+        self.until_changed(member, |now| standing(now) != standing(member)).await;
+    }
+
+    async fn until_changed(&self, member: &Member, differs: impl Fn(&Member) -> bool) {
         let mut changes = self.access_changes();
         loop {
             match self.holder(member.credential()).await {
                 Ok(None) => return,
+                Ok(Some(now)) if differs(&now) => return,
                 Ok(Some(_)) => loop {
                     match changes.recv().await {
                         Ok(Some(user)) if user != member.id => {}
@@ -163,8 +174,10 @@ impl Accounts {
     async fn session_holder(&self, session_hash: Vec<u8>) -> Result<Option<Member>, Error> {
         let query = sqlx::query_as(
             "SELECT users.id, name, admin, bot, preferences, token_hash, '' AS scopes, 0 AS is_token,
-                    (SELECT checkers FROM site) AS offers_checkers, admin + organiser AS can_organise
-             FROM sessions JOIN users ON users.id = user_id WHERE token_hash = $1 AND expires_at > $2 AND suspended = 0",
+                    (SELECT checkers FROM site) AS offers_checkers, admin + organiser AS can_organise, approved, junior,
+                    free_chat, (SELECT COUNT(*) FROM users wards WHERE wards.guardian_id = users.id) AS wards
+             FROM sessions JOIN users ON users.id = user_id 
+             WHERE token_hash = $1 AND expires_at > $2 AND suspended + waiting = 0",
         );
         Ok(query.bind(session_hash).bind(time::wall().0).fetch_optional(self.db()).await?)
     }

@@ -1,6 +1,6 @@
 //! What members can see and change of their own account.
 
-use kempelen_game::club::{AccessView, AccountRequest, AccountView, Preference, Preferences};
+use kempelen_game::club::{AccessView, AccountRequest, AccountView, Detail, Preference, Preferences};
 use kempelen_game::{Timestamp, UserId};
 
 use super::principal::{Member, read_scopes};
@@ -28,13 +28,26 @@ impl Accounts {
             rows.into_iter().map(view).collect()
         };
         let (sessions, tokens) = self.credentials(member).await?;
-        Ok(AccountView { preferences: member.viewer().preferences, sessions: views(sessions), tokens: views(tokens) })
+        let details = super::details_of(&mut *self.db().acquire().await?, member.id).await?;
+        Ok(AccountView {
+            preferences: member.viewer().preferences,
+            details,
+            blocked: self.blocked_by(member.id).await?,
+            sessions: views(sessions),
+            tokens: views(tokens),
+        })
     }
 
     /// Returns the new token, if the request was for one. It cannot be seen again.
     pub async fn change_account(&self, member: &Member, request: AccountRequest) -> Result<Option<String>, Error> {
         match request {
             AccountRequest::SetPreference { preference } => self.set_preference(member, preference).await?,
+            AccountRequest::SetRealName { name } => self.set_own_detail(member, Detail::RealName(name)).await?,
+            AccountRequest::SetEmail { email, password } => {
+                self.confirm_password(member, &password).await?;
+                self.set_own_detail(member, Detail::Email(email)).await?;
+            }
+            AccountRequest::Block { name, blocked } => self.block(member, member.id, &name, blocked).await?,
             AccountRequest::ChangePassword { old, new } => self.change_password(member, &old, &new).await?,
             AccountRequest::CreateToken { description, scopes } => {
                 let mut transaction = self.store.begin_write().await?;
@@ -63,6 +76,15 @@ impl Accounts {
         store_password(&mut transaction, user, &hash).await?;
         self.end_all_access(&mut transaction, user).await?;
         sessions::begin(transaction, user, &device).await.inspect(|_| self.outbox.wake())
+    }
+
+    /// A junior's are the admins' to set, since what is hidden goes by their real name.
+    async fn set_own_detail(&self, member: &Member, detail: Detail) -> Result<(), Error> {
+        member.require_adult()?;
+        let mut transaction = self.store.begin_write().await?;
+        sessions::require_current(&mut transaction, member).await?;
+        self.set_detail(&mut transaction, member.id, detail).await?;
+        Ok(transaction.commit().await?)
     }
 
     async fn set_preference(&self, member: &Member, preference: Preference) -> Result<(), Error> {

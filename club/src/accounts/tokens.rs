@@ -42,8 +42,8 @@ impl Accounts {
     pub(super) async fn token_holder(&self, hash: Vec<u8>) -> Result<Option<Member>, Error> {
         let query = sqlx::query_as(
             "SELECT users.id, name, 0 AS admin, bot, preferences, token_hash, scopes, 1 AS is_token, 0 AS offers_checkers,
-                    users.admin + organiser AS can_organise
-             FROM api_tokens JOIN users ON users.id = user_id WHERE token_hash = $1 AND suspended = 0",
+                    users.admin + organiser AS can_organise, approved, junior, free_chat, 0 AS wards
+             FROM api_tokens JOIN users ON users.id = user_id WHERE token_hash = $1 AND suspended + waiting = 0",
         );
         Ok(query.bind(hash).fetch_optional(self.db()).await?)
     }

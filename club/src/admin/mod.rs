@@ -1,58 +1,46 @@
 //! Running the site. Every action here leaves an entry in the audit log, in the same transaction.
 
-mod reports;
+mod sections;
 
 use std::sync::Arc;
 
-use kempelen_game::club::AdminAction;
+use kempelen_game::club::{AdminAction, Detail};
 use kempelen_game::{Timestamp, UserId};
 
 use crate::accounts::Accounts;
+use crate::backup::Backup;
 use crate::boards::Boards;
 use crate::chat::Chat;
 use crate::games::{Command, Games};
+use crate::health::Health;
+use crate::identity::Identity;
+use crate::mail::Mail;
 use crate::notices::Notices;
 use crate::outbox::Outbox;
 use crate::personal_data::PersonalData;
-use crate::platform::Platform;
+use crate::reports::Reports;
+
 use crate::store::{Store, Transaction, variant_name};
-use crate::{Error, Principal, audit, time};
+use crate::{Error, Principal, audit};
 
 pub struct Admin {
-    store: Store,
-    outbox: Arc<Outbox>,
-    accounts: Arc<Accounts>,
-    notices: Arc<Notices>,
-    games: Arc<Games>,
-    boards: Arc<Boards>,
-    chat: Arc<Chat>,
-    personal_data: Arc<PersonalData>,
-    opened_at: Timestamp,
+    pub(crate) store: Store,
+    pub(crate) outbox: Arc<Outbox>,
+    pub(crate) accounts: Arc<Accounts>,
+    pub(crate) backup: Arc<Backup>,
+    pub(crate) boards: Arc<Boards>,
+    pub(crate) chat: Arc<Chat>,
+    pub(crate) games: Arc<Games>,
+    pub(crate) health: Arc<Health>,
+    pub(crate) identity: Arc<Identity>,
+    pub(crate) mail: Arc<Mail>,
+    pub(crate) notices: Arc<Notices>,
+    pub(crate) personal_data: Arc<PersonalData>,
+    pub(crate) reports: Arc<Reports>,
+    pub(crate) opened_at: Timestamp,
 }
 
 impl Admin {
-    pub(crate) fn new(
-        platform: &Platform,
-        accounts: &Arc<Accounts>,
-        notices: &Arc<Notices>,
-        games: &Arc<Games>,
-        boards: &Arc<Boards>,
-        chat: &Arc<Chat>,
-        personal_data: &Arc<PersonalData>,
-    ) -> Arc<Admin> {
-        Arc::new(Admin {
-            store: platform.store.clone(),
-            outbox: platform.outbox.clone(),
-            accounts: accounts.clone(),
-            notices: notices.clone(),
-            games: games.clone(),
-            boards: boards.clone(),
-            chat: chat.clone(),
-            personal_data: personal_data.clone(),
-            opened_at: time::steady(),
-        })
-    }
-
     /// Returns the link's path or the token, if the action made one. It cannot be seen again.
     pub async fn act(&self, principal: &Principal, action: AdminAction) -> Result<Option<String>, Error> {
         principal.require_admin()?;
@@ -70,6 +58,31 @@ impl Admin {
                 let deed = if organiser { "gave the organiser role to" } else { "took the organiser role from" };
                 self.log_and_commit(transaction, admin, deed, Some(member)).await?;
             }
+            AdminAction::SetDetails { member, details } => {
+                let (mut transaction, deeds) =
+                    (self.store.begin_write().await?, Vec::from_iter(details.iter().map(deed_of)));
+                accounts.set_details(&mut transaction, member, details).await?;
+                for deed in deeds {
+                    audit::record_about(&mut *transaction, admin, deed, Some(member)).await?;
+                }
+                self.outbox.commit(transaction).await?;
+            }
+            AdminAction::SetUpClub { settings } => {
+                let mut transaction = self.store.begin_write().await?;
+                for setting in settings {
+                    let deed = self.identity.set(&mut transaction, setting).await?;
+                    audit::record(&mut *transaction, admin, deed).await?;
+                }
+                transaction.commit().await?;
+                self.identity.read_again().await?;
+            }
+            AdminAction::CloseReport { id, closed } => {
+                let mut transaction = self.store.begin_write().await?;
+                self.reports.set_closed(&mut transaction, id, closed).await?;
+                let deed = format!("{} report {id}", if closed { "closed" } else { "reopened" });
+                self.log_and_commit(transaction, admin, &deed, None).await?;
+            }
+            AdminAction::BackUp => self.backup.clone().save_daily(true).await?,
             AdminAction::Suspend { member, suspended } => {
                 let mut transaction = self.store.begin_write().await?;
                 accounts.set_suspended(&mut transaction, member, suspended).await?;
@@ -124,5 +137,22 @@ impl Admin {
     ) -> sqlx::Result<()> {
         audit::record_about(&mut *transaction, admin, deed, subject).await?;
         self.outbox.commit(transaction).await
+    }
+}
+
+/// It holds no value, so that deleting the member leaves none in the log.
+fn deed_of(detail: &Detail) -> &'static str {
+    match detail {
+        Detail::RealName(_) => "changed the real name of",
+        Detail::Email(_) => "changed the email address of",
+        Detail::StartingRating(_) => "changed the starting rating of",
+        Detail::Groups(_) => "changed the groups of",
+        Detail::Junior(true) => "marked as a junior",
+        Detail::Junior(false) => "marked as an adult",
+        Detail::Guardian(_) => "changed the guardian of",
+        Detail::FreeChat(true) => "allowed free chat for",
+        Detail::FreeChat(false) => "ended free chat for",
+        Detail::Approved(true) => "approved",
+        Detail::Approved(false) => "withdrew the approval of",
     }
 }

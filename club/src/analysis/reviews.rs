@@ -136,8 +136,8 @@ impl Analysis {
         let game = match name.strip_prefix("archive-") {
             Some(id) => self.archive.whole_game(principal, id.parse().map_err(|_| NO_GAME)?).await?,
             None => {
-                let game = self.games.finished(name.parse().map_err(|_| NO_GAME)?).await?;
-                game.ok_or(Error::Invalid(Invalid::ReviewWithoutResult))?
+                let game = self.games.stored_for(name.parse().map_err(|_| NO_GAME)?, principal.member()).await?;
+                game.finished_chess()?.ok_or(Error::Invalid(Invalid::ReviewWithoutResult))?
             }
         };
         // Or a player could import their game so far, with any result, and log out.

@@ -10,6 +10,7 @@ use sqlx::{AnyExecutor, Row};
 
 use super::Archive;
 use super::blocks::Change;
+use crate::accounts::Hidden;
 use crate::store::Columns;
 use crate::{Error, Forbidden, Invalid, Missing, Principal};
 
@@ -80,6 +81,10 @@ impl CollectionRecord {
 
     pub fn is_named(&self, name: &str) -> bool {
         self.name.to_lowercase() == name.trim().to_lowercase()
+    }
+
+    pub fn is_hidden(&self, hidden: &Hidden) -> bool {
+        self.owner.is_some_and(|owner| hidden.has_user(owner))
     }
 
     fn is_own(&self, principal: &Principal) -> bool {
@@ -163,8 +168,19 @@ impl Change {
 
 impl Archive {
     pub async fn collections(&self, principal: &Principal) -> Result<Vec<Collection>, Error> {
-        let records = CollectionRecord::known_to(self.db(), principal).await?;
+        let (records, _) = self.visible_collections(principal).await?;
         Ok(records.into_iter().map(|record| record.view(principal)).collect())
+    }
+
+    /// Those that the principal may know of, less any junior's that is hidden from them.
+    pub(super) async fn visible_collections(
+        &self,
+        principal: &Principal,
+    ) -> Result<(Vec<CollectionRecord>, Hidden), Error> {
+        let hidden = self.accounts.hidden_from_principal(principal).await?;
+        let mut records = CollectionRecord::known_to(self.db(), principal).await?;
+        records.retain(|record| !record.is_hidden(&hidden));
+        Ok((records, hidden))
     }
 
     pub async fn rename_collection(&self, principal: &Principal, id: i64, name: &str) -> Result<(), Error> {

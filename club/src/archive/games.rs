@@ -7,11 +7,12 @@ use kempelen_archive::{Cause, Game, MAX_TAGS, check_tag};
 use super::Archive;
 use super::blocks::{Edit, Place};
 use super::collections::{CollectionRecord, over_quota};
+use crate::accounts::Hidden;
 use crate::{Error, Invalid, Missing, Principal};
 
 impl Archive {
     pub async fn game(&self, principal: &Principal, id: i64) -> Result<StoredGame, Error> {
-        let (place, collection) = self.visible_place(principal, id).await?;
+        let (game, collection) = self.visible_game(principal, id).await?;
         let collection = collection.view(principal);
         let describe = move |mut game: Game| StoredGame {
             is_abridged: game.abridge(),
@@ -22,8 +23,7 @@ impl Archive {
             result: game.result.to_string(),
             steps: game.steps(),
         };
-        let game = self.read(principal.source(), move || place.game().map(|game| game.map(describe))).await??;
-        game.ok_or(Error::NotFound(Missing::Game))
+        self.read(principal.source(), move || describe(game)).await
     }
 
     pub async fn game_pgn(&self, principal: &Principal, id: i64) -> Result<String, Error> {
@@ -32,8 +32,7 @@ impl Archive {
     }
 
     pub(crate) async fn whole_game(&self, principal: &Principal, id: i64) -> Result<Game, Error> {
-        let (place, _) = self.visible_place(principal, id).await?;
-        self.read(principal.source(), move || place.game()).await??.ok_or(Error::NotFound(Missing::Game))
+        Ok(self.visible_game(principal, id).await?.0)
     }
 
     /// Sets these tags, and drops those given no value. The others stay as they are, and so does the result unless
@@ -53,12 +52,15 @@ impl Archive {
         self.edit_game(principal, id, "deleted", |_| Ok(None)).await
     }
 
-    async fn visible_place(&self, principal: &Principal, id: i64) -> Result<(Place, CollectionRecord), Error> {
-        let db = self.db();
-        let place = Place::of(db, id).await?.ok_or(Error::NotFound(Missing::Game))?;
+    async fn visible_game(&self, principal: &Principal, id: i64) -> Result<(Game, CollectionRecord), Error> {
+        const NO_GAME: Error = Error::NotFound(Missing::Game);
+        let (db, hidden) = (self.db(), self.accounts.hidden_from_principal(principal).await?);
+        let place = Place::of(db, id).await?.ok_or(NO_GAME)?;
+        let collection = CollectionRecord::by_id(db, place.collection).await?;
         let collection =
-            CollectionRecord::by_id(db, place.collection).await?.filter(|record| record.is_searchable(principal));
-        Ok((place, collection.ok_or(Error::NotFound(Missing::Game))?))
+            collection.filter(|it| it.is_searchable(principal) && !it.is_hidden(&hidden)).ok_or(NO_GAME)?;
+        let game = self.read(principal.source(), move || place.game()).await??.ok_or(NO_GAME)?;
+        if has_hidden_player(&game, &hidden) { Err(NO_GAME) } else { Ok((game, collection)) }
     }
 
     async fn edit_game(
@@ -89,6 +91,10 @@ impl Archive {
         self.indexer.catch_up_or_log().await;
         Ok(())
     }
+}
+
+pub(super) fn has_hidden_player(game: &Game, hidden: &Hidden) -> bool {
+    ["White", "Black"].into_iter().filter_map(|side| game.tags.get(side)).any(|name| hidden.has_person(name))
 }
 
 fn corrected(mut game: Game, tags: &[(String, String)], result: Option<&str>) -> Result<Game, Error> {

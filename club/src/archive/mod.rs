@@ -27,7 +27,7 @@ pub use self::import::{Destination, Import, Progress, Reading};
 use self::indexer::Indexer;
 pub use self::jobs::Upload;
 pub use self::search::Export;
-use crate::accounts::{self, MEMBER_DELETED};
+use crate::accounts::{self, Accounts, MEMBER_DELETED};
 use crate::games::{ENGINE_REVEALED, GAME_ENDED, Games};
 use crate::limits::Source;
 use crate::outbox::Runs;
@@ -57,6 +57,7 @@ pub struct Archive {
     /// Has the members and the audit log.
     main_store: Store,
     tasks: Tasks,
+    accounts: Arc<Accounts>,
     games: Arc<Games>,
     indexer: Arc<Indexer>,
     /// For searching, and for unpacking and parsing games.
@@ -69,7 +70,13 @@ pub struct Archive {
 }
 
 impl Archive {
-    pub(crate) fn new(platform: &Platform, store: &Store, folder: &Path, games: &Arc<Games>) -> Arc<Archive> {
+    pub(crate) fn new(
+        platform: &Platform,
+        store: &Store,
+        folder: &Path,
+        accounts: &Arc<Accounts>,
+        games: &Arc<Games>,
+    ) -> Arc<Archive> {
         let at_once = pools::shared_threads(MAX_READERS);
         let reads =
             Class { work: Resource::Searches, at_once, waiting: WAITING_READS, waiting_each: WAITING_READS_EACH };
@@ -77,6 +84,7 @@ impl Archive {
             store: store.clone(),
             main_store: platform.store.clone(),
             tasks: platform.tasks.clone(),
+            accounts: accounts.clone(),
             games: games.clone(),
             indexer: Arc::new(Indexer::new(store.clone(), folder.join(INDEX_FOLDER))),
             readers: Pool::new(Priority::Awaited, reads),

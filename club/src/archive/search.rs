@@ -10,6 +10,8 @@ use kempelen_archive::view::{Explored, Found, PlayerName, PlayerReport, Search};
 
 use super::Archive;
 use super::collections::CollectionRecord;
+use super::games::has_hidden_player;
+use crate::accounts::Hidden;
 use crate::limits::Source;
 use crate::store::damaged;
 use crate::{Error, Member, Missing, Principal};
@@ -68,15 +70,17 @@ impl Archive {
 
     /// The index of all that the principal may search, for a caller that asks it many things.
     pub async fn index(&self, principal: &Principal, collection: &str) -> Result<Index, Error> {
-        let collections = self.chosen_collections(principal, collection, false).await?;
-        Ok(self.indexer.catch_up().await?.within(&ids(&collections)))
+        let (collections, hidden) = self.chosen_collections(principal, collection, false).await?;
+        let index = self.indexer.catch_up().await?.within(&ids(&collections));
+        self.read(principal.source(), move || hidden.without_games(index)).await
     }
 
     /// The matching games in the order of their import. An admin may also export a member's whole collection.
     pub async fn export(self: &Arc<Self>, principal: &Principal, search: &Search) -> Result<Export, Error> {
         // Whole collections are exported without the index, so that this works even when it cannot be built.
         let is_whole = search.fields().all(|(name, _)| matches!(name, "collection" | "sort" | "page"));
-        let collections = ids(&self.chosen_collections(principal, &search.collection, is_whole).await?);
+        let (collections, hidden) = self.chosen_collections(principal, &search.collection, is_whole).await?;
+        let collections = ids(&collections);
         let games =
             if is_whole { None } else { Some(self.ask(principal, search, Patience::Endless, Index::ids).await?.0) };
         let blocks = sqlx::query_as("SELECT collection, id FROM archive_blocks ORDER BY collection, id");
@@ -85,7 +89,14 @@ impl Archive {
             blocks.into_iter().filter(|(collection, _)| collections.contains(collection)).map(|(_, id)| id).collect();
         blocks.sort_unstable();
         let games = games.map(Vec::into_iter);
-        Ok(Export { archive: self.clone(), source: principal.source(), blocks: blocks.into_iter(), games, open: None })
+        Ok(Export {
+            archive: self.clone(),
+            source: principal.source(),
+            hidden,
+            blocks: blocks.into_iter(),
+            games,
+            open: None,
+        })
     }
 
     /// All that is in the member's own collection.
@@ -95,7 +106,14 @@ impl Archive {
              ORDER BY id",
         );
         let blocks = blocks.bind(member.id.0).fetch_all(self.db()).await?.into_iter();
-        Ok(Export { archive: self.clone(), source: member.into(), blocks, games: None, open: None })
+        Ok(Export {
+            archive: self.clone(),
+            source: member.into(),
+            hidden: Hidden::default(),
+            blocks,
+            games: None,
+            open: None,
+        })
     }
 
     /// The answer, and how many games it had to do without.
@@ -110,7 +128,7 @@ impl Archive {
         if search.fields().any(|(name, _)| matches!(name, "fen" | "material" | "pieces")) {
             self.games.require_no_rated_game(principal).await?;
         }
-        let collections = self.chosen_collections(principal, &search.collection, false).await?;
+        let (collections, hidden) = self.chosen_collections(principal, &search.collection, false).await?;
         let (index, is_whole) = match patience {
             Patience::Short => self.indexer.index().await?,
             Patience::Endless => (self.indexer.catch_up().await?, true),
@@ -119,9 +137,11 @@ impl Archive {
         let stored: u64 = collections.iter().map(|record| record.games).sum();
         let unindexed = if is_whole { 0 } else { stored.saturating_sub(index.games()) };
         if search.fields().any(|(name, _)| matches!(name, "player" | "opponent" | "white" | "black")) {
-            index = index.with_merges(self.merges().await?);
+            let mut merges = self.merges().await?;
+            merges.retain(|spelling, name| !hidden.has_person(spelling) && !hidden.has_person(name));
+            index = index.with_merges(merges);
         }
-        Ok((self.read(principal.source(), move || ask(&index, &query)).await?, unindexed))
+        Ok((self.read(principal.source(), move || ask(&hidden.without_games(index), &query)).await?, unindexed))
     }
 
     /// Read anew for every request, so that making a collection private takes effect at once.
@@ -130,14 +150,15 @@ impl Archive {
         principal: &Principal,
         choice: &str,
         as_manager: bool,
-    ) -> Result<Vec<CollectionRecord>, Error> {
-        let mut known = CollectionRecord::known_to(self.db(), principal).await?.into_iter();
+    ) -> Result<(Vec<CollectionRecord>, Hidden), Error> {
+        let (known, hidden) = self.visible_collections(principal).await?;
+        let mut known = known.into_iter();
         if choice.trim().is_empty() {
-            return Ok(known.filter(|record| record.is_searchable(principal)).collect());
+            return Ok((known.filter(|record| record.is_searchable(principal)).collect(), hidden));
         }
         let is_chosen = |record: &CollectionRecord| choice.trim().parse() == Ok(record.id) || record.is_named(choice);
         let chosen = known.find(|record| is_chosen(record) && (as_manager || record.is_searchable(principal)));
-        Ok(vec![chosen.ok_or(Error::NotFound(Missing::Collection))?])
+        Ok((vec![chosen.ok_or(Error::NotFound(Missing::Collection))?], hidden))
     }
 }
 
@@ -149,6 +170,7 @@ fn ids(collections: &[CollectionRecord]) -> Vec<i64> {
 pub struct Export {
     archive: Arc<Archive>,
     source: Source,
+    hidden: Hidden,
     blocks: vec::IntoIter<i64>,
     /// The ids still to come, or `None` for every game of the blocks.
     games: Option<vec::IntoIter<i64>>,
@@ -175,7 +197,8 @@ impl Export {
             None => self.open_next_block().await?,
         };
         let Some(open) = open else { return Ok(None) };
-        let (games, rest) = self.work(move || open.write_part()).await?;
+        let hidden = self.hidden.clone();
+        let (games, rest) = self.work(move || open.write_part(&hidden)).await?;
         self.open = Some(rest).filter(|rest| rest.slots.len() > 0);
         Ok(Some(games))
     }
@@ -214,12 +237,14 @@ impl Export {
 }
 
 impl OpenBlock {
-    fn write_part(mut self) -> Result<(Vec<String>, OpenBlock), Unreadable> {
+    fn write_part(mut self, hidden: &Hidden) -> Result<(Vec<String>, OpenBlock), Unreadable> {
         let (mut games, mut bytes) = (Vec::new(), 0);
         while bytes < PART_BYTES
             && let Some(slot) = self.slots.next()
         {
-            if let Some(pgn) = self.block.game(slot)?.map(|game| game.to_pgn()) {
+            if let Some(pgn) =
+                self.block.game(slot)?.filter(|game| !has_hidden_player(game, hidden)).map(|game| game.to_pgn())
+            {
                 bytes += pgn.len();
                 games.push(pgn);
             }

@@ -10,6 +10,7 @@ use tokio::sync::watch;
 
 use super::bridge::{Bridge, Hands};
 use super::record::BoardRecord;
+use crate::accounts::Hidden;
 use crate::actors::Location;
 use crate::games::{Command, LiveGame, Snapshot, Subscription};
 use crate::store::damaged;
@@ -128,7 +129,8 @@ impl Following {
 
         if self.seated_presence.is_empty() == bridge.is_connected() {
             let present = Side::BOTH.into_iter().filter(|&side| seated[side] && bridge.is_connected());
-            self.seated_presence = present.map(|side| Subscription::new(self.live.clone(), Some(side))).collect();
+            self.seated_presence =
+                present.map(|side| Subscription::new(self.live.clone(), Some(side), Hidden::default())).collect();
         }
         self.report_faults(bridge, now).await?;
         if game.status.hold == Some(Hold::RobotMoving) && (bridge.shown_at().is_some() || bridge.is_stopped_by_player())

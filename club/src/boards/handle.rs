@@ -13,6 +13,7 @@ use super::bridge::Bridge;
 use super::messages::{BridgeEvent, CameraUsers, ConnectionId, Snapshot};
 use super::record::BoardRecord;
 use crate::Error;
+use crate::accounts::Hidden;
 use crate::actors::{self, Attendance, Handle, Location};
 use crate::cluster::{Node, NodeConnection};
 use crate::games::board_lease;
@@ -151,11 +152,18 @@ pub struct BoardWatch {
     snapshots: watch::Receiver<Arc<Snapshot>>,
     view_told: Option<Arc<BoardView>>,
     serial_told: Option<u64>,
+    hidden: Hidden,
 }
 
 impl BoardWatch {
-    pub(super) fn new(Board { actor, .. }: &Board) -> BoardWatch {
-        BoardWatch { _attendance: actor.attend(1), snapshots: actor.watch(), view_told: None, serial_told: None }
+    pub(super) fn new(Board { actor, .. }: &Board, hidden: Hidden) -> BoardWatch {
+        BoardWatch {
+            _attendance: actor.attend(1),
+            snapshots: actor.watch(),
+            view_told: None,
+            serial_told: None,
+            hidden,
+        }
     }
 
     /// Waits for news, beginning with the whole state. It is safe to cancel, and ends with the board.
@@ -171,7 +179,9 @@ impl BoardWatch {
     fn untold(&mut self) -> Option<BoardNews> {
         let Snapshot { view, motion } = Snapshot::clone(&self.snapshots.borrow_and_update());
         if self.view_told.replace(view.clone()).is_none_or(|told| !Arc::ptr_eq(&told, &view)) {
-            return Some(BoardNews::Board(Box::new(BoardView::clone(&view))));
+            let mut view = Box::new(BoardView::clone(&view));
+            self.hidden.mask_board(&mut view);
+            return Some(BoardNews::Board(view));
         }
         match (self.serial_told.replace(motion.serial), motion.leg) {
             (Some(told), _) if told == motion.serial => None,

@@ -41,6 +41,7 @@ use crate::cluster::{Cluster, NodeConnection};
 use crate::engines::Engines;
 use crate::games::Games;
 use crate::limits::{Rate, RateLimit};
+use crate::outbox::Outbox;
 use crate::platform::Platform;
 use crate::store::{Download, MemberColumn, OnDeletion, Store, from_row};
 use crate::tasks::Tasks;
@@ -61,6 +62,7 @@ pub struct Boards {
     store: Store,
     tasks: Tasks,
     cluster: Arc<Cluster>,
+    outbox: Arc<Outbox>,
     accounts: Arc<Accounts>,
     engines: Arc<Engines>,
     games: Arc<Games>,
@@ -90,11 +92,12 @@ impl Boards {
         games: &Arc<Games>,
         archive: &Arc<Archive>,
     ) -> Arc<Boards> {
-        let Platform { store, tasks, cluster, .. } = platform;
+        let Platform { store, tasks, cluster, outbox, .. } = platform;
         let boards = Arc::new(Boards {
             store: store.clone(),
             tasks: tasks.clone(),
             cluster: cluster.clone(),
+            outbox: outbox.clone(),
             accounts: accounts.clone(),
             engines: engines.clone(),
             games: games.clone(),
@@ -123,6 +126,7 @@ impl Boards {
         Ok(())
     }
 
+    /// With everyone's name, as is [`Boards::view`]. What goes to a viewer comes from [`Boards::view_for`].
     pub fn list(&self) -> Vec<BoardView> {
         self.in_use.borrow().values().map(Board::view).collect()
     }
@@ -133,8 +137,18 @@ impl Boards {
         Ok((board.view(), board.actor.state().motion.table.clone()))
     }
 
-    pub fn watch(&self, id: BoardId) -> Result<BoardWatch, Error> {
-        Ok(BoardWatch::new(&self.in_use(id)?))
+    pub async fn view_for(
+        &self,
+        id: BoardId,
+        viewer: Option<&Member>,
+    ) -> Result<(BoardView, Option<TableView>), Error> {
+        let (mut board, table) = self.view(id)?;
+        self.accounts.hidden_from(viewer).await?.mask_board(&mut board);
+        Ok((board, table))
+    }
+
+    pub async fn watch(&self, id: BoardId, viewer: Option<&Member>) -> Result<BoardWatch, Error> {
+        Ok(BoardWatch::new(&self.in_use(id)?, self.accounts.hidden_from(viewer).await?))
     }
 
     /// Returns the game, if the request began one.

@@ -1,6 +1,7 @@
 //! Who gets the board next.
 
 use kempelen_game::boards::{Dismissal, GameRequest, Opponent, Waiting};
+use kempelen_game::club::NotificationKind;
 use kempelen_game::view::Venue;
 use kempelen_game::{BySide, GameId, Millis, Rules, Timestamp, UserId};
 
@@ -8,6 +9,7 @@ use super::actor::{Activity, RunningBoard};
 use super::following::Following;
 use super::record::{BoardRecord, QueueEntry};
 use crate::games::{Entrant, Origin, side_or_lot};
+use crate::inbox::News;
 use crate::{Error, Invalid, accounts, time};
 
 /// Time to hear the prompt and get back to the page.
@@ -53,6 +55,10 @@ impl RunningBoard {
         let mut transaction = self.begin_write().await?;
         if let Some(user) = person.user() {
             accounts::lock_existing(&mut transaction, user).await?;
+            let opponent = self.record.seat.as_ref().and_then(|seat| seat.person.user());
+            if let Some(opponent) = opponent.filter(|_| game_request.opponent == Opponent::Seated) {
+                accounts::require_may_meet(&mut transaction, user, opponent).await?;
+            }
         }
         let id = self.record.enqueue(&mut transaction, &person, game_request).await?;
         transaction.commit().await?;
@@ -145,6 +151,13 @@ impl RunningBoard {
             self.follow_stored_game().await?;
         } else if self.call.is_none_or(|(called, _)| called != first.id) {
             self.call = Some((first.id, now + CALL_LIMIT));
+            if let Some(user) = first.person.user() {
+                let (outbox, mut transaction) = (&self.boards.outbox, self.begin_write().await?);
+                News::new(NotificationKind::BoardFree, self.record.id, first.id)
+                    .tell(outbox, &mut transaction, user)
+                    .await?;
+                outbox.commit(transaction).await?;
+            }
         }
         Ok(())
     }

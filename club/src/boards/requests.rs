@@ -73,7 +73,7 @@ impl RunningBoard {
             if member.admin {
                 audit::record(&mut *db, Some(member.id), &action).await?;
             } else {
-                audit::record_members_deed(&mut *db, member.id, &action).await?;
+                audit::record_members_deed(&mut *db, member.id, &action, None).await?;
             }
         }
         Ok(None)

@@ -6,18 +6,19 @@ mod record;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kempelen_game::club::{Challenge, ChallengeAnswer, ChallengeKind};
+use kempelen_game::club::{Challenge, ChallengeAnswer, ChallengeKind, NotificationKind};
 use kempelen_game::view::{Identity, PlayerView};
 use kempelen_game::{BySide, GameId, Millis, Terms, UserId};
 use sqlx::AnyPool;
 
 use self::record::{Pending, select_pending};
-use crate::accounts::{self, Accounts, MEMBER_BARRED};
+use crate::accounts::{self, Accounts, Hidden, MEMBER_BARRED, MEMBER_BLOCKED};
 use crate::cluster::Cluster;
 use crate::games::{Entrant, Games, Origin, new_game_id, require_room_for_a_game, side_or_lot, terms};
+use crate::inbox::News;
 use crate::limits::{Rate, RateLimit};
 use crate::notices::{Notice, Notices};
-use crate::outbox::Runs;
+use crate::outbox::{Outbox, Runs};
 use crate::platform::Platform;
 use crate::store::{self, Download, MemberColumn, OnDeletion, Store, Transaction};
 use crate::tasks::Tasks;
@@ -26,6 +27,7 @@ use crate::{Error, Forbidden, Invalid, Member, Missing, Resource, time};
 /// A link may be sent by mail, while the others are for someone who is there now.
 const LINK_LIFETIME: Millis = Millis::days(1);
 const LIFETIME: Millis = Millis::minutes(30);
+const SLOW_LIFETIME: Millis = Millis::days(14);
 const EXPIRY_INTERVAL: Duration = Duration::from_secs(30);
 const MAX_OPEN: i64 = 10;
 const LISTED_SEEKS: usize = 50;
@@ -39,6 +41,7 @@ pub struct Challenges {
     store: Store,
     tasks: Tasks,
     cluster: Arc<Cluster>,
+    outbox: Arc<Outbox>,
     accounts: Arc<Accounts>,
     notices: Arc<Notices>,
     games: Arc<Games>,
@@ -57,6 +60,7 @@ impl Challenges {
             store: platform.store.clone(),
             tasks: platform.tasks.clone(),
             cluster: platform.cluster.clone(),
+            outbox: platform.outbox.clone(),
             accounts: accounts.clone(),
             notices: notices.clone(),
             games: games.clone(),
@@ -67,6 +71,13 @@ impl Challenges {
         platform.outbox.subscribe(
             MEMBER_BARRED,
             "withdraw challenges",
+            Runs::InServer,
+            &challenges,
+            Challenges::withdraw_barred,
+        );
+        platform.outbox.subscribe(
+            MEMBER_BLOCKED,
+            "withdraw blocked challenges",
             Runs::InServer,
             &challenges,
             Challenges::withdraw_barred,
@@ -84,7 +95,7 @@ impl Challenges {
         let Some(name) = opponent else {
             return self.post(self.draft(member, ChallengeKind::Link, None, terms).await?, None).await;
         };
-        let opponent = self.accounts.user_named(name).await?;
+        let opponent = self.accounts.visible_user(name, Some(member)).await?;
         if opponent == member.id {
             return Err(Invalid::OwnOpponent.into());
         }
@@ -94,7 +105,7 @@ impl Challenges {
     /// Accepts the oldest seek that fits, or else posts one. Either way the id is that of the game to be.
     pub async fn seek(&self, member: &Member, terms: Terms) -> Result<GameId, Error> {
         let terms = terms::settle(terms)?;
-        require_room_for_a_game(self.db(), member.id).await?;
+        require_room_for_a_game(self.db(), member.id, terms.days.is_some()).await?;
         // Two who seek at the same moment must find each other, not both wait.
         let _alone = (self.seeking.lock().await, self.cluster.lock("seeks").await?);
         self.notices.exchange_online().await?;
@@ -109,12 +120,14 @@ impl Challenges {
             if seek.from == member.id && *theirs == terms {
                 return Ok(seek.challenge.id);
             }
-            if seek.from != member.id && fits && self.notices.is_online(seek.from) {
+            if seek.from != member.id && fits && self.is_attended(&seek) {
                 let side = terms.side.map_or(seek.challenge.side, |own| !own);
                 match self.accept(member, Pending { challenge: Challenge { side, ..seek.challenge }, ..seek }).await {
                     // Its maker has left, or cannot take another game.
                     Err(Error::NotFound(_) | Error::Full(..) | Error::Suspended | Error::Deleted) => {}
-                    Err(Error::Invalid(Invalid::OutsideRatingRange { .. })) => {}
+                    Err(
+                        Error::Invalid(Invalid::OutsideRatingRange { .. }) | Error::Forbidden(Forbidden::CannotMeet),
+                    ) => {}
                     paired => return paired,
                 }
             }
@@ -173,8 +186,10 @@ impl Challenges {
             || self.notices.is_online(from))
     }
 
-    pub async fn find(&self, id: GameId) -> Result<Challenge, Error> {
-        Ok(self.pending(id).await?.challenge)
+    pub async fn find(&self, id: GameId, viewer: Option<&Member>) -> Result<Challenge, Error> {
+        let (mut challenge, hidden) = (self.pending(id).await?.challenge, self.accounts.hidden_from(viewer).await?);
+        [&mut challenge.from].into_iter().chain(&mut challenge.to).for_each(|player| hidden.mask_player(player));
+        Ok(challenge)
     }
 
     /// Those that the member has made or been sent, oldest first.
@@ -184,9 +199,15 @@ impl Challenges {
         Ok(pending.into_iter().map(|pending| pending.challenge).collect())
     }
 
-    pub(crate) async fn seeks(&self, kind: kempelen_game::GameKind) -> Result<Vec<Challenge>, Error> {
-        let present = self.pending_seeks().await?.into_iter().filter(|seek| self.notices.is_online(seek.from));
+    pub(crate) async fn seeks(&self, kind: kempelen_game::GameKind, hidden: &Hidden) -> Result<Vec<Challenge>, Error> {
+        let seeks = self.pending_seeks().await?.into_iter();
+        let present = seeks.filter(|seek| self.is_attended(seek) && !hidden.has_user(seek.from));
         Ok(present.map(|seek| seek.challenge).filter(|seek| seek.terms.kind == kind).take(LISTED_SEEKS).collect())
+    }
+
+    /// A slow game can begin without its maker.
+    fn is_attended(&self, seek: &Pending) -> bool {
+        seek.challenge.terms.days.is_some() || self.notices.is_online(seek.from)
     }
 
     async fn withdraw_expired(self: Arc<Self>) -> Result<(), Error> {
@@ -200,12 +221,14 @@ impl Challenges {
         self.commit_and_tell(transaction, cancellations(expired)).await
     }
 
-    /// It looks at who is barred now, since a member may have been reinstated meanwhile.
+    /// It looks at who is barred or blocked now, since a member may have been reinstated meanwhile.
     async fn withdraw_barred(self: Arc<Self>, _: Vec<UserId>) -> Result<(), Error> {
         let mut transaction = self.store.begin_write().await?;
         let barred = sqlx::query_as(
             "DELETE FROM challenges WHERE EXISTS (
                  SELECT 1 FROM users WHERE users.id IN (from_user, to_user) AND (suspended = 1 OR deleted = 1)
+             ) OR EXISTS (
+                SELECT 1 FROM blocks WHERE user_id IN (from_user, to_user) AND blocked_user IN (from_user, to_user)
              ) RETURNING *",
         );
         let barred = barred.fetch_all(&mut *transaction).await?;
@@ -232,12 +255,20 @@ impl Challenges {
 
     async fn post(&self, pending: Pending, replaced: Option<Pending>) -> Result<Challenge, Error> {
         let challenge = pending.challenge.clone();
-        let lifetime =
-            if matches!(challenge.kind, ChallengeKind::Link | ChallengeKind::Open) { LINK_LIFETIME } else { LIFETIME };
+        let is_slow = challenge.terms.days.is_some();
+        let lifetime = match challenge.kind {
+            _ if is_slow => SLOW_LIFETIME,
+            ChallengeKind::Link | ChallengeKind::Open => LINK_LIFETIME,
+            ChallengeKind::Seek | ChallengeKind::Direct => LIFETIME,
+        };
         let mut transaction = self.store.begin_write().await?;
         accounts::lock(&mut transaction, pending.parties()).await?;
         for user in pending.parties() {
             accounts::require_active(&mut *transaction, user).await?;
+        }
+        if let Some(to) = pending.to {
+            accounts::require_may_meet(&mut transaction, pending.from, to).await?;
+            News::new(NotificationKind::Challenge, challenge.id, 0).tell(&self.outbox, &mut transaction, to).await?;
         }
         if !challenge.terms.kind.is_chess() {
             accounts::require_checkers(&mut *transaction).await?;
@@ -251,7 +282,7 @@ impl Challenges {
         for (user, player) in
             pending.parties().zip([&challenge.from].into_iter().chain(&challenge.to)).filter(|_| pending.to.is_some())
         {
-            require_room_for_a_game(&mut *transaction, user).await.map_err(|error| match error {
+            require_room_for_a_game(&mut *transaction, user, is_slow).await.map_err(|error| match error {
                 Error::Full(most, _) => Invalid::PlayerIsBusy { name: player.identity.to_string(), most }.into(),
                 failure => failure,
             })?;
@@ -281,7 +312,7 @@ impl Challenges {
 
     async fn accept(&self, member: &Member, pending: Pending) -> Result<GameId, Error> {
         let Challenge { id, kind, side, terms, from, .. } = &pending.challenge;
-        let has_left = || *kind == ChallengeKind::Seek && !self.notices.is_online(pending.from);
+        let has_left = || *kind == ChallengeKind::Seek && !self.is_attended(&pending);
         if has_left() {
             self.notices.exchange_online().await?;
         }
@@ -303,9 +334,17 @@ impl Challenges {
         accounts::lock(&mut transaction, [pending.from, member.id]).await?;
         pending.delete(&mut *transaction).await?;
         self.games.create(&mut transaction, Origin::Challenge(*id), entrants, rules, asker).await?;
-        let spare_seeks =
-            sqlx::query_as("DELETE FROM challenges WHERE kind = 'seek' AND from_user IN ($1, $2) RETURNING *");
-        let spare_seeks = spare_seeks.bind(pending.from.0).bind(member.id.0).fetch_all(&mut *transaction).await?;
+        // Nobody wants a second live game to begin during their first.
+        let seeks = sqlx::query_as("SELECT * FROM challenges WHERE kind = 'seek' AND from_user IN ($1, $2)");
+        let mut spare_seeks: Vec<Pending> =
+            seeks.bind(pending.from.0).bind(member.id.0).fetch_all(&mut *transaction).await?;
+        spare_seeks.retain(|seek| terms.days.is_none() && seek.challenge.terms.days.is_none());
+        for seek in &spare_seeks {
+            sqlx::query("DELETE FROM challenges WHERE id = $1")
+                .bind(seek.challenge.id.as_str())
+                .execute(&mut *transaction)
+                .await?;
+        }
         self.commit_and_tell(transaction, cancellations(spare_seeks)).await?;
         self.games.start_now(*id).await;
         Ok(*id)

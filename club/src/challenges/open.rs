@@ -13,8 +13,10 @@ impl Challenges {
     pub async fn open(&self, member: &Member, players: Option<BySide<&str>>, terms: Terms) -> Result<Challenge, Error> {
         let mut pending = self.draft(member, ChallengeKind::Open, None, terms::settle(terms)?).await?;
         if let Some(names) = players {
-            let (white, black) =
-                (self.accounts.user_named(names.white).await?, self.accounts.user_named(names.black).await?);
+            let (white, black) = (
+                self.accounts.visible_user(names.white, Some(member)).await?,
+                self.accounts.visible_user(names.black, Some(member)).await?,
+            );
             if white == black {
                 return Err(Invalid::OwnOpponent.into());
             }

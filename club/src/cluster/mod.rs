@@ -23,6 +23,7 @@ pub(crate) use self::events::{ClusterEvent, EventsMissed};
 pub(crate) use self::leases::{Holder, Lease, LeaseKey, holds_all};
 use self::membership::Membership;
 pub(crate) use self::membership::Node;
+pub use self::tls::cryptography;
 use crate::tasks::Tasks;
 use crate::{Error, secret};
 

@@ -49,7 +49,7 @@ pub async fn connect(address: &str, certificate: &[u8]) -> io::Result<TlsStream<
 }
 
 #[allow(deprecated, reason = "the other provider is a large C library to build on a Raspberry Pi")]
-fn cryptography() -> Arc<CryptoProvider> {
+pub fn cryptography() -> Arc<CryptoProvider> {
     Arc::new(ring::default_provider())
 }
 

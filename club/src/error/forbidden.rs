@@ -21,6 +21,22 @@ pub enum Forbidden {
     #[error("This link has been used or replaced. A site with no admin prints a new one each time it starts.")]
     SpentSetupLink,
 
+    #[error("This site is for the club's members.")]
+    MembersOnly,
+    #[error("An admin has yet to approve this account. Try again later.")]
+    AwaitingApproval,
+    #[error("Only this junior's guardian can do that.")]
+    GuardiansOnly,
+    #[error("A junior's guardian or an admin has to do that.")]
+    NotForJuniors,
+    #[error("You two cannot play: one of you has blocked the other, or plays only members whom the club has approved.")]
+    CannotMeet,
+    #[error("You can send the preset phrases only.")]
+    PresetsOnly,
+    #[error("Your opponent takes the preset phrases only.")]
+    OpponentTakesPresets,
+    #[error("Your opponent takes no messages from you.")]
+    Blocked,
     #[error("This club has turned checkers off.")]
     CheckersOff,
     #[error("You are not playing in this game.")]

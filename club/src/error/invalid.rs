@@ -249,4 +249,6 @@ pub enum Invalid {
 
     #[error(transparent)]
     Tournament(super::TournamentRule),
+    #[error(transparent)]
+    Club(super::ClubRule),
 }

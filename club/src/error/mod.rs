@@ -1,5 +1,6 @@
 //! Why a request failed, as values. The English attached to each is used only by pages and commands.
 
+mod club;
 mod forbidden;
 mod invalid;
 mod nouns;
@@ -12,6 +13,7 @@ use kempelen_game::Refusal;
 use kempelen_game::club::ErrorKind;
 use serde::{Deserialize, Serialize};
 
+pub use self::club::ClubRule;
 pub use self::forbidden::Forbidden;
 pub use self::invalid::Invalid;
 pub use self::nouns::{Missing, Resource};
@@ -72,6 +74,12 @@ impl Error {
     /// For the error of another crate, such as a reader's.
     pub fn invalid(cause: impl Into<Invalid>) -> Error {
         Error::Invalid(cause.into())
+    }
+}
+
+impl From<ClubRule> for Error {
+    fn from(rule: ClubRule) -> Error {
+        Invalid::Club(rule).into()
     }
 }
 

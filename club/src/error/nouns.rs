@@ -39,6 +39,10 @@ pub enum Missing {
     Entrant,
     #[error("board any more, since the pairings have changed")]
     Pairing,
+    #[error("post or entry any more")]
+    Post,
+    #[error("report")]
+    Report,
     #[error("page")]
     Page,
     #[error("connection")]
@@ -68,6 +72,18 @@ pub enum Resource {
     NewGames,
     #[error("unfinished games for each player")]
     UnfinishedGames,
+    #[error("slow games for each player")]
+    SlowGames,
+    #[error("planned lines in a game")]
+    PlannedLines,
+    #[error("blocked members")]
+    Blocks,
+    #[error("reports")]
+    Reports,
+    #[error("requests for a new password")]
+    ResetRequests,
+    #[error("entries in the calendar")]
+    CalendarEntries,
     #[error("engine moves")]
     EngineMoves,
     #[error("checkers searches")]

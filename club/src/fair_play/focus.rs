@@ -6,11 +6,11 @@ use super::FairPlay;
 use crate::{Error, Member};
 
 impl FairPlay {
-    /// Marks a move that the member has just made. Nothing is kept of a casual game, or of someone else's.
+    /// Marks a move that the member has just made. Nothing is kept of a casual or slow game, or of someone else's.
     pub async fn note_lost_focus(&self, member: &Member, game: GameId, ply: Ply) -> Result<(), Error> {
         sqlx::query(
             "INSERT INTO focus_losses (user_id, game_id, ply)
-             SELECT $1, id, $2 FROM games WHERE id = $3 AND rated = 1 AND (white_user = $1 OR black_user = $1)
+             SELECT $1, id, $2 FROM games WHERE id = $3 AND rated = 1 AND days IS NULL AND (white_user = $1 OR black_user = $1)
              AND EXISTS (SELECT 1 FROM users WHERE id = $1 AND deleted = 0)
              ON CONFLICT DO NOTHING",
         )

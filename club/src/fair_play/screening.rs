@@ -14,7 +14,7 @@ impl FairPlay {
             "SELECT ratings.user_id, CAST(SUM(ratings.games) AS BIGINT) FROM ratings
              JOIN users ON users.id = ratings.user_id
              LEFT JOIN fair_play_screenings screened ON screened.user_id = ratings.user_id
-             WHERE users.bot = 0 AND users.suspended = 0
+             WHERE users.bot = 0 AND users.suspended = 0 AND ratings.speed <> 'correspondence'
              GROUP BY ratings.user_id HAVING SUM(ratings.games) >= COALESCE(MAX(screened.games), 0) + $1 LIMIT 1",
         )
         .bind(i64::from(SCREENED_GAMES))

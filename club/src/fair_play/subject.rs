@@ -68,6 +68,7 @@ impl FairPlay {
         let rows: Vec<(String, Option<i64>)> = sqlx::query_as(
             "SELECT id, white_user FROM games
              WHERE (white_user = $1 OR black_user = $1) AND result <> 'void' AND rated >= $2 AND checkers_start IS NULL
+             AND days IS NULL
              ORDER BY finished_at DESC, created_at DESC LIMIT $3",
         )
         .bind(user.0)

@@ -11,7 +11,7 @@ use sqlx::{AnyConnection, AnyExecutor};
 
 use super::history::count_unfinished;
 use super::record::{GameRecord, Guard, NewRecord};
-use super::{GAME_CREATED, Games, PATIENCE, guard, terms};
+use super::{GAME_CREATED, Games, PATIENCE, SLOW_GAME_CHANGED, guard, terms};
 use crate::store::{Columns, Transaction};
 use crate::{Error, Invalid, Member, Resource, accounts, engines, ratings, time};
 
@@ -47,7 +47,7 @@ impl Entrant {
 
     /// A member's rating for a game against a person. There is none in an untimed game.
     pub async fn rating(&self, db: &mut AnyConnection, terms: &Terms) -> Result<Option<ShownRating>, Error> {
-        self.rating_in(db, terms.time_control.map(|clock| RatingPool::between_people(terms.kind, clock.speed()))).await
+        self.rating_in(db, terms.rating_pool()).await
     }
 
     async fn rating_in(&self, db: &mut AnyConnection, pool: Option<RatingPool>) -> Result<Option<ShownRating>, Error> {
@@ -94,7 +94,9 @@ impl Games {
         terms: Terms,
     ) -> Result<GameId, Error> {
         let side = side_or_lot(terms.side);
-        let rules = terms::rules(&terms::settle(terms)?, side);
+        // The engine answers at once, and waits for as long as any untimed game does.
+        let rules = terms::rules(&terms::settle(Terms { days: None, ..terms })?, side);
+        self.require_unguarded_start(&rules).await?;
         let entrants = BySide::seated(side, member.into(), Entrant::Engine(engine));
         self.create_alone(Origin::Request, entrants, rules, Some(member.id)).await
     }
@@ -146,9 +148,14 @@ impl Games {
         if !rules.kind().is_chess() {
             accounts::require_checkers(&mut **transaction).await?;
         }
+        // An organiser answers for who is paired.
+        if let Some((white, black)) = users.white.zip(users.black).filter(|_| !matches!(origin, Origin::Tournament(_)))
+        {
+            accounts::require_may_meet(transaction, white, black).await?;
+        }
         for user in members {
             accounts::require_active(&mut **transaction, user).await?;
-            require_room_for_a_game(&mut **transaction, user).await?;
+            require_room_for_a_game(&mut **transaction, user, rules.days.is_some()).await?;
             if entrants.find(|entrant| matches!(entrant, Entrant::Engine(_))).is_some() {
                 guard::require_no_rated_game(&mut **transaction, user).await?;
             }
@@ -172,7 +179,7 @@ impl Games {
         }
         let venue = if let Origin::Board(venue) = origin { Some(venue) } else { None };
         // The points won or lost would give a mystery away.
-        rules.rated &= rules.time_control.is_some() && ratings.find(Option::is_none).is_none() && !is_blind;
+        rules.rated &= rules.rating_pool().is_some() && ratings.find(Option::is_none).is_none() && !is_blind;
         rules.on_board = venue.is_some();
         let game = Game::new(rules, Progress::default(), time::wall()).map_err(Error::invalid)?;
         asker.iter().try_for_each(|asker| self.new_games.spend(asker))?;
@@ -190,6 +197,9 @@ impl Games {
             PATIENCE.set(transaction, id.as_str(), due_at).await?;
         }
         self.outbox.publish(transaction, GAME_CREATED, id).await?;
+        if game.rules().days.is_some() {
+            self.outbox.publish(transaction, SLOW_GAME_CHANGED, id).await?;
+        }
         Ok(id)
     }
 
@@ -199,12 +209,12 @@ impl Games {
     }
 }
 
-pub async fn require_room_for_a_game(db: impl AnyExecutor<'_>, user: UserId) -> Result<(), Error> {
-    if count_unfinished(db, user).await? < terms::MAX_UNFINISHED_GAMES {
-        Ok(())
-    } else {
-        Err(Error::Full(terms::MAX_UNFINISHED_GAMES, Resource::UnfinishedGames))
-    }
+pub async fn require_room_for_a_game(db: impl AnyExecutor<'_>, user: UserId, is_slow: bool) -> Result<(), Error> {
+    let (most, what) = match is_slow {
+        true => (terms::MAX_SLOW_GAMES, Resource::SlowGames),
+        false => (terms::MAX_UNFINISHED_GAMES, Resource::UnfinishedGames),
+    };
+    if count_unfinished(db, user, is_slow).await? < most { Ok(()) } else { Err(Error::Full(most, what)) }
 }
 
 pub fn side_or_lot(wanted: Option<Side>) -> Side {

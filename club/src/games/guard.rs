@@ -2,21 +2,20 @@
 //!
 //! Each game stores its position with every move. So any server finds it by an index, whichever servers are up.
 
-use kempelen_game::{GameId, Ply, Timestamp, UserId};
+use kempelen_game::{GameId, Ply, Rules, Timestamp, UserId};
 use shakmaty::Chess;
 use sqlx::AnyExecutor;
 
 use super::Games;
-use super::record::{GameRecord, Guard, select_games};
+use super::record::{GameRecord, Guard, OPENING, select_games};
 use crate::store::Columns;
 use crate::{Error, Forbidden, Member, Principal};
 
-/// Earlier positions are in every book, so nobody is told off for asking about them.
-pub const OPENING: Ply = Ply(10);
 const EVER: Timestamp = Timestamp(i64::MIN);
 
 impl Games {
-    /// The member's newest rated game in progress. Bots have none here, since they may use engines.
+    /// The member's newest rated game in progress. Bots have none here, since they may use engines. Nor does a slow game
+    /// count, which would shut its players out for weeks: only its position is guarded.
     pub async fn rated_game_of(&self, member: &Member) -> Result<Option<GameId>, Error> {
         self.rated_game_since(member.id, EVER).await
     }
@@ -41,6 +40,18 @@ impl Games {
         self.latest_guarded_ply(Guard::checkers_hash(position)).await
     }
 
+    /// Or the engine could be asked for its move in a slow game.
+    pub(super) async fn require_unguarded_start(&self, rules: &Rules) -> Result<(), Error> {
+        if rules.start.fen.is_none() && rules.kind().is_chess() {
+            return Ok(());
+        }
+        let line = rules.line(&[]).map_err(Error::invalid)?;
+        match self.latest_guarded_ply(Guard::hash_of(&line)).await? {
+            Some(ply) if ply >= OPENING => Err(Forbidden::PositionInRatedGame.into()),
+            _ => Ok(()),
+        }
+    }
+
     async fn latest_guarded_ply(&self, hash: i64) -> Result<Option<Ply>, Error> {
         let latest = sqlx::query_scalar("SELECT MAX(guarded_ply) FROM games WHERE guarded_position = $1");
         let latest: Option<i64> = latest.bind(hash).fetch_one(self.db()).await?;
@@ -49,7 +60,7 @@ impl Games {
 
     /// A migration cannot replay moves, so the games that an earlier release left are guarded here.
     pub(crate) async fn renew_guards(&self) -> Result<(), Error> {
-        let games = sqlx::query(select_games!("WHERE finished_at IS NULL AND rated = 1"));
+        let games = sqlx::query(select_games!("WHERE finished_at IS NULL AND days IS NULL AND rated = 1"));
         for row in games.fetch_all(self.db()).await? {
             // A damaged game is reported when it is resumed.
             let Ok(record) = <GameRecord as sqlx::FromRow<_>>::from_row(&row) else { continue };
@@ -80,7 +91,7 @@ async fn newest_rated_game(db: impl AnyExecutor<'_>, user: UserId, after: Timest
         "SELECT id FROM games
          WHERE id IN (SELECT id FROM games WHERE white_user = $1 AND finished_at IS NULL
                       UNION ALL SELECT id FROM games WHERE black_user = $1 AND finished_at IS NULL)
-           AND rated = 1 AND created_at > $2 AND EXISTS (SELECT 1 FROM users WHERE users.id = $1 AND bot = 0)
+           AND rated = 1 AND days IS NULL AND created_at > $2 AND EXISTS (SELECT 1 FROM users WHERE users.id = $1 AND bot = 0)
          ORDER BY created_at DESC LIMIT 1",
     );
     let row = query.bind(user.0).bind(after.0).fetch_optional(db).await?;

@@ -6,6 +6,7 @@ use kempelen_game::{BoardId, BySide, GameId, GameKind, Ply, Side, Timestamp, Use
 
 use super::Games;
 use super::record::{GameRecord, select_games};
+use crate::accounts::Hidden;
 use crate::paging::Paging;
 use crate::{Error, Member, time};
 
@@ -18,6 +19,11 @@ pub struct StoredGame(pub(super) GameRecord);
 impl StoredGame {
     pub fn view(&self) -> GameView {
         self.0.view()
+    }
+
+    pub(crate) fn masked(mut self, hidden: &Hidden) -> StoredGame {
+        hidden.mask_game(&mut self.0.info);
+        self
     }
 
     pub(crate) fn summary(self, viewer: Option<&Member>) -> sqlx::Result<GameSummary> {
@@ -57,6 +63,7 @@ pub struct GameCursor {
     user: UserId,
     opponent: Option<UserId>,
     filter: GameFilter,
+    hidden: Hidden,
     /// How many games it has given that began at the very time which the filter now starts from.
     tied: i64,
 }
@@ -102,26 +109,43 @@ impl GameCursor {
 
     async fn read(&self, limit: i64, offset: i64) -> sqlx::Result<Vec<GameRecord>> {
         let playing = |side| if self.filter.side.is_none_or(|wanted| wanted == side) { self.user.0 } else { 0 };
-        sqlx::query_as(if self.filter.oldest_first { games_of_member!("ASC") } else { games_of_member!("DESC") })
-            .bind(playing(Side::White))
-            .bind(playing(Side::Black))
-            .bind(self.filter.since.unwrap_or_default().0)
-            .bind(self.filter.until.unwrap_or_default().0)
-            .bind(self.opponent.map_or(0, |opponent| opponent.0))
-            .bind(limit)
-            .bind(offset)
-            .fetch_all(&self.db)
-            .await
+        let mut records: Vec<GameRecord> =
+            sqlx::query_as(if self.filter.oldest_first { games_of_member!("ASC") } else { games_of_member!("DESC") })
+                .bind(playing(Side::White))
+                .bind(playing(Side::Black))
+                .bind(self.filter.since.unwrap_or_default().0)
+                .bind(self.filter.until.unwrap_or_default().0)
+                .bind(self.opponent.map_or(0, |opponent| opponent.0))
+                .bind(limit)
+                .bind(offset)
+                .fetch_all(&self.db)
+                .await?;
+        records.iter_mut().for_each(|record| self.hidden.mask_game(&mut record.info));
+        Ok(records)
     }
 }
 
 impl Games {
+    /// With everyone's name. What goes to a viewer comes from [`Games::stored_for`].
     pub async fn stored(&self, id: GameId) -> Result<StoredGame, Error> {
         Ok(StoredGame(GameRecord::load(self.db(), id).await?))
     }
 
-    pub async fn of_member(&self, name: &str, filter: GameFilter) -> Result<GameCursor, Error> {
-        self.of_user(self.accounts.user_named(name).await?, filter).await
+    pub async fn stored_for(&self, id: GameId, viewer: Option<&Member>) -> Result<StoredGame, Error> {
+        Ok(self.stored(id).await?.masked(&self.accounts.hidden_from(viewer).await?))
+    }
+
+    pub async fn of_member(
+        &self,
+        name: &str,
+        filter: GameFilter,
+        viewer: Option<&Member>,
+    ) -> Result<GameCursor, Error> {
+        if let Some(opponent) = &filter.opponent {
+            self.accounts.visible_user(opponent, viewer).await?;
+        }
+        let cursor = self.of_user(self.accounts.visible_user(name, viewer).await?, filter).await?;
+        Ok(GameCursor { hidden: self.accounts.hidden_from(viewer).await?, ..cursor })
     }
 
     pub(crate) async fn of_user(&self, user: UserId, mut filter: GameFilter) -> Result<GameCursor, Error> {
@@ -131,7 +155,7 @@ impl Games {
         };
         // A game that begins during an export must not shift the rest.
         filter.until.get_or_insert_with(time::wall);
-        Ok(GameCursor { db: self.db().clone(), user, opponent, filter, tied: 0 })
+        Ok(GameCursor { db: self.db().clone(), user, opponent, filter, hidden: Hidden::default(), tied: 0 })
     }
 
     /// The member's games against other members, on screen, in which they have yet to move.
@@ -147,7 +171,9 @@ impl Games {
     }
 
     pub async fn unfinished(&self, member: &Member) -> Result<Vec<GameSummary>, Error> {
-        Ok(summaries(self.unfinished_records(member).await?, Some(member))?)
+        let mut games = summaries(self.unfinished_records(member).await?, Some(member), &Hidden::default())?;
+        self.add_hours_left(member.id, &mut games).await?;
+        Ok(games)
     }
 
     async fn unfinished_records(&self, member: &Member) -> sqlx::Result<Vec<GameRecord>> {
@@ -159,26 +185,21 @@ impl Games {
         query.bind(member.id.0).fetch_all(self.db()).await
     }
 
-    /// A board's latest games, oldest first.
+    /// A board's latest games, oldest first, as any visitor may see them.
     pub async fn on_board(&self, board: BoardId) -> Result<Vec<StoredGame>, Error> {
         let query = sqlx::query_as(select_games!("WHERE board_id = $1 ORDER BY games.created_at DESC LIMIT $2"));
-        Ok(query
-            .bind(board.0)
-            .bind(EXPORT_BATCH)
-            .fetch_all(self.db())
-            .await?
-            .into_iter()
-            .rev()
-            .map(StoredGame)
-            .collect())
+        let records = query.bind(board.0).bind(EXPORT_BATCH).fetch_all(self.db()).await?;
+        let hidden = self.accounts.hidden_from(None).await?;
+        Ok(records.into_iter().rev().map(|record| StoredGame(record).masked(&hidden)).collect())
     }
 
-    /// The newest games in progress.
-    pub async fn in_progress(&self, kind: GameKind, most: i64) -> Result<Vec<GameSummary>, Error> {
+    /// The newest games in progress, other than slow ones.
+    pub async fn in_progress(&self, kind: GameKind, most: i64, hidden: &Hidden) -> Result<Vec<GameSummary>, Error> {
         let query = sqlx::query_as(select_games!(
-            "WHERE finished_at IS NULL AND (checkers_start IS NULL) = ($2 = 1) ORDER BY games.created_at DESC LIMIT $1"
+            "WHERE finished_at IS NULL AND days IS NULL AND (checkers_start IS NULL) = ($2 = 1)
+             ORDER BY games.created_at DESC LIMIT $1"
         ));
-        Ok(summaries(query.bind(most).bind(i64::from(kind.is_chess())).fetch_all(self.db()).await?, None)?)
+        Ok(summaries(query.bind(most).bind(i64::from(kind.is_chess())).fetch_all(self.db()).await?, None, hidden)?)
     }
 
     /// The latest games that ended with a result.
@@ -187,20 +208,21 @@ impl Games {
         kind: GameKind,
         most: i64,
         viewer: Option<&Member>,
+        hidden: &Hidden,
     ) -> Result<Vec<GameSummary>, Error> {
         let query = sqlx::query_as(select_games!(
             "WHERE finished_at IS NOT NULL AND result <> 'void' AND (checkers_start IS NULL) = ($2 = 1)
              ORDER BY finished_at DESC LIMIT $1"
         ));
-        Ok(summaries(query.bind(most).bind(i64::from(kind.is_chess())).fetch_all(self.db()).await?, viewer)?)
+        Ok(summaries(query.bind(most).bind(i64::from(kind.is_chess())).fetch_all(self.db()).await?, viewer, hidden)?)
     }
 
     /// A member's games, or the one game whose id or link this is, or with no search the live and the latest games.
     pub(crate) async fn search(&self, search: &str, paging: Paging) -> Result<Page<GameSummary>, Error> {
-        let records = match (search.trim(), self.of_member(search, GameFilter::default()).await) {
-            (_, Ok(games)) => return games.page(paging).await,
+        let records = match (search.trim(), self.accounts.user_named(search).await) {
+(_, Ok(user)) => return self.of_user(user, GameFilter::default()).await?.page(paging).await,
             ("", _) => sqlx::query_as(select_games!(
-                "WHERE games.id IN (SELECT id FROM games WHERE finished_at IS NULL UNION ALL
+                "WHERE games.id IN (SELECT id FROM games WHERE finished_at IS NULL AND days IS NULL UNION ALL
                     SELECT id FROM (SELECT id FROM games WHERE finished_at IS NOT NULL ORDER BY finished_at DESC LIMIT $1 + $2) latest)
                  ORDER BY COALESCE(finished_at, 2 * games.created_at) DESC LIMIT $1 OFFSET $2"
             ))
@@ -215,23 +237,25 @@ impl Games {
                 None => Vec::new(),
             },
         };
-        Ok(paging.page(summaries(records, None)?))
+        Ok(paging.page(summaries(records, None, &Hidden::default())?))
     }
 }
 
-fn summaries(records: Vec<GameRecord>, viewer: Option<&Member>) -> sqlx::Result<Vec<GameSummary>> {
-    records.into_iter().map(|record| record.summary(viewer.map(|member| member.id))).collect()
+fn summaries(records: Vec<GameRecord>, viewer: Option<&Member>, hidden: &Hidden) -> sqlx::Result<Vec<GameSummary>> {
+    records.into_iter().map(|record| StoredGame(record).masked(hidden).summary(viewer)).collect()
 }
 
 pub async fn count_unfinished<'a>(
     db: impl sqlx::Executor<'a, Database = sqlx::Any>,
     user: UserId,
+    are_slow: bool,
 ) -> sqlx::Result<i64> {
     sqlx::query_scalar(
-        "SELECT (SELECT COUNT(*) FROM games WHERE white_user = $1 AND finished_at IS NULL)
-              + (SELECT COUNT(*) FROM games WHERE black_user = $1 AND finished_at IS NULL)",
-    )
-    .bind(user.0)
+        "SELECT (SELECT COUNT(*) FROM games WHERE white_user = $1 AND finished_at IS NULL AND (days IS NULL) = ($2 = 0))
+              + (SELECT COUNT(*) FROM games WHERE black_user = $1 AND finished_at IS NULL AND (days IS NULL) = ($2 = 0))",
+)
+.bind(user.0)
+.bind(i64::from(are_slow))
     .fetch_one(db)
     .await
 }

@@ -8,6 +8,7 @@ mod history;
 mod messages;
 mod pgn;
 mod record;
+mod slow;
 mod subscription;
 pub(crate) mod terms;
 #[cfg(test)]
@@ -26,14 +27,15 @@ use sqlx::AnyPool;
 use self::actor::GameActor;
 pub(crate) use self::creation::{Entrant, Origin, new_game_id, require_room_for_a_game, side_or_lot};
 pub(crate) use self::engine::{EvaluationCache, replay as replay_for_engine};
-pub(crate) use self::guard::OPENING;
 pub(crate) use self::history::count_unfinished;
 pub use self::history::{GameCursor, GameFilter, StoredGame};
 pub(crate) use self::messages::{Command, Snapshot};
+pub(crate) use self::record::OPENING;
 use self::record::{HIDDEN, REVEALED, side_of};
+pub(crate) use self::slow::holiday_end;
 pub use self::subscription::Subscription;
 use self::writer::Writer;
-use crate::accounts::{Accounts, MEMBER_DELETED};
+use crate::accounts::{Accounts, Hidden, MEMBER_DELETED};
 use crate::actors::{self, Actor, Handle, Location};
 use crate::cluster::{Cluster, ClusterEvent, EventsMissed, LeaseKey, NodeConnection};
 use crate::engines::Engines;
@@ -52,6 +54,9 @@ pub(crate) const GAME_CREATED: Topic<GameId> = Topic::new("game created");
 pub(crate) const GAME_ENDED: Topic<GameId> = Topic::new("game ended");
 /// The name of its mystery opponent has been told.
 pub(crate) const ENGINE_REVEALED: Topic<GameId> = Topic::new("engine revealed");
+/// A game with days for each move has begun, or has been saved.
+pub(crate) const SLOW_GAME_CHANGED: Topic<GameId> = Topic::new("slow game changed");
+
 /// Runs out when the game has waited long enough for a player.
 const PATIENCE: Timer = Timer("game");
 /// A game whose timer is further off than this can do without an actor until someone comes to it.
@@ -144,22 +149,34 @@ impl Games {
         id: GameId,
         viewer: Option<&Member>,
     ) -> Result<(GameView, Option<Side>), Error> {
+        let (mut game, users) = self.unmasked_view(id).await?;
+        let side = side_of(users, viewer);
+        self.hidden_from(viewer, side).await?.mask_game(&mut game.info);
+        Ok((game, side))
+    }
+
+    async fn unmasked_view(self: &Arc<Self>, id: GameId) -> Result<(GameView, BySide<Option<UserId>>), Error> {
         // A finished game's page is not worth a lease.
         if self.cluster.has_joined() && self.find(id).is_none() {
             let StoredGame(record) = self.stored(id).await?;
             if record.progress.ending.is_some() {
-                return Ok((record.view(), side_of(record.users, viewer)));
+                return Ok((record.view(), record.users));
             }
         }
         let snapshot = self.live(id).await?.state();
-        Ok((snapshot.view(), side_of(snapshot.users, viewer)))
+        Ok((snapshot.view(), snapshot.users))
+    }
+
+    /// A player knows whom they play.
+    async fn hidden_from(&self, viewer: Option<&Member>, own_side: Option<Side>) -> Result<Hidden, Error> {
+        if own_side.is_some() { Ok(Hidden::default()) } else { self.accounts.hidden_from(viewer).await }
     }
 
     /// Joins a game: as a player if the member is one, and otherwise to watch.
     pub async fn subscribe(self: &Arc<Self>, id: GameId, member: Option<&Member>) -> Result<Subscription, Error> {
         let live = self.live(id).await?;
         let side = side_of(live.state().users, member);
-        Ok(Subscription::new(live, side))
+        Ok(Subscription::new(live, side, self.hidden_from(member, side).await?))
     }
 
     /// Acts for a player who need not be connected. Returns once the effect is on disk.
@@ -197,12 +214,12 @@ impl Games {
         Ok(live)
     }
 
-    /// Gives an actor to each game in progress that has none and cannot wait for its timer.
+    /// Gives an actor to each game in progress that has none and cannot wait for its timer, as a slow one always can.
     async fn resume_unattended(self: Arc<Self>) -> Result<(), Error> {
         let has_no_lease = "AND NOT EXISTS (SELECT 1 FROM leases WHERE subject = 'game ' || games.id)";
         // Each server takes them in an order of its own, which shares them out.
         let query = format!(
-            "SELECT id FROM games WHERE finished_at IS NULL {}
+            "SELECT id FROM games WHERE finished_at IS NULL AND days IS NULL {}
              AND NOT EXISTS (SELECT 1 FROM timers WHERE kind = $1 AND subject = games.id AND due_at > $2) ORDER BY random()",
             if self.cluster.has_joined() { has_no_lease } else { "" }
         );
@@ -242,7 +259,7 @@ impl Games {
         Ok(())
     }
 
-    /// Without a user, it may be anyone. Only those who have no game in progress can be deleted.
+    /// Without a user, it may be anyone. A deleted member has no game in progress, or it is about to be called off.
     fn reload_players(&self, user: Option<UserId>) {
         let loaded: Vec<LiveGame> = self.loaded().values().filter_map(Weak::upgrade).collect();
         for live in loaded.into_iter().filter(|live| *live.location().borrow() == Location::Here) {

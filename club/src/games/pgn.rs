@@ -25,6 +25,11 @@ impl StoredGame {
         Ok(game.to_pgn())
     }
 
+    /// None unless it is a game of chess that has ended with a result.
+    pub(crate) fn finished_chess(&self) -> sqlx::Result<Option<Game>> {
+        Ok(self.kind().is_chess().then(|| to_game(&self.0, true)).transpose()?.filter(|game| game.result.is_known()))
+    }
+
     /// None unless it is a game of checkers that has ended with a result.
     pub(crate) fn finished_checkers(&self) -> sqlx::Result<Option<Record>> {
         Ok(to_record(&self.0)?.filter(|record| record.outcome.is_some()))
@@ -34,13 +39,7 @@ impl StoredGame {
 impl Games {
     /// The game as the archive should hold it, unless it is unfinished, void or not chess. Its `GameId` tag identifies it.
     pub async fn finished(&self, id: GameId) -> Result<Option<Game>, Error> {
-        let stored = self.stored(id).await?;
-        Ok(stored
-            .kind()
-            .is_chess()
-            .then(|| to_game(&stored.0, true))
-            .transpose()?
-            .filter(|game| game.result.is_known()))
+        Ok(self.stored(id).await?.finished_chess()?)
     }
 }
 
@@ -87,11 +86,16 @@ fn to_record(game: &GameRecord) -> sqlx::Result<Option<Record>> {
     Ok(Some(record))
 }
 
-fn tags(GameRecord { info, progress, rating_changes, .. }: &GameRecord) -> Vec<(String, String)> {
+fn tags(GameRecord { info, progress, rating_changes, club_name, .. }: &GameRecord) -> Vec<(String, String)> {
     let began = jiff::Timestamp::from_millisecond(info.created_at.0).unwrap_or_default();
     let date = began.strftime("%Y.%m.%d").to_string();
     let stakes = if info.rules.rated { "Rated" } else { "Casual" };
-    let speed = info.rules.time_control.map_or("untimed", |control| control.speed().key());
+    let (speed, time_control) = match (info.rules.time_control, info.rules.days) {
+        (Some(control), _) => (control.speed().key(), control.in_pgn(control.base())),
+        // One move in so many seconds.
+        (None, Some(days)) => ("correspondence", format!("1/{}", u32::from(days) * 86_400)),
+        (None, None) => ("untimed", "-".to_owned()),
+    };
     let termination = match progress.ending.map(|ending| ending.reason) {
         None => "Unterminated",
         Some(Reason::OutOfTime | Reason::OutOfTimeAgainstInsufficientMaterial | Reason::OutOfTimeWithDrawOffered) => {
@@ -104,7 +108,7 @@ fn tags(GameRecord { info, progress, rating_changes, .. }: &GameRecord) -> Vec<(
     let tournament = info.rules.tournament.as_ref();
     let general = [
         ("Event", tournament.map_or(format!("{stakes} {speed} game"), |tournament| tournament.name.clone())),
-        ("Site", "Kempelen".to_owned()),
+        ("Site", if club_name.is_empty() { "Kempelen" } else { club_name }.to_owned()),
         ("Date", date.clone()),
         (
             "Round",
@@ -113,10 +117,12 @@ fn tags(GameRecord { info, progress, rating_changes, .. }: &GameRecord) -> Vec<(
         ("GameId", info.id.to_string()),
         ("UTCDate", date),
         ("UTCTime", began.strftime("%H:%M:%S").to_string()),
-        ("TimeControl", info.rules.time_control.map_or("-".to_owned(), |control| control.in_pgn(control.base()))),
+        ("TimeControl", time_control),
         ("Termination", termination.to_owned()),
     ];
     let mut tags: Vec<_> = general.map(|(name, value)| (name.to_owned(), value)).into();
+    // An export's Site is the game's link.
+    tags.extend((!club_name.is_empty()).then(|| ("Source".to_owned(), club_name.clone())));
     if let Some(control) = info.rules.time_control {
         tags.extend(control.delay_seconds().map(|seconds| ("TimeDelay".to_owned(), seconds.to_string())));
         if let Some(odds) = info.rules.odds {

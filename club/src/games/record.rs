@@ -6,8 +6,8 @@ use kempelen_game::engines::EngineId;
 use kempelen_game::tournaments::{TournamentGame, TournamentId};
 use kempelen_game::view::{GameInfo, GameStatus, GameSummary, GameView, Identity, Picture, PlayerView, Venue};
 use kempelen_game::{
-    AnyLine, BoardId, BySide, ClockReading, Ending, GameId, Millis, Odds, Offers, PlayedMove, Progress, Rules, Side,
-    Start, Timestamp, UserId,
+    AnyLine, BoardId, BySide, ClockReading, Ending, GameId, Millis, Odds, Offers, PlayedMove, Ply, Progress, Rules,
+    Side, Start, Timestamp, UserId,
 };
 use shakmaty::zobrist::{Zobrist64, ZobristValue};
 use shakmaty::{Chess, Position};
@@ -23,6 +23,8 @@ const BOTH_SIDES: &str = "both";
 pub(super) const HIDDEN: i64 = 1;
 pub(super) const REVEALED: i64 = 2;
 const MYSTERY: &str = "Mystery opponent";
+/// Earlier positions are in every book, so nobody is told off for asking about them.
+pub const OPENING: Ply = Ply(10);
 
 /// A query for whole [`GameRecord`]s, ending in the given clauses. A trained engine's number is 10,000 past its row.
 macro_rules! select_games {
@@ -31,7 +33,8 @@ macro_rules! select_games {
             "SELECT games.*, white.name AS white_name, black.name AS black_name,
                     COALESCE(white.bot, 0) AS white_bot, COALESCE(black.bot, 0) AS black_bot,
                     white_entry.change AS white_change, black_entry.change AS black_change,
-                    trained.name AS engine_name, (SELECT name FROM tournaments WHERE id = tournament_id) AS tournament_name
+                    trained.name AS engine_name, (SELECT name FROM tournaments WHERE id = tournament_id) AS tournament_name,
+                    (SELECT name FROM club_profile) AS club_name
              FROM games
              LEFT JOIN users white ON white.id = white_user
              LEFT JOIN users black ON black.id = black_user
@@ -56,11 +59,16 @@ pub struct Guard {
 impl Guard {
     /// For a game that has not ended.
     pub fn of(rules: &Rules, line: &AnyLine) -> Option<Guard> {
-        let position = || match line {
+        // A slow game would hold an opening's position out of the cache for days.
+        let is_guarded = rules.rated && (rules.days.is_none() || line.ply() >= OPENING);
+        is_guarded.then(|| Guard { position: Guard::hash_of(line), ply: line.ply().0 as i64 })
+    }
+
+    pub fn hash_of(line: &AnyLine) -> i64 {
+        match line {
             AnyLine::Chess(line) => Guard::hash(line.position()),
             AnyLine::Checkers(line) => Guard::checkers_hash(&line.position()),
-        };
-        rules.rated.then(|| Guard { position: position(), ply: line.ply().0 as i64 })
+        }
     }
 
     /// As [`Guard::hash`], the same whoever is to move.
@@ -93,9 +101,9 @@ impl NewRecord<'_> {
                                 black_user, black_engine, black_rating, black_provisional,
                                 id, start_fen, chess960, time_control, rated, created_at,
                                 board_id, on_board, seated_side, odds_side, odds_clock, guarded_position, guarded_ply,
-                                blind, checkers_start, ballot, tournament_id, tournament_round, allows_berserk)
+                                blind, checkers_start, ballot, tournament_id, tournament_round, allows_berserk, days)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19,
-                     $20, $21, $22, $23, $24, $25, $26, $27)",
+                     $20, $21, $22, $23, $24, $25, $26, $27, $28)",
         );
         for side in Side::BOTH {
             let rating = self.ratings[side];
@@ -126,6 +134,7 @@ impl NewRecord<'_> {
             .bind(rules.tournament.as_ref().map(|tournament| tournament.id.0))
             .bind(rules.tournament.as_ref().and_then(|tournament| tournament.round).map(|round| round as i64))
             .bind(i64::from(rules.tournament.as_ref().is_some_and(|tournament| tournament.berserk.is_some())))
+            .bind(rules.days.map(i64::from))
             .execute(&mut **transaction)
             .await?;
         Ok(())
@@ -152,6 +161,8 @@ pub struct GameRecord {
     pub rematch: Option<GameId>,
     pub revision: i64,
     pub saved_at: Timestamp,
+    /// Empty if it has none.
+    pub club_name: String,
 }
 
 impl GameRecord {
@@ -163,17 +174,17 @@ impl GameRecord {
     /// Stores the moves and clocks as each game's next revision, with one call to the database.
     /// Returns how many it has stored, which leaves out any whose stored revision has moved on.
     pub async fn store_progress(games: &mut [&mut GameRecord], transaction: &mut Transaction) -> sqlx::Result<u64> {
-        const COLUMNS: usize = 11;
+        const COLUMNS: usize = 13;
         let row =
             |row| (0..COLUMNS).map(|column| format!("${}", 2 + row * COLUMNS + column)).collect::<Vec<_>>().join(", ");
         let rows: Vec<String> = (0..games.len()).map(row).collect();
         let statement = format!(
-            "WITH saved (game, follows, moves, white, black, on_board, paused, position, ply, awaited, berserk)
+            "WITH saved (game, follows, moves, white, black, on_board, paused, position, ply, awaited, berserk, draw, back)
              AS (VALUES ({}))
              UPDATE games SET moves = saved.moves, white_clock = saved.white, black_clock = saved.black,
                               on_board = saved.on_board, paused = saved.paused, saved_at = $1, revision = revision + 1,
                               guarded_position = saved.position, guarded_ply = saved.ply, awaited_side = saved.awaited,
-                              berserk_side = saved.berserk
+                              berserk_side = saved.berserk, draw_offer = saved.draw, takeback_offer = saved.back
              FROM saved WHERE id = game AND revision = follows",
             rows.join("), (")
         );
@@ -191,7 +202,9 @@ impl GameRecord {
                 .bind(game.guard.map(|guard| guard.position))
                 .bind(game.guard.map(|guard| guard.ply))
                 .bind(sides_name(game.progress.awaited))
-                .bind(sides_name(game.info.rules.berserk()));
+                .bind(sides_name(game.info.rules.berserk()))
+                .bind(game.progress.offers.draw.and_then(variant_name))
+                .bind(game.progress.offers.takeback.and_then(variant_name));
             (game.revision, game.saved_at) = (game.revision + 1, now);
         }
         Ok(query.execute(&mut **transaction).await?.rows_affected())
@@ -245,7 +258,8 @@ impl GameRecord {
             first_move_within: None,
             version: 0,
             clock: clocks.map(|remaining| ClockReading { remaining, running: None }),
-            offers: Offers::default(),
+            offers: self.progress.offers,
+            holiday_until: None,
             hold: None,
             awaited: None,
             ending: self.progress.ending,
@@ -263,6 +277,7 @@ impl GameRecord {
             ending: self.progress.ending,
             rating_changes: self.rating_changes,
             you: viewer.and_then(|viewer| self.users.find(|&user| user == Some(viewer))),
+            hours_left: None,
             info: self.info,
         })
     }
@@ -280,6 +295,7 @@ impl FromRow<'_, AnyRow> for GameRecord {
             checkers: row.parsed("checkers_start")?.map(|position| CheckersStart { position, ballot }),
             start: Start { fen: row.parsed("start_fen")?, chess960: row.flag("chess960")? },
             time_control: row.parsed("time_control")?,
+            days: row.number("days")?,
             odds: row
                 .variant("odds_side")?
                 .zip(row.number("odds_clock")?)
@@ -312,12 +328,18 @@ impl FromRow<'_, AnyRow> for GameRecord {
                 clocks: clocks.map(|(white, black)| BySide { white: Millis(white), black: Millis(black) }),
                 paused: row.flag("paused")?,
                 awaited: read_sides(row, "awaited_side")?,
+                offers: Offers {
+                    draw: row.variant("draw_offer")?,
+                    takeback: row.variant("takeback_offer")?,
+                    pause: None,
+                },
                 ending: ending.map(|(result, reason)| Ending { result, reason }),
             },
             guard: guard.map(|(position, ply)| Guard { position, ply }),
             rating_changes: BySide { white: row.number("white_change")?, black: row.number("black_change")? },
             rematch: row.parsed("rematch")?,
             revision: row.try_get("revision")?,
+            club_name: row.try_get("club_name")?,
             saved_at: Timestamp(row.number("saved_at")?.unwrap_or(row.try_get("created_at")?)),
         })
     }

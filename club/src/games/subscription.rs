@@ -8,6 +8,7 @@ use tokio::sync::watch;
 use super::LiveGame;
 use super::actor::GameActor;
 use super::messages::{Command, Presence, Snapshot};
+use crate::accounts::Hidden;
 use crate::actors::Attendance;
 use crate::{Error, Forbidden};
 
@@ -18,12 +19,13 @@ pub struct Subscription {
     _attendance: Attendance<GameActor>,
     snapshots: watch::Receiver<Arc<Snapshot>>,
     version_told: Option<u64>,
+    hidden: Hidden,
 }
 
 impl Subscription {
-    pub(crate) fn new(live: LiveGame, side: Option<Side>) -> Subscription {
+    pub(crate) fn new(live: LiveGame, side: Option<Side>, hidden: Hidden) -> Subscription {
         let (_attendance, snapshots) = (live.attend(Presence::of(side)), live.watch());
-        Subscription { live, side, _attendance, snapshots, version_told: None }
+        Subscription { live, side, _attendance, snapshots, version_told: None, hidden }
     }
 
     pub fn side(&self) -> Option<Side> {
@@ -38,13 +40,18 @@ impl Subscription {
         let follows = self.version_told.replace(snapshot.version()).is_some_and(|told| told + 1 == snapshot.version());
         Some(match snapshot.update().filter(|_| follows) {
             Some(update) => ServerMessage::Update(update.clone()),
-            None => ServerMessage::Snapshot { game: Box::new(snapshot.view()), you: self.side },
+            None => ServerMessage::Snapshot { game: Box::new(self.masked(snapshot.view())), you: self.side },
         })
     }
 
     /// The game as it stands now.
     pub fn view(&self) -> GameView {
-        self.snapshots.borrow().view()
+        self.masked(self.snapshots.borrow().view())
+    }
+
+    fn masked(&self, mut game: GameView) -> GameView {
+        self.hidden.mask_game(&mut game.info);
+        game
     }
 
     /// Makes the next message the whole game, at once.

@@ -7,14 +7,20 @@ use rand::seq::IndexedRandom;
 use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess, EnPassantMode, PositionError};
 
-use crate::{Error, Invalid};
+use crate::{ClubRule, Error, Invalid};
 
 /// Keeps one member from tying up the engine for everyone.
 pub const MAX_UNFINISHED_GAMES: i64 = 8;
+/// Slow games cost nothing while they wait. This keeps a member's list of them short enough to show.
+pub const MAX_SLOW_GAMES: i64 = 200;
+const MAX_DAYS: u8 = 14;
 const ODDS_CLOCK: std::ops::RangeInclusive<Millis> = Millis::seconds(5)..=Millis::minutes(180);
 
 /// Checks the terms, and writes them in one way, so that equal games have equal terms.
 pub fn settle(mut terms: Terms) -> Result<Terms, Error> {
+    if terms.days.is_some_and(|days| !(1..=MAX_DAYS).contains(&days) || terms.time_control.is_some()) {
+        return Err(ClubRule::Days { most: MAX_DAYS }.into());
+    }
     terms.own_clock = terms.own_clock.filter(|&own| terms.time_control.is_some_and(|control| control.start() != own));
     if terms.own_clock.is_some_and(|own| !ODDS_CLOCK.contains(&own)) {
         return Err(Error::Invalid(Invalid::OddsClock));
@@ -37,7 +43,7 @@ pub fn settle(mut terms: Terms) -> Result<Terms, Error> {
         }
         terms.fen = (terms.chess960 || line != Line::default()).then(|| line.fen_at(Ply(0)).to_string());
     }
-    terms.rated &= terms.time_control.is_some() && terms.own_clock.is_none() && terms.fen.is_none();
+    terms.rated &= terms.rating_pool().is_some() && terms.own_clock.is_none() && terms.fen.is_none();
     Ok(terms)
 }
 
@@ -52,7 +58,8 @@ fn without_stale_rights(fen: Fen, chess960: bool) -> Fen {
 /// The rules for settled terms, when whoever asked plays `side`.
 pub fn rules(terms: &Terms, side: Side) -> Rules {
     let odds = terms.own_clock.map(|clock| Odds { side, clock });
-    let rules = Rules { time_control: terms.time_control, rated: terms.rated, odds, ..Rules::default() };
+    let rules =
+        Rules { time_control: terms.time_control, days: terms.days, rated: terms.rated, odds, ..Rules::default() };
     if !terms.kind.is_chess() {
         return Rules { checkers: Some(checkers_start(terms)), ..rules };
     }

@@ -4,7 +4,7 @@ use kempelen_game::{BySide, GameId, Reason, Timestamp, UserId};
 use tokio::sync::{mpsc, oneshot};
 
 use super::record::GameRecord;
-use super::{GAME_ENDED, PATIENCE};
+use super::{GAME_ENDED, PATIENCE, SLOW_GAME_CHANGED};
 use crate::cluster::{self, Lease};
 use crate::outbox::Outbox;
 use crate::platform::Platform;
@@ -129,6 +129,9 @@ async fn commit(
         }
         if let Some(record) = record {
             store_any_ending(&mut transaction, outbox, record, save).await?;
+            if record.info.rules.days.is_some() {
+                outbox.publish(&mut transaction, SLOW_GAME_CHANGED, save.game).await?;
+            }
         }
     }
     transaction.commit().await?;

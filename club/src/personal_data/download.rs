@@ -31,6 +31,9 @@ impl PersonalData {
             "impressions": self.opponents.impressions_of(member.id).await?,
             "opponents_trained_on_you": self.engines.names_trained_on(member.id).await?,
             "tournaments": self.tournaments.data_of(member.id).await?,
+            "slow_games": self.correspondence.data_of(member.id).await?,
+            "inbox": self.inbox.data_of(member.id).await?,
+            "reports": self.reports.filed_by(member.id).await?,
             "contributions": self.analysis.contributions_of(member.id).await?,
         });
         let mut opening = small_parts.to_string();

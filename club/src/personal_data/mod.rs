@@ -13,14 +13,17 @@ use crate::archive::{self, Archive};
 use crate::boards::{self, Boards};
 use crate::challenges::{self, Challenges};
 use crate::chat::{self, Chat};
+use crate::correspondence::{self, Correspondence};
 use crate::engines::{self, Engines};
 use crate::games::{self, Games};
+use crate::inbox::{self, Inbox};
 use crate::opponents::{self, Opponents};
 use crate::outbox::Outbox;
 use crate::profiles::Profiles;
+use crate::reports::{self, Reports};
 use crate::store::{MemberColumn, OnDeletion, Store, Transaction};
 use crate::tournaments::{self, Tournaments};
-use crate::{Error, Invalid, Member, audit, fair_play, ratings};
+use crate::{Error, Invalid, Member, audit, fair_play, mail, ratings};
 
 pub struct PersonalData {
     pub(crate) store: Store,
@@ -32,7 +35,10 @@ pub struct PersonalData {
     pub(crate) boards: Arc<Boards>,
     pub(crate) challenges: Arc<Challenges>,
     pub(crate) chat: Arc<Chat>,
+    pub(crate) correspondence: Arc<Correspondence>,
     pub(crate) engines: Arc<Engines>,
+    pub(crate) inbox: Arc<Inbox>,
+    pub(crate) reports: Arc<Reports>,
     pub(crate) opponents: Arc<Opponents>,
     pub(crate) profiles: Arc<Profiles>,
     pub(crate) tournaments: Arc<Tournaments>,
@@ -54,6 +60,10 @@ pub fn member_columns() -> Vec<MemberColumn> {
         opponents::MEMBER_COLUMNS,
         fair_play::MEMBER_COLUMNS,
         tournaments::MEMBER_COLUMNS,
+        correspondence::MEMBER_COLUMNS,
+        inbox::MEMBER_COLUMNS,
+        mail::MEMBER_COLUMNS,
+        reports::MEMBER_COLUMNS,
     ]
     .concat()
 }
@@ -62,9 +72,14 @@ impl PersonalData {
     /// Their games stay, under no name, and the name becomes free.
     pub async fn delete_own_account(&self, member: &Member, password: &str) -> Result<(), Error> {
         self.accounts.confirm_password(member, password).await?;
+        self.delete_at_own_wish(member.id).await
+    }
+
+    /// Or at their guardian's. The audit log does not keep the name.
+    pub(crate) async fn delete_at_own_wish(&self, user: UserId) -> Result<(), Error> {
         let mut transaction = self.store.begin_write().await?;
-        self.accounts.bar(&mut transaction, member.id).await?;
-        self.erase_and_commit(transaction, member.id).await
+        self.accounts.bar(&mut transaction, user).await?;
+        self.erase_and_commit(transaction, user).await
     }
 
     pub(crate) async fn delete_member(&self, admin: Option<UserId>, user: UserId) -> Result<(), Error> {
@@ -77,7 +92,7 @@ impl PersonalData {
 
     /// The other databases and the servers' memory follow by the outbox.
     async fn erase_and_commit(&self, mut transaction: Transaction, user: UserId) -> Result<(), Error> {
-        if games::count_unfinished(&mut *transaction, user).await? > 0 {
+        if games::count_unfinished(&mut *transaction, user, false).await? > 0 {
             return Err(Invalid::AccountIsPlaying.into());
         }
         for MemberColumn { table, column, on_deletion, .. } in member_columns() {

@@ -8,7 +8,7 @@ use sqlx::any::AnyRow;
 use sqlx::{AnyExecutor, AnyPool, Row};
 
 pub use self::replay::replay_if_stale;
-use crate::store::{Download, MemberColumn, OnDeletion, Transaction, damaged, from_row};
+use crate::store::{Columns, Download, MemberColumn, OnDeletion, Transaction, damaged, from_row};
 use crate::time;
 
 pub const MEMBER_COLUMNS: &[MemberColumn] = &[
@@ -51,13 +51,17 @@ pub struct RatingUpdate {
 }
 
 pub async fn standings(db: impl AnyExecutor<'_>, user: UserId) -> sqlx::Result<Vec<(RatingPool, Standing)>> {
-    let rows = sqlx::query("SELECT speed, rating, peak, games FROM ratings WHERE user_id = $1")
-        .bind(user.0)
-        .fetch_all(db)
-        .await?;
+    let rows = sqlx::query(
+        "SELECT starting_rating, speed, rating, peak, games FROM users LEFT JOIN ratings ON user_id = id AND games > 0
+         WHERE id = $1",
+    );
+    let rows = rows.bind(user.0).fetch_all(db).await?;
+    let starting_rating = rows.first().map(|row| row.number("starting_rating")).transpose()?.flatten();
     let standing = |pool: RatingPool| {
         let row = rows.iter().find(|row| row.try_get::<&str, _>("speed").is_ok_and(|key| key == pool.key()));
-        Ok((pool, row.map_or(Ok(Standing::default()), read_standing)?))
+        let first =
+            starting_rating.filter(|_| pool.kind().is_chess()).map(|rating| Standing::starting_at(Rating(rating)));
+        Ok((pool, row.map_or(Ok(first.unwrap_or_default()), read_standing)?))
     };
     RatingPool::all().map(standing).collect()
 }
@@ -84,7 +88,9 @@ pub async fn refund(transaction: &mut Transaction, game: GameId) -> sqlx::Result
     let entries: Vec<(i64, String, i64)> = entries.bind(game.as_str()).fetch_all(&mut **transaction).await?;
     for (user, speed, change) in entries {
         sqlx::query(
-            "UPDATE ratings SET rating = rating - $3, games = games - 1, peak = $4 + (
+            "UPDATE ratings SET rating = rating - $3, games = games - 1, peak = rating - $3 - (
+                SELECT COALESCE(SUM(change), 0) FROM rating_changes WHERE user_id = $1 AND speed = $2
+             ) + (
                  SELECT COALESCE(MAX(gain), 0) FROM (
                      SELECT SUM(change) OVER (ORDER BY created_at) AS gain FROM rating_changes
                      WHERE user_id = $1 AND speed = $2
@@ -94,7 +100,6 @@ pub async fn refund(transaction: &mut Transaction, game: GameId) -> sqlx::Result
         .bind(user)
         .bind(speed)
         .bind(change)
-        .bind(i64::from(Standing::default().rating.0))
         .execute(&mut **transaction)
         .await?;
     }
@@ -121,18 +126,9 @@ impl RatingUpdate {
         Ok(changes)
     }
 
-    /// The upsert makes a newcomer's row.
     async fn standing(&self, transaction: &mut Transaction, user: UserId) -> sqlx::Result<Standing> {
-        let row = sqlx::query(
-            "INSERT INTO ratings (user_id, speed, rating, peak, games) VALUES ($1, $2, $3, $3, 0)
-             ON CONFLICT (user_id, speed) DO UPDATE SET games = ratings.games RETURNING rating, peak, games",
-        )
-        .bind(user.0)
-        .bind(self.pool.key())
-        .bind(i64::from(Standing::default().rating.0))
-        .fetch_one(&mut **transaction)
-        .await?;
-        read_standing(&row)
+        let standings = standings(&mut **transaction, user).await?;
+        Ok(standings.into_iter().find(|(pool, _)| *pool == self.pool).map(|(_, standing)| standing).unwrap_or_default())
     }
 
     async fn record(
@@ -143,14 +139,17 @@ impl RatingUpdate {
         after: Standing,
     ) -> sqlx::Result<i32> {
         let change = after.rating.0 - before.rating.0;
-        sqlx::query("UPDATE ratings SET rating = $1, peak = $2, games = $3 WHERE user_id = $4 AND speed = $5")
-            .bind(i64::from(after.rating.0))
-            .bind(i64::from(after.peak.0))
-            .bind(i64::from(after.games))
-            .bind(user.0)
-            .bind(self.pool.key())
-            .execute(&mut **transaction)
-            .await?;
+        sqlx::query(
+            "INSERT INTO ratings (rating, peak, games, user_id, speed) VALUES ($1, $2, $3, $4, $5)
+             ON CONFLICT (user_id, speed) DO UPDATE SET rating = $1, peak = $2, games = $3",
+        )
+        .bind(i64::from(after.rating.0))
+        .bind(i64::from(after.peak.0))
+        .bind(i64::from(after.games))
+        .bind(user.0)
+        .bind(self.pool.key())
+        .execute(&mut **transaction)
+        .await?;
         // Its time is after the member's last entry, whatever the clock says, since that is the ledger's order.
         sqlx::query(
             "INSERT INTO rating_changes (game_id, user_id, speed, rating_before, change, created_at)

@@ -3,10 +3,12 @@
 use std::error::Error;
 use std::str::FromStr;
 
+use kempelen_game::UserId;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::Row;
+use serde_json::{Value, json};
 use sqlx::any::AnyRow;
+use sqlx::{AnyPool, Row};
 
 pub fn damaged(cause: impl Into<Box<dyn Error + Send + Sync>>) -> sqlx::Error {
     sqlx::Error::Decode(cause.into())
@@ -28,6 +30,19 @@ macro_rules! from_row {
     };
 }
 pub(crate) use from_row;
+
+/// The rows that a query gives for the member `$1`, each as an object of its numbers and texts. It is for downloads.
+pub async fn rows_as_json(db: &AnyPool, query: &'static str, user: UserId) -> sqlx::Result<Value> {
+    let as_object = |row: &AnyRow| {
+        let field = |column: &<sqlx::Any as sqlx::Database>::Column| {
+            let name = sqlx::Column::name(column);
+            let text = || json!(row.try_get::<Option<String>, _>(name).ok());
+            (name.to_owned(), row.try_get::<i64, _>(name).map_or_else(|_| text(), Value::from))
+        };
+        Value::Object(row.columns().iter().map(field).collect())
+    };
+    Ok(sqlx::query(query).bind(user.0).fetch_all(db).await?.iter().map(as_object).collect())
+}
 
 pub trait Columns {
     fn flag(&self, column: &str) -> sqlx::Result<bool>;

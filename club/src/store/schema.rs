@@ -70,6 +70,7 @@ pub const MAIN: Schema = Schema {
         step!(11, "0011_engines"),
         step!(12, "0012_checkers"),
         step!(13, "0013_tournaments"),
+        step!(14, "0014_club_life"),
     ],
 };
 

@@ -1,5 +1,6 @@
 //! A tournament's chat room, which is public.
 
+use kempelen_game::UserId;
 use kempelen_game::tournaments::{TournamentId, TournamentLine};
 
 use super::Tournaments;
@@ -16,6 +17,7 @@ impl Tournaments {
         super::storage::revision(self.db(), id).await?;
         let mut transaction = self.store.begin_write().await?;
         accounts::lock_existing(&mut transaction, member.id).await?;
+        accounts::require_may_say(&mut transaction, member.id, None, &text).await?;
         let line = sqlx::query(
             "INSERT INTO tournament_chat (tournament_id, user_id, text, created_at)
              SELECT $1, id, $2, $3 FROM users WHERE id = $4 AND muted = 0",
@@ -47,12 +49,17 @@ impl Tournaments {
         Ok(transaction.commit().await?)
     }
 
-    pub(super) async fn chat(&self, id: TournamentId) -> sqlx::Result<Vec<TournamentLine>> {
+    pub(super) async fn chat(&self, id: TournamentId, viewer: Option<&Member>) -> Result<Vec<TournamentLine>, Error> {
         let lines = sqlx::query_as(
-            "SELECT tournament_chat.id, name, text FROM tournament_chat JOIN users ON users.id = user_id
+            "SELECT tournament_chat.id, user_id, name, text FROM tournament_chat JOIN users ON users.id = user_id
              WHERE tournament_id = $1 ORDER BY tournament_chat.id DESC LIMIT $2",
         );
-        let lines: Vec<(i64, String, String)> = lines.bind(id.0).bind(LINES_SHOWN).fetch_all(self.db()).await?;
-        Ok(lines.into_iter().rev().map(|(id, name, text)| TournamentLine { id, name, text }).collect())
+        let mut lines: Vec<(i64, i64, String, String)> =
+            lines.bind(id.0).bind(LINES_SHOWN).fetch_all(self.db()).await?;
+        if !lines.is_empty() {
+            let filter = self.accounts.chat_filter(viewer).await?;
+            lines.retain(|(_, author, _, text)| filter.shows(UserId(*author), text));
+        }
+        Ok(lines.into_iter().rev().map(|(id, _, name, text)| TournamentLine { id, name, text }).collect())
     }
 }

@@ -10,8 +10,9 @@ use kempelen_game::{BySide, Side, Speed, UserId};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use super::Tournaments;
+use super::{Tournaments, privacy};
 use crate::Error;
+use crate::accounts::Hidden;
 use crate::store::{Columns, Dialect};
 
 /// Its rules are those of any game between people.
@@ -60,19 +61,16 @@ impl Tournaments {
     }
 
     /// From the top, or only one member's.
-    pub async fn club_ratings(&self, only: Option<UserId>) -> Result<Vec<ClubRating>, Error> {
+    pub async fn club_ratings(&self, only: Option<UserId>, hidden: &Hidden) -> Result<Vec<ClubRating>, Error> {
         let rows = sqlx::query(
             "SELECT people.name, users.name AS member, club_rating, club_games FROM people LEFT JOIN users ON users.id = user_id
              WHERE club_games > 0 AND people.name_key <> '' AND ($1 = 0 OR user_id = $1) ORDER BY club_rating DESC, people.id LIMIT $2",
         );
         let read = |row: &AnyRow| {
             let standing = standing(row.try_get("club_rating")?, row.try_get("club_games")?);
-            Ok(ClubRating {
-                name: row.try_get("name")?,
-                member: row.try_get("member")?,
-                rating: standing.shown(),
-                games: standing.games,
-            })
+            let (mut name, mut member) = (row.try_get("name")?, row.try_get("member")?);
+            privacy::mask(hidden, &mut name, &mut member);
+            Ok(ClubRating { name, member, rating: standing.shown(), games: standing.games })
         };
         rows.bind(only.map_or(0, |user| user.0)).bind(LISTED).fetch_all(self.db()).await?.iter().map(read).collect()
     }

@@ -8,7 +8,9 @@ use kempelen_tournament::{Color, Entry, Player, Score, Scoring, System, Tourname
 
 use super::Tournaments;
 use super::event::{Entrant, Event, Fide, Pairing, Table, checked, checked_details};
-use super::people::{find_or_add, name_key};
+use super::people::find_or_add;
+use super::privacy;
+use crate::text::name_key;
 use crate::{Error, Member, Missing, TournamentRule, time};
 
 impl Tournaments {
@@ -29,10 +31,20 @@ impl Tournaments {
             event.seed(section);
         }
         let Table { mut tournament, people } = event.table(section);
+        let hidden = self.accounts.hidden_from(viewer).await?;
         let (next, is_private) =
             (event.paired_rounds(section), viewer.is_none_or(|it| it.require_organiser().is_err()));
         for (player, person) in tournament.players.iter_mut().zip(people) {
             player.birth_date = std::mem::take(&mut player.birth_date).chars().filter(|_| !is_private).collect();
+            let name = player.name.clone();
+            privacy::mask(
+                &hidden,
+                &mut player.name,
+                &mut event.entrant(person)?.person.member.clone().map(|(_, name)| name),
+            );
+            if player.name != name {
+                player.fide_id = Default::default();
+            }
             // So that another program can pair the next round.
             if event.entrant(person)?.attendance == Attendance::Withdrawn
                 && event.stage != Stage::Finished

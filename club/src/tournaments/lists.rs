@@ -10,8 +10,9 @@ use sqlx::{AssertSqlSafe, Row};
 use super::Tournaments;
 use super::storage::json;
 use crate::Error;
+use crate::accounts::Hidden;
 use crate::paging::Paging;
-use crate::store::Columns;
+use crate::store::{Columns, rows_as_json};
 
 const MAX_PAGES: u32 = 20;
 
@@ -32,6 +33,7 @@ impl Tournaments {
         listing: Listing,
         about: Option<UserId>,
         page: u32,
+        hidden: &Hidden,
     ) -> Result<Page<TournamentCard>, Error> {
         let (condition, order) = match listing {
             Listing::Open => ("stage <> 'finished'", "ASC"),
@@ -51,11 +53,13 @@ impl Tournaments {
              WHERE {condition} ORDER BY starts_at {order}, tournaments.id {order} LIMIT $2 OFFSET $3"
         );
         let read = |row: &AnyRow| {
+            let mut organiser = row.try_get("organiser")?;
+            hidden.mask_name(&mut organiser);
             Ok(TournamentCard {
                 id: TournamentId(row.try_get("id")?),
                 settings: json(row, "settings")?,
                 stage: row.variant("stage")?.unwrap_or(Stage::Finished),
-                organiser: row.try_get("organiser")?,
+                organiser,
                 entrants: row.number("field")?.unwrap_or(0),
                 is_entered: row.number::<i64>("person_id")?.is_some(),
                 placing: row.number("final_rank")?,
@@ -70,10 +74,15 @@ impl Tournaments {
     }
 
     /// As many pages as anyone reads.
-    pub async fn list_all(&self, listing: Listing, about: Option<UserId>) -> Result<Vec<TournamentCard>, Error> {
+    pub async fn list_all(
+        &self,
+        listing: Listing,
+        about: Option<UserId>,
+        hidden: &Hidden,
+    ) -> Result<Vec<TournamentCard>, Error> {
         let mut cards = Vec::new();
         for number in 1..=MAX_PAGES {
-            let page = self.list(listing, about, number).await?;
+            let page = self.list(listing, about, number, hidden).await?;
             cards.extend(page.rows);
             if !page.has_more {
                 break;
@@ -104,17 +113,8 @@ impl Tournaments {
         ];
         let mut data = json!({});
         for (name, query) in lists {
-            data[name] = sqlx::query(query).bind(user.0).fetch_all(self.db()).await?.iter().map(as_object).collect();
+            data[name] = rows_as_json(self.db(), query, user).await?;
         }
         Ok(data)
     }
-}
-
-fn as_object(row: &AnyRow) -> Value {
-    let field = |column: &<sqlx::Any as sqlx::Database>::Column| {
-        let name = sqlx::Column::name(column);
-        let text = || json!(row.try_get::<Option<String>, _>(name).ok());
-        (name.to_owned(), row.try_get::<i64, _>(name).map_or_else(|_| text(), Value::from))
-    };
-    Value::Object(row.columns().iter().map(field).collect())
 }

@@ -12,6 +12,7 @@ mod lists;
 mod news;
 mod people;
 mod play;
+mod privacy;
 mod records;
 mod storage;
 

@@ -10,8 +10,9 @@ use kempelen_game::tournaments::{
 };
 use kempelen_game::{GameId, Timestamp};
 
-use super::Tournaments;
 use super::event::{Entrant, Event, Pairing};
+use super::{Tournaments, privacy};
+use crate::accounts::Hidden;
 use crate::{Error, Member, time};
 
 /// An arena's page has so many from the top, and the viewer.
@@ -109,9 +110,15 @@ fn section_view(event: &Event, section: usize) -> SectionView {
 
 impl Tournaments {
     /// With all of an arena's players and games, and no log.
-    pub async fn whole(&self, id: TournamentId) -> Result<TournamentView, Error> {
+    pub async fn whole(&self, id: TournamentId, viewer: Option<&Member>) -> Result<TournamentView, Error> {
         let shown = self.current(id).await?;
-        Ok(view_for(&shown, None, shown.sections().to_vec()))
+        Ok(view_for(&shown, None, &self.accounts.hidden_from(viewer).await?, shown.sections().to_vec()))
+    }
+
+    /// The game on its top board, or else the last that was played.
+    pub async fn featured_game(&self, id: TournamentId) -> Result<Option<GameId>, Error> {
+        let shown = self.current(id).await?;
+        Ok(shown.live_games().first().copied().or_else(|| shown.event.pairings.iter().rev().find_map(|it| it.game)))
     }
 
     /// `known` is the revision that the asker has.
@@ -122,32 +129,39 @@ impl Tournaments {
         known: Option<i64>,
     ) -> Result<TournamentNews, Error> {
         let shown = self.current(id).await?;
-        let mut news = TournamentNews { view: None, chat: self.chat(id).await?, live: Vec::new(), now: time::wall() };
+        let hidden = self.accounts.hidden_from(viewer).await?;
+        let mut news =
+            TournamentNews { view: None, chat: self.chat(id, viewer).await?, live: Vec::new(), now: time::wall() };
         if known != Some(shown.event.revision) {
             let you = viewer.and_then(|viewer| shown.event.person_of(viewer.id));
             let sections = match shown.event.settings.format {
                 Format::Arena => vec![own_part_of_arena(&shown.sections()[0], you)],
                 _ => shown.sections().to_vec(),
             };
-            news.view = Some(TournamentView { log: self.log(id).await?, ..view_for(&shown, viewer, sections) });
+            news.view = Some(TournamentView {
+                log: self.log(id, &hidden).await?,
+                ..view_for(&shown, viewer, &hidden, sections)
+            });
         }
         for game in shown.live_games() {
             match self.games.stored(game).await {
                 // It is about to be made.
                 Err(Error::NotFound(_)) => {}
-                game => news.live.push(game?.summary(viewer)?),
+                game => news.live.push(game?.masked(&hidden).summary(viewer)?),
             }
         }
         Ok(news)
     }
 
-    async fn log(&self, id: TournamentId) -> sqlx::Result<Vec<(Timestamp, String)>> {
+    async fn log(&self, id: TournamentId, hidden: &Hidden) -> sqlx::Result<Vec<(Timestamp, String)>> {
         let entries = sqlx::query_as(
             "SELECT tournament_log.created_at, users.name, deed, person_id, people.name FROM tournament_log
              JOIN users ON users.id = tournament_log.user_id LEFT JOIN people ON people.id = person_id
              WHERE tournament_id = $1 ORDER BY tournament_log.id DESC LIMIT $2",
         );
-        let told = |(at, author, deed, person, name): (i64, String, String, Option<i64>, Option<String>)| {
+        let told = |(at, mut author, deed, person, mut name): (i64, String, String, Option<i64>, Option<String>)| {
+            hidden.mask_name(&mut author);
+            name.iter_mut().for_each(|name| privacy::mask(hidden, name, &mut None));
             let whom =
                 person.map(|_| format!(" {}", name.as_deref().unwrap_or("a former entrant"))).unwrap_or_default();
             (Timestamp(at), format!("{author} {deed}{whom}."))
@@ -168,17 +182,25 @@ fn own_part_of_arena(whole: &SectionView, you: Option<PersonId>) -> SectionView 
     }
 }
 
-fn view_for(Shown { event, .. }: &Shown, viewer: Option<&Member>, mut sections: Vec<SectionView>) -> TournamentView {
+fn view_for(
+    Shown { event, .. }: &Shown,
+    viewer: Option<&Member>,
+    hidden: &Hidden,
+    mut sections: Vec<SectionView>,
+) -> TournamentView {
     let (you, can_organise) =
         (viewer.and_then(|it| event.person_of(it.id)), viewer.is_some_and(|it| it.require_organiser().is_ok()));
     for entrant in sections.iter_mut().flat_map(|section| &mut section.entrants).filter(|_| !can_organise) {
         entrant.details.birth_year = None;
+        privacy::mask(hidden, &mut entrant.details.name, &mut entrant.member);
     }
+    let mut organiser = event.organiser.1.clone();
+    hidden.mask_name(&mut organiser);
     let card = TournamentCard {
         id: event.id,
         settings: event.settings.clone(),
         stage: event.stage,
-        organiser: event.organiser.1.clone(),
+        organiser,
         entrants: event.entrants.len(),
         is_entered: you.is_some(),
         placing: you.and_then(|you| event.entrant(you).ok()?.final_rank),

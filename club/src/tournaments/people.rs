@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use kempelen_archive::index::folded;
 use kempelen_game::UserId;
 use kempelen_game::club::ANONYMOUS;
 use kempelen_game::elo::RatingPool;
@@ -14,15 +13,8 @@ use super::event::{Fide, Person};
 use super::storage::{PERSON, touch_events_of};
 use super::{Author, RECORD_CHANGED, RESULTS_CHANGED, Tournaments};
 use crate::store::{Dialect, Transaction};
+use crate::text::name_key;
 use crate::{Error, Member, Missing, TournamentRule, accounts, ratings};
-
-/// The same for "Müller, Jürgen" and "jurgen muller".
-pub fn name_key(name: &str) -> String {
-    let name = folded(name);
-    let mut words: Vec<&str> = name.split(' ').filter(|word| !word.is_empty()).collect();
-    words.sort_unstable();
-    words.join(" ")
-}
 
 async fn with_user(db: &mut AnyConnection, user: UserId) -> sqlx::Result<Option<Person>> {
     sqlx::query_as(AssertSqlSafe(format!("{PERSON} WHERE user_id = $1"))).bind(user.0).fetch_optional(db).await
@@ -56,7 +48,9 @@ pub async fn find_or_add(
     };
     sqlx::query(
         "UPDATE people SET birth_year = COALESCE(birth_year, $2), fide = COALESCE($4, fide),
-                           first_rating = CASE WHEN club_games = 0 THEN COALESCE($3, first_rating) ELSE first_rating END
+                           first_rating = CASE WHEN club_games = 0 
+             THEN COALESCE($3, first_rating, (SELECT starting_rating FROM users WHERE users.id = people.user_id))
+             ELSE first_rating END
          WHERE id = $1",
     )
     .bind(id)
@@ -93,7 +87,11 @@ impl Tournaments {
         id: TournamentId,
         user: UserId,
     ) -> Result<(Person, Option<u16>), Error> {
-        let name = self.accounts.get(user).await?.name;
+        let details = accounts::details_of(&mut *self.db().acquire().await?, user).await?;
+        let name = match details.approved && !details.real_name.is_empty() {
+            true => details.real_name,
+            false => self.accounts.get(user).await?.name,
+        };
         self.as_entrant(id, &Details { name, ..Details::default() }, Some(user)).await
     }
 
@@ -105,7 +103,11 @@ impl Tournaments {
         let is_on_screen = self.current(id).await?.event.settings.is_on_screen();
         // Over the board the name of someone who has played before is theirs, whoever has since signed up under it.
         let is_known = !is_on_screen && named(&mut *self.db().acquire().await?, &details.name).await?.is_some();
-        match self.accounts.user_named(&details.name).await {
+        let member = match self.accounts.user_with_real_name(&details.name).await? {
+            Some(user) => Ok(user),
+            None => self.accounts.user_named(&details.name).await,
+        };
+        match member {
             Ok(user) if !is_known => self.as_entrant(id, &details, Some(user)).await,
             Err(Error::NotFound(_)) if is_on_screen => Err(TournamentRule::MembersOnly.into()),
             Ok(_) | Err(Error::NotFound(_)) => self.as_entrant(id, &details, None).await,
@@ -227,7 +229,9 @@ impl Tournaments {
     pub async fn known_names(&self, member: &Member) -> Result<Vec<String>, Error> {
         member.require_organiser()?;
         let names = sqlx::query_scalar(
-            "SELECT name FROM people WHERE name_key <> '' UNION SELECT name FROM users WHERE deleted = 0 AND suspended = 0
+            "SELECT name FROM people WHERE name_key <> '' 
+             UNION SELECT CASE WHEN real_name <> '' AND approved = 1 THEN real_name ELSE name END FROM users
+             WHERE deleted + suspended + waiting = 0
              ORDER BY name LIMIT 3000",
         );
         Ok(names.fetch_all(self.db()).await?)

@@ -138,7 +138,7 @@ impl Tournaments {
         for side in Side::BOTH {
             let Some((id, name)) = members[side].clone() else { continue };
             let is_active = accounts::require_active(&mut *transaction, id).await;
-            match is_active.and(require_room_for_a_game(&mut *transaction, id).await) {
+            match is_active.and(require_room_for_a_game(&mut *transaction, id, false).await) {
                 Ok(()) => entrants[side] = Some(Entrant::Member { id, name }),
                 Err(Error::Suspended | Error::Deleted | Error::Full(..)) => {}
                 Err(failure) => return Err(failure),

@@ -101,7 +101,7 @@ async fn invitations_and_reset_links_work_once(site: &mut Site) {
 async fn voiding_refunds_the_rating_once_and_is_logged(site: &mut Site) {
     let (admin, vera, judit) = (site.admin().await, site.member("Vera").await, site.member("Judit").await);
     let [mut white, _] = pair(site, [&vera, &judit], terms("180+0", true)).await;
-    let blitz = async || site.club.profiles().card("Vera").await.unwrap().standings[1].1;
+    let blitz = async || site.club.profiles().card("Vera", None).await.unwrap().standings[1].1;
     white.subscription.act(Action::Resign).await.unwrap();
     let too_late = act(site, &admin, AdminAction::AbortGame { id: white.id() }).await;
     assert!(too_late.unwrap_err().to_string().contains("keeps its result"));
@@ -150,7 +150,7 @@ async fn a_voided_game_leaves_no_trace_in_the_peak_or_the_chart(site: &mut Site)
     site.sql("UPDATE ratings SET peak = 1538 WHERE peak = 1518; DELETE FROM migrations WHERE version = 7").await;
     site.restart().await;
     assert_eq!(peak_and_chart(site).await.0, 1518);
-    assert_eq!(site.club.profiles().card("Judit").await.unwrap().standings[1].1.peak.0, 1500);
+    assert_eq!(site.club.profiles().card("Judit", None).await.unwrap().standings[1].1.peak.0, 1500);
 }
 
 async fn a_deleted_members_games_stay_without_their_name(site: &mut Site) {

@@ -47,8 +47,8 @@ async fn a_site_moves_whole_between_databases(site: &mut Site) {
         site.club.analysis().review(&principal(None), &subject).await.unwrap().state
     );
     assert_eq!(
-        copy.club.profiles().card("Vera").await.unwrap().standings,
-        site.club.profiles().card("Vera").await.unwrap().standings
+        copy.club.profiles().card("Vera", None).await.unwrap().standings,
+        site.club.profiles().card("Vera", None).await.unwrap().standings
     );
     until(async || archived_games(&copy).await == 1).await;
 

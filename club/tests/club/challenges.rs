@@ -46,7 +46,7 @@ async fn two_who_seek_the_same_game_are_paired(site: &mut Site) {
         tokio::try_join!(site.club.challenges().seek(&judit, white), site.club.challenges().seek(&vera, either))
             .unwrap();
     assert_eq!(site.club.games().view(one, Some(&judit)).await.unwrap().1, Some(Side::White));
-    assert!(one == other && site.club.challenges().find(unmatched).await.is_err());
+    assert!(one == other && site.club.challenges().find(unmatched, None).await.is_err());
 }
 
 async fn a_seek_is_paired_only_within_both_rating_ranges(site: &mut Site) {
@@ -177,7 +177,7 @@ async fn chat_rooms_are_apart_and_limited(site: &mut Site) {
     let [vera, judit, nona] = [site.member("Vera").await, site.member("Judit").await, site.member("Nona").await];
     let [_, black] = pair(site, [&vera, &judit], terms("untimed", false)).await;
     let (club, id) = (&site.club, black.id());
-    let mut feed = club.chat().follow(id, Some(Side::Black)).await.unwrap();
+    let mut feed = club.chat().follow(id, Some(Side::Black), None).await.unwrap();
     assert!(matches!(club.chat().say(&nona, id, Room::Player, "Qh5!").await, Err(Error::Forbidden(_))));
     club.chat().say(&nona, id, Room::Spectator, "Qh5!").await.unwrap();
     club.chat().say(&vera, id, Room::Player, " good\n\0luck ").await.unwrap();
@@ -200,7 +200,7 @@ async fn spectators_do_not_push_the_players_lines_out(site: &mut Site) {
         nona.id()
     ))
     .await;
-    let _follower = site.club.chat().follow(id, None).await.unwrap();
+    let _follower = site.club.chat().follow(id, None, None).await.unwrap();
     site.club.chat().say(&nona, id, Room::Spectator, "one more").await.unwrap();
     assert_eq!(site.club.chat().lines(&judit, id).await.unwrap().len(), 1);
     let shown = site.club.chat().lines(&nona, id).await.unwrap();
@@ -225,7 +225,7 @@ async fn profiles_and_leaderboards_count_finished_games(site: &mut Site) {
         assert!(
             site.club
                 .profiles()
-                .directory(GameKind::Chess, "")
+                .directory(None, "", "")
                 .await
                 .unwrap()
                 .leaderboards
@@ -254,7 +254,8 @@ async fn profiles_and_leaderboards_count_finished_games(site: &mut Site) {
     assert_eq!(site.club.profiles().profile("vera", Some("judit".into()), 1, None).await.unwrap().games.rows.len(), 10);
     assert!(site.club.profiles().profile("vera", None, 2, None).await.unwrap().games.rows.is_empty());
 
-    let directory = site.club.profiles().directory(GameKind::Chess, "U").await.unwrap();
-    assert_eq!((directory.leaderboards[1].1.len(), directory.members), (2, vec!["Judit".to_owned()]));
-    assert!(site.club.profiles().directory(GameKind::Chess, "%").await.unwrap().members.is_empty());
+    let directory = site.club.profiles().directory(None, "U", "").await.unwrap();
+    let found: Vec<&str> = directory.members.iter().map(|member| member.name.as_str()).collect();
+    assert_eq!((directory.leaderboards[1].1.len(), found), (2, vec!["Judit"]));
+    assert!(site.club.profiles().directory(None, "%", "").await.unwrap().members.is_empty());
 }

@@ -7,7 +7,7 @@ use kempelen_archive::view::{JobState, Search};
 use kempelen_club::archive::Destination;
 use kempelen_club::personal_data::member_columns;
 use kempelen_club::{Club, Download, Member, OnDeletion, Principal};
-use kempelen_game::club::{AdminAction, AdminSection, LoggedMember};
+use kempelen_game::club::{AdminAction, AdminSection, LoggedMember, NewReport, ReportReason};
 use kempelen_game::protocol::{Room, ServerMessage};
 use kempelen_game::{Action, GameId};
 use kempelen_testing::{
@@ -92,7 +92,7 @@ async fn a_locked_archive_and_a_crash_only_delay_a_deletion(site: &mut Site) {
 async fn a_deletion_by_a_command_reaches_open_pages(site: &mut Site) {
     let (vera, judit, game) = settled_in(site).await;
     let mut screen = Screen::open(site, game, Some(&judit)).await;
-    let mut chat = site.club.chat().follow(game, screen.subscription.side()).await.unwrap();
+    let mut chat = site.club.chat().follow(game, screen.subscription.side(), None).await.unwrap();
     assert!(matches!(chat.next().await, ServerMessage::Chat { lines, .. } if lines.len() == 1));
     let mut notices = site.club.notices().listen(&judit);
 
@@ -122,6 +122,8 @@ async fn the_download_has_what_a_deletion_removes(site: &mut Site) {
     site.sql(&format!("INSERT INTO impressions VALUES ('{game}', {}, 'person', NULL, 0)", vera.id())).await;
     let columns = "name, rating, user_id, created_at";
     site.sql(&format!("INSERT INTO trained_engines ({columns}) VALUES ('Like Vera', 900, {}, 0)", vera.id())).await;
+    let report = NewReport { member: None, game: Some(game), reason: ReportReason::Other, note: String::new() };
+    site.club.reports().file(&(&vera).into(), report).await.unwrap();
     let data = site.personal_data(&vera).await;
     for rule in member_columns() {
         if let Download::Key(key) = rule.download {

@@ -38,7 +38,16 @@ async fn resigned(site: &Site, member: &Member, engine: EngineChoice, rated: boo
 }
 
 async fn standing(site: &Site, name: &str, pool: RatingPool) -> Standing {
-    site.club.profiles().card(name).await.unwrap().standings.into_iter().find(|(known, _)| *known == pool).unwrap().1
+    site.club
+        .profiles()
+        .card(name, None)
+        .await
+        .unwrap()
+        .standings
+        .into_iter()
+        .find(|(known, _)| *known == pool)
+        .unwrap()
+        .1
 }
 
 fn opponent(screen: &Screen) -> String {

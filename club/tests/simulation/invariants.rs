@@ -259,7 +259,8 @@ fn read_result(row: &AnyRow) -> Option<RatedResult> {
         users: read_game(row).users,
         starting_ratings: BySide { white: rating("white_rating"), black: rating("black_rating") },
         kind: row.get::<Option<&str>, _>("checkers_start").map_or(GameKind::Chess, |_| GameKind::Checkers),
-        clock: row.get::<&str, _>("time_control").parse().unwrap(),
+        clock: row.get::<Option<String>, _>("time_control").map(|clock| clock.parse().unwrap()),
+        days: row.get::<Option<i64>, _>("days").map(|days| days as u8),
         result: serde_json::from_value(result.into()).unwrap(),
     })
 }

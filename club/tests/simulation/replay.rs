@@ -14,7 +14,8 @@ pub struct RatedResult {
     /// The engine's counts as it stands here.
     pub starting_ratings: BySide<Rating>,
     pub kind: GameKind,
-    pub clock: TimeControl,
+    pub clock: Option<TimeControl>,
+    pub days: Option<u8>,
     pub result: GameResult,
 }
 
@@ -78,7 +79,7 @@ impl Replay {
     fn entries(&self, game: &RatedResult) -> Vec<(Pool, (i64, i64))> {
         let is_between_people = game.users.white.is_some() && game.users.black.is_some();
         let kind = if is_between_people {
-            RatingPool::between_people(game.kind, game.clock.speed())
+            RatingPool::between_people(game.kind, game.clock, game.days).unwrap()
         } else {
             RatingPool::Engines
         };

@@ -123,7 +123,7 @@ fn step(random: &mut StdRng) -> Step {
 fn request(random: &mut StdRng) -> Request {
     use Action::*;
     let (clock, number) =
-        (*["180+2", "180+2", "600+5", "untimed"].choose(random).unwrap(), random.random_range(0..100));
+        (*["180+2", "180+2", "600+5", "untimed", "slow"].choose(random).unwrap(), random.random_range(0..100));
     let actions = [Resign, Resign, Resign, Resign, Draw, Draw, DeclineDraw, Takeback, Pause, ClaimWin, Abort];
     match random.random_range(0..114) {
         0..9 => Request::Seek { clock },

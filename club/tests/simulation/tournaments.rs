@@ -1,5 +1,6 @@
 //! Tournaments on screen, and what must hold of them.
 
+use kempelen_club::accounts::Hidden;
 use kempelen_club::tournaments::Listing;
 use kempelen_club::{Club, Error, Member};
 use kempelen_game::Timestamp;
@@ -27,7 +28,7 @@ pub const FAULTS: [(&str, &str); 4] = [
 
 pub async fn join(club: &Club, organiser: &Member, format: Format, players: [&Member; 3]) -> Result<(), Error> {
     let tournaments = club.tournaments();
-    let id = match tournaments.list_all(Listing::Open, None).await?.pop() {
+    let id = match tournaments.list_all(Listing::Open, None, &Hidden::default()).await?.pop() {
         Some(card) => card.id,
         None => {
             // Only the club knows how far its clock has been wound, and it tells that with a tournament.
@@ -58,7 +59,7 @@ pub async fn join(club: &Club, organiser: &Member, format: Format, players: [&Me
 }
 
 pub async fn leave(club: &Club, member: &Member) -> Result<(), Error> {
-    for card in club.tournaments().list_all(Listing::Open, None).await? {
+    for card in club.tournaments().list_all(Listing::Open, None, &Hidden::default()).await? {
         club.tournaments().command(member, card.id, Command::Withdraw, true).await?;
     }
     Ok(())

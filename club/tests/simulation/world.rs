@@ -13,7 +13,7 @@ use kempelen_game::club::{AdminAction, ChallengeAnswer};
 use kempelen_game::engines::EngineId;
 use kempelen_game::protocol::Room;
 use kempelen_game::{Action, AnyLine, GameId, GameKind, Lag, MoveCode, Refusal, Terms};
-use kempelen_testing::{HOME, PASSWORD, Site, join, skip_seconds, terms};
+use kempelen_testing::{HOME, PASSWORD, Site, join, skip_seconds, slow_terms, terms};
 use shakmaty::Position;
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
@@ -129,7 +129,7 @@ impl World {
     async fn sign_up(&mut self, place: usize) -> Result<(), Error> {
         let accounts = self.site.club.accounts();
         let session = match accounts.log_in(&name(place), PASSWORD, HOME).await {
-            Err(Error::WrongCredentials) => accounts.sign_up(None, &name(place), PASSWORD, HOME.into()).await?,
+            Err(Error::WrongCredentials) => accounts.sign_up(None, name(place).as_str(), PASSWORD, HOME.into()).await?,
             session => session?,
         };
         self.members[place] = accounts.member(&session).await?.ok_or(Error::NotLoggedIn)?;
@@ -204,7 +204,7 @@ impl World {
     async fn send(&self, place: usize, request: Request) -> Result<(), Error> {
         let (club, member) = (&self.site.club, &self.members[place]);
         let (games, challenges, board) = (club.games(), club.challenges(), club.boards().list()[0].id);
-        let rated = |clock| Terms { side: None, ..terms(clock, true) };
+        let rated = |clock| Terms { side: None, ..if clock == "slow" { slow_terms(1) } else { terms(clock, true) } };
         let admin = async |action| self.site.command(action).await.map(drop);
         if matches!(request, Request::Stand | Request::FinishOnScreen | Request::Suspend(true)) {
             self.game_may_leave_board.set(true);
@@ -321,7 +321,14 @@ impl World {
 
     /// Newest first.
     async fn games_of(&self, member: &Member) -> Result<Vec<GameId>, Error> {
-        let games = self.site.club.games().of_member(member.name(), GameFilter::default()).await?.next_batch().await?;
+        let games = self
+            .site
+            .club
+            .games()
+            .of_member(member.name(), GameFilter::default(), Some(member))
+            .await?
+            .next_batch()
+            .await?;
         Ok(games.iter().map(|game| game.view().info.id).collect())
     }
 }

@@ -9,20 +9,22 @@ use std::path::{Path, PathBuf};
 use crate::imports::Crate;
 
 /// From the top. A service uses only those in rows below its own, and anything in [`FOUNDATIONS`].
-const SERVICES: [&[&str]; 9] = [
-    &["admin"],
+const SERVICES: [&[&str]; 11] = [
+    &["admin", "family"],
     &["personal_data"],
     &["backup", "fair_play", "lobby"],
     &["analysis", "boards", "challenges", "chat", "checkers", "opponents", "profiles", "tournaments"],
-    &["archive"],
+    &["archive", "clubhouse", "correspondence", "reports", "roster"],
     &["games"],
-    &["engines", "notices"],
+    &["inbox"],
+    &["engines", "mail", "notices"],
+    &["identity"],
     &["accounts"],
-    &["audit", "ratings"],
+    &["audit", "health", "ratings"],
 ];
-const FOUNDATIONS: [&str; 13] = [
-    "actors", "cluster", "error", "limits", "outbox", "paging", "platform", "pools", "secret", "store", "tasks",
-    "time", "timers",
+const FOUNDATIONS: [&str; 15] = [
+    "actors", "cluster", "error", "keys", "limits", "outbox", "paging", "platform", "pools", "secret", "store",
+    "tasks", "text", "time", "timers",
 ];
 
 fn workspace() -> PathBuf {

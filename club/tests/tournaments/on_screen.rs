@@ -109,7 +109,7 @@ async fn an_arena_pairs_those_who_are_there_and_pays_for_berserk(site: &mut Site
     let (desk, members) = announce(site, settings, &["Ann", "Bo", "Away"]).await;
     let listen =
         |site: &Site| -> Vec<Listener> { members[..2].iter().map(|it| site.club.notices().listen(it)).collect() };
-    let whole = async |site: &Site| site.club.tournaments().whole(desk.id).await.unwrap().sections.remove(0);
+    let whole = async |site: &Site| site.club.tournaments().whole(desk.id, None).await.unwrap().sections.remove(0);
     let game = async |site: &Site, number: usize| {
         wait_until(site, async || whole(site).await.pairings.len() > number).await;
         whole(site).await.pairings[number].game.unwrap()

@@ -1,3 +1,4 @@
+use kempelen_club::accounts::Hidden;
 use kempelen_club::tournaments::Listing;
 use kempelen_club::{Club, Error, Principal};
 use kempelen_game::boards::{BoardRequest, GameRequest, Handling, Opponent};
@@ -187,7 +188,7 @@ async fn the_club_rating_follows_a_name_through_corrections_and_a_link(site: &mu
         site.settle().await;
         site.club
             .tournaments()
-            .club_ratings(None)
+            .club_ratings(None, &Hidden::default())
             .await
             .unwrap()
             .iter()
@@ -209,7 +210,8 @@ async fn the_club_rating_follows_a_name_through_corrections_and_a_link(site: &mu
     next.insist(site, Command::Enter(details("vera mencik", None, None))).await;
     assert_eq!(next.section(site).await.entrants.iter().map(|it| it.id).collect::<Vec<_>>(), [person]);
     desk.insist(site, Command::SetFinished { is_finished: true }).await;
-    let entered = site.club.tournaments().list(Listing::Entered, Some(vera.id()), 1).await.unwrap().rows;
+    let entered =
+        site.club.tournaments().list(Listing::Entered, Some(vera.id()), 1, &Hidden::default()).await.unwrap().rows;
     assert_eq!(entered.iter().map(|card| card.placing).collect::<Vec<_>>(), [None, Some(1)]);
 }
 
@@ -303,7 +305,8 @@ async fn a_weekly_evening_keeps_its_hour_through_summer_time(site: &mut Site) {
     ] {
         desk.insist(site, command).await;
     }
-    let [_, next] = site.club.tournaments().list_all(Listing::Open, None).await.unwrap().try_into().unwrap();
+    let [_, next] =
+        site.club.tournaments().list_all(Listing::Open, None, &Hidden::default()).await.unwrap().try_into().unwrap();
     let start = jiff::Timestamp::from_millisecond(next.settings.starts_at.0).unwrap().in_tz(zone).unwrap();
     assert_eq!((start.weekday(), start.time(), next.entrants), (last_summer.weekday(), last_summer.time(), 0));
     assert!(

@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use super::members::MemberDetails;
 use crate::{Timestamp, UserId};
 
 /// The name that a deleted account's games carry. Nobody can sign up under it.
@@ -14,6 +15,8 @@ pub struct Viewer {
     pub can_organise: bool,
     /// The club offers checkers, and this member wants it.
     pub plays_checkers: bool,
+    pub chats_by_presets: bool,
+    pub is_guardian: bool,
     pub preferences: Preferences,
 }
 
@@ -47,6 +50,8 @@ pub struct Preferences {
     pub always_queen: bool,
     /// Takes challenges to checkers, and has it in the menu.
     pub checkers: bool,
+    /// When time is short in a slow game.
+    pub mail_reminders: bool,
 }
 
 impl Default for Preferences {
@@ -59,6 +64,7 @@ impl Default for Preferences {
             premoves: true,
             always_queen: false,
             checkers: false,
+            mail_reminders: true,
         }
     }
 }
@@ -74,6 +80,7 @@ pub enum Preference {
     Premoves(bool),
     AlwaysQueen(bool),
     Checkers(bool),
+    MailReminders(bool),
 }
 
 impl Preferences {
@@ -86,6 +93,7 @@ impl Preferences {
             Preference::Premoves(is_on) => self.premoves = is_on,
             Preference::AlwaysQueen(is_on) => self.always_queen = is_on,
             Preference::Checkers(is_on) => self.checkers = is_on,
+            Preference::MailReminders(is_on) => self.mail_reminders = is_on,
         }
     }
 }
@@ -131,6 +139,9 @@ pub struct AccessView {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AccountView {
+    pub details: MemberDetails,
+    /// By name.
+    pub blocked: Vec<String>,
     pub preferences: Preferences,
     pub sessions: Vec<AccessView>,
     pub tokens: Vec<AccessView>,
@@ -142,6 +153,18 @@ pub struct AccountView {
 pub enum AccountRequest {
     SetPreference {
         preference: Preference,
+    },
+    SetRealName {
+        name: String,
+    },
+    /// It takes the password, since a reset link goes to this address.
+    SetEmail {
+        email: String,
+        password: String,
+    },
+    Block {
+        name: String,
+        blocked: bool,
     },
     /// Also ends every other session.
     ChangePassword {

@@ -1,5 +1,8 @@
 use serde::{Deserialize, Serialize};
 
+use super::clubhouse::ClubSetting;
+use super::members::{Detail, MemberDetails};
+use super::safety::Report;
 use crate::boards::BoardView;
 use crate::page::Page;
 use crate::protocol::ChatLine;
@@ -10,6 +13,8 @@ use crate::{BoardId, GameId, Millis, Timestamp, UserId};
 #[serde(rename_all = "snake_case")]
 pub enum Registration {
     Open,
+    /// Anyone may ask, and cannot log in until an admin has approved them.
+    Approval,
     Invitation,
     Closed,
 }
@@ -25,6 +30,19 @@ pub enum AdminAction {
         member: UserId,
         organiser: bool,
     },
+    /// Changes these, and leaves the others.
+    SetDetails {
+        member: UserId,
+        details: Vec<Detail>,
+    },
+    SetUpClub {
+        settings: Vec<ClubSetting>,
+    },
+    CloseReport {
+        id: i64,
+        closed: bool,
+    },
+    BackUp,
     /// Ends the member's sessions, sockets and tokens.
     Suspend {
         member: UserId,
@@ -80,7 +98,39 @@ pub struct MemberRow {
     pub muted: bool,
     pub bot: bool,
     pub online: bool,
+    pub details: MemberDetails,
+    pub membership: Membership,
     pub created_at: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Membership {
+    /// From a roster, and has not used their link yet.
+    Invited,
+    /// Cannot log in until they are approved.
+    Waiting,
+    Joined,
+}
+
+/// What the site does by itself, and an admin must hear of if it fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Duty {
+    Backup,
+    Certificate,
+    Mail,
+}
+
+/// Something that needs an admin's attention.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Concern {
+    Unnamed,
+    Applicants(i64),
+    Reports(i64),
+    Failure(Duty, String),
+    BackupOverdue,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -116,6 +166,11 @@ pub struct Overview {
     pub games_today: i64,
     pub registration: Registration,
     pub offers_checkers: bool,
+    pub concerns: Vec<Concern>,
+    pub last_backup: Option<Timestamp>,
+    /// None if daily backups are turned off.
+    pub backup_folder: Option<String>,
+    pub sends_mail: bool,
     pub boards: Vec<BoardView>,
 }
 
@@ -126,5 +181,6 @@ pub enum AdminSection {
     Members(Page<MemberRow>),
     Games(Page<GameSummary>),
     Chat(Page<(GameId, ChatLine)>),
+    Reports(Page<Report>),
     Audit(Page<AuditEntry>),
 }

@@ -59,6 +59,9 @@ pub enum MemberNews {
         summons: Option<GameId>,
         /// While there is one, the member gets no help from engines or the archive.
         rated_game: Option<GameId>,
+        /// Notifications.
+        #[serde(default)]
+        unread: usize,
     },
     Declined {
         challenge: Challenge,

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::Page;
+use super::{ListedMember, Page};
 use crate::Timestamp;
 use crate::elo::{Rating, RatingPool, Standing};
 use crate::view::GameSummary;
@@ -52,6 +52,9 @@ pub struct Results {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Profile {
     pub card: MemberCard,
+    pub listing: ListedMember,
+    /// By the viewer.
+    pub is_blocked: bool,
     pub history: Vec<RatingHistory>,
     pub results: Results,
     /// `you` in each is the side of the profile's owner.
@@ -61,6 +64,8 @@ pub struct Profile {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Directory {
     pub leaderboards: Vec<(RatingPool, Vec<(String, Rating)>)>,
-    /// Those whose name holds the search, or with no search those online.
-    pub members: Vec<String>,
+    /// Those who are online come first. Without a search, only approved members are shown the others.
+    pub members: Vec<ListedMember>,
+    pub has_more: bool,
+    pub groups: Vec<String>,
 }

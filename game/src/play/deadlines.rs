@@ -52,6 +52,8 @@ impl Game {
     fn patience(&self) -> Option<(Timestamp, Millis)> {
         if self.ending.is_some() {
             None
+        } else if let Some(limit) = self.time_for_a_move() {
+            Some((self.turn_began, limit))
         } else if self.is_held_for(Hold::Agreed) {
             Some((self.paused_at, LONGEST_PAUSE))
         } else if self.awaited_mover().is_some() {
@@ -68,12 +70,15 @@ impl Game {
     /// Acts on the deadline if it has passed, and says whether it had.
     pub fn tick(&mut self, now: Timestamp) -> bool {
         let due = self.deadline().is_some_and(|deadline| now >= deadline);
+        if due && self.put_off_for_holiday(now) {
+            return true;
+        }
         if due && self.is_held_for(Hold::Agreed) {
             (self.offers.pause, self.waited_before) = (None, Millis::ZERO);
             self.set_hold(Hold::Agreed, false, now);
         } else if due && self.awaited_mover().is_some() {
             self.call_off(now);
-        } else if due && self.has_started() && self.clock.is_some() {
+        } else if due && self.has_started() && (self.clock.is_some() || self.rules.days.is_some()) {
             self.flag(now);
         } else if due {
             self.abandon(self.line.turn(), now);

@@ -2,6 +2,7 @@
 
 mod absence;
 mod berserk;
+mod correspondence;
 mod deadlines;
 mod interruptions;
 mod offers;
@@ -10,6 +11,7 @@ mod refusal;
 use serde::{Deserialize, Serialize};
 
 pub use self::absence::Claim;
+pub use self::correspondence::AFTER_HOLIDAY;
 use self::offers::OfferHistory;
 pub use self::offers::Offers;
 pub use self::refusal::Refusal;
@@ -30,6 +32,9 @@ pub struct Rules {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checkers: Option<CheckersStart>,
     pub time_control: Option<TimeControl>,
+    /// For each move, in place of a time control.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub days: Option<u8>,
     pub odds: Option<Odds>,
     pub rated: bool,
     /// The engine grants takebacks at once, takes no draws, and waits for a first move.
@@ -56,10 +61,9 @@ impl Rules {
 
     /// Where its players' ratings come from. An untimed game has none, nor has checkers against the engine.
     pub fn rating_pool(&self) -> Option<RatingPool> {
-        let speed = self.time_control?.speed();
         match self.is_between_people() {
-            true => Some(RatingPool::between_people(self.kind(), speed)),
-            false => self.kind().is_chess().then_some(RatingPool::Engines),
+            true => RatingPool::between_people(self.kind(), self.time_control, self.days),
+            false => (self.kind().is_chess() && self.time_control.is_some()).then_some(RatingPool::Engines),
         }
     }
 
@@ -104,6 +108,8 @@ pub struct Progress {
     pub paused: bool,
     /// Who has not been back since the physical board interrupted the game.
     pub awaited: BySide<bool>,
+    /// Only a slow game keeps these.
+    pub offers: Offers,
     pub ending: Option<Ending>,
 }
 
@@ -186,6 +192,8 @@ pub struct Game {
     waited_before: Millis,
     /// A game that is taken back to its first move is still under way.
     was_taken_back: bool,
+    /// When each player's latest holiday ends or ended.
+    holidays: BySide<Option<Timestamp>>,
 }
 
 impl Game {
@@ -199,7 +207,7 @@ impl Game {
             rules,
             moves: progress.moves,
             clock,
-            offers: Offers::default(),
+            offers: progress.offers,
             history: BySide::default(),
             holds: Vec::new(),
             ending: progress.ending,
@@ -210,6 +218,7 @@ impl Game {
             awaited: progress.awaited,
             waited_before: Millis::ZERO,
             was_taken_back: false,
+            holidays: BySide::default(),
         };
         game.set_hold(Hold::Agreed, progress.paused, now);
         game.begin_turn(now);
@@ -245,7 +254,7 @@ impl Game {
     }
 
     pub fn clock_reading(&self, now: Timestamp) -> Option<ClockReading> {
-        self.clock.as_ref().map(|clock| clock.read(now))
+        self.clock.as_ref().map(|clock| clock.read(now)).or_else(|| self.days_as_clock(now))
     }
 
     pub fn progress(&self) -> Progress {
@@ -254,6 +263,7 @@ impl Game {
             clocks: self.clock.as_ref().map(Clock::banked),
             paused: self.is_held_for(Hold::Agreed),
             awaited: self.awaited,
+            offers: if self.rules.days.is_some() && self.has_started() { self.offers } else { Offers::default() },
             ending: self.ending,
         }
     }

@@ -9,17 +9,19 @@ use kempelen_game::BoardId;
 use kempelen_game::boards::BoardNews;
 
 use crate::web::admission::Admission;
+use crate::web::asker::Asker;
 use crate::web::error::HttpError;
 use crate::web::peer::{self, Gone, LISTENER_LIMITS, Peer};
 
 pub async fn connect(
     State(club): State<Club>,
     Path(id): Path<BoardId>,
+    Asker(asker): Asker,
     Extension(admission): Extension<Admission>,
     upgrade: WebSocketUpgrade,
 ) -> Result<Response, HttpError> {
     // A page cannot read why a socket was refused, so it is told on the socket.
-    let watch = match club.boards().watch(id) {
+    let watch = match club.boards().watch(id, asker.member()).await {
         Err(Error::NotFound(_)) => None,
         watch => Some(watch?),
     };

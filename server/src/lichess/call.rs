@@ -10,6 +10,7 @@ use axum::http::{HeaderName, StatusCode};
 use axum::response::{IntoResponse, Response};
 use futures_util::future::BoxFuture;
 use kempelen_app::request::{Arrival, principal_of};
+use kempelen_club::accounts::Hidden;
 use kempelen_club::{Club, Error, Member, Missing, Principal};
 use kempelen_game::club::Scope;
 use kempelen_game::{GameId, Millis, Side};
@@ -116,6 +117,15 @@ impl Call {
 
     pub fn member(&self) -> Result<&Member, Error> {
         self.member.as_ref().ok_or(Error::BadToken)
+    }
+
+    /// Whoever is known to be asking, which decides whether they see juniors.
+    pub fn viewer(&self) -> Option<&Member> {
+        self.principal.member()
+    }
+
+    pub async fn hidden(&self) -> Result<Hidden, Error> {
+        self.club.accounts().hidden_from(self.viewer()).await
     }
 
     /// An empty value counts as absent.

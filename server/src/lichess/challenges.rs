@@ -175,6 +175,9 @@ pub async fn seek(call: Call) -> Reply {
     let base = call.optional::<f64>("time")?.map(|minutes| (minutes * 60.0).round() as u32);
     let (terms, member) = (terms(&call, base, call.optional("increment")?)?, call.member()?.clone());
     let terms = Terms { rating_range: call.text("ratingRange").map(rating_range).transpose()?, ..terms };
+    if terms.days.is_some() {
+        return reply(json!({"id": call.club.challenges().seek(&member, terms).await?}));
+    }
     let mut listener = call.club.notices().listen(&member);
     let seek = OpenSeek { id: call.club.challenges().seek(&member, terms).await?, club: call.club.clone(), member };
     stream::respond(call, Format::JsonLines, async move |_, _sink| {
@@ -220,14 +223,12 @@ fn terms(call: &Call, base_seconds: Option<u32>, increment_seconds: Option<u32>)
             )));
         }
     };
-    if call.text("days").is_some() {
-        return Err(HttpError::bad_request(
-            "This site has no correspondence clocks. Leave the clock out for an untimed game.",
-        ));
-    }
+
     let time_control = base_seconds.map(|base| TimeControl::new(base, increment_seconds.unwrap_or(0))).transpose();
     Ok(Terms {
         time_control: time_control.map_err(HttpError::bad_request)?,
+        // As on Lichess, a clock goes before the days.
+        days: call.optional("days")?.filter(|_| base_seconds.is_none()),
         rated: call.flag("rated")?.unwrap_or(false),
         side: call.side()?,
         chess960,

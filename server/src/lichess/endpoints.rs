@@ -29,7 +29,7 @@ const BOT: Access = Token(&[BotPlay]);
 const ORGANISING: Access = Token(&[TournamentWrite]);
 const ENTERING: Access = Token(&[TournamentWrite, BoardPlay, BotPlay]);
 const SWISS: &str = "name description clock.limit clock.increment nbRounds startsAt roundInterval variant rated";
-const TERMS: &str = "rated clock.limit clock.increment color variant fen";
+const TERMS: &str = "rated clock.limit clock.increment days color variant fen";
 const FORMAT: &str = "moves tags clocks pgnInJson";
 const FILTER: &str =
     "since until max vs rated analysed perfType color ongoing finished sort moves tags clocks pgnInJson";
@@ -48,12 +48,12 @@ pub static ENDPOINTS: &[Endpoint] = endpoints! {
     Get "/api/stream/event", READING, "", JsonLines, challenges::events, "Your challenges and games, as they come and go";
     Get "/api/challenge", READING, "", Json, challenges::list, "Your open challenges";
     Post "/api/challenge/ai", CHALLENGING, "level rated clock.limit clock.increment color variant fen", Json, challenges::engine, "Play the engine";
-    Post "/api/challenge/open", CHALLENGING, "rated clock.limit clock.increment variant fen users", Json, challenges::open, "Make a challenge for any two members, or two named ones";
+    Post "/api/challenge/open", CHALLENGING, "rated clock.limit clock.increment days variant fen users", Json, challenges::open, "Make a challenge for any two members, or two named ones";
     Post "/api/challenge/{name}", CHALLENGING, TERMS, Json, challenges::create, "Challenge a member";
     Post "/api/challenge/{id}/accept", CHALLENGING, "color", Json, challenges::accept, "Accept a challenge";
     Post "/api/challenge/{id}/decline", CHALLENGING, "reason", Json, challenges::decline, "Decline a challenge";
     Post "/api/challenge/{id}/cancel", CHALLENGING, "", Json, challenges::cancel, "Withdraw a challenge, or abort its game";
-    Post "/api/board/seek", BOARD, "rated time increment color variant ratingRange", JsonLines, challenges::seek, "Seek a game while the response is open";
+    Post "/api/board/seek", BOARD, "rated time increment days color variant ratingRange", JsonLines, challenges::seek, "Seek a game while the response is open, or with days until it is taken";
 
     Get "/api/board/game/stream/{id}", BOARD, "", JsonLines, play::stream, "Follow your game";
     Post "/api/board/game/{id}/move/{uci}", BOARD, "offeringDraw", Json, play::make_move, "Make a move";

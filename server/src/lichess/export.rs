@@ -63,7 +63,7 @@ fn format(call: &Call) -> Format {
 
 pub async fn one(call: Call) -> Reply {
     let id = call.id().map_err(|_| Error::NotFound(Missing::Game))?;
-    let (game, contents) = (call.club.games().stored(id).await?, Contents::of(&call, true)?);
+    let (game, contents) = (call.club.games().stored_for(id, call.viewer()).await?, Contents::of(&call, true)?);
     if !game.kind().is_chess() {
         return Ok(crate::checkers::download(id.as_str(), game.pgn(&call.site, false)?.into()).into_response());
     }
@@ -88,7 +88,9 @@ pub fn listed(call: Call, ids: Vec<GameId>) -> Reply {
     let (contents, format) = (Contents::of(&call, false)?, format(&call));
     stream::respond(call, format, async move |call, sink| {
         for id in ids {
-            if let Some(game) = if_found(call.club.games().stored(id).await)?.filter(|game| game.kind().is_chess()) {
+            if let Some(game) =
+                if_found(call.club.games().stored_for(id, call.viewer()).await)?.filter(|game| game.kind().is_chess())
+            {
                 contents.write(&game, &call, &sink).await?;
             }
         }
@@ -104,7 +106,7 @@ pub async fn of_member(call: Call) -> Reply {
         until: call.optional("until")?.map(Timestamp),
         oldest_first: call.text("sort") == Some("dateAsc"),
     };
-    let mut cursor = call.club.games().of_member(&call.required::<String>("name")?, filter).await?;
+    let mut cursor = call.club.games().of_member(&call.required::<String>("name")?, filter, call.viewer()).await?;
     let (rated, analysed) = (call.flag("rated")?, call.flag("analysed")?);
     let perfs = call.optional::<String>("perfType")?;
     let (ongoing, finished) = (call.flag("ongoing")?.unwrap_or(false), call.flag("finished")?.unwrap_or(true));

@@ -16,7 +16,7 @@ pub async fn stream(call: Call) -> Reply {
     let mut subscription = call.club.games().subscribe(id, Some(member)).await?;
     shapes::require_chess(&subscription.view())?;
     let side = subscription.side().ok_or(Error::Forbidden(Forbidden::NotPlaying))?;
-    let mut chat = call.club.chat().follow(id, Some(side)).await?;
+    let mut chat = call.club.chat().follow(id, Some(side), Some(member)).await?;
     stream::respond(call, Format::JsonLines, async move |_, sink| {
         let gist = |game: &GameView| (game.moves.clone(), game.status.offers, game.status.ending);
         let mut game = subscription.view();
@@ -76,11 +76,11 @@ pub async fn abort(call: Call) -> Reply {
     act(&call, Action::Abort).await
 }
 
-/// As on Lichess, resigning a game that has not begun aborts it.
 pub async fn berserk(call: Call) -> Reply {
     act(&call, Action::Berserk).await
 }
 
+/// As on Lichess, resigning a game that has not begun aborts it.
 pub async fn resign(call: Call) -> Reply {
     let has_started = call.club.games().view(call.id()?, None).await?.0.moves.len() >= 2;
     act(&call, if has_started { Action::Resign } else { Action::Abort }).await
@@ -108,7 +108,11 @@ pub async fn say(call: Call) -> Reply {
     let member = call.member()?;
     match call.club.chat().say(member, call.id()?, room, call.text("text").unwrap_or_default()).await {
         // lichess-bot never makes its first move if its greeting is refused.
-        Err(Error::TooMany { .. } | Error::Forbidden(Forbidden::Muted) | Error::Invalid(_)) if member.is_bot() => ok(),
+        Err(
+            Error::TooMany { .. }
+            | Error::Invalid(_)
+            | Error::Forbidden(Forbidden::Muted | Forbidden::OpponentTakesPresets | Forbidden::Blocked),
+        ) if member.is_bot() => ok(),
         said => said.map_or_else(|error| Err(error.into()), |()| ok()),
     }
 }

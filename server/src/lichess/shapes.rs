@@ -117,7 +117,9 @@ pub fn clock(game: &GameView, side: Side) -> Option<Millis> {
 
 pub fn challenge(challenge: &Challenge, status: &str, site: &str) -> Value {
     let Challenge { id, from, to, terms, side, .. } = challenge;
-    let time_control = terms.time_control.map_or(json!({"type": "unlimited"}), |control| {
+    let slow =
+        terms.days.map_or(json!({"type": "unlimited"}), |days| json!({"type": "correspondence", "daysPerTurn": days}));
+    let time_control = terms.time_control.map_or(slow, |control| {
         json!({"type": "clock", "limit": seconds(control.base()), "increment": seconds(control.increment()), "show": control.label()})
     });
     without_nulls(json!({
@@ -178,6 +180,7 @@ pub fn game_full(game: &GameView) -> Value {
         "tournamentId": rules.tournament.as_ref().map(|tournament| tournament.id.to_string()),
         "id": info.id,
         "variant": game_variant(info),
+        "daysPerTurn": rules.days,
         "clock": rules.time_control.map(|control| json!({"initial": control.base(), "increment": control.increment()})),
         "speed": speed(rules.time_control),
         "perf": {"name": perf_name(rules.time_control)},
@@ -239,6 +242,7 @@ pub fn exported(game: &GameView, changed_at: Timestamp) -> Value {
         "clock": rules.time_control.map(|control| {
             json!({"initial": seconds(control.base()), "increment": seconds(control.increment()), "totalTime": seconds(control.estimate())})
         }),
+        "daysPerTurn": rules.days,
         "clocks": clocks.filter(|_| rules.time_control.is_some()),
     }))
 }

@@ -43,7 +43,7 @@ fn is(format: Format, card: &TournamentCard) -> bool {
 }
 
 async fn view(call: &Call) -> Result<TournamentView, Error> {
-    call.club.tournaments().whole(id(call)?).await
+    call.club.tournaments().whole(id(call)?, call.viewer()).await
 }
 
 /// In milliseconds, or as an ISO date.
@@ -79,7 +79,7 @@ fn settings(call: &Call, known: Settings, base_seconds: u32, increment: u32) -> 
 
 async fn create(call: &Call, settings: Settings) -> Reply {
     let id = call.club.tournaments().create(call.member()?, settings).await?;
-    reply(details(&call.club.tournaments().whole(id).await?, 1, now()))
+    reply(details(&call.club.tournaments().whole(id, call.viewer()).await?, 1, now()))
 }
 
 fn online(format: Format, wait_minutes: u16) -> Settings {
@@ -92,6 +92,7 @@ fn online(format: Format, wait_minutes: u16) -> Settings {
 }
 
 pub async fn create_arena(call: Call) -> Reply {
+    call.member()?.require_organiser()?;
     let mut known = online(Format::Arena, call.optional("waitMinutes")?.unwrap_or(USUAL_WAIT_MINUTES));
     known.starts_at = time(&call, "startDate")?.unwrap_or(known.starts_at);
     (known.minutes, known.allows_berserk) = (call.required("minutes")?, call.flag("berserkable")?.unwrap_or(true));
@@ -109,6 +110,7 @@ fn swiss_settings(call: &Call, mut known: Settings) -> Result<Settings, HttpErro
 }
 
 pub async fn create_swiss(call: Call) -> Reply {
+    call.member()?.require_organiser()?;
     create(&call, swiss_settings(&call, online(Format::Swiss, 2 * USUAL_WAIT_MINUTES))?).await
 }
 
@@ -118,6 +120,7 @@ async fn command(call: &Call, command: Command) -> Reply {
 }
 
 pub async fn edit_swiss(call: Call) -> Reply {
+    call.member()?.require_organiser()?;
     let seen = view(&call).await?.card.settings;
     let settings = Box::new(swiss_settings(&call, seen.clone())?);
     command(&call, Command::Configure { seen: Box::new(seen), settings }).await?;
@@ -133,11 +136,13 @@ pub async fn withdraw(call: Call) -> Reply {
 }
 
 pub async fn terminate(call: Call) -> Reply {
+    call.member()?.require_organiser()?;
     let is_to_come = view(&call).await?.card.stage == Stage::Scheduled;
     command(&call, if is_to_come { Command::Delete } else { Command::SetFinished { is_finished: true } }).await
 }
 
 pub async fn schedule_round(call: Call) -> Reply {
+    call.member()?.require_organiser()?;
     let at = time(&call, "date")?.ok_or_else(|| HttpError::bad_request("date is missing."))?;
     command(&call, Command::Schedule { at }).await
 }
@@ -151,10 +156,12 @@ pub async fn one(call: Call) -> Reply {
 }
 
 pub async fn current(call: Call) -> Reply {
-    let tournaments = call.club.tournaments();
-    let cards =
-        [tournaments.list_all(Listing::Open, None).await?, tournaments.list(Listing::Finished, None, 1).await?.rows]
-            .concat();
+    let (tournaments, hidden) = (call.club.tournaments(), call.hidden().await?);
+    let cards = [
+        tournaments.list_all(Listing::Open, None, &hidden).await?,
+        tournaments.list(Listing::Finished, None, 1, &hidden).await?.rows,
+    ]
+    .concat();
     let at = |stage: Stage| {
         cards
             .iter()
@@ -177,10 +184,10 @@ fn lines(call: Call, limit: &str, values: Vec<Value>) -> Reply {
 
 async fn listed(call: Call, format: Format, listing: Listing, limit: &str) -> Reply {
     let organiser = match call.text("name") {
-        Some(name) => Some(call.club.accounts().user_named(name).await?),
+        Some(name) => Some(call.club.accounts().visible_user(name, call.viewer()).await?),
         None => None,
     };
-    let cards = call.club.tournaments().list_all(listing, organiser).await?;
+    let cards = call.club.tournaments().list_all(listing, organiser, &call.hidden().await?).await?;
     lines(call, limit, cards.iter().filter(|it| is(format, it)).map(|it| card(it, now())).collect())
 }
 

@@ -19,7 +19,7 @@ pub async fn test_tokens(call: Call) -> Reply {
 }
 
 pub async fn account(call: Call) -> Reply {
-    reply(shapes::user(&call.club.profiles().card(call.member()?.name()).await?, &call.site))
+    reply(shapes::user(&call.club.profiles().card(call.member()?.name(), call.viewer()).await?, &call.site))
 }
 
 pub async fn playing(call: Call) -> Reply {
@@ -37,18 +37,17 @@ pub async fn become_bot(call: Call) -> Reply {
 }
 
 pub async fn bots_online(call: Call) -> Reply {
-    let names =
-        call.club.profiles().online_members(true, call.optional("nb")?.unwrap_or(MOST_BOTS).min(MOST_BOTS)).await?;
+    let names = call.club.profiles().online_bots(call.optional("nb")?.unwrap_or(MOST_BOTS).min(MOST_BOTS)).await?;
     stream::respond(call, Format::JsonLines, async |call, sink| {
         for name in names {
-            sink.line(shapes::user(&call.club.profiles().card(&name).await?, &call.site)).await;
+            sink.line(shapes::user(&call.club.profiles().card(&name, call.viewer()).await?, &call.site)).await;
         }
         Ok(())
     })
 }
 
 pub async fn user(call: Call) -> Reply {
-    reply(shapes::user(&call.club.profiles().card(&call.required::<String>("name")?).await?, &call.site))
+    reply(shapes::user(&call.club.profiles().card(&call.required::<String>("name")?, call.viewer()).await?, &call.site))
 }
 
 pub async fn users(call: Call) -> Reply {
@@ -72,14 +71,14 @@ pub async fn rating_history(call: Call) -> Reply {
         });
         json!({"name": pool.name(), "points": points.collect::<Value>()})
     };
-    let history = call.club.profiles().rating_history(&call.required::<String>("name")?).await?;
+    let history = call.club.profiles().rating_history(&call.required::<String>("name")?, call.viewer()).await?;
     reply(history.into_iter().filter(|history| history.pool.kind().is_chess()).map(series).collect::<Value>())
 }
 
 async fn cards(call: &Call, names: &str) -> Result<Vec<MemberCard>, HttpError> {
     let mut cards = Vec::new();
     for name in comma_separated(names)? {
-        cards.extend(if_found(call.club.profiles().card(name).await)?);
+        cards.extend(if_found(call.club.profiles().card(name, call.viewer()).await)?);
     }
     Ok(cards)
 }

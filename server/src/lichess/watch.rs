@@ -23,8 +23,14 @@ fn robot_game(club: &Club) -> Option<GameId> {
 
 /// A robot's game first, then timed games, then the stronger players.
 async fn candidates(club: &Club) -> Result<Vec<GameInfo>, Error> {
-    let mut games: Vec<GameInfo> =
-        club.games().in_progress(GameKind::Chess, CANDIDATES).await?.into_iter().map(|game| game.info).collect();
+    let hidden = club.accounts().hidden_from(None).await?;
+    let mut games: Vec<GameInfo> = club
+        .games()
+        .in_progress(GameKind::Chess, CANDIDATES, &hidden)
+        .await?
+        .into_iter()
+        .map(|game| game.info)
+        .collect();
     if let Some(id) = robot_game(club) {
         games.push(club.games().view(id, None).await?.0.info);
     }
@@ -142,7 +148,7 @@ pub async fn round_stream(call: Call) -> Reply {
             let mut subscription = call.club.games().subscribe(id, None).await?;
             while subscription.next().await.is_some() {
                 let is_last = subscription.view().status.ending.is_some() || !subscription.view().info.rules.on_board;
-                let pgn = call.club.games().stored(id).await?.pgn(&call.site, true)?;
+                let pgn = call.club.games().stored_for(id, None).await?.pgn(&call.site, true)?;
                 if pgn != told {
                     sink.game(&pgn).await;
                     told = pgn;

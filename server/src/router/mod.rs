@@ -15,7 +15,9 @@ use tower_http::compression::CompressionLayer;
 
 use crate::web::costs::{Bound, Cost};
 use crate::web::error::HttpError;
-use crate::web::{admission, assets, cors, game_socket, guards, member, page_state, personal_data, reach};
+use crate::web::{
+    admission, assets, calendar, cors, game_socket, guards, installation, member, page_state, personal_data, reach,
+};
 
 #[derive(Clone)]
 struct Site {
@@ -58,7 +60,11 @@ fn build_with_bounds(club: Club, video: Router, reach: reach::Options, bound_of:
         .layer(middleware::from_fn(page_state::keep_arena))
         .route("/account/export", get(personal_data::export))
         .route("/admin/opponents.csv", get(crate::opponents::export_answers))
+        .route("/admin/members.csv", get(crate::roster::download))
+        .route("/calendar.ics", get(calendar::feed))
+        .merge(installation::routes().with_state(club.clone()))
         .layer(CompressionLayer::new())
+        .merge(crate::pictures::routes().with_state(club.clone()))
         .route("/socket/game/{id}", get(game_socket::connect))
         .route("/socket/member", get(member::connect))
         .merge(crate::lichess::routes().with_state(club.clone()))

@@ -54,10 +54,11 @@ async fn report(
 
 async fn standings(
     State(club): State<Club>,
+    Asker(asker): Asker,
     Path(id): Path<String>,
     choice: Fields<Choice>,
 ) -> Result<Response, HttpError> {
-    let view = club.tournaments().whole(parse_id(&id)?).await?;
+    let view = club.tournaments().whole(parse_id(&id)?, asker.member()).await?;
     let section = view.sections.get(read(choice)?.section).ok_or(Error::NotFound(Missing::Page))?;
     let codes = section.tie_breaks.iter().map(|(code, _)| code.clone());
     let heading =

@@ -45,6 +45,14 @@ struct PublicAddress {
 }
 
 impl Options {
+    /// For a site that serves HTTPS itself, whose viewers then need no further setting. Returns the address to follow.
+    pub fn open_to_all(&mut self, domain: Option<&str>, listen: SocketAddr) -> SocketAddr {
+        if self.video_public_address.is_empty() {
+            self.video_public_address
+                .extend(domain.map(|domain| PublicAddress { host: domain.to_owned(), port: None }));
+        }
+        (Ipv4Addr::UNSPECIFIED, listen.port()).into()
+    }
     pub(super) fn media_address(&self, listen: SocketAddr) -> SocketAddr {
         // Video has to bypass a reverse proxy. Firefox sends none to loopback, even on the server's own machine.
         self.video_listen.unwrap_or(if listen.ip().is_loopback() {

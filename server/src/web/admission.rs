@@ -15,7 +15,7 @@ use kempelen_club::{Club, Error, Resource, contain};
 
 use super::costs::{BodyLimit, Bound, Cost, FORM_KIB, HALL, Handling, Places};
 use super::error::{HttpError, wants_a_page};
-use super::{connections, guards};
+use super::{connections, guards, members_only};
 
 /// For all of a source's sockets together, pings included.
 const MESSAGES: Rate = Rate::a_second(400, 800);
@@ -125,15 +125,21 @@ impl Gate {
     }
 
     async fn answer(self: Arc<Self>, mut request: Request, next: Next) -> Result<Response, HttpError> {
-        let route = request.extensions().get::<MatchedPath>();
+        let route = request.extensions().get::<MatchedPath>().cloned();
+        let route = route.as_ref().map_or("", MatchedPath::as_str);
         // An address with no route gets the page that says so.
-        let cost = route.and_then(|route| Cost::of(request.method(), route.as_str())).unwrap_or(Cost::Read);
+        let cost = Cost::of(request.method(), route).unwrap_or(Cost::Read);
         let lane = &self.lanes[&cost];
         if cost != Cost::Asset {
             request = guards::identify(&self.club, request).await?;
         }
         let source = *request.extensions().get::<Source>().expect("every request has been traced to its source");
         let mut request = self.receive(request, source, lane).await?;
+        if cost != Cost::Asset
+            && let Some(refusal) = members_only::check(&self.club, &mut request, route, cost).await?
+        {
+            return Ok(refusal);
+        }
 
         let (turn, reservation) = match &lane.room {
             Room::Queue(turns) => (Some(turns.take(source).await?), None),

@@ -31,6 +31,10 @@ pub fn sections() -> WasmSplitManifest {
     WasmSplitManifest(ArcStoredValue::new((format!("/{FOLDER}"), files.collect(), LOADER.to_owned())))
 }
 
+pub fn file(name: &str) -> Option<&'static [u8]> {
+    FILES.iter().find(|(known, _)| *known == name).map(|&(_, bytes)| bytes)
+}
+
 pub async fn serve(request: Request) -> impl IntoResponse {
     let Ok(mut response) =
         ServeDir::with_backend("/", Packed).precompressed_br().precompressed_gzip().oneshot(request).await;

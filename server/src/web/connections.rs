@@ -13,6 +13,8 @@ use kempelen_club::Resource;
 use kempelen_club::limits::{Quota, Reservation};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_io_timeout::TimeoutWriter;
+use tokio_rustls::TlsAcceptor;
+use tokio_util::either::Either;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tower::ServiceExt;
@@ -30,6 +32,8 @@ const NO_ROOM: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nconnection: close\r
 
 #[derive(Clone)]
 pub struct Limits {
+    /// All of the server's ports share them.
+    places: Quota,
     most: usize,
     most_from_an_address: usize,
     /// For a whole head to arrive, and so also for an idle connection to be used again.
@@ -56,6 +60,7 @@ impl Limits {
             tracing::info!("the system allows {files} open files, so the server takes up to {most} connections");
         }
         Limits {
+            places: Quota::new(Resource::Connections, most),
             most,
             most_from_an_address: MOST_FROM_AN_ADDRESS.min(most.div_ceil(2)),
             head_wait: Duration::from_secs(20),
@@ -72,18 +77,33 @@ impl Limits {
 }
 
 /// Returns once `stop` is cancelled and the requests under way have been answered.
-pub async fn serve(listener: TcpListener, site: Router, limits: Limits, stop: CancellationToken) {
-    let (places, connections) = (Quota::new(Resource::Connections, limits.most), TaskTracker::new());
+pub async fn serve(
+    listener: TcpListener,
+    tls: Option<TlsAcceptor>,
+    site: Router,
+    limits: Limits,
+    stop: CancellationToken,
+) {
+    let connections = TaskTracker::new();
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
         let Ok((stream, peer)) = accepted else {
             tokio::time::sleep(PAUSE_AFTER_FAILURE).await;
             continue;
         };
-        match places.reserve(peer.ip().into(), 1, limits.share_of(peer)) {
+        match limits.places.reserve(peer.ip().into(), 1, limits.share_of(peer)) {
             Ok(place) => {
                 let place = Place { _reservation: Arc::new(place) };
-                connections.spawn(converse(stream, peer, place, site.clone(), limits.clone(), stop.clone()));
+                connections.spawn(converse(
+                    stream,
+                    tls.clone(),
+                    peer,
+                    place,
+                    site.clone(),
+                    limits.clone(),
+                    stop.clone(),
+                ));
             }
+            Err(_) if tls.is_some() => {}
             Err(_) => _ = stream.into_std().and_then(|mut stream| std::io::Write::write(&mut stream, NO_ROOM)),
         }
     }
@@ -94,6 +114,7 @@ pub async fn serve(listener: TcpListener, site: Router, limits: Limits, stop: Ca
 
 async fn converse(
     stream: TcpStream,
+    tls: Option<TlsAcceptor>,
     peer: SocketAddr,
     place: Place,
     site: Router,
@@ -104,7 +125,18 @@ async fn converse(
     stream.set_nodelay(true).ok();
     let mut stream = TimeoutWriter::new(stream);
     stream.set_timeout(Some(limits.write_wait));
+    let (stream, is_secure) = (Box::pin(stream), tls.is_some());
+    let stream = match tls {
+        None => Either::Left(stream),
+        Some(tls) => match stop.run_until_cancelled(tokio::time::timeout(limits.head_wait, tls.accept(stream))).await {
+            Some(Ok(Ok(stream))) => Either::Right(Box::new(stream)),
+            _ => return,
+        },
+    };
     let answer = hyper::service::service_fn(move |mut request: Request<Incoming>| {
+        if is_secure {
+            request.extensions_mut().insert(reach::OverTls);
+        }
         request.extensions_mut().insert(ConnectInfo(peer));
         request.extensions_mut().insert(place.clone());
         site.clone().oneshot(request)
@@ -112,7 +144,7 @@ async fn converse(
     let mut http = http1::Builder::new();
     // With vectored writes a response is not copied, so its memory stays counted until it has been sent.
     http.timer(TokioTimer::new()).header_read_timeout(limits.head_wait).max_buf_size(MAX_HEAD_BYTES).writev(true);
-    let mut connection = std::pin::pin!(http.serve_connection(TokioIo::new(Box::pin(stream)), answer).with_upgrades());
+    let mut connection = std::pin::pin!(http.serve_connection(TokioIo::new(stream), answer).with_upgrades());
     if stop.run_until_cancelled(connection.as_mut()).await.is_none() {
         connection.as_mut().graceful_shutdown();
         connection.await.ok();
@@ -141,7 +173,7 @@ mod tests {
         let site = Router::new().route("/", get("ok")).route("/endless", get(endless));
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
-        tokio::spawn(serve(listener, site, limits, CancellationToken::new()));
+        tokio::spawn(serve(listener, None, site, limits, CancellationToken::new()));
         address
     }
 

@@ -123,7 +123,21 @@ impl Cost {
             return Some(Asset);
         }
         Some(match route {
-            "/healthz" => Asset,
+            "/healthz" | "/service-worker.js" | "/offline" => Asset,
+            "/manifest.webmanifest"
+            | "/icons/{file}"
+            | "/calendar.ics"
+            | "/club"
+            | "/club/{page}"
+            | "/data/clubhouse" => Read,
+            "/forgot" | "/inbox" | "/data/inbox" | "/family" | "/data/family" | "/report" => Read,
+            "/{id}/plan" | "/data/plan" | "/admin/welcome" | "/admin/club" | "/admin/roster" | "/data/set-up" => Read,
+            "/{id}/position.png" | "/board/{board}/position.png" | "/tournaments/{id}/position.png" => Read,
+            "/{id}/moves.gif" => Game,
+            "/admin/members.csv" => Download,
+            "/form/inbox" | "/form/family" | "/form/report" | "/form/plan" | "/form/holiday" => Action,
+            "/form/clubhouse" | "/form/logo" | "/form/roster" | "/form/invite-again" => Import,
+            "/form/forgot-password" => Login,
 
             "/" | "/{id}" | "/@/{name}" | "/players" | "/live" | "/challenge/{id}" | "/settings" => Read,
             "/{id}/white" | "/{id}/black" => Read,

@@ -32,13 +32,13 @@ pub async fn connect(
     let member = member.map(|Extension(member)| member);
     let id = id.parse().map_err(|_| Error::NotFound(Missing::Game))?;
     let subscription = club.games().subscribe(id, member.as_ref()).await?;
-    let chat = club.chat().follow(id, subscription.side()).await?;
+    let chat = club.chat().follow(id, subscription.side(), member.as_ref()).await?;
     let mut guest = Guest { subscription, chat, club: club.clone(), member: member.clone(), id };
     Ok(peer::configure(upgrade).on_upgrade(async move |socket| {
         let mut peer = Peer::new(socket, &LIMITS, admission);
         tokio::select! {
             _ = converse(&mut peer, &mut guest) => {}
-            Some(()) = OptionFuture::from(member.as_ref().map(|member| club.accounts().session_ended(member))) => {}
+            Some(()) = OptionFuture::from(member.as_ref().map(|member| club.accounts().standing_changed(member))) => {}
         }
         peer.close().await;
     }))

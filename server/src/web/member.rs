@@ -55,11 +55,11 @@ async fn relay(club: &Club, member: &Member, peer: &mut Peer) -> Result<(), Gone
         peer.send(&state(club, member).await.map_err(|_| Gone)?).await?;
         let notice = loop {
             tokio::select! {
-                notice = listener.next() => break notice.ok_or(Gone)?,
+                notice = listener.next_change() => break notice.ok_or(Gone)?,
                 event = peer.next() => peer.answer_listener(event?, &MemberNews::Pong).await?,
             }
         };
-        if let Notice::Declined(challenge, _) = notice
+        if let Some(Notice::Declined(challenge, _)) = notice
             && challenge.from.identity.to_string() == member.name()
         {
             peer.send(&MemberNews::Declined { challenge }).await?;
@@ -72,5 +72,6 @@ async fn state(club: &Club, member: &Member) -> Result<MemberNews, Error> {
     let challenges = club.challenges().of_member(member).await?;
     let (starting, rated_game) = (club.games().starting(member).await?, club.games().rated_game_of(member).await?);
     let summons = starting.iter().find(|game| game.rules.tournament.is_some()).map(|game| game.id);
-    Ok(MemberNews::State { challenges, starting: starting.iter().map(|game| game.id).collect(), summons, rated_game })
+    let (starting, unread) = (starting.iter().map(|game| game.id).collect(), club.inbox().unread(member).await?);
+    Ok(MemberNews::State { challenges, starting, summons, rated_game, unread })
 }

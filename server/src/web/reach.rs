@@ -23,11 +23,16 @@ pub struct Options {
     trusted_proxy: Vec<IpNet>,
 }
 
+/// Marks a request that this server has itself decrypted.
+#[derive(Clone, Copy)]
+pub struct OverTls;
+
 /// Puts the client's address in place of a trusted proxy's, and adds the [`Arrival`], the [`Peer`] and the [`Source`].
 pub async fn trace(State(options): State<Arc<Options>>, mut request: Request) -> Request {
     let peer = request.extensions().get::<ConnectInfo<SocketAddr>>().expect("every connection has a peer").ip();
     let (is_proxied, headers) = (options.trusts(peer), request.headers());
-    let (arrival, client) = (options.arrival(headers, is_proxied), options.client_behind(peer, headers));
+    let is_secure = request.extensions().get::<OverTls>().is_some();
+    let (arrival, client) = (options.arrival(headers, is_proxied, is_secure), options.client_behind(peer, headers));
     let forwarded_for = Some(client).filter(|&client| client != peer);
     let extensions = request.extensions_mut();
     extensions.insert(arrival);
@@ -61,6 +66,10 @@ impl Options {
         self.public_url.as_deref()
     }
 
+    pub fn or_public_url(self, usual: Option<String>) -> Options {
+        Options { public_url: self.public_url.or(usual), ..self }
+    }
+
     pub fn trusts(&self, address: IpAddr) -> bool {
         self.trusted_proxy.iter().any(|network| network.contains(&address.to_canonical()))
     }
@@ -79,10 +88,11 @@ impl Options {
         client
     }
 
-    fn arrival(&self, headers: &HeaderMap, is_proxied: bool) -> Arrival {
+    fn arrival(&self, headers: &HeaderMap, is_proxied: bool, is_secure: bool) -> Arrival {
         let text = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
         let host = text(HOST.as_str()).unwrap_or("localhost");
-        let is_https = is_proxied && text("x-forwarded-proto") == Some("https")
+        let is_https = is_secure
+            || is_proxied && text("x-forwarded-proto") == Some("https")
             || text(ORIGIN.as_str()).is_some_and(|origin| origin.starts_with("https://"))
             || self.public_url().and_then(|url| url.strip_prefix("https://")) == Some(host);
         let asked_by = || format!("{}://{host}", if is_https { "https" } else { "http" });
@@ -94,7 +104,7 @@ impl Options {
     }
 }
 
-fn origin(text: &str) -> Result<String, &'static str> {
+pub fn origin(text: &str) -> Result<String, &'static str> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let url = url.ok_or("it should look like https://chess.example.org")?;
     if url.path() != "/" || url.query().is_some() {

@@ -49,7 +49,7 @@ fn only_a_bearer_token_with_the_scope_will_do() {
     assert_eq!((refused.status, refused.json()["error"].is_string()), (401, true));
     assert_eq!(vera.with_token(&["challenge:read"]).post("/api/challenge/ai", "level=1").status, 403);
     assert_eq!(vera.with_token(&["board:play"]).post("/api/challenge/ai", "level=1").status, 201);
-    assert_eq!(vera.get("/api/tournament").json()["error"], "This site does not have that part of the API.");
+    assert_eq!(vera.get("/api/simul").json()["error"], "This site does not have that part of the API.");
 
     let token =
         String::from_utf8(kempelen(&["token", "create", "vera"], server.data.path()).output().unwrap().stdout).unwrap();

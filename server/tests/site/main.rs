@@ -10,6 +10,7 @@ mod http;
 mod large_input;
 mod lichess;
 mod logins;
+mod moving_in;
 mod program;
 mod releases;
 mod sessions;

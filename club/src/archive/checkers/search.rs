@@ -7,6 +7,7 @@ use kempelen_game::checkers::{ArchivedCheckers, CheckersFound, CheckersSearch};
 use sqlx::any::AnyRow;
 use sqlx::{AnyPool, AssertSqlSafe, Row};
 
+use crate::accounts::Hidden;
 use crate::archive::Archive;
 use crate::archive::collections::CollectionRecord;
 use crate::paging::Paging;
@@ -32,6 +33,13 @@ impl Filter {
         };
         let clauses = format!("FROM checkers_games {from} WHERE collection IN ({})", id_list(ids.chain([0])));
         Filter { clauses, names: Vec::new() }
+    }
+
+    /// Adds the names, and returns their places for an `IN` list.
+    fn list(&mut self, names: Vec<String>) -> String {
+        let places: Vec<String> = (1..=names.len()).map(|place| format!("${}", self.names.len() + place)).collect();
+        self.names.extend(names);
+        if places.is_empty() { "NULL".to_owned() } else { places.join(", ") }
     }
 
     async fn rows(&self, db: &AnyPool, columns: &str, ending: &str) -> sqlx::Result<Vec<AnyRow>> {
@@ -71,8 +79,27 @@ fn read(stored: &str) -> sqlx::Result<Record> {
 }
 
 impl Archive {
+    async fn checkers_players(&self) -> sqlx::Result<Vec<String>> {
+        let names =
+            sqlx::query_scalar("SELECT black FROM checkers_games UNION SELECT white FROM checkers_games ORDER BY 1");
+        names.fetch_all(self.db()).await
+    }
+
+    async fn leave_out_hidden(&self, filter: &mut Filter, principal: &Principal, hidden: Hidden) -> Result<(), Error> {
+        if !hidden.is_anyone() {
+            return Ok(());
+        }
+        let names = self.checkers_players().await?.into_iter();
+        let names: Vec<String> =
+            self.read(principal.source(), move || names.filter(|it| hidden.has_person(it)).collect()).await?;
+        if !names.is_empty() {
+            let places = filter.list(names);
+            filter.clauses += &format!(" AND black NOT IN ({places}) AND white NOT IN ({places})");
+        }
+        Ok(())
+    }
     async fn checkers_filter(&self, principal: &Principal, search: &CheckersSearch) -> Result<Filter, Error> {
-        let mut collections = CollectionRecord::known_to(self.db(), principal).await?;
+        let (mut collections, hidden) = self.visible_collections(principal).await?;
         let wanted = search.collection.trim();
         // An admin may take out a member's private collection, as with chess, but only by naming it.
         collections.retain(|it| {
@@ -94,19 +121,15 @@ impl Archive {
             self.games.require_no_rated_game(principal).await?;
         }
         let mut filter = Filter::in_collections(collections.iter().map(|it| it.id), position);
+        self.leave_out_hidden(&mut filter, principal, hidden).await?;
         if !search.player.trim().is_empty() {
-            let names = sqlx::query_scalar(
-                "SELECT black FROM checkers_games UNION SELECT white FROM checkers_games ORDER BY 1",
-            );
-            let (names, typed): (Vec<String>, _) = (names.fetch_all(self.db()).await?, folded(&search.player));
+            let (names, typed) = (self.checkers_players().await?, folded(&search.player));
             let pick = move || {
                 let words: Vec<&str> = typed.split_whitespace().take(MAX_TYPED_WORDS).collect();
                 names.into_iter().filter(|name| is_meant(&words, name)).take(MAX_SPELLINGS).collect()
             };
-            filter.names = self.read(principal.source(), pick).await?;
-            let places = (1..=filter.names.len()).map(|place| format!("${place}")).chain(["NULL".to_owned()]);
-            filter.clauses +=
-                &format!(" AND (black IN ({0}) OR white IN ({0}))", places.collect::<Vec<_>>().join(", "));
+            let places = filter.list(self.read(principal.source(), pick).await?);
+            filter.clauses += &format!(" AND (black IN ({places}) OR white IN ({places}))");
         }
         Ok(filter)
     }
@@ -163,8 +186,9 @@ impl Archive {
     }
 
     pub(crate) async fn checkers_game(&self, principal: &Principal, id: i64) -> Result<Record, Error> {
-        let known = CollectionRecord::known_to(self.db(), principal).await?;
-        let filter = Filter::in_collections(known.iter().map(|it| it.id), None);
+        let (known, hidden) = self.visible_collections(principal).await?;
+        let mut filter = Filter::in_collections(known.iter().map(|it| it.id), None);
+        self.leave_out_hidden(&mut filter, principal, hidden).await?;
         let row = filter
             .rows(self.db(), "pdn", &format!("AND id = {id}"))
             .await?

@@ -10,6 +10,7 @@ use kempelen_game::{Action, BySide, Game, GameId, GameResult, Hold, Millis, Refu
 use super::engine::SearchTask;
 use super::messages::{Command, Presence, Snapshot};
 use super::record::{GameRecord, PlayingEngine};
+use super::slow::holiday_end;
 use super::writer::Deed;
 use super::{Games, IDLE_WAIT, LiveGame, PATIENCE, board_lease};
 use crate::actors::{self, Actor, Mailbox, Request};
@@ -22,6 +23,8 @@ use crate::{Error, Invalid, time};
 const OUTAGE_GRACE: Millis = Millis::seconds(60);
 /// However little patience was left before an outage, a player has this long to reconnect.
 const LEAST_PATIENCE: Millis = Millis::seconds(10);
+/// A slow game stays loaded only for the last moments before its deadline. Its timer loads it.
+const SLOW_IDLE_WAIT: Millis = Millis::minutes(1);
 const WAIT_AFTER_WITHDRAWN_REMATCH: Millis = Millis::seconds(3);
 const WAIT_AFTER_REFUSED_REMATCH: Millis = Millis::seconds(60);
 
@@ -105,6 +108,8 @@ struct RunningGame<'a> {
     search: Option<SearchTask>,
     /// When the clocks restart at the latest, if they had been running.
     outage_ends: Option<Timestamp>,
+    /// When each player's latest holiday ends, by the wall clock. Only a slow game reads them.
+    holidays: BySide<Option<Timestamp>>,
     rematch_offer: Option<Side>,
     next_rematch_offer: BySide<Timestamp>,
     /// A write has failed, and may yet have gone through. Only the stored game can say.
@@ -123,7 +128,7 @@ impl<'a> RunningGame<'a> {
         let patience = if is_over { None } else { games.timers.left(PATIENCE, record.info.id.as_str()).await? };
         let now = time::steady();
         let mut game = Game::new(record.info.rules.clone(), record.progress.clone(), now).map_err(damaged)?;
-        // Each move and each berserk is one revision, so the others were takebacks.
+        // Each move and each berserk is one revision, so the others were takebacks, or offers in a game under way.
         let berserks = Side::BOTH.into_iter().filter(|&side| record.info.rules.berserk()[side]).count();
         if !is_over && record.info.venue.is_none() && record.revision > (record.progress.moves.len() + berserks) as i64
         {
@@ -143,6 +148,7 @@ impl<'a> RunningGame<'a> {
             game,
             search: None,
             outage_ends: interrupted.then_some(now + OUTAGE_GRACE),
+            holidays: BySide::default(),
             rematch_offer: None,
             next_rematch_offer: BySide::default(),
             in_doubt: false,
@@ -154,6 +160,7 @@ impl<'a> RunningGame<'a> {
         if self.record.revision == 0 {
             self.games.notices.send(self.record.members(), Notice::GameStarted(self.record.info.id));
         }
+        self.read_holidays().await?;
         self.publish();
         self.mailbox.audience.mark_changed();
         let mut stalls = time::stalls();
@@ -193,6 +200,8 @@ impl<'a> RunningGame<'a> {
             Command::Act(side, Action::Draw) if let Some(engine) = self.record.engine => {
                 self.offer_draw_to_engine(side, engine).await
             }
+            // A slow game's flag is the server's to see, which knows of holidays.
+            Command::Act(_, Action::Flag) if self.game.rules().days.is_some() => Err(Refusal::TimeRemains.into()),
             Command::Act(side, action) => self.act(side, action).await,
             Command::Rematch { side, wanted } => self.rematch(side, wanted).await,
             Command::Shown(shown) if shown == ply => self.set_hold(Hold::RobotMoving, false).await,
@@ -264,7 +273,23 @@ impl<'a> RunningGame<'a> {
         Ok(())
     }
 
+    /// Says whether they have changed.
+    async fn read_holidays(&mut self) -> Result<bool, Error> {
+        if self.game.rules().days.is_none() || self.game.ending().is_some() {
+            return Ok(false);
+        }
+        let mut ends = BySide::default();
+        for side in Side::BOTH {
+            if let Some(user) = self.record.users[side] {
+                ends[side] = holiday_end(self.games.db(), user).await?;
+            }
+        }
+        self.game.set_holidays(BySide::from_fn(|side| ends[side].map(|end| time::steady() + (end - time::wall()))));
+        Ok(std::mem::replace(&mut self.holidays, ends) != ends)
+    }
+
     async fn on_deadline(&mut self) -> Result<(), Error> {
+        self.read_holidays().await?;
         match self.outage_ends {
             Some(_) => self.set_hold(Hold::Outage, false).await,
             None => self.apply(|game, now| _ = game.tick(now)).await,
@@ -294,7 +319,8 @@ impl<'a> RunningGame<'a> {
         }
         // Or the rematch would begin while its offerer is on another page.
         let has_lapsed = self.rematch_offer.take_if(|offerer| connections[*offerer] == 0).is_some();
-        if has_lapsed || claim != self.game.claim(now).is_some() {
+        let has_new_holidays = self.read_holidays().await?;
+        if has_lapsed || has_new_holidays || claim != self.game.claim(now).is_some() {
             self.publish();
         }
         Ok(())
@@ -359,10 +385,14 @@ impl<'a> RunningGame<'a> {
     /// An untimed game that only waits for a move loses nothing by being unloaded.
     fn is_needed(&self) -> bool {
         let rules = self.game.rules();
+        let (wait, has_stored_offers) = match rules.days {
+            Some(_) => (SLOW_IDLE_WAIT, true),
+            None => (IDLE_WAIT, self.game.offers() == Default::default()),
+        };
         let is_idle = rules.time_control.is_none()
             && !rules.on_board
-            && self.game.offers() == Default::default()
-            && self.timer.is_some_and(|due| due - time::steady() > IDLE_WAIT);
+            && has_stored_offers
+            && self.timer.is_some_and(|due| due - time::steady() > wait);
         self.game.ending().is_none() && !is_idle
     }
 
@@ -377,6 +407,8 @@ impl<'a> RunningGame<'a> {
             offers: game.offers(),
             hold: game.hold(),
             awaited: game.awaited_mover(),
+            holiday_until: self.holidays[game.line().turn()]
+                .filter(|&end| end > time::wall() && game.ending().is_none()),
             ending: game.ending(),
             rating_changes: self.record.rating_changes,
             claim: game.claim(now),

@@ -38,7 +38,8 @@ impl RunningGame<'_> {
         // A hold alone is not stored: after an outage the clocks go back to the last move.
         let (old, new) = (&self.record.progress, &record.progress);
         let ends_now = old.ending.is_none() && new.ending.is_some();
-        if (&new.moves, new.paused, new.awaited, new.ending) != (&old.moves, old.paused, old.awaited, old.ending)
+        if (&new.moves, new.paused, new.awaited, new.offers, new.ending)
+            != (&old.moves, old.paused, old.awaited, old.offers, old.ending)
             || record.info != self.record.info
         {
             self.search = None;

@@ -1,10 +1,12 @@
 use std::collections::HashMap;
 
 use kempelen_game::UserId;
-use kempelen_game::tournaments::{PersonId, Stage, TournamentId};
+use kempelen_game::club::NotificationKind;
+use kempelen_game::tournaments::{Format, PersonId, Stage, TournamentId};
 use serde_json::json;
 use sqlx::AssertSqlSafe;
 
+use crate::inbox::News;
 use crate::store::{Transaction, variant_name};
 use crate::tournaments::event::{Entrant, Event, Pairing};
 use crate::tournaments::{PAIRED, RECORD_CHANGED, RESULTS_CHANGED, Tournaments};
@@ -84,10 +86,20 @@ impl Tournaments {
         let mut old: HashMap<i64, &Pairing> = before.pairings.iter().map(|pairing| (pairing.id, pairing)).collect();
         let are_all_changed = is_over_the_board && before.settings != after.settings;
         let (mut has_new_games, mut has_new_results) = (false, are_all_changed);
+        // Each player's latest new round.
+        let mut paired = HashMap::new();
         for pairing in &after.pairings {
             let old = old.remove(&pairing.id);
             if old != Some(pairing) {
                 write_pairing(transaction, after.id, pairing).await?;
+                if old.is_none() && pairing.is_pending() && settings.format != Format::Arena {
+                    paired.extend(
+                        [Some(pairing.white), pairing.black]
+                            .into_iter()
+                            .flatten()
+                            .map(|person| (person, pairing.round)),
+                    );
+                }
                 has_new_games |= pairing.game.is_some() && old.is_none_or(|old| old.game != pairing.game);
                 has_new_results |= pairing.outcome != old.and_then(|old| old.outcome);
             }
@@ -105,6 +117,13 @@ impl Tournaments {
             }
         }
         write_entrants(transaction, before, after).await?;
+        for entrant in &after.entrants {
+            if let Some((user, &round)) = entrant.person.user().zip(paired.get(&entrant.person.id)) {
+                News::new(NotificationKind::Paired, after.id, round as i64)
+                    .tell(&self.outbox, transaction, user)
+                    .await?;
+            }
+        }
         if is_over_the_board && has_new_results {
             self.outbox.publish(transaction, RESULTS_CHANGED, after.id).await?;
         } else if !is_over_the_board && has_new_games {

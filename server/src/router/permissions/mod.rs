@@ -1,6 +1,7 @@
 //! Calls every route, server function and socket command as each kind of caller, as `table.txt` says.
 
 mod bounds;
+mod privacy;
 
 use std::collections::BTreeSet;
 use std::net::SocketAddr;
@@ -44,6 +45,7 @@ struct Defaults {
 }
 
 struct World {
+    club: Club,
     /// By their letters in the table.
     callers: Vec<(char, Client)>,
     /// The router's own list.
@@ -74,10 +76,10 @@ impl World {
 
         let visitor = Client::new(&address.to_string());
         let member = |name| visitor.sign_up(name).with_token(ALL_SCOPES);
-        let [owner, other, suspended, admin, bot] = ["Member", "Other", "Suspended", "Admin", "Bot"].map(member);
+        let [owner, other, suspended, admin, bot] = ["Member", "Other", "Suspended", "Wolfgang", "Bot"].map(member);
         let named = async |name| club.accounts().user_named(name).await.unwrap();
         for action in [
-            AdminAction::SetAdmin { member: named("Admin").await, admin: true },
+            AdminAction::SetAdmin { member: named("Wolfgang").await, admin: true },
             AdminAction::Suspend { member: named("Suspended").await, suspended: true },
         ] {
             club.admin().act(&Principal::CommandLine, action).await.unwrap();
@@ -98,6 +100,7 @@ impl World {
             board: club.boards().list()[0].id.to_string(),
             other: named("Other").await.to_string(),
             collection,
+            club,
         }
     }
 
@@ -118,8 +121,7 @@ impl World {
     fn call(&self, row: &Row, caller: &Client, challenge: &str) -> u16 {
         let (path, body) = (self.fill(row.path, challenge), self.fill(row.body, challenge));
         if row.verb != "SOCKET" {
-            let kind = if body.starts_with('{') { "application/json" } else { "application/x-www-form-urlencoded" };
-            return caller.with("content-type", kind).begin(row.verb, &path, &body).status().as_u16();
+            return begin(caller, row.verb, &path, &body).status().as_u16();
         }
         match caller.socket(&path) {
             Err(status) => status,
@@ -180,6 +182,11 @@ impl World {
         }
         surface
     }
+}
+
+fn begin(caller: &Client, verb: &str, path: &str, body: &str) -> ureq::http::Response<ureq::Body> {
+    let kind = if body.starts_with('{') { "application/json" } else { "application/x-www-form-urlencoded" };
+    caller.with("content-type", kind).begin(verb, path, body)
 }
 
 fn message_type(row: &Row) -> Option<&'static str> {
