@@ -16,6 +16,7 @@ mod club_profile;
 mod clubhouse;
 mod correspondence;
 mod fair_play;
+mod files;
 mod frame;
 mod game;
 mod game_list;

@@ -6,8 +6,8 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 
-use crate::browser::files;
 use crate::club_profile;
+use crate::files;
 use crate::pages::{counted, date};
 use crate::problem::Problem;
 #[cfg(feature = "ssr")]

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::desk::administer;
 use super::{heading, roster};
-use crate::browser::files;
+use crate::files;
 use crate::pages::{absolute, copy_field};
 use crate::problem::{Problem, when_loaded};
 #[cfg(feature = "ssr")]

@@ -1,7 +1,7 @@
 //! The browser's own facilities. These are called from effects and event handlers, which never run on the server.
 
 mod drafts;
-pub mod files;
+
 pub mod socket;
 pub mod sound;
 pub mod speech;

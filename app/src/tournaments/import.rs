@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_navigate;
 
 use super::calls;
-use crate::browser::files;
+use crate::files;
 use crate::submission::Submission;
 
 /// It is sent as a list of numbers, four times as long.

@@ -129,6 +129,8 @@ async fn a_pause_for_a_dead_bridge_never_ends_by_itself(site: &mut Site) {
     tablet.until(|game| game.status.awaited == Some(Side::Black)).await;
     site.restart().await;
     let mut tablet = Screen::open(site, id, Some(&judit)).await;
+    // The answer also shows that the game has been taken up, and its wait after the outage has begun.
+    assert!(tablet.subscription.act(Action::ClaimWin).await.is_err());
     skip_seconds(4000).await;
     tablet.until(|game| game.status.hold.is_none()).await;
     skip_seconds(4000).await;

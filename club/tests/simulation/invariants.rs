@@ -105,7 +105,7 @@ impl Invariants {
             if world.site.storage.postgres_url.is_some() { "BEGIN ISOLATION LEVEL REPEATABLE READ" } else { "BEGIN" };
         let mut moment = self.databases.get_mut("kempelen.db").unwrap().begin_with(begin).await.unwrap();
         let games = "SELECT id, white_user, black_user, white_rating, black_rating, rated, time_control, result, reason, board_id,
-                     checkers_start, tournament_id FROM games";
+                     checkers_start, tournament_id, days FROM games";
         let games = sqlx::query(games).fetch_all(&mut *moment).await.unwrap();
         let ledger = sqlx::query_as("SELECT game_id, user_id, rating_before, change FROM rating_changes");
         let ledger: Vec<(String, i64, i64, i64)> = ledger.fetch_all(&mut *moment).await.unwrap();

@@ -163,7 +163,7 @@ async fn sections_go_by_age_and_then_by_rating(site: &mut Site) {
         public.iter().map(|it| (it.entrants.len(), it.pairings.len())).collect::<Vec<_>>(),
         [(4, 0), (2, 1), (1, 0)]
     );
-    assert_eq!(public[2].entrants[0].details, details("Kid", Some(1700), None), "the year of birth is not public");
+    assert_eq!(public[2].entrants[0].details, details("K.", Some(1700), None), "a child's name and age are not public");
     assert!(!site.club.tournaments().report(None, desk.id, 2, Edition::Trf16).await.unwrap().contains("2014"));
 }
 

@@ -137,7 +137,9 @@ impl Acme {
     fn explain(&self, error: instant_acme::Error) -> anyhow::Error {
         let instant_acme::Error::Api(Problem { r#type: kind, detail, .. }) = error else { return error.into() };
         let (domain, detail) = (&self.domain, detail.unwrap_or_default());
-        let advice = match kind.as_deref().and_then(|kind| kind.rsplit(':').next()) {
+        // Some authorities count a name that they cannot resolve as a failed connection.
+        let kind = kind.as_deref().and_then(|kind| kind.rsplit(':').next());
+        let advice = match if detail.contains("could not resolve") { Some("dns") } else { kind } {
             Some("dns") => {
                 format!("DNS has no address for {domain}; add an A or AAAA record with this machine's public address")
             }

@@ -52,12 +52,13 @@ fn build_with_bounds(club: Club, video: Router, reach: reach::Options, bound_of:
         }
     };
     let document = move || kempelen_app::document(pages.clone());
+    page_state::install_executor();
     let page_routes = leptos_axum::generate_route_list(kempelen_app::App);
 
     Router::new()
         .leptos_routes_with_context(&site, page_routes, context.clone(), document.clone())
         .fallback(leptos_axum::render_app_async_with_context(context, document))
-        .layer(middleware::from_fn(page_state::keep_arena))
+        .layer(middleware::from_fn(page_state::keep_to_itself))
         .route("/account/export", get(personal_data::export))
         .route("/admin/opponents.csv", get(crate::opponents::export_answers))
         .route("/admin/members.csv", get(crate::roster::download))

@@ -47,7 +47,7 @@ fn a_tab_from_another_login_cannot_act_for_this_one() {
     let refusal = from_tab_of(&vera);
     assert!(refusal.status == 403 && refusal.body.contains("Someone else has logged in"), "{}", refusal.body);
     assert_eq!(from_tab_of(&judit).status, 200);
-    assert_eq!(judit.get("/data/account").json()["tokens"].as_array().unwrap().len(), 1);
+    assert_eq!(judit.get("/data/account").json()[0]["tokens"].as_array().unwrap().len(), 1);
 }
 
 fn cookies_are_secure_behind_a_trusted_proxy_only() {

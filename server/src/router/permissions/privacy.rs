@@ -9,6 +9,7 @@ use kempelen_club::archive::Destination;
 use kempelen_club::limits::Rate;
 use kempelen_game::club::{AdminAction, ClubSetting, Detail};
 use kempelen_game::tournaments::Settings;
+use kempelen_game::{Millis, Timestamp};
 use kempelen_testing::{ALL_SCOPES, Client, Socket, on_both_databases, until};
 use serde_json::json;
 
@@ -95,8 +96,8 @@ impl World {
             game
         });
 
-        let settings =
-            Settings { name: "Cup".to_owned(), starts_at: kempelen_game::Timestamp(4 << 40), ..Settings::default() };
+        let starts_at = Timestamp(jiff::Timestamp::now().as_millisecond()) + Millis::days(1);
+        let settings = Settings { name: "Cup".to_owned(), starts_at, ..Settings::default() };
         let tournament = self.caller('a').post_json("/form/create-tournament", &json!({"settings": settings})).json();
         for entrant in [&junior, other] {
             let join = json!({"id": tournament, "command": {"type": "join"}, "accepts_warnings": true});
