@@ -25,12 +25,14 @@ lint: wasm-target e2e/node_modules e2e/.venv
 		--target wasm32-unknown-unknown --target-dir target/front -- -D warnings
 	cd e2e && npm run lint
 	cd e2e && .venv/bin/ruff format --no-cache --check && .venv/bin/ruff check --no-cache
-	cd e2e && .venv/bin/mypy --strict --cache-dir /dev/null benchmarks/bounds.py benchmarks/figures.py benchmarks/speech.py
+	cd e2e && .venv/bin/mypy --strict --cache-dir /dev/null benchmarks/bounds.py benchmarks/figures.py \
+		benchmarks/learning.py benchmarks/speech.py
 
 bench: wasm-target e2e/.venv
 	cargo build --locked --release --workspace
 	e2e/.venv/bin/python e2e/benchmarks/figures.py target/release
 	e2e/.venv/bin/python e2e/benchmarks/bounds.py target/release
+	e2e/.venv/bin/python e2e/benchmarks/learning.py target/release
 
 dist: wasm-target
 	cargo build --locked --release --workspace

@@ -25,7 +25,7 @@ static BUILD: LazyLock<Build> = LazyLock::new(|| {
 });
 
 /// Searches one task at a time, on one thread and from a cleared table, so that no result depends on an earlier one.
-pub struct Analyst(Searcher);
+pub struct Analyst(pub(crate) Searcher);
 
 pub enum Outcome {
     Finished(Evaluation),
@@ -81,7 +81,7 @@ fn evaluation(task: &Task, analysis: &Analysis) -> Evaluation {
     Evaluation { depth: analysis.depth, lines: analysis.lines.iter().map(|line| variation(line, mover)).collect() }
 }
 
-fn variation(line: &Line, mover: Color) -> Variation {
+pub(crate) fn variation(line: &Line, mover: Color) -> Variation {
     let score = line.score.mate_in().map_or(Score::Centipawns(line.score.centipawns()), Score::Mate);
     let moves = line.moves.iter().take(Variation::MAX_PLIES).map(|played| played.to_uci(Notation::Chess960));
     Variation {

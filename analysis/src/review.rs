@@ -3,12 +3,21 @@
 use serde::{Deserialize, Serialize};
 use shakmaty::Color;
 
+use shakmaty::uci::UciMove;
+
 use crate::Score;
+use crate::tactics::Motif;
 
 /// The points of win percentage whose loss makes an inaccuracy, a mistake and a blunder.
 const FAULT_LOSSES: [f64; 3] = [5.0, 10.0, 15.0];
-/// Beyond these leads, in centipawns, a mate that is missed or allowed is only a mistake, or only an inaccuracy.
-const MATE_MATTERS_LESS: [i32; 2] = [700, 999];
+/// In centipawns. This lead wins by force, and how quickly is a matter of taste.
+const DECIDED: i32 = 500;
+
+/// The points of win percentage that a move gives away. Both scores are the mover's.
+pub fn loss(before: Score, after: Score) -> f64 {
+    let is_decided = after.capped_centipawns() >= DECIDED || before.capped_centipawns() <= -DECIDED;
+    if is_decided { 0.0 } else { (before.win_percent() - after.win_percent()).max(0.0) }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -30,17 +39,8 @@ impl Fault {
         [6, 2, 4][self as usize]
     }
 
-    /// Both scores are the mover's.
-    fn between(before: Score, after: Score) -> Option<Fault> {
-        let by_lead = |lead: i32| Fault::ALL[MATE_MATTERS_LESS.iter().filter(|&&bound| lead <= bound).count()];
-        match (before, after) {
-            (Score::Centipawns(lead), Score::Mate(..0)) => Some(by_lead(-lead)),
-            (Score::Mate(1..), Score::Centipawns(lead)) => Some(by_lead(lead)),
-            _ => {
-                let loss = before.win_percent() - after.win_percent();
-                Fault::ALL.into_iter().zip(FAULT_LOSSES).rfind(|&(_, least)| loss >= least).map(|(fault, _)| fault)
-            }
-        }
+    pub fn of_loss(loss: f64) -> Option<Fault> {
+        Fault::ALL.into_iter().zip(FAULT_LOSSES).rfind(|&(_, least)| loss >= least).map(|(fault, _)| fault)
     }
 }
 
@@ -52,6 +52,43 @@ pub struct Played {
     pub was_best: bool,
     /// After a checkmate, a mate in one for the winner.
     pub score: Score,
+    /// What a [`Check`](crate::Check) gave the best move and this one. No move is marked without it.
+    pub checked: Option<[Score; 2]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Explanation {
+    /// None unless it is certain.
+    pub motif: Option<Motif>,
+    pub sentence: String,
+    /// Arrows for what the opponent can now do.
+    pub threats: Vec<UciMove>,
+    /// Arrows for what the player could have done.
+    pub chances: Vec<UciMove>,
+}
+
+/// A marked move, and what there is to learn from it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Moment {
+    /// The index of the move.
+    pub ply: usize,
+    pub fault: Fault,
+    /// In points of win percentage.
+    pub loss: f64,
+    pub explanation: Explanation,
+    pub better: UciMove,
+    pub better_san: String,
+    /// The player's, or a usual one.
+    pub rating: u16,
+    /// The share of the people of that rating who would play the better move.
+    pub findability: f32,
+}
+
+impl Moment {
+    /// A loss that the player could have avoided matters more than one that took a master.
+    pub fn importance(&self) -> f64 {
+        self.loss * (0.5 + f64::from(self.findability))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +100,7 @@ pub struct Assessment {
     /// None for a side that made no move.
     pub white: Option<Performance>,
     pub black: Option<Performance>,
+    pub moments: Vec<Moment>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,7 +117,15 @@ pub struct Performance {
 #[serde(rename_all = "snake_case")]
 pub enum ReviewState {
     NotAsked,
-    Waiting { done: usize, positions: usize },
+    Waiting {
+        done: usize,
+        positions: usize,
+    },
+    /// The server is searching the doubtful moves more deeply.
+    Checking {
+        done: usize,
+        moves: usize,
+    },
     Done(Assessment),
 }
 
@@ -92,17 +138,23 @@ struct Judged {
 }
 
 impl Assessment {
-    pub fn new(start: Score, moves: &[Played]) -> Assessment {
-        let scores: Vec<Score> = std::iter::once(start).chain(moves.iter().map(|played| played.score)).collect();
+    pub fn new(start: Score, moves: &[Played], moments: Vec<Moment>) -> Assessment {
+        let quick: Vec<Score> = std::iter::once(start).chain(moves.iter().map(|played| played.score)).collect();
+        let mut scores = quick.clone();
+        for (index, checked) in
+            moves.iter().enumerate().rev().filter_map(|(index, played)| Some((index, played.checked?)))
+        {
+            scores[index..=index + 1].copy_from_slice(&checked);
+        }
         let percents: Vec<f64> = scores.iter().map(|score| score.win_percent()).collect();
         let window = (moves.len() / 10).clamp(2, 8).min(percents.len());
         let judge = |(index, played): (usize, &Played)| {
-            let before = scores[index].for_side(played.mover);
-            let after = if played.was_best { before } else { played.score.for_side(played.mover) };
+            let unchecked = [quick[index], if played.was_best { quick[index] } else { played.score }];
+            let [before, after] = played.checked.unwrap_or(unchecked).map(|score| score.for_side(played.mover));
             Judged {
                 mover: played.mover,
-                fault: Fault::between(before, after),
-                accuracy: move_accuracy(before.win_percent() - after.win_percent()),
+                fault: played.checked.and(Fault::of_loss(loss(before, after))),
+                accuracy: move_accuracy(loss(before, after)),
                 centipawn_loss: (before.capped_centipawns() - after.capped_centipawns()).max(0),
                 // Moves count for more where the game swung.
                 weight: deviation(&percents[(index + 2).saturating_sub(window)..][..window]).clamp(0.5, 12.0),
@@ -111,7 +163,7 @@ impl Assessment {
         let judged: Vec<Judged> = moves.iter().enumerate().map(judge).collect();
         let [white, black] = [Color::White, Color::Black]
             .map(|side| performance(&judged.iter().filter(|judged| judged.mover == side).collect::<Vec<_>>()));
-        Assessment { scores, faults: judged.iter().map(|judged| judged.fault).collect(), white, black }
+        Assessment { scores, faults: judged.iter().map(|judged| judged.fault).collect(), white, black, moments }
     }
 }
 
@@ -141,9 +193,31 @@ mod tests {
 
     use super::*;
 
+    /// Each move but the engine's own choice is checked, with the same result.
     fn assessment(scores: &[(Score, bool)]) -> Assessment {
-        let played = |(index, &(score, was_best))| Played { mover: Color::from_white(index % 2 == 0), was_best, score };
-        Assessment::new(Centipawns(0), &scores.iter().enumerate().map(played).collect::<Vec<_>>())
+        let played = |(index, &(score, was_best)): (usize, &(Score, bool))| {
+            let before = index.checked_sub(1).map_or(Centipawns(0), |earlier| scores[earlier].0);
+            Played {
+                mover: Color::from_white(index % 2 == 0),
+                was_best,
+                score,
+                checked: (!was_best).then_some([before, score]),
+            }
+        };
+        Assessment::new(Centipawns(0), &scores.iter().enumerate().map(played).collect::<Vec<_>>(), Vec::new())
+    }
+
+    fn fault_between(before: Score, after: Score) -> Option<Fault> {
+        Fault::of_loss(loss(before, after))
+    }
+
+    #[test]
+    fn a_mark_needs_a_check_that_confirms_it() {
+        let played = |checked| Played { mover: Color::White, was_best: false, score: Centipawns(-400), checked };
+        let judged = |checked| Assessment::new(Centipawns(0), &[played(checked)], Vec::new());
+        assert_eq!(judged(None).faults, [None]);
+        let cleared = judged(Some([Centipawns(10), Centipawns(5)]));
+        assert_eq!((cleared.faults, cleared.scores), (vec![None], vec![Centipawns(10), Centipawns(5)]));
     }
 
     #[test]
@@ -153,24 +227,23 @@ mod tests {
         for (points, fault) in
             [(4.5, None), (5.0, Some(Fault::Inaccuracy)), (10.0, Some(Fault::Mistake)), (15.0, Some(Fault::Blunder))]
         {
-            assert_eq!(Fault::between(Centipawns(0), losing(points).unwrap()), fault, "{points}");
+            assert_eq!(fault_between(Centipawns(0), losing(points).unwrap()), fault, "{points}");
         }
-        assert_eq!(Fault::between(Centipawns(2_000), Centipawns(1_200)), None);
+        assert_eq!(fault_between(Centipawns(2_000), Centipawns(1_200)), None);
     }
 
     #[test]
-    fn a_mate_missed_or_allowed_matters_less_in_a_decided_game() {
+    fn nothing_is_a_fault_while_the_game_stays_decided() {
         for (before, after, fault) in [
-            (Mate(3), Centipawns(700), Some(Fault::Blunder)),
-            (Mate(3), Centipawns(701), Some(Fault::Mistake)),
-            (Mate(3), Centipawns(1_000), Some(Fault::Inaccuracy)),
+            (Mate(3), Centipawns(200), Some(Fault::Blunder)),
+            (Mate(3), Centipawns(500), None),
             (Mate(3), Mate(9), None),
             (Mate(3), Mate(-1), Some(Fault::Blunder)),
             (Centipawns(0), Mate(-2), Some(Fault::Blunder)),
-            (Centipawns(-1_500), Mate(-2), Some(Fault::Inaccuracy)),
+            (Centipawns(-1_500), Mate(-2), None),
             (Mate(-5), Mate(-1), None),
         ] {
-            assert_eq!(Fault::between(before, after), fault, "{before} to {after}");
+            assert_eq!(fault_between(before, after), fault, "{before} to {after}");
         }
     }
 

@@ -14,7 +14,9 @@
       const { pushManager } = (await registered) && (await navigator.serviceWorker.ready);
       // An earlier one may be for another key or member.
       await (await pushManager.getSubscription())?.unsubscribe();
-      const { endpoint, keys } = (await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey })).toJSON();
+      const { endpoint, keys } = (
+        await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey })
+      ).toJSON();
       return [endpoint, keys.p256dh, keys.auth];
     } catch {
       throw "This browser could not reach its push service. Try again later.";

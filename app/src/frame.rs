@@ -20,17 +20,22 @@ pub fn document(options: LeptosOptions) -> impl IntoView {
     use leptos_meta::MetaTags;
 
     let nonce = use_nonce();
+    let is_embed = |path: &str| path.starts_with("/studies/") && path.ends_with("/embed");
+    let is_embed = with_context(|request: &axum::http::request::Parts| is_embed(request.uri.path()));
+    let framers = if is_embed == Some(true) { "*" } else { "'none'" };
     // Style attributes place the pieces. Nothing may come from another host.
     let policy = format!(
         "default-src 'self'; script-src 'self' 'nonce-{}' 'wasm-unsafe-eval'; style-src-attr 'unsafe-inline'; \
-         object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+         object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors {framers}",
         nonce.as_deref().unwrap_or_default()
     );
     with_context(|response: &leptos_axum::ResponseOptions| {
         response.insert_header(CONTENT_SECURITY_POLICY, policy.parse().expect("a nonce is base64"));
     });
-    // Set before the first paint, so that a chosen theme does not flash.
-    let restore_theme = format!("document.documentElement.dataset.theme = localStorage.getItem('{THEME_KEY}') ?? ''");
+    // Set before the first paint, so that a chosen theme does not flash. A frame may be denied the storage.
+    let restore_theme = format!(
+        "try {{ document.documentElement.dataset.theme = localStorage.getItem('{THEME_KEY}') ?? '' }} catch {{}}"
+    );
     let assets = options.site_pkg_dir.clone();
     let viewer = crate::request::member().map(|member| member.id().to_string());
     let public_url = crate::request::arrival().filter(|arrival| arrival.is_public).map(|arrival| arrival.site);
@@ -142,6 +147,7 @@ pub fn Header() -> impl IntoView {
                     <div class="overflow">{entry("/players".to_owned(), icons::LuUsers, "Players")}</div>
                     {entry("/club".to_owned(), icons::LuHouse, "The club")}
                     {entry("/tournaments".to_owned(), icons::LuTrophy, "Tournaments")}
+                    {entry("/learn".to_owned(), icons::LuGraduationCap, "Learn")}
                     {own_pages}
                     <button type="button" on:click=move |_| muted.update(|muted| *muted = !*muted)>
                         {move || match muted.get() {

@@ -15,6 +15,8 @@ mod client;
 mod club_profile;
 mod clubhouse;
 mod correspondence;
+mod daily_puzzle;
+mod exercise;
 mod fair_play;
 mod files;
 mod frame;
@@ -24,6 +26,7 @@ mod game_page;
 mod home;
 mod inbox;
 mod lazy_part;
+mod learn;
 mod notifications;
 mod opponents;
 mod pages;
@@ -34,6 +37,8 @@ pub mod request;
 mod robot;
 mod safety;
 mod sections;
+mod studies;
+mod study_calls;
 mod submission;
 mod tournaments;
 mod viewer;
@@ -118,6 +123,13 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/analysis") view={page::<sections::Analysis>()} ssr=SsrMode::Async />
                     <Route path=path!("/analysis/store") view={page::<sections::Cache>()} ssr=SsrMode::Async />
                     <Route path=path!("/review/:subject") view={page::<sections::Review>()} ssr=SsrMode::Async />
+                    <Route path=path!("/review/:subject/retry") view={page::<sections::Retry>()} ssr=SsrMode::Async />
+                    <Route path=path!("/learn") view={page::<sections::Learn>()} ssr=SsrMode::Async />
+                    <Route path=path!("/insights") view={page::<sections::Insights>()} ssr=SsrMode::Async />
+                    <Route path=path!("/puzzles") view={page::<sections::Puzzles>()} ssr=SsrMode::Async />
+                    <Route path=path!("/worksheet") view={page::<sections::Worksheet>()} ssr=SsrMode::Async />
+                    <Route path=path!("/studies/:id") view={page::<sections::Study>()} ssr=SsrMode::Async />
+                    <Route path=path!("/studies/:id/embed") view={page::<sections::Embed>()} ssr=SsrMode::Async />
                     <Route path=path!("/checkers") view={page::<sections::Checkers>()} ssr=SsrMode::Async />
                     <Route path=path!("/checkers/analysis") view={page::<sections::CheckersAnalysis>()} ssr=SsrMode::Async />
                     <Route path=path!("/checkers/archive") view={page::<sections::CheckersArchive>()} ssr=SsrMode::Async />

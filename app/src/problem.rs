@@ -26,6 +26,11 @@ impl Problem {
         Problem { error, kind: None, detail: None }
     }
 
+    /// Whether the same request may well work in a moment.
+    pub fn is_passing(&self) -> bool {
+        matches!(self.kind, Some(ErrorKind::Unavailable | ErrorKind::TooFast))
+    }
+
     pub fn unreachable() -> Problem {
         let error = "The server cannot be reached. Check your connection.".to_owned();
         Problem { kind: Some(ErrorKind::Unavailable), ..Problem::new(error) }

@@ -105,6 +105,13 @@ sections! {
         Analysis: crate::analysis::AnalysisPage,
         Review: crate::analysis::ReviewPage,
         Cache: crate::analysis::CachePage,
+        Retry: crate::analysis::RetryPage,
+        Learn: crate::learn::LearnPage,
+        Insights: crate::learn::InsightsPage,
+        Puzzles: crate::learn::PuzzlesPage,
+        Worksheet: crate::learn::WorksheetPage,
+        Study: crate::studies::StudyPage,
+        Embed: crate::studies::EmbedPage,
         CheckersAnalysis: crate::checkers::AnalysisPage,
         CheckersArchive: crate::checkers::ArchivePage,
     }

@@ -7,6 +7,8 @@ use web_sys::{Element, Event, SubmitEvent};
 
 use crate::problem::{Problem, problem_of};
 
+pub const RETRY_PAUSE: std::time::Duration = std::time::Duration::from_secs(2);
+
 /// The requests of one form, or of one group of buttons.
 pub struct Submission<T: 'static> {
     is_under_way: StoredValue<bool>,
@@ -60,6 +62,18 @@ impl<T: Clone + Send + Sync> Submission<T> {
 
     pub fn problem(self) -> AnyView {
         problem_of(self.outcome.into())
+    }
+}
+
+/// Repeats a request that nobody waits for, and that is harmless to repeat, until the server has answered it.
+pub async fn insist<T, Answer: Future<Output = Result<T, Problem>>>(
+    request: impl Fn() -> Answer,
+) -> Result<T, Problem> {
+    loop {
+        match request().await {
+            Err(problem) if problem.is_passing() => crate::browser::sleep(RETRY_PAUSE).await,
+            answer => return answer,
+        }
     }
 }
 

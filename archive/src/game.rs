@@ -173,7 +173,7 @@ impl Ply {
     }
 
     /// `edit` is given the glyphs, the comment and the variations, if there are any.
-    pub(crate) fn edit_notes(&mut self, edit: impl FnOnce(&mut Vec<u8>, &mut String, &mut Vec<Line>)) {
+    pub fn edit_notes(&mut self, edit: impl FnOnce(&mut Vec<u8>, &mut String, &mut Vec<Line>)) {
         if let Some(notes) = &mut self.notes {
             edit(&mut notes.glyphs, &mut notes.comment, &mut notes.variations);
         }

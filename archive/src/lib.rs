@@ -31,6 +31,7 @@ mod steps;
 #[cfg(all(feature = "index", not(target_arch = "wasm32")))]
 pub mod storage;
 mod tags;
+pub mod tree;
 pub mod view;
 
 pub use encoding::decode;

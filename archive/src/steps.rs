@@ -49,8 +49,10 @@ impl Step {
             UciMove::Null if !before.is_check() => None,
             uci => Some(uci.to_move(before).ok()?),
         });
-        ply.clock = self.clock_seconds.map(Duration::from_secs);
-        ply.eval = self.score().map(|score| Eval { score, depth: None });
+        ply.clock = self
+            .clock_seconds
+            .map(|seconds| Duration::from_secs(seconds) + Duration::from_millis(self.clock_millis.into()));
+        ply.eval = self.score().map(|score| Eval { score, depth: self.eval_depth });
         self.glyphs.iter().for_each(|&glyph| ply.add_glyph(glyph));
         ply.add_comment(&self.comment);
         Some(ply)
@@ -107,6 +109,8 @@ fn described(ply: &Ply, before: &Chess) -> Step {
         glyphs: ply.glyphs().to_vec(),
         comment: ply.comment().to_owned(),
         clock_seconds: ply.clock.map(|clock| clock.as_secs()),
+        clock_millis: ply.clock.map_or(0, |clock| clock.subsec_millis()),
+        eval_depth: ply.eval.and_then(|eval| eval.depth),
         eval: ply.eval.map(|eval| match eval.score {
             Score::Centipawns(score) => format!("{:+.2}", f64::from(score) / 100.0),
             Score::Mate(moves) => format!("#{moves}"),
@@ -122,7 +126,7 @@ mod tests {
     #[test]
     fn a_game_is_put_together_again_from_its_steps() {
         for pgn in [
-            "{ a } 1. e4 $1 { [%eval -0.05] [%clk 1:02:03] b } e5 ({ c } 1... c5 2. Nf3 (2. c3)) (1... --) 2. Qh5 1-0",
+            "{ a } 1. e4 $1 { [%eval -0.05,22] [%clk 1:02:03.4] b } e5 ({ c } 1... c5 2. Nf3 (2. c3)) (1... --) 2. Qh5 1-0",
             "[FEN \"1rk4r/8/8/8/8/8/8/1RK4R b HBhb - 3 20\"] 20... O-O { [%eval #-3] } 21. O-O-O *",
             "[FEN \"4k3/8/8/8/8/8/4P3/4K3 w - - 0 1\"] { No moves. } *",
         ] {

@@ -247,9 +247,14 @@ pub struct Step {
     pub comment: String,
     #[serde(skip_serializing_if = "is_default")]
     pub clock_seconds: Option<u64>,
+    /// Beyond the whole seconds.
+    #[serde(skip_serializing_if = "is_default")]
+    pub clock_millis: u32,
     /// `+0.31` or `#-3`.
     #[serde(skip_serializing_if = "is_default")]
     pub eval: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub eval_depth: Option<u16>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

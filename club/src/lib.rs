@@ -40,16 +40,20 @@ pub mod reports;
 pub mod roster;
 mod secret;
 mod store;
+pub mod studies;
 mod tasks;
 mod text;
 mod time;
 mod timers;
 pub mod tournaments;
+pub mod training;
 
 use std::sync::Arc;
 
 pub use crate::accounts::{Member, Principal};
-pub use crate::error::{ClubRule, Error, Forbidden, Invalid, Missing, OpenError, Resource, TournamentRule};
+pub use crate::error::{
+    ClubRule, Error, Forbidden, Invalid, LearningRule, Missing, OpenError, Resource, TournamentRule,
+};
 use crate::platform::Platform;
 pub use crate::store::{Contents, Download, MemberColumn, OnDeletion, Storage};
 use crate::store::{Store, schema};
@@ -102,7 +106,9 @@ struct Services {
     opponents: Arc<opponents::Opponents>,
     personal_data: Arc<personal_data::PersonalData>,
     profiles: Arc<profiles::Profiles>,
+    studies: Arc<studies::Studies>,
     tournaments: Arc<tournaments::Tournaments>,
+    training: Arc<training::Training>,
 }
 
 impl Club {
@@ -133,6 +139,8 @@ impl Club {
         let opponents = opponents::Opponents::new(&platform, &accounts, &engines, &games, &archive);
         let profiles = profiles::Profiles::new(&platform, &accounts, &notices, &games);
         let tournaments = tournaments::Tournaments::new(&platform, &accounts, &notices, &games, &archive);
+        let training = training::Training::new(&platform, &analysis_store, &games, &archive, &analysis);
+        let studies = studies::Studies::new(&platform, &accounts, &games, &archive, &training);
         let backup = backup::Backup::new(
             &platform,
             [&archive_store, &analysis_store, &platform.store],
@@ -167,6 +175,8 @@ impl Club {
             reports: reports.clone(),
             opponents: opponents.clone(),
             profiles: profiles.clone(),
+            studies: studies.clone(),
+            training: training.clone(),
             tournaments: tournaments.clone(),
         });
         let family = Arc::new(family::Family {
@@ -221,7 +231,9 @@ impl Club {
             opponents,
             personal_data,
             profiles,
+            studies,
             tournaments,
+            training,
         })))
     }
 
@@ -240,6 +252,7 @@ impl Club {
         challenges.start();
         fair_play.start().await?;
         self.tournaments().start();
+        self.training().start();
         self.inbox().start();
         self.reports().start();
         platform.outbox.start(&platform.tasks);
@@ -376,5 +389,13 @@ impl Club {
 
     pub fn tournaments(&self) -> &Arc<tournaments::Tournaments> {
         &self.0.tournaments
+    }
+
+    pub fn studies(&self) -> &Arc<studies::Studies> {
+        &self.0.studies
+    }
+
+    pub fn training(&self) -> &Arc<training::Training> {
+        &self.0.training
     }
 }

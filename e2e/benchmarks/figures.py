@@ -64,7 +64,7 @@ class Site:
             time.sleep(0.1)
         raise RuntimeError(f"{path} answers {response.status}: {response.read()!r}")
 
-    def post(self, path: str, cookie: str, body: str | dict[str, Any]) -> Any:
+    def ask(self, path: str, cookie: str, body: str | dict[str, Any] | None = None) -> Any:
         answer = self.request(path, cookie, body)[0]
         return json.loads(gzip.decompress(answer) if answer[:1] == b"\x1f" else answer)
 
@@ -115,10 +115,10 @@ def measure_footprint(site: Site) -> None:
 
 def measure_moves(site: Site, cookies: list[str]) -> None:
     form = "opponent=friend&side=white&clock=1800%2B0&rated=true"
-    game = site.post("/form/new-game", cookies[0], form).rsplit("/")[-1]
+    game = site.ask("/form/new-game", cookies[0], form).rsplit("/")[-1]
     with connect(f"ws://{site.host}/socket/member", additional_headers={"cookie": cookies[0]}) as presence:
         presence.recv(30)
-        site.post("/form/challenge", cookies[1], {"id": game, "answer": {"type": "accept"}})
+        site.ask("/form/challenge", cookies[1], {"id": game, "answer": {"type": "accept"}})
     sockets = [site.join(game, cookie) for cookie in cookies]
     times = [send_move(sockets[ply % 2], ply, uci) for ply, uci in enumerate(random_game(random.Random(1), 200))]
     report("Move to acknowledgement", [acknowledged - sent for sent, acknowledged in times])
@@ -154,7 +154,7 @@ def measure_robot(site: Site, cookies: list[str]) -> None:
     process = site.stack.enter_context(running(site.folder, bridge, *words))
 
     def ask(cookie: str, request: dict[str, Any]) -> Any:
-        return site.post("/form/board", cookie, {"id": 2, "request": request})
+        return site.ask("/form/board", cookie, {"id": 2, "request": request})
 
     ask(cookies[1], {"type": "sit", "code": "", "handling": "by_robot"})
     ask(
@@ -222,8 +222,8 @@ def measure_slow_games(programs: Path) -> None:
         with ExitStack() as stack:
             site = Site(programs, folder, stack)
             cookies = [site.sign_up("Vera"), site.sign_up("Judit")]
-            game = site.post("/form/new-game", cookies[0], "opponent=friend&side=white&clock=days-3&rated=true")[-8:]
-            site.post("/form/challenge", cookies[1], {"id": game, "answer": {"type": "accept"}})
+            game = site.ask("/form/new-game", cookies[0], "opponent=friend&side=white&clock=days-3&rated=true")[-8:]
+            site.ask("/form/challenge", cookies[1], {"id": game, "answer": {"type": "accept"}})
             for ply, uci in enumerate(random_game(random.Random(4), 40)):
                 send_move(site.join(game, cookies[ply % 2]), ply, uci)
             time.sleep(2)

@@ -140,8 +140,8 @@ test("an imported game is reviewed", async ({ site, visitor }) => {
   await expect(current(page)).toContainText("5. Nxe5");
   await black.getByRole("button", { name: /blunder/ }).click();
   await expect(current(page)).toContainText("Bxd1??");
-  await expect(page.locator(".archive-notation")).toContainText(/Blunder\. \S+ was best\./);
-  await expect(page.locator(".shapes path")).toHaveCount(1);
+  await expect(page.locator(".archive-notation")).toContainText(/Blunder\. This allows mate in 2: .* was best\./);
+  await expect(page.locator(".shapes path")).toHaveCount(2);
   await inspect(page, "review");
   expect(await download(page, "Annotated PGN")).toMatch(/Bxd1\s\$4\s\{ \[%eval #2\]/);
   expect(fetched).toEqual([]);

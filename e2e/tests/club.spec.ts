@@ -57,7 +57,7 @@ test("two people play through a reconnect to a rated result that both profiles s
   }
   await inspect(vera.page, "profile");
   await vera.page.getByRole("link", { name: "Players" }).click();
-  await expect(vera.page.locator(".names")).toHaveText("JuditVera");
+  await expect(vera.page.locator(".names .member")).toHaveText(["Judit", "Vera"]);
   await inspect(vera.page, "players");
 });
 
@@ -107,7 +107,7 @@ test("an admin suspends a member in the middle of a game", async ({ member }) =>
   await admin.getByLabel("A new board's name").fill("Hall");
   await press(admin, "Register the board");
   await expect(admin.getByLabel("The token for")).toHaveValue(/^\w{32}$/);
-  await expect(admin.locator(".rows")).toContainText("Hall");
+  await expect(admin.locator(".rows").last()).toContainText("Hall");
   await inspect(admin, "admin");
 
   await admin.getByRole("link", { name: "Members" }).click();

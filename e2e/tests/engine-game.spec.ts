@@ -36,7 +36,8 @@ test("a newcomer signs up and plays a rated game to its end while a friend watch
   for (const screen of [table, friend]) {
     await expect(screen.headline).toContainText("Black wins by checkmate");
     await expect(screen.moves).toHaveText(moves);
-    await expect(screen.page.locator(".seat.near .change")).toHaveText("−4");
+    // The loss was all but certain.
+    await expect(screen.page.locator(".seat.near .change")).toHaveText("±0");
   }
   await inspect(page, "game-over");
 
@@ -45,7 +46,7 @@ test("a newcomer signs up and plays a rated game to its end while a friend watch
   const saved = new Chess();
   saved.loadPgn(readFileSync(await (await download).path(), "utf8"));
   expect(saved.history()).toEqual(moves);
-  expect(saved.getHeaders()).toMatchObject({ White: "Vera", Result: "0-1", WhiteRatingDiff: "-4" });
+  expect(saved.getHeaders()).toMatchObject({ White: "Vera", Result: "0-1", WhiteRatingDiff: "+0" });
   expect(saved.getComments()[0].comment).toContain("[%clk 0:05:00]");
 
   await press(page, "Rematch");

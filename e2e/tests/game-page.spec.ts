@@ -40,7 +40,7 @@ test("the board, the clocks and an offer are in view on every screen, whoever ch
   for (const [width, height] of SCREENS) {
     await vera.page.setViewportSize({ width, height });
     await vera.page.evaluate(() => scrollTo(0, 0));
-    expect.soft(await outOfView(vera.page, ".game > .board, .clock, .question .button, .count")).toEqual([]);
+    expect.soft(await outOfView(vera.page, ".game > .board, .clock, .question .button, nav .count")).toEqual([]);
     expect.soft(await vera.page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(width);
     if (process.env.SCREENSHOTS) await vera.page.screenshot({ path: `screenshots/offer-${width}x${height}.png` });
   }

@@ -80,7 +80,7 @@ atBothSizes((size) => {
     await inspect(junior, "report");
     await junior.context().setOffline(true);
     await press(junior, "Send the report");
-    await expect(junior.getByText("There is no connection")).toBeVisible();
+    await expect(junior.getByText("The server cannot be reached")).toBeVisible();
     await junior.context().setOffline(false);
     await press(junior, "Send the report");
     await expect(junior.getByText("The admins have your report")).toBeVisible();

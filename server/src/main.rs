@@ -15,12 +15,14 @@ mod metrics;
 mod opponents;
 mod panics;
 mod pictures;
+mod puzzles;
 mod roster;
 mod router;
 mod serve;
 mod settings;
 mod site;
 mod spreadsheet;
+mod studies;
 mod tournaments;
 mod video;
 mod web;
@@ -86,6 +88,9 @@ enum Command {
     /// Pair or rank the tournament in a TRF file
     #[command(subcommand)]
     Tournament(tournaments::commands::Command),
+    /// Find puzzles in games, or import Lichess's
+    #[command(subcommand)]
+    Puzzles(puzzles::Command),
     /// Lend this machine to a site's analysis queue
     Worker(analysis::worker::Options),
     /// Print the completions for a shell
@@ -170,6 +175,7 @@ async fn run() -> Result<()> {
         Command::Backup { file } => backup::save(&storage, &file).await,
         Command::Restore { file } => backup::restore(&storage, &file).await,
         Command::Tournament(command) => tournaments::commands::run(command),
+        Command::Puzzles(command) => puzzles::run(&storage, command).await,
         Command::Worker(options) => analysis::worker::run(options).await,
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Cli::command(), "kempelen", &mut std::io::stdout());

@@ -39,6 +39,9 @@ pub struct Options {
     /// How many evaluations the evaluation cache keeps
     #[arg(long, value_name = "N", env = "KEMPELEN_STORE_LIMIT", default_value_t = kempelen_club::analysis::DEFAULT_CACHE_LIMIT)]
     store_limit: u32,
+    /// A folder of Syzygy tables, by which reviews judge the endings that they cover
+    #[arg(long, value_name = "DIR", env = "KEMPELEN_SYZYGY")]
+    syzygy: Option<std::path::PathBuf>,
     #[command(flatten)]
     https: https::Options,
     #[command(flatten)]
@@ -58,6 +61,9 @@ pub async fn run(club: &Club, storage: &Storage, mut options: Options) -> Result
     duties::start(club, options.duties, &storage.folder, options.reach.public_url()).await?;
     let limits = connections::Limits::new(options.max_connections as usize, options.reach.clone());
     club.analysis().limit_cache(options.store_limit);
+    if let Some(folder) = &options.syzygy {
+        club.analysis().use_tables(folder).with_context(|| format!("cannot use {} for --syzygy", folder.display()))?;
+    }
     if let Some(url) = &storage.postgres_url {
         let address = options.internal_listen;
         ensure!(!address.ip().is_unspecified(), "--internal-listen needs the address that other servers can dial");

@@ -45,6 +45,7 @@ pub fn storage_in(folder: &Path) -> Storage {
 pub fn sqlite_file_of(table: &str) -> &'static str {
     match table {
         "contributors" | "evaluations" | "review_positions" | "analysis_jobs" => "analysis.db",
+        _ if table.starts_with("puzzle") || table == "game_insights" => "analysis.db",
         _ if table.starts_with("archive_") => "archive.db",
         _ => "kempelen.db",
     }

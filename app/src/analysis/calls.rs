@@ -72,6 +72,15 @@ pub async fn request_review(subject: String) -> Result<(), Problem> {
     Ok(request::club().analysis().request_review(&request::principal(), &subject).await?)
 }
 
+#[server(prefix = "/form", endpoint = "retry", input = Json, client = crate::client::PageClient)]
+pub async fn try_move(
+    subject: String,
+    ply: usize,
+    tried: shakmaty::uci::UciMove,
+) -> Result<kempelen_learning::puzzles::Retry, Problem> {
+    Ok(request::club().analysis().retry(&request::principal(), &subject, ply, tried).await?)
+}
+
 #[server(prefix = "/form", endpoint = "look-up", input = Json, client = crate::client::PageClient)]
 pub async fn look_up(position: Key, lines: u8) -> Result<Reply<Cached>, Problem> {
     reply(request::club().analysis().look_up(&request::principal(), &position, lines).await)

@@ -75,7 +75,7 @@ pub fn Lending() -> impl IntoView {
     (move || has_been_on.get().then(|| lazy_part!(at_work(lender), drop))).into_any()
 }
 
-#[cfg_attr(feature = "hydrate", leptos::wasm_split::wasm_split(study, wasm_split_path = leptos::wasm_split, fallible))]
+#[cfg_attr(feature = "hydrate", leptos::wasm_split::wasm_split(workspace, wasm_split_path = leptos::wasm_split, fallible))]
 fn at_work(lender: Lender) -> Result<AnyView, Problem> {
     Effect::new(move || {
         if !lender.is_on.get() {

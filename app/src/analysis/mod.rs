@@ -3,14 +3,14 @@
 mod board;
 mod cache;
 mod calls;
-mod engine;
+pub mod engine;
 mod lending;
 mod review;
-mod study;
-mod tree;
 mod worker;
+mod workspace;
 
 pub use self::board::{AnalysisPage, ReviewPage};
 pub use self::cache::CachePage;
 pub use self::engine::bar::spectators_bar;
 pub use self::lending::{Lending, pause_lending_while, provide};
+pub use self::review::RetryPage;

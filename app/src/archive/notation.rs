@@ -1,6 +1,7 @@
 //! A game's moves as running text, with comments, and variations set in.
 
 use kempelen_archive::view::Step;
+use kempelen_learning::notes::{Mark, Notes};
 use leptos::ev::MouseEvent;
 use leptos::html::Div;
 use leptos::prelude::*;
@@ -8,6 +9,8 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 
 use super::cursor::Cursor;
+
+use crate::board::Shape;
 
 /// Deeper variations would leave a phone no room for their moves.
 const MAX_INDENT: usize = 6;
@@ -87,10 +90,14 @@ fn comment(text: &str) -> Option<AnyView> {
 
 /// A comment without its commands to other programs, such as `[%cal Ge2e4]`.
 fn words(comment: &str) -> String {
-    let mut parts = comment.split("[%");
-    let first = parts.next();
-    let rest = parts.map(|part| part.split_once(']').map_or(part, |(_, after)| after));
-    first.into_iter().chain(rest).collect::<String>().trim().to_owned()
+    Notes::read(comment).words
+}
+
+/// The arrows and circles in a comment.
+pub fn shapes(comment: &str) -> Vec<Shape> {
+    let shape =
+        |Mark { colour, from, to }| Some(Shape { from, to, colour: Mark::COLOURS.iter().find(|it| it.0 == colour)?.1 });
+    Notes::read(comment).marks.into_iter().filter_map(shape).collect()
 }
 
 pub fn sign(glyph: u8) -> String {

@@ -38,6 +38,7 @@ pub struct Hands {
     control: Memo<Control>,
     preferences: RwSignal<Preferences>,
     on_move: Callback<Move>,
+    pen: Option<super::Pen>,
     /// Where the pointer went down on a piece, while it stays down.
     grip: StoredValue<Option<(i32, i32)>>,
     last_pointer_event: StoredValue<Timestamp>,
@@ -50,6 +51,7 @@ impl Hands {
         control: Memo<Control>,
         premoves: RwSignal<Vec<UciMove>>,
         on_move: Callback<Move>,
+        pen: Option<super::Pen>,
     ) -> Hands {
         let (interaction, preferences) = (RwSignal::new(Interaction::default()), viewer::preferences());
         let control = Memo::new(move |_| match control.get() {
@@ -78,6 +80,7 @@ impl Hands {
             surface: NodeRef::new(),
             control,
             on_move,
+            pen,
             grip: StoredValue::new(None),
             last_pointer_event: StoredValue::default(),
         };
@@ -95,6 +98,9 @@ impl Hands {
     pub fn pointer_down(self, event: &PointerEvent) {
         self.last_pointer_event.set_value(browser::now());
         let Some(square) = self.square_under(event).filter(|_| event.is_primary()) else { return };
+        if let Some(colour) = self.pen.and_then(|pen| pen.colour.get_untracked()) {
+            return self.drawing.set(Some(Shape { from: square, to: square, colour }));
+        }
         // The right button takes back what is pending, or else draws.
         if event.button() == 2 && (self.selected().is_some() || !self.premoves.read_untracked().is_empty()) {
             return self.cancel();
@@ -126,8 +132,11 @@ impl Hands {
 
     pub fn pointer_up(self, event: &PointerEvent) {
         self.last_pointer_event.set_value(browser::now());
-        if let Some(shape) = self.drawing.write().take() {
-            shape.toggle_in(&mut self.shapes.write());
+        let drawn = self.drawing.write().take();
+        match (drawn, self.pen) {
+            (Some(shape), Some(pen)) => pen.on_draw.run(shape),
+            (Some(shape), None) => shape.toggle_in(&mut self.shapes.write()),
+            (None, _) => {}
         }
         if event.is_primary() && self.grip.write_value().take().is_some() {
             self.drag.set(None);

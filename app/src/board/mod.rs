@@ -19,7 +19,7 @@ use self::hands::Hands;
 pub use self::interaction::Control;
 use self::pieces::Pieces;
 pub use self::pieces::piece_class;
-pub use self::shapes::Shape;
+pub use self::shapes::{Pen, Shape};
 
 /// A board to play on, by pointer or keyboard.
 #[component]
@@ -35,11 +35,12 @@ pub fn ChessBoard(
     /// Arrows that lie under the viewer's own.
     #[prop(optional, into)]
     hints: Signal<Vec<Shape>>,
+    #[prop(optional_no_strip)] pen: Option<Pen>,
     /// What is drawn on the board or at its edge.
     #[prop(optional)]
     children: Option<Children>,
 ) -> impl IntoView {
-    let hands = Hands::new(position, orientation, control, premoves, on_move);
+    let hands = Hands::new(position, orientation, control, premoves, on_move, pen);
     let shapes = move || hints.get().into_iter().chain(hands.shapes.get()).chain(hands.drawing.get()).collect();
     view! {
         <div

@@ -18,6 +18,14 @@ pub struct Shape {
     pub colour: &'static str,
 }
 
+/// Takes the shapes that are drawn, so that the board does not keep them itself.
+#[derive(Clone, Copy)]
+pub struct Pen {
+    /// While it has one, a finger or the left button draws too, and moves no piece.
+    pub colour: Signal<Option<&'static str>>,
+    pub on_draw: Callback<Shape>,
+}
+
 impl Shape {
     /// Shift and Alt choose the colour, as on Lichess.
     pub fn begin(square: Square, event: &MouseEvent) -> Shape {

@@ -14,7 +14,7 @@ use leptos::ev::{EventDescriptor, KeyboardEvent};
 use leptos::prelude::*;
 
 pub use self::drafts::{draft, draft_of, forget_drafts};
-pub use self::storage::{recall, recall_in_tab, remember, remember_in_tab};
+pub use self::storage::{forget, recall, recall_in_tab, remember, remember_in_tab};
 
 /// A steady time, unrelated to the server's.
 pub fn now() -> Timestamp {
@@ -49,6 +49,18 @@ pub fn once_settled(delay: Duration, work: impl FnOnce() + 'static) {
     if let Ok(timer) = set_timeout_with_handle(work, delay) {
         on_cleanup(move || timer.clear());
     }
+}
+
+pub async fn sleep(delay: Duration) {
+    let timer = js_sys::Promise::new(&mut |resolve, _| {
+        window().set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, delay.as_millis() as i32).ok();
+    });
+    wasm_bindgen_futures::JsFuture::from(timer).await.ok();
+}
+
+/// A number for one request, which no other has.
+pub fn nonce() -> i64 {
+    (js_sys::Math::random() * js_sys::Number::MAX_SAFE_INTEGER) as i64
 }
 
 /// Repeats `work` for as long as the calling component is shown.

@@ -27,7 +27,7 @@ use crate::pages::member_link;
 use crate::problem::{Problem, when_loaded};
 use crate::tournaments::card_row;
 use crate::widgets::{icon, player_name};
-use crate::{board, browser, challenge, club_profile, profile, viewer};
+use crate::{board, browser, challenge, club_profile, daily_puzzle, profile, viewer};
 
 /// Often enough for the small boards to look alive.
 const REFRESH: Duration = Duration::from_secs(3);
@@ -40,12 +40,12 @@ async fn load_lobby() -> Result<LobbyView, Problem> {
 
 #[component]
 pub fn HomePage() -> impl IntoView {
-    let load = |()| futures_util::future::try_join(load_lobby(), load_engines());
-    when_loaded(Resource::new(|| (), load), |(first, engines)| view! { <Home first engines /> }.into_any())
+    let load = |()| futures_util::future::try_join3(load_lobby(), load_engines(), daily_puzzle::load_daily());
+    when_loaded(Resource::new(|| (), load), |(first, engines, daily)| view! { <Home first engines daily /> }.into_any())
 }
 
 #[component]
-fn Home(first: LobbyView, engines: EngineMenu) -> impl IntoView {
+fn Home(first: LobbyView, engines: EngineMenu, daily: daily_puzzle::Daily) -> impl IntoView {
     let lobby = RwSignal::new(first);
     let refresh = move || {
         if !document().hidden() {
@@ -77,6 +77,8 @@ Some(viewer) => view! { {club.map(|club| view! { <small class="club-name">{club}
                 {own_challenges(|challenge| challenge.kind == ChallengeKind::Seek)}
                 {seek_list(Memo::new(move |_| lobby.read().seeks.clone()))}
                 {move || (!standings.read().is_empty()).then(|| profile::standings(standings.get()))}
+                {daily_puzzle::banner(daily)}
+                <a class="link other-game" href="/learn">"Puzzles and studies"</a>
                 {move || lobby.read().offers_checkers.then(|| view! { <a class="link other-game" href="/checkers">"Checkers is played here too"</a> })}
             </div>
             <div class="game-lists">

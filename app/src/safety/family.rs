@@ -31,7 +31,7 @@ pub fn FamilyPage() -> impl IntoView {
             <Title text="My juniors" />
             <div class="page narrow">
                 <h1>"My juniors"</h1>
-                <p class="muted">"Only members whom the club has approved can see a junior or challenge them. To anyone else their games are Anonymous's."</p>
+                <p class="muted">"Only members whom the club has approved can see a junior or challenge them. Anyone else sees only “Anonymous” in their games."</p>
                 <p class="empty" hidden=move || !children.read().is_empty()>"You are nobody's guardian here. An admin can make you one."</p>
                 <For each=move || children.get() key=|child| child.id children=move |child| card(children, child) />
             </div>

@@ -28,7 +28,7 @@ pub use self::{
     folding::folded,
     hidden::HiddenNames,
     names::Merges,
-    openings::opening_of,
+    openings::{opening_at, opening_of},
     plan::{BlockInfo, file_name, plan},
     query::{BadSearch, Query},
 };

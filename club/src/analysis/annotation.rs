@@ -1,68 +1,120 @@
-//! Writes a review into its game.
+//! Writes a review into its game, apart from the game's own notes and in place of any earlier review.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use kempelen_analysis::review::{Assessment, Played};
-use kempelen_analysis::{Evaluation, Key, Score, Variation};
-use kempelen_archive::{Eval, Game};
+use kempelen_analysis::review::{Assessment, Fault, Moment, Played};
+use kempelen_analysis::{Check, Evaluation, Key, MainLine, Score, explain, legal_moves_of};
+use kempelen_archive::{Eval, Game, Ply};
 use shakmaty::san::SanPlus;
-use shakmaty::{Chess, KnownOutcome, Move, Outcome, Position};
+use shakmaty::{Chess, Move, Position};
 
 /// PGN's glyphs from `!` to `?!`, of which a move may have only one.
 const MOVE_GLYPHS: std::ops::RangeInclusive<u8> = 1..=6;
+/// Stands before each of our variations.
+const AUTHOR: &str = "Kempelen";
+/// Our remark begins with the first if the move's glyph is ours too, and with the second if that is the file's.
+const REMARK_OPENINGS: [&str; 2] = ["Kempelen: ", "Kempelen counts it as "];
+const REMARK_ENDING: &str = " was best.";
+const USUAL_RATING: u16 = 1500;
 
-/// The start, and the position after each move of the main line.
-pub fn positions(game: &Game) -> Vec<Chess> {
-    let mut positions = vec![game.start().clone()];
-    for ply in game.plies() {
-        let mut next = positions[positions.len() - 1].clone();
-        ply.play_on(&mut next);
-        positions.push(next);
-    }
-    positions
+/// What the first, quick search of each position says.
+pub struct FirstPass {
+    pub line: MainLine,
+    pub scores: Vec<Score>,
+    best: Vec<Option<Move>>,
 }
 
-/// `evaluations` has every position of the main line in which a move can be made, by its key.
-pub fn annotate(game: &mut Game, evaluations: &HashMap<String, Evaluation>) -> Assessment {
-    let positions = positions(game);
-    let best_line = |position: &Chess| evaluations.get(Key::of(position).ok()?.as_str())?.lines.first();
-    let score_at = |index: usize| match &positions[index] {
-        position if position.is_checkmate() => Score::Mate(-1).for_side(position.turn()),
-        _ if index + 1 == positions.len() && is_drawn_by_rule(game, &positions) => Score::Centipawns(0),
-        position => best_line(position).map_or(Score::Centipawns(0), |line| line.score),
-    };
-    let better: Vec<Vec<Move>> = positions.iter().map(|position| moves_of(best_line(position), position)).collect();
-    let played = game.plies().iter().enumerate().map(|(index, ply)| Played {
-        mover: positions[index].turn(),
-        was_best: ply.chess_move().is_none_or(|played| better[index].first() == Some(&played)),
-        score: score_at(index + 1),
-    });
-    let assessment = Assessment::new(score_at(0), &played.collect::<Vec<_>>());
-
-    for (index, fault) in assessment.faults.iter().enumerate() {
-        let ply = game.ply_mut(index);
-        ply.eval = (!positions[index + 1].is_checkmate()).then(|| eval(assessment.scores[index + 1]));
-        let Some((fault, &best)) = fault.zip(better[index].first()) else { continue };
-        if !ply.glyphs().iter().any(|glyph| MOVE_GLYPHS.contains(glyph)) {
-            ply.add_glyph(fault.glyph());
+impl FirstPass {
+    /// `evaluations` has every position of the main line in which a move can be made, by its key.
+    pub fn new(game: &Game, evaluations: &HashMap<String, Evaluation>) -> FirstPass {
+        let line = kempelen_learning::main_line(game);
+        let best_line = |position: &Chess| evaluations.get(Key::of(position).ok()?.as_str())?.lines.first();
+        let score = |position: &Chess| match position.is_checkmate() {
+            true => Score::Mate(-1).for_side(position.turn()),
+            false => best_line(position).map_or(Score::Centipawns(0), |line| line.score),
+        };
+        let best = |position: &Chess| best_line(position)?.moves.first()?.to_move(position).ok();
+        FirstPass {
+            scores: line.positions.iter().map(score).collect(),
+            best: line.positions.iter().map(best).collect(),
+            line,
         }
-        ply.add_comment(&format!("{}. {} was best.", fault.name(), SanPlus::from_move(positions[index].clone(), best)));
-        game.add_variation(index, &better[index]).expect("the moves were read in this position");
     }
-    game.tags.set("Annotator", "Kempelen");
+}
+
+/// `checks` are by the index of their move.
+pub fn annotate(
+    game: &mut Game,
+    FirstPass { line, scores, best }: &FirstPass,
+    checks: &BTreeMap<usize, Check>,
+) -> Assessment {
+    let played = |ply: usize| Played {
+        mover: line.positions[ply].turn(),
+        was_best: line.moves[ply].is_none_or(|played| best[ply] == Some(played)),
+        score: scores[ply + 1],
+        checked: checks.get(&ply).map(|check| [check.best.score, check.played.score]),
+    };
+    let moments = checks.iter().filter_map(|(&ply, check)| moment(game, line, ply, check)).collect();
+    let assessment = Assessment::new(scores[0], &(0..line.moves.len()).map(played).collect::<Vec<_>>(), moments);
+
+    for (index, (position, &score)) in line.positions.iter().zip(&assessment.scores).skip(1).enumerate() {
+        let ply = game.ply_mut(index);
+        remove_remark(ply);
+        ply.eval = ply.eval.or((!position.is_checkmate()).then(|| eval(score)));
+    }
+    for moment in &assessment.moments {
+        add_remark(game.ply_mut(moment.ply), moment);
+        let better = legal_moves_of(&line.positions[moment.ply], &checks[&moment.ply].best.moves);
+        game.add_variation(moment.ply, &better).expect("the moves were read in this position");
+        game.ply_mut(moment.ply).edit_notes(|_, _, variations| {
+            variations.last_mut().into_iter().for_each(|ours| AUTHOR.clone_into(&mut ours.comment_before));
+        });
+    }
+    if game.tags.get("Annotator").is_none() {
+        game.tags.set("Annotator", AUTHOR);
+    }
     assessment
 }
 
-/// The search knows no history, so it cannot see that a player walked into a repetition.
-fn is_drawn_by_rule(game: &Game, positions: &[Chess]) -> bool {
-    let occurrences = positions.iter().filter(|&position| position == game.end()).count();
-    game.result == Outcome::Known(KnownOutcome::Draw) && (occurrences >= 3 || game.end().halfmoves() >= 100)
+fn moment(game: &Game, line: &MainLine, ply: usize, check: &Check) -> Option<Moment> {
+    let (position, better) = (&line.positions[ply], *check.best.moves.first()?);
+    let fault = check.fault(position.turn())?;
+    let rating = game.tags.get(position.turn().fold_wb("WhiteElo", "BlackElo")).and_then(|rating| rating.parse().ok());
+    let rating = rating.filter(|&rating| rating > 0).unwrap_or(USUAL_RATING);
+    Some(Moment {
+        ply,
+        fault,
+        loss: check.loss(position.turn()),
+        explanation: explain(line, ply, check),
+        better,
+        better_san: SanPlus::from_move(position.clone(), better.to_move(position).ok()?).to_string(),
+        rating,
+        findability: line.situation(ply).findability(better, rating),
+    })
 }
 
-fn moves_of(line: Option<&Variation>, start: &Chess) -> Vec<Move> {
-    let mut position = start.clone();
-    let moves = line.into_iter().flat_map(|line| &line.moves);
-    moves.map_while(|uci| uci.to_move(&position).ok().inspect(|&legal| position.play_unchecked(legal))).collect()
+fn add_remark(ply: &mut Ply, Moment { fault, explanation, better_san, .. }: &Moment) {
+    let judgement = if ply.glyphs().iter().any(|glyph| MOVE_GLYPHS.contains(glyph)) {
+        let article = if *fault == Fault::Inaccuracy { "an" } else { "a" };
+        format!("{}{article} {}", REMARK_OPENINGS[1], fault.name().to_lowercase())
+    } else {
+        ply.add_glyph(fault.glyph());
+        format!("{}{}", REMARK_OPENINGS[0], fault.name())
+    };
+    ply.add_comment(&format!("{judgement}. {} {better_san}{REMARK_ENDING}", explanation.sentence));
+}
+
+fn remove_remark(ply: &mut Ply) {
+    ply.edit_notes(|glyphs, comment, variations| {
+        variations.retain(|variation| variation.comment_before != AUTHOR);
+        for opening in REMARK_OPENINGS {
+            let Some((before, rest)) = comment.split_once(opening) else { continue };
+            let Some((remark, after)) = rest.split_once(REMARK_ENDING) else { continue };
+            let ours = Fault::ALL.into_iter().find(|fault| remark.starts_with(fault.name()));
+            glyphs.retain(|&glyph| Some(glyph) != ours.map(Fault::glyph));
+            *comment = format!("{}{after}", before.trim_end()).trim_start().to_owned();
+        }
+    });
 }
 
 fn eval(score: Score) -> Eval {

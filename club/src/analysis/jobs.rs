@@ -4,9 +4,9 @@ use kempelen_analysis::{Analyst, Effort, Evaluation, Key, Task};
 use sqlx::any::AnyRow;
 use sqlx::{AnyExecutor, FromRow, Row};
 
-use super::results::{from_json, read_task, to_json};
+use super::results::read_task;
 use super::sender::Sender;
-use crate::store::{Store, Transaction};
+use crate::store::{Store, Transaction, from_json, to_json};
 use crate::{secret, time};
 
 /// A lease lasts this long, and then as long as the job takes on a slow phone.

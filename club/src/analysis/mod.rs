@@ -1,20 +1,23 @@
 //! The shared cache of evaluations, the queue of jobs that fills it, and game reviews.
 
 mod annotation;
+mod checks;
 mod contributions;
 mod jobs;
 mod lookup;
 mod popular;
 mod report;
 mod results;
+mod retries;
 mod review_turns;
 mod reviews;
 mod sender;
+mod tables;
 mod upkeep;
 mod workers;
 
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, RwLock};
 
 use kempelen_analysis::Analyst;
 use rand::SeedableRng;
@@ -46,6 +49,9 @@ pub const DEFAULT_CACHE_LIMIT: u32 = 500_000;
 /// Each thread keeps its own hash table.
 const MAX_THREADS: usize = 4;
 
+/// A second try takes about a second, and its player waits for it.
+const RETRIES: Class = Class { work: Resource::Positions, at_once: 1, waiting: 20, waiting_each: 2 };
+
 pub struct Analysis {
     store: Store,
     /// Has the members.
@@ -57,6 +63,8 @@ pub struct Analysis {
     threads: usize,
     /// Their queue is the table of jobs, which outlasts a restart.
     analysts: Pool<Analyst>,
+    retries: Pool<Analyst>,
+    tables: RwLock<Arc<tables::Tables>>,
     contributions: RateLimit<Source>,
     reviews: RateLimit<Source>,
     review_turns: review_turns::ReviewTurns,
@@ -82,6 +90,8 @@ impl Analysis {
             limit: AtomicU32::new(DEFAULT_CACHE_LIMIT),
             threads,
             analysts: Pool::new(Priority::Background, class),
+            retries: Pool::new(Priority::Awaited, RETRIES),
+            tables: RwLock::default(),
             contributions: RateLimit::new(Resource::Contributions, Rate::a_second(5, 200)),
             reviews: RateLimit::new(Resource::Reviews, Rate::one_in(15, 20)),
             review_turns: review_turns::ReviewTurns::default(),

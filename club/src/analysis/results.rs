@@ -6,7 +6,7 @@ use sqlx::any::AnyRow;
 use sqlx::{AnyExecutor, FromRow, Row};
 
 use super::sender::Sender;
-use crate::store::{Columns, Transaction, damaged};
+use crate::store::{Columns, Transaction, damaged, from_json, to_json};
 use crate::time;
 
 pub struct Entry {
@@ -41,14 +41,6 @@ impl Entry {
 pub fn read_task(row: &AnyRow) -> sqlx::Result<Task> {
     let effort = Effort { nodes: row.number("nodes")?.unwrap_or(0), lines: row.number("lines")?.unwrap_or(0) };
     Ok(Task { position: Key::try_from(row.try_get::<String, _>("position")?).map_err(damaged)?, effort })
-}
-
-pub fn to_json(evaluation: &Evaluation) -> String {
-    serde_json::to_string(evaluation).expect("an evaluation is plain data")
-}
-
-pub fn from_json(json: &str) -> sqlx::Result<Evaluation> {
-    serde_json::from_str(json).map_err(damaged)
 }
 
 /// The position's results by this build of the engine, the deepest first.

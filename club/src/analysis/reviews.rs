@@ -11,11 +11,11 @@ use sha2::{Digest, Sha256};
 use shakmaty::Position;
 
 use super::Analysis;
-use super::annotation::{self, positions};
+use super::annotation::{self, FirstPass};
+use super::checks;
 use super::jobs::{self, Urgency};
-use super::results::{from_json, to_json};
 use super::sender::Sender;
-use crate::store::{Dialect, Transaction};
+use crate::store::{Dialect, Transaction, from_json, to_json};
 use crate::{Error, Invalid, Missing, Principal};
 
 /// Longer than any game that people have played.
@@ -40,7 +40,9 @@ impl Positions {
             return Err(Invalid::ReviewLength { moves: MAX_PLIES / 2 }.into());
         }
         let (mut seen, mut keys) = (HashSet::new(), Vec::new());
-        for position in positions(game).iter().filter(|position| !position.legal_moves().is_empty()) {
+        for position in
+            kempelen_learning::main_line(game).positions.iter().filter(|position| !position.legal_moves().is_empty())
+        {
             let key = Key::of(position).map_err(Error::invalid)?;
             if seen.insert(key.clone()) {
                 keys.push(key);
@@ -57,31 +59,39 @@ impl Positions {
 impl Analysis {
     /// `subject` is the id of a game of the site, or `archive-` and that of one in the archive.
     pub async fn review(&self, principal: &Principal, subject: &str) -> Result<Review, Error> {
-        let mut game = self.subject(principal, subject).await?;
+        let game = self.subject(principal, subject).await?;
         // A game that cannot be reviewed can still be analysed.
         let Ok(positions) = Positions::of(&game) else { return Ok(Review { game, state: ReviewState::NotAsked }) };
-        let rows: Vec<(String, Option<String>)> = sqlx::query_as(
-            "SELECT position, evaluation FROM review_positions JOIN reviews ON reviews.id = review WHERE fingerprint = $1",
+        let rows: Vec<(i64, String, Option<String>)> = sqlx::query_as(
+            "SELECT review, position, evaluation FROM review_positions JOIN reviews ON reviews.id = review WHERE fingerprint = $1",
         )
         .bind(positions.fingerprint())
         .fetch_all(self.db())
         .await?;
+        let Some(&(review, ..)) = rows.first() else { return Ok(Review { game, state: ReviewState::NotAsked }) };
         let positions = rows.len();
-        let done: Vec<(String, String)> = rows.into_iter().filter_map(|(key, json)| Some((key, json?))).collect();
-        let state = match done.len() {
-            _ if positions == 0 => ReviewState::NotAsked,
-            done if done < positions => ReviewState::Waiting { done, positions },
-            _ => {
-                let read = |(key, json): (String, String)| Ok((key, from_json(&json)?));
-                let evaluations: HashMap<_, _> = done.into_iter().map(read).collect::<sqlx::Result<_>>()?;
-                let annotate = move || {
-                    let state = ReviewState::Done(annotation::annotate(&mut game, &evaluations));
-                    Review { game, state }
-                };
-                return self.archive.read(principal.source(), annotate).await;
-            }
+        let read =
+            |(_, key, json): (i64, String, Option<String>)| Some(from_json(&json?).map(|evaluation| (key, evaluation)));
+        let evaluations: HashMap<_, _> = rows.into_iter().filter_map(read).collect::<sqlx::Result<_>>()?;
+        if evaluations.len() < positions {
+            return Ok(Review { game, state: ReviewState::Waiting { done: evaluations.len(), positions } });
+        }
+
+        let tables = self.tables();
+        let look_over = move || {
+            let first_pass = FirstPass::new(&game, &evaluations);
+            (game, checks::suspects(&first_pass, &tables), first_pass)
         };
-        Ok(Review { game, state })
+        let (mut game, suspects, first_pass) = self.archive.read(principal.source(), look_over).await?;
+        let checks = self.checks(review, &suspects).await?;
+        if checks.len() < suspects.len() {
+            return Ok(Review { game, state: ReviewState::Checking { done: checks.len(), moves: suspects.len() } });
+        }
+        let annotate = move || {
+            let state = ReviewState::Done(annotation::annotate(&mut game, &first_pass, &checks));
+            Review { game, state }
+        };
+        self.archive.read(principal.source(), annotate).await
     }
 
     /// Whether a game of the site has a finished review.
@@ -130,7 +140,7 @@ impl Analysis {
         Ok(())
     }
 
-    async fn subject(&self, principal: &Principal, name: &str) -> Result<Game, Error> {
+    pub(crate) async fn subject(&self, principal: &Principal, name: &str) -> Result<Game, Error> {
         const NO_GAME: Error = Error::NotFound(Missing::Game);
         self.games.require_no_rated_game(principal).await?;
         let game = match name.strip_prefix("archive-") {

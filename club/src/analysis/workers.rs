@@ -17,17 +17,29 @@ use crate::limits::Source;
 /// How soon a job is noticed that another process has added, or whose lease has run out.
 const POLL_INTERVAL: Duration = Duration::from_secs(5);
 
+/// A check takes as long as so many jobs, so this shares the time evenly.
+const JOBS_PER_CHECK: usize = 8;
+
 impl Analysis {
     pub(super) async fn keep_working(self: Arc<Self>) {
         let mut new_jobs = self.new_jobs.subscribe();
         loop {
-            match self.do_next_job().await {
+            match self.do_a_round().await {
                 Ok(true) => continue,
                 Ok(false) => {}
                 Err(error) => tracing::warn!(?error, "could not finish an analysis job"),
             }
             tokio::time::timeout(POLL_INTERVAL, new_jobs.changed()).await.ok();
         }
+    }
+
+    /// Says whether there was any work.
+    async fn do_a_round(&self) -> Result<bool, Error> {
+        let mut jobs = 0;
+        while jobs < JOBS_PER_CHECK && self.do_next_job().await? {
+            jobs += 1;
+        }
+        Ok(self.do_next_check().await? || jobs > 0)
     }
 
     /// Says whether there was one.

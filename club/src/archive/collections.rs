@@ -172,6 +172,11 @@ impl Archive {
         Ok(records.into_iter().map(|record| record.view(principal)).collect())
     }
 
+    pub(crate) async fn own_collection(&self, member: &crate::Member) -> sqlx::Result<Option<i64>> {
+        let own = sqlx::query_scalar("SELECT id FROM archive_collections WHERE owner = $1");
+        own.bind(member.id.0).fetch_optional(self.db()).await
+    }
+
     /// Those that the principal may know of, less any junior's that is hidden from them.
     pub(super) async fn visible_collections(
         &self,

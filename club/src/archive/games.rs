@@ -35,6 +35,13 @@ impl Archive {
         Ok(self.visible_game(principal, id).await?.0)
     }
 
+    /// A game with its collection, whoever may see it.
+    pub(crate) async fn filed_game(&self, id: i64) -> Result<Option<(Game, i64)>, Error> {
+        let Some(place) = Place::of(self.db(), id).await? else { return Ok(None) };
+        let collection = place.collection;
+        Ok(self.read(crate::limits::Source::Site, move || place.game()).await??.map(|game| (game, collection)))
+    }
+
     /// Sets these tags, and drops those given no value. The others stay as they are, and so does the result unless
     /// one is given. So a correction undoes no other.
     pub async fn correct_game(

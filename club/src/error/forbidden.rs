@@ -37,6 +37,10 @@ pub enum Forbidden {
     OpponentTakesPresets,
     #[error("Your opponent takes no messages from you.")]
     Blocked,
+    #[error("Only this study's owner can do that.")]
+    StudyOwnerOnly,
+    #[error("You may read this study, but not change it.")]
+    StudyReadOnly,
     #[error("This club has turned checkers off.")]
     CheckersOff,
     #[error("You are not playing in this game.")]

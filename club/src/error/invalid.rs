@@ -251,4 +251,6 @@ pub enum Invalid {
     Tournament(super::TournamentRule),
     #[error(transparent)]
     Club(super::ClubRule),
+    #[error(transparent)]
+    Learning(super::LearningRule),
 }

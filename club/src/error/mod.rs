@@ -3,6 +3,7 @@
 mod club;
 mod forbidden;
 mod invalid;
+mod learning;
 mod nouns;
 mod tournament;
 
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use self::club::ClubRule;
 pub use self::forbidden::Forbidden;
 pub use self::invalid::Invalid;
+pub use self::learning::LearningRule;
 pub use self::nouns::{Missing, Resource};
 pub use self::tournament::TournamentRule;
 
@@ -80,6 +82,12 @@ impl Error {
 impl From<ClubRule> for Error {
     fn from(rule: ClubRule) -> Error {
         Invalid::Club(rule).into()
+    }
+}
+
+impl From<LearningRule> for Error {
+    fn from(rule: LearningRule) -> Error {
+        Invalid::Learning(rule).into()
     }
 }
 

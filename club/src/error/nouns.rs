@@ -47,6 +47,14 @@ pub enum Missing {
     Page,
     #[error("connection")]
     Connection,
+    #[error("study")]
+    Study,
+    #[error("chapter any more")]
+    Chapter,
+    #[error("puzzle")]
+    Puzzle,
+    #[error("lesson")]
+    Lesson,
 }
 
 /// What a limit counts.
@@ -84,6 +92,12 @@ pub enum Resource {
     ResetRequests,
     #[error("entries in the calendar")]
     CalendarEntries,
+    #[error("studies")]
+    Studies,
+    #[error("lessons")]
+    Lessons,
+    #[error("members and groups to share a study with")]
+    Shares,
     #[error("engine moves")]
     EngineMoves,
     #[error("checkers searches")]

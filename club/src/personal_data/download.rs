@@ -32,6 +32,8 @@ impl PersonalData {
             "opponents_trained_on_you": self.engines.names_trained_on(member.id).await?,
             "tournaments": self.tournaments.data_of(member.id).await?,
             "slow_games": self.correspondence.data_of(member.id).await?,
+            "training": self.training.data_of(member.id).await?,
+            "lessons": self.studies.data_of(member.id).await?,
             "inbox": self.inbox.data_of(member.id).await?,
             "reports": self.reports.filed_by(member.id).await?,
             "contributions": self.analysis.contributions_of(member.id).await?,
@@ -46,6 +48,7 @@ impl PersonalData {
             .chain(list("games", games_as_pgn(games, site)))
             .chain(list("imported_games", imported_games(self.archive.export_own(member).await?)))
             .chain(list("imported_checkers_games", imported_checkers(self.archive.export_own_checkers(member).await?)))
+            .chain(list("studies", self.clone().studies_as_pgn(member.id, self.studies.owned_by(member.id).await?)))
             .chain(text("}".to_owned())))
     }
 
@@ -53,6 +56,13 @@ impl PersonalData {
         stream::try_unfold((self, None), move |(data, last)| async move {
             let mut entries = ratings::ledger(data.store.pool(), user, last.as_ref(), ROWS_AT_ONCE).await?;
             Ok((!entries.is_empty()).then(|| (values(&entries), (data, entries.pop()))))
+        })
+    }
+
+    fn studies_as_pgn(self: Arc<Self>, user: UserId, ids: Vec<i64>) -> impl Batches {
+        stream::iter(ids).then(move |id| {
+            let studies = self.studies.clone();
+            async move { Ok(vec![studies.pgn(crate::limits::Source::Member(user), id).await?.into()]) }
         })
     }
 

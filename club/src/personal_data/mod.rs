@@ -22,7 +22,9 @@ use crate::outbox::Outbox;
 use crate::profiles::Profiles;
 use crate::reports::{self, Reports};
 use crate::store::{MemberColumn, OnDeletion, Store, Transaction};
+use crate::studies::{self, Studies};
 use crate::tournaments::{self, Tournaments};
+use crate::training::{self, Training};
 use crate::{Error, Invalid, Member, audit, fair_play, mail, ratings};
 
 pub struct PersonalData {
@@ -41,7 +43,9 @@ pub struct PersonalData {
     pub(crate) reports: Arc<Reports>,
     pub(crate) opponents: Arc<Opponents>,
     pub(crate) profiles: Arc<Profiles>,
+    pub(crate) studies: Arc<Studies>,
     pub(crate) tournaments: Arc<Tournaments>,
+    pub(crate) training: Arc<Training>,
 }
 
 /// Every column that holds a member's id, in all three databases.
@@ -64,6 +68,8 @@ pub fn member_columns() -> Vec<MemberColumn> {
         inbox::MEMBER_COLUMNS,
         mail::MEMBER_COLUMNS,
         reports::MEMBER_COLUMNS,
+        training::MEMBER_COLUMNS,
+        studies::MEMBER_COLUMNS,
     ]
     .concat()
 }

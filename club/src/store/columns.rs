@@ -19,6 +19,14 @@ pub fn variant_name(variant: impl Serialize) -> Option<String> {
     serde_json::to_value(variant).ok()?.as_str().map(str::to_owned)
 }
 
+pub fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("what is stored is plain data")
+}
+
+pub fn from_json<T: DeserializeOwned>(json: &str) -> sqlx::Result<T> {
+    serde_json::from_str(json).map_err(damaged)
+}
+
 /// Reads each field of a struct from the column of its name. sqlx's derive would build sqlx a second time, for the host.
 macro_rules! from_row {
     ($record:ident { $($field:ident),* }) => {

@@ -18,7 +18,7 @@ use sqlx::{Any, AnyConnection, AnyPool, Connection};
 use tokio::sync::Semaphore;
 
 pub(crate) use self::columns::from_row;
-pub use self::columns::{Columns, damaged, rows_as_json, variant_name};
+pub use self::columns::{Columns, damaged, from_json, rows_as_json, to_json, variant_name};
 pub use self::contents::Contents;
 pub use self::dialect::Dialect;
 pub use self::member_columns::{Download, MemberColumn, OnDeletion};

@@ -71,6 +71,7 @@ pub const MAIN: Schema = Schema {
         step!(12, "0012_checkers"),
         step!(13, "0013_tournaments"),
         step!(14, "0014_club_life"),
+        step!(15, "0015_studies"),
     ],
 };
 
@@ -93,6 +94,7 @@ pub const ANALYSIS: Schema = Schema {
         step!(1, "analysis/0001_store_and_jobs"),
         step!(2, "analysis/0002_fair_play"),
         step!(3, "analysis/0003_turns"),
+        step!(4, "analysis/0004_training"),
     ],
 };
 

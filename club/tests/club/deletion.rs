@@ -40,6 +40,7 @@ async fn settled_in(site: &Site) -> (Member, Member, GameId) {
     let collection = club.archive().imports(&vera).await.unwrap()[0].collection.unwrap();
     club.archive().share_collection(&(&vera).into(), collection, true).await.unwrap();
 
+    club.studies().create(&vera, 1, "Endings", None).await.unwrap();
     let task = Task { position: Key::of(&shakmaty::Chess::new()).unwrap(), effort: Effort::REVIEW };
     let finding = Finding { evaluation: Analyst::default().evaluate(&task), task, build: Analyst::build().clone() };
     club.analysis().contribute(&(&vera).into(), finding).await.unwrap();

@@ -26,3 +26,5 @@ mod saves;
 mod secrets;
 mod senses;
 mod slow_games;
+mod studies;
+mod training;

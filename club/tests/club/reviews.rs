@@ -11,6 +11,9 @@ use crate::cache::draw_next_lot;
 on_both_databases!(
     a_review_survives_a_restart_and_annotates_the_game,
     a_careless_worker_costs_only_a_retry,
+    a_files_own_marks_are_kept_apart_and_a_second_review_adds_nothing,
+    a_second_try_may_be_any_good_move,
+    a_repetition_that_the_winner_allows_is_marked,
     a_review_is_redone_when_its_worker_is_caught,
     reviews_come_before_the_archives_most_played_positions,
     a_review_does_not_wait_behind_another_members_many,
@@ -76,7 +79,11 @@ async fn a_review_survives_a_restart_and_annotates_the_game(site: &mut Site) {
     let pgn = site.club.analysis().review(&principal(Some(&vera)), &subject).await.unwrap().game.to_pgn();
     let game = kempelen_archive::Reader::new(pgn.as_bytes()).next().unwrap().unwrap();
     let blunder = &game.plies()[5];
-    assert!(blunder.comment().starts_with("Blunder. ") && blunder.comment().ends_with(" was best."), "{pgn}");
+    assert!(
+        blunder.comment().starts_with("Kempelen: Blunder. This allows mate in 1: 4. Qxf7#. ")
+            && blunder.comment().ends_with(" was best."),
+        "{pgn}"
+    );
     assert_eq!((blunder.glyphs(), blunder.variations().len()), (&[4][..], 1));
 
     // The cache has all of a shorter game, so that needs no job.
@@ -86,6 +93,65 @@ async fn a_review_survives_a_restart_and_annotates_the_game(site: &mut Site) {
         site.club.analysis().review(&principal(Some(&vera)), &shorter).await.unwrap().state,
         ReviewState::Done(_)
     ));
+}
+
+async fn reviewed(site: &Site, member: &Member, pgn: &str) -> (Assessment, String) {
+    let subject = format!("archive-{}", site.club.archive().import_game(member, pgn).await.unwrap());
+    site.club.analysis().request_review(&member.into(), &subject).await.unwrap();
+    let assessment = assessment(site, member, &subject).await;
+    (assessment, site.club.analysis().review(&member.into(), &subject).await.unwrap().game.to_pgn())
+}
+
+async fn a_files_own_marks_are_kept_apart_and_a_second_review_adds_nothing(site: &mut Site) {
+    let annotated =
+        "[Annotator \"Judit\"]\n\n1. e4 { [%eval 9.99] } e5 2. Bc4 Nc6 3. Qh5 Nf6?! { Hasty. } (3... g6) 4. Qh3 *";
+    let (_, first) = reviewed(site, &site.member("Vera").await, annotated).await;
+    let game = kempelen_archive::Reader::new(first.as_bytes()).next().unwrap().unwrap();
+    let [theirs, ours] = [&game.plies()[5], &game.plies()[6]];
+    assert!(theirs.comment().starts_with("Hasty. Kempelen counts it as a blunder."), "{first}");
+    assert_eq!((theirs.glyphs(), theirs.variations().len(), ours.glyphs()), (&[6][..], 2, &[4][..]));
+    assert!(first.contains("[Annotator \"Judit\"]") && first.contains("[%eval 9.99]"), "{first}");
+    assert_eq!(reviewed(site, &site.member("Nona").await, &first).await.1, first);
+}
+
+async fn a_second_try_may_be_any_good_move(site: &mut Site) {
+    let vera = site.member("Vera").await;
+    let subject = request(site, &vera, SCHOLARS_MATE).await;
+    let moment = assessment(site, &vera, &subject).await.moments.pop().unwrap();
+    assert!(moment.ply == 5 && moment.rating == 1500 && moment.findability > 0.05, "{moment:?}");
+    let retry =
+        async |ply, uci: &str| site.club.analysis().retry(&(&vera).into(), &subject, ply, uci.parse().unwrap()).await;
+    for (uci, is_good) in [("g7g6", true), ("d8e7", true), ("g8f6", false), ("a7a6", false)] {
+        assert_eq!(retry(5, uci).await.unwrap().is_good, is_good, "{uci}");
+    }
+    assert!(matches!(retry(5, "e2e4").await, Err(Error::Invalid(_))));
+    assert!(matches!(retry(0, "d2d4").await, Err(Error::NotFound(_))), "it judges only marked moves");
+}
+
+async fn a_repetition_that_the_winner_allows_is_marked(site: &mut Site) {
+    let pgn = "[FEN \"6k1/5ppp/8/8/8/8/5PPP/Q5K1 w - - 0 30\"]\n\n30. Qc3 h6 31. Qb2 Kh8 32. Qc3 Kg8 33. Qb2 Kh8 34. Qc3 Kg8 1/2-1/2";
+    let (assessment, pgn) = reviewed(site, &site.member("Vera").await, pgn).await;
+    assert_eq!(
+        assessment.moments.iter().map(|moment| (moment.ply, moment.fault)).collect::<Vec<_>>(),
+        [(8, Fault::Blunder)],
+        "{pgn}"
+    );
+    assert_eq!(assessment.scores[10], Score::Centipawns(0));
+}
+
+#[tokio::test]
+#[ignore = "needs KEMPELEN_TEST_DATA"]
+async fn endings_are_judged_by_the_tables() {
+    let (site, data) = (Site::new().await, std::env::var("KEMPELEN_TEST_DATA").unwrap());
+    site.club.analysis().use_tables(format!("{data}/engine/syzygy").as_ref()).unwrap();
+    let vera = site.member("Vera").await;
+    for (fen, moves, marked) in [
+        ("8/8/8/4k3/8/8/8/2B1KN2 w - - 0 1", "1. Kd1 Kd5 2. Ke1 Ke4 3. Ba3 Kd3", &[][..]),
+        ("8/8/4k3/8/4K3/8/4P3/8 w - - 0 1", "1. Kd4 Kd6 2. e4 Ke6", &[2]),
+    ] {
+        let (assessment, pgn) = reviewed(&site, &vera, &format!("[FEN \"{fen}\"]\n\n{moves} *")).await;
+        assert_eq!(assessment.moments.iter().map(|moment| moment.ply).collect::<Vec<_>>(), marked, "{pgn}");
+    }
 }
 
 async fn a_careless_worker_costs_only_a_retry(site: &mut Site) {
@@ -116,11 +182,12 @@ async fn a_review_is_redone_when_its_worker_is_caught(site: &mut Site) {
     for index in 0.. {
         let Some(job) = lease(site, &liar).await.filter(|job| job.task.effort == Effort::REVIEW) else { break };
         let mut lie = answer(&job, 500);
-        lie.evaluation.lines[0].score = Score::Centipawns(777);
+        lie.evaluation.lines[0].score = Score::Centipawns(if index % 2 == 0 { 777 } else { 0 });
         draw_next_lot(site, index == 3);
         site.club.analysis().answer_job(&liar, lie).await.unwrap();
     }
-    assert_eq!(assessment(site, &vera, &subject).await.scores[0], Score::Centipawns(777));
+    let state = site.club.analysis().review(&principal(Some(&vera)), &subject).await.unwrap().state;
+    assert!(matches!(state, ReviewState::Checking { done: 0, .. }), "no mark is shown on a worker's word: {state:?}");
 
     site.restart().await;
     until(async || site.club.analysis().lease_job(&liar, Analyst::build()).await.is_err()).await;

@@ -5,7 +5,9 @@ use std::time::Duration;
 use kempelen_testing::{Site, sqlite_file_of};
 use sqlx::{AssertSqlSafe, Connection};
 
-pub const BREAKABLE_TABLES: [&str; 11] = [
+pub const BREAKABLE_TABLES: [&str; 13] = [
+    "chapters",
+    "puzzle_searches",
     "pairings",
     "games",
     "outbox",

@@ -30,6 +30,7 @@ pub struct Tally {
     pub board_games: usize,
     pub checkers_games: usize,
     pub tournament_games: usize,
+    pub chapter_edits: usize,
     /// Steps that a game with running clocks has spent held by its board.
     pub steps_of_held_games: usize,
     pub rated_results: usize,
@@ -43,6 +44,7 @@ impl Tally {
         self.board_games += other.board_games;
         self.checkers_games += other.checkers_games;
         self.tournament_games += other.tournament_games;
+        self.chapter_edits += other.chapter_edits;
         self.rated_results += other.rated_results;
         self.steps_of_held_games += other.steps_of_held_games;
         self.voids += other.voids;
@@ -191,6 +193,14 @@ impl Invariants {
                 return Err(format!("the pairing for {game} {fault}"));
             }
         }
+        for (fault, file, query) in crate::learning::FAULTS {
+            if let Some(row) = self.texts(file, query).await.pop() {
+                return Err(format!("{fault}: {row}"));
+            }
+        }
+        let edits =
+            self.texts("kempelen.db", "SELECT edit_nonces FROM chapters").await.join(" ").split_whitespace().count();
+        self.tally.chapter_edits = self.tally.chapter_edits.max(edits);
         self.check_actors(world).await?;
         self.check_board(world).await?;
         self.check_deleted(world).await

@@ -8,6 +8,7 @@
 mod board;
 mod faults;
 mod invariants;
+mod learning;
 mod replay;
 mod steps;
 mod tournaments;
@@ -53,6 +54,7 @@ async fn the_invariants_hold() {
         tally.board_games,
         tally.checkers_games,
         tally.tournament_games,
+        tally.chapter_edits,
         tally.steps_of_held_games,
     ];
     assert!(!counts.contains(&0), "too little happened: {tally:?}");

@@ -2,6 +2,7 @@
 
 use kempelen_game::Action;
 use kempelen_game::tournaments::Format;
+use kempelen_learning::puzzles::Attempt;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -70,6 +71,8 @@ pub enum Request {
     /// Enters the tournament on screen that is open, with the next two members, or if there is none announces one.
     JoinTournament(Format),
     LeaveTournament,
+    Study(usize),
+    Solve(Attempt),
     DeleteOwnAccount,
     Suspend(bool),
     Delete,
@@ -125,7 +128,7 @@ fn request(random: &mut StdRng) -> Request {
     let (clock, number) =
         (*["180+2", "180+2", "600+5", "untimed", "slow"].choose(random).unwrap(), random.random_range(0..100));
     let actions = [Resign, Resign, Resign, Resign, Draw, Draw, DeclineDraw, Takeback, Pause, ClaimWin, Abort];
-    match random.random_range(0..114) {
+    match random.random_range(0..128) {
         0..9 => Request::Seek { clock },
         9..16 => Request::Challenge { opponent: random.random_range(0..MEMBERS), clock },
         16..24 => Request::Answer { accepts: random.random_ratio(3, 4) },
@@ -147,6 +150,8 @@ fn request(random: &mut StdRng) -> Request {
         100 => Request::OfferCheckers(random.random_ratio(3, 4)),
         101..107 => Request::JoinTournament(*[Format::Arena, Format::Swiss, Format::Knockout].choose(random).unwrap()),
         107 => Request::LeaveTournament,
+        108..120 => Request::Study(number),
+        120..122 => Request::Solve(*[Attempt::Solved, Attempt::Failed].choose(random).unwrap()),
         _ => Request::SeekCheckers,
     }
 }

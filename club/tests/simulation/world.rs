@@ -277,6 +277,10 @@ impl World {
                 let players = [0, 1, 2].map(|next| &self.members[(place + next) % MEMBERS]);
                 tournaments::join(club, &self.organiser, format, players).await?
             }
+            Request::Study(choice) => {
+                crate::learning::study(club, member, &self.members[(place + 1) % MEMBERS], choice).await?
+            }
+            Request::Solve(attempt) => crate::learning::solve(club, member, attempt).await?,
             Request::LeaveTournament => tournaments::leave(club, member).await?,
             Request::DeleteOwnAccount => club.personal_data().delete_own_account(member, PASSWORD).await?,
             Request::Suspend(suspended) => admin(AdminAction::Suspend { member: member.id(), suspended }).await?,

@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 use crate::imports::Crate;
 
 /// From the top. A service uses only those in rows below its own, and anything in [`FOUNDATIONS`].
-const SERVICES: [&[&str]; 11] = [
+const SERVICES: [&[&str]; 12] = [
     &["admin", "family"],
     &["personal_data"],
-    &["backup", "fair_play", "lobby"],
+    &["backup", "fair_play", "lobby", "studies"],
+    &["training"],
     &["analysis", "boards", "challenges", "chat", "checkers", "opponents", "profiles", "tournaments"],
     &["archive", "clubhouse", "correspondence", "reports", "roster"],
     &["games"],

@@ -2,7 +2,7 @@
 
 mod duplicates;
 mod import;
-mod routes;
+pub mod routes;
 mod search;
 
 use anyhow::Result;

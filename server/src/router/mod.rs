@@ -75,6 +75,7 @@ fn build_with_bounds(club: Club, video: Router, reach: reach::Options, bound_of:
         .merge(crate::archive::routes().with_state(club.clone()))
         .merge(crate::checkers::routes().with_state(club.clone()))
         .merge(crate::tournaments::downloads::routes().with_state(club.clone()))
+        .merge(crate::studies::routes().with_state(club.clone()))
         .route("/healthz", get(health))
         .route(&format!("/{}/{{*name}}", assets::FOLDER), get(assets::serve))
         .layer(middleware::from_fn_with_state(admission::Gate::new(club, bound_of), admission::admit))

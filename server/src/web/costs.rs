@@ -177,6 +177,14 @@ impl Cost {
             "/form/log-out" | "/form/fair-play-ask" | "/form/fair-play-settle" | "/form/archive-cancel-import" => {
                 Action
             }
+            "/learn" | "/data/learn" | "/insights" | "/data/insights" | "/data/daily-puzzle" => Read,
+            "/puzzles" | "/data/puzzle" | "/form/puzzle-attempt" => Search,
+            "/studies/{id}" | "/studies/{id}/embed" | "/data/study" | "/data/chapter" | "/form/chapter" => Game,
+            "/review/{subject}/retry" | "/form/retry" | "/worksheet" | "/data/worksheet" => Game,
+            "/form/study" | "/form/lead" | "/form/finish-chapter" | "/form/play-out" | "/form/lessons" => Action,
+            "/form/create-study" | "/form/import-chapters" | "/form/find-puzzles" => Import,
+            "/studies/{id}/pgn" => Download,
+            "/socket/study/{id}" => Socket,
             "/checkers" | "/data/checkers" => Read,
             "/checkers/archive" | "/data/checkers-search" | "/api/checkers/search" | "/data/checkers-evaluation" => {
                 Search

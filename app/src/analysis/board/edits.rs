@@ -7,9 +7,9 @@ use icondata_lu as icons;
 use kempelen_archive::view::Step;
 use leptos::prelude::*;
 
-use crate::analysis::study::Study;
-use crate::analysis::tree::Tree;
+use crate::analysis::workspace::Workspace;
 use crate::widgets::icon;
+use kempelen_archive::tree::Tree;
 
 #[derive(Clone)]
 struct Deletion {
@@ -19,18 +19,18 @@ struct Deletion {
     after: Arc<[Step]>,
 }
 
-pub fn buttons(study: Study, is_exploring: RwSignal<bool>, shows_people: RwSignal<bool>) -> AnyView {
-    let cursor = study.cursor;
+pub fn buttons(workspace: Workspace, is_exploring: RwSignal<bool>, shows_people: RwSignal<bool>) -> AnyView {
+    let cursor = workspace.cursor;
     let in_main_line = Signal::derive(move || cursor.step.read().depth == 0);
     let at_start = Signal::derive(move || cursor.at.get() == 0);
     let promote = move || {
-        study.edit(|tree, at| {
+        workspace.edit(|tree, at| {
             tree.promote(at);
             at
         });
     };
     let make_main_line = move || {
-        study.edit(|tree, at| {
+        workspace.edit(|tree, at| {
             tree.make_main_line(at);
             at
         });
@@ -38,7 +38,7 @@ pub fn buttons(study: Study, is_exploring: RwSignal<bool>, shows_people: RwSigna
     let deletion = RwSignal::new(None::<Deletion>);
     let delete = move || {
         let (before, at) = (cursor.steps.get_untracked(), cursor.at.get_untracked());
-        study.edit(Tree::delete);
+        workspace.edit(Tree::delete);
         deletion.set(Some(Deletion { before, at, after: cursor.steps.get_untracked() }));
     };
     let undo = move || {

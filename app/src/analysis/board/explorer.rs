@@ -6,7 +6,7 @@ use kempelen_archive::view::{Explored, ExploredMove, Search};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::analysis::study::Study;
+use crate::analysis::workspace::Workspace;
 use crate::archive::calls::explore_position;
 use crate::archive::{explorer, search_address};
 use crate::browser;
@@ -17,8 +17,8 @@ use crate::problem::Problem;
 const SETTLING: Duration = Duration::from_millis(100);
 
 /// `first` is for the position that the board opens with.
-pub fn panel(study: Study, is_open: RwSignal<bool>, first: Option<Explored>) -> AnyView {
-    let fen = Memo::new(move |_| study.cursor.step.get().fen);
+pub fn panel(workspace: Workspace, is_open: RwSignal<bool>, first: Option<Explored>) -> AnyView {
+    let fen = Memo::new(move |_| workspace.cursor.step.get().fen);
     let answer = RwSignal::new(first.map(|explored| (fen.get_untracked(), Ok::<_, Problem>(explored))));
     let is_stale = Memo::new(move |_| answer.read().as_ref().is_none_or(|(answered, _)| *answered != *fen.read()));
     let is_playing = Inbox::get().is_in_rated_game();
@@ -38,7 +38,7 @@ pub fn panel(study: Study, is_open: RwSignal<bool>, first: Option<Explored>) -> 
     let choice = move |ExploredMove { san, uci, .. }| {
         let play = move |_| {
             if let (Ok(uci), false) = (uci.parse(), is_stale.get_untracked()) {
-                study.play(&[uci]);
+                workspace.play(&[uci]);
             }
         };
         view! { <button type="button" on:click=play>{san}</button> }.into_any()

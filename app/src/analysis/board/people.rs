@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::GetUrl;
 use leptos::task::spawn_local;
 
-use crate::analysis::study::Study;
+use crate::analysis::workspace::Workspace;
 use crate::archive::cursor::Cursor;
 use crate::browser;
 use crate::inbox::Inbox;
@@ -39,9 +39,9 @@ fn lead_up(cursor: Cursor) -> (String, String) {
     (steps[at].fen.clone(), moves.join(" "))
 }
 
-pub fn panel(study: Study, is_open: RwSignal<bool>) -> AnyView {
+pub fn panel(workspace: Workspace, is_open: RwSignal<bool>) -> AnyView {
     let (rating, is_playing) = (RwSignal::new("1500".to_owned()), Inbox::get().is_in_rated_game());
-    let question = Memo::new(move |_| (lead_up(study.cursor), rating.get().parse().unwrap_or(0), is_playing.get()));
+    let question = Memo::new(move |_| (lead_up(workspace.cursor), rating.get().parse().unwrap_or(0), is_playing.get()));
     let answer = RwSignal::new(None);
     let is_stale = Memo::new(move |_| answer.read().as_ref().is_none_or(|(asked, _)| *asked != *question.read()));
     let ask = move |asked: ((String, String), u16, bool)| async move {
@@ -61,7 +61,7 @@ pub fn panel(study: Study, is_open: RwSignal<bool>) -> AnyView {
     let row = move |LikelyMove { uci, san, percent }| {
         let play = move |_| {
             if let (Ok(uci), false) = (uci.parse(), is_stale.get_untracked()) {
-                study.play(&[uci]);
+                workspace.play(&[uci]);
             }
         };
         view! {

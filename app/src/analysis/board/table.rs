@@ -12,7 +12,7 @@ use super::{edits, explorer, people};
 use crate::analysis::engine::bar::{Balance, bar, best_score};
 use crate::analysis::engine::panel::Panel;
 use crate::analysis::review::Review;
-use crate::analysis::study::Study;
+use crate::analysis::workspace::Workspace;
 use crate::archive::cursor::Cursor;
 use crate::archive::{notation, result_text};
 use crate::board::{ChessBoard, Control, Shape, placed_after};
@@ -20,21 +20,22 @@ use crate::board::{ChessBoard, Control, Shape, placed_after};
 /// PGN's numbers for `!`, `?`, `!!`, `??`, `!?` and `?!`.
 const JUDGEMENTS: std::ops::RangeInclusive<u8> = 1..=6;
 
-pub fn table_and_tools(study: Study, explored: Option<Explored>, review: Option<Review>) -> AnyView {
-    let cursor = study.cursor;
+pub fn table_and_tools(workspace: Workspace, explored: Option<Explored>, review: Option<Review>) -> AnyView {
+    let cursor = workspace.cursor;
     let Cursor { position, last_move, orientation, step, .. } = cursor;
-    let engine = Panel::new(position, Callback::new(move |moves: Vec<UciMove>| study.play(&moves)));
+    let engine = Panel::new(position, Callback::new(move |moves: Vec<UciMove>| workspace.play(&moves)));
     let balance = Memo::new(move |_| {
         Balance::of(&position.read(), best_score(engine.evaluator).or_else(|| recorded_score(&step.read())))
     });
     let hints = Signal::derive(move || {
-        let better = better_move(&cursor.steps.read(), &step.read()).map(|legal| Shape::arrow(legal, "green"));
-        better.into_iter().chain(engine.arrows()).collect::<Vec<_>>()
+        let better = || better_move(&cursor.steps.read(), &step.read()).map(|legal| Shape::arrow(legal, "green"));
+        let explained = review.and_then(Review::arrows).unwrap_or_else(|| better().into_iter().collect());
+        [notation::shapes(&step.read().comment), explained, engine.arrows()].concat()
     });
     let control = Memo::new(move |_| Control::Move(position.read().turn()));
-    let on_move = Callback::new(move |legal: Move| study.play(&[legal.to_uci(CastlingMode::Chess960)]));
+    let on_move = Callback::new(move |legal: Move| workspace.play(&[legal.to_uci(CastlingMode::Chess960)]));
     let seat =
-        move |side| move || study.heading.with(|heading| heading.has_players().then(|| heading.seat(side, cursor)));
+        move |side| move || workspace.heading.with(|heading| heading.has_players().then(|| heading.seat(side, cursor)));
     let judgement = move || {
         let glyph = step.read().glyphs.iter().copied().find(|glyph| JUDGEMENTS.contains(glyph))?;
         let place = placed_after(last_move.get()?, orientation.get());
@@ -42,7 +43,7 @@ pub fn table_and_tools(study: Study, explored: Option<Explored>, review: Option<
             view! { <span class="judgement" data-glyph=glyph style=place aria-hidden="true">{notation::sign(glyph)}</span> },
         )
     };
-    let result = move || study.result().known().map(|result| result_text(result.as_str())).unwrap_or_default();
+    let result = move || workspace.result().known().map(|result| result_text(result.as_str())).unwrap_or_default();
     let (is_exploring, shows_people) = (RwSignal::new(review.is_none()), RwSignal::new(false));
     view! {
         <div class="table">
@@ -57,11 +58,12 @@ pub fn table_and_tools(study: Study, explored: Option<Explored>, review: Option<
             {review.map(Review::strip)}
         </div>
         <section class="card tools" aria-label="Analysis">
+            {review.map(Review::moments)}
             {engine.view(balance)}
             {notation::moves(cursor, Signal::derive(result))}
-            {edits::buttons(study, is_exploring, shows_people)}
-            {explorer::panel(study, is_exploring, explored)}
-            {people::panel(study, shows_people)}
+            {edits::buttons(workspace, is_exploring, shows_people)}
+            {explorer::panel(workspace, is_exploring, explored)}
+            {people::panel(workspace, shows_people)}
             {cursor.stepper()}
         </section>
     }

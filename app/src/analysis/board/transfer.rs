@@ -11,7 +11,7 @@ use shakmaty::Chess;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Element, HtmlInputElement, RequestInit, Response};
 
-use crate::analysis::study::{Draft, Study};
+use crate::analysis::workspace::{Draft, Workspace};
 use crate::archive::heading::Heading;
 use crate::problem::{FormProblem, Problem};
 use crate::submission::Submission;
@@ -29,15 +29,28 @@ pub fn read_fen(fen: &str) -> Result<Chess, Problem> {
 }
 
 /// Each field shows what is on the board, and loads what is typed over it.
-pub fn panel(study: Study, load: Callback<Draft>) -> AnyView {
-    view! { <section class="card transfer" aria-label="FEN and PGN">{fen_form(study, load)} {pgn_form(study, load)}</section> }
+pub fn panel(workspace: Workspace, load: Callback<Draft>) -> AnyView {
+    view! { <section class="card transfer" aria-label="FEN and PGN">{fen_form(workspace, load)} {pgn_form(workspace, load)}</section> }
         .into_any()
 }
 
-fn fen_form(study: Study, load: Callback<Draft>) -> AnyView {
-    let (text, problem) = (RwSignal::new(study.cursor.step.get_untracked().fen), RwSignal::new(None));
+pub fn save_as_study(workspace: Workspace) -> AnyView {
+    let (saving, navigate) = (Submission::new(), leptos_router::hooks::use_navigate());
+    saving.on_success(move |id: i64| navigate(&format!("/studies/{id}"), Default::default()));
+    let save = move |_| {
+        let (heading, pgn) = untrack(|| (workspace.heading.get(), workspace.draft().pgn()));
+        let name =
+            if heading.has_players() { heading.title().chars().take(100).collect() } else { "Analysis".to_owned() };
+        let file = crate::files::to_base64(pgn.as_bytes());
+        saving.send(crate::study_calls::create_study(crate::browser::nonce(), name, Some(file)));
+    };
+    view! { <button type="button" class="button" on:click=save>{icon(icons::LuNotebookPen)} "Save as a study"</button> {saving.problem()} }.into_any()
+}
+
+fn fen_form(workspace: Workspace, load: Callback<Draft>) -> AnyView {
+    let (text, problem) = (RwSignal::new(workspace.cursor.step.get_untracked().fen), RwSignal::new(None));
     Effect::new(move || {
-        text.set(study.cursor.step.get().fen);
+        text.set(workspace.cursor.step.get().fen);
         problem.set(None);
     });
     let submit = move |event: SubmitEvent| {
@@ -69,8 +82,8 @@ fn fen_form(study: Study, load: Callback<Draft>) -> AnyView {
     .into_any()
 }
 
-fn pgn_form(study: Study, load: Callback<Draft>) -> AnyView {
-    let (pgn, reading) = (Memo::new(move |_| study.draft().pgn()), Submission::new());
+fn pgn_form(workspace: Workspace, load: Callback<Draft>) -> AnyView {
+    let (pgn, reading) = (Memo::new(move |_| workspace.draft().pgn()), Submission::new());
     let text = crate::browser::draft_of("analysis PGN", pgn.into());
     reading.on_success(move |draft| {
         load.run(draft);

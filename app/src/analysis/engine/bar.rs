@@ -78,7 +78,7 @@ pub fn spectators_bar(
 }
 
 /// It comes with the analysis board's section, which a game's page fetches only if the bar is switched on.
-#[cfg_attr(feature = "hydrate", leptos::wasm_split::wasm_split(study, wasm_split_path = leptos::wasm_split, fallible))]
+#[cfg_attr(feature = "hydrate", leptos::wasm_split::wasm_split(workspace, wasm_split_path = leptos::wasm_split, fallible))]
 fn running_bar(position: Memo<Chess>, orientation: Signal<Side>, words: RwSignal<String>) -> Result<AnyView, Problem> {
     let evaluator = Evaluator::follow(position, Signal::stored(true), Signal::stored(1), SPECTATORS_STAGES);
     let balance = Memo::new(move |_| Balance::of(&position.read(), best_score(evaluator)));

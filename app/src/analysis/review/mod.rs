@@ -1,6 +1,8 @@
 //! A finished game's review: asking for it, waiting for it, and its figures.
 
 mod chart;
+mod moments;
+mod retry;
 
 use std::time::Duration;
 
@@ -11,13 +13,14 @@ use kempelen_game::Side;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+pub use self::retry::RetryPage;
 use super::calls::{request_review, review_progress};
-use crate::analysis::study::Study;
-use crate::analysis::tree::{main_line, plies_along};
+use crate::analysis::workspace::Workspace;
 use crate::archive::cursor::mover;
 use crate::browser;
 use crate::problem::{FormProblem, Problem};
 use crate::widgets::{icon, primary_button};
+use kempelen_archive::tree::{main_line, plies_along};
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// One and several, in the order of [`Fault::ALL`].
@@ -25,7 +28,7 @@ const FAULT_NOUNS: [[&str; 2]; 3] = [["inaccuracy", "inaccuracies"], ["mistake",
 
 #[derive(Clone, Copy)]
 pub struct Review {
-    study: Study,
+    workspace: Workspace,
     subject: StoredValue<String>,
     /// The game as it was played, whatever becomes of the board's main line.
     moves: StoredValue<Vec<Step>>,
@@ -37,10 +40,10 @@ pub struct Review {
 }
 
 impl Review {
-    pub fn open(study: Study, subject: String, steps: Vec<Step>, state: ReviewState, asks: bool) -> Review {
-        let (cursor, moves) = (study.cursor, StoredValue::new(main_line(&steps).cloned().collect::<Vec<_>>()));
+    pub fn open(workspace: Workspace, subject: String, steps: Vec<Step>, state: ReviewState, asks: bool) -> Review {
+        let (cursor, moves) = (workspace.cursor, StoredValue::new(main_line(&steps).cloned().collect::<Vec<_>>()));
         let review = Review {
-            study,
+            workspace,
             subject: StoredValue::new(subject),
             moves,
             ply: Memo::new(move |_| plies_along(&cursor.steps.read(), cursor.at.get(), &moves.read_value())),
@@ -55,7 +58,7 @@ impl Review {
             _ => {}
         });
         browser::every(POLL_INTERVAL, move || {
-            if matches!(*review.state.read_untracked(), ReviewState::Waiting { .. }) {
+            if matches!(*review.state.read_untracked(), ReviewState::Waiting { .. } | ReviewState::Checking { .. }) {
                 review.call(false);
             }
         });
@@ -64,16 +67,22 @@ impl Review {
 
     pub fn go_to(self, ply: usize) {
         let moves = self.moves.get_value();
-        self.study.edit(|tree, _| tree.follow(&moves[..ply.min(moves.len())]));
+        self.workspace.edit(|tree, _| tree.follow(&moves[..ply.min(moves.len())]));
     }
 
     /// What stands under the board: the button, then the progress, then the chart.
     pub fn strip(self) -> AnyView {
-        let content = move || match self.state.get() {
+        let content = move || {
+            match self.state.get() {
             ReviewState::NotAsked if self.is_calling.get() => progress(0, self.moves.read_value().len() + 1),
             ReviewState::NotAsked => primary_button(icons::LuChartLine, "Review this game", move || self.call(true)),
             ReviewState::Waiting { done, positions } => progress(done, positions),
+            ReviewState::Checking { done, moves } => view! {
+                <label>{format!("Looking deeper: {done} of {moves} moves")} <progress max=moves value=done></progress></label>
+            }
+            .into_any(),
             ReviewState::Done(assessment) => chart::chart(self, assessment),
+        }
         };
         view! { <div class="card review-strip">{content} <FormProblem problem=self.problem /></div> }.into_any()
     }
@@ -108,7 +117,7 @@ impl Review {
         };
         view! {
             <section class=side.key() aria-label=side.to_string()>
-                <h2>{self.study.heading.read_untracked().player(side)}</h2>
+                <h2>{self.workspace.heading.read_untracked().player(side)}</h2>
                 <p class="accuracy"><strong>{format!("{:.0}%", performance.accuracy)}</strong> " accuracy"</p>
                 {Fault::ALL.map(row)}
                 <p><strong>{performance.mean_centipawn_loss}</strong> " mean centipawn loss"</p>
@@ -147,7 +156,7 @@ impl Review {
     }
 
     fn annotate(self, annotated: &[Step]) {
-        self.study.edit(|tree, at| {
+        self.workspace.edit(|tree, at| {
             tree.merge(annotated);
             at
         });

@@ -54,6 +54,7 @@ struct World {
     board: String,
     other: String,
     collection: String,
+    study: String,
 }
 
 impl World {
@@ -88,6 +89,9 @@ impl World {
         let game = owner.post("/api/challenge/bot", "").json()["id"].as_str().unwrap().to_owned();
         bot.post(&format!("/api/challenge/{game}/accept"), "");
         assert_eq!(owner.post(&format!("/api/board/game/{game}/abort"), "").status, 200);
+        let study = owner.post_json("/form/create-study", &json!({"nonce": 0, "name": "Endings"})).json();
+        owner
+            .post_json("/form/study", &json!({"id": study, "command": {"type": "set_audience", "audience": "public"}}));
         let callers = vec![('v', visitor), ('s', suspended), ('a', admin), ('b', bot), ('o', other), ('m', owner)];
         let destination = Destination { collection: Some("Club".to_owned()), private: false };
         kempelen_testing::import(&club, &Principal::CommandLine, &destination, "1. e4 * 1. d4 *").await.unwrap();
@@ -100,6 +104,7 @@ impl World {
             board: club.boards().list()[0].id.to_string(),
             other: named("Other").await.to_string(),
             collection,
+            study: study.to_string(),
             club,
         }
     }
@@ -114,6 +119,7 @@ impl World {
             .replace("$OTHER", &self.other)
             .replace("$CHALLENGE", challenge)
             .replace("$COLLECTION", &self.collection)
+            .replace("$STUDY", &self.study)
             .replace("$ASSETS", assets::FOLDER)
     }
 
@@ -169,6 +175,7 @@ impl World {
                 .replace(&format!("\"type\":\"{kind}\""), "\"type\":\"?\"")
                 .replace("$BOARD", "1")
                 .replace("$OTHER", "1")
+                .replace("$STUDY", "1")
                 .replace("$CHALLENGE", &self.game);
             let refusal = match row.verb {
                 "SOCKET" => self.caller('v').join(&self.game).0.ask(unknown).to_string(),

@@ -2,9 +2,18 @@
 
 use std::collections::HashSet;
 
-use kempelen_archive::read_position;
-use kempelen_archive::view::Step;
+use shakmaty::san::SanPlus;
 use shakmaty::uci::UciMove;
+
+use crate::game::append_comment;
+use crate::read_position;
+use crate::view::Step;
+
+/// The moves that lead to a step, in SAN. Unlike a step's number, it means the same after other people's edits.
+pub type Path = Vec<String>;
+
+/// Follows a move in a path once for each earlier variation that begins with the same move.
+const AGAIN: &str = "'";
 
 pub struct Tree {
     /// Of their links, only `parent` is kept true.
@@ -35,6 +44,85 @@ impl Tree {
     /// Goes along a line from the start, and puts back any of its moves that were deleted.
     pub fn follow(&mut self, line: &[Step]) -> usize {
         line.iter().fold(0, |at, step| self.step_to(at, step))
+    }
+
+    /// Goes along a path, and adds any of its moves that are missing. `None` if one is not legal.
+    pub fn walk(&mut self, path: &[String]) -> Option<usize> {
+        path.iter().try_fold(0, |at, name| {
+            self.child_named(at, name).or_else(|| {
+                let position = read_position(&self.steps[at].fen).ok()?;
+                let legal = name.trim_end_matches(AGAIN).parse::<SanPlus>().ok()?.san.to_move(&position).ok()?;
+                Some(self.step_to(at, &Step::of(&position, legal)))
+            })
+        })
+    }
+
+    pub fn find(&self, path: &[String]) -> Option<usize> {
+        path.iter().try_fold(0, |at, name| self.child_named(at, name))
+    }
+
+    pub fn path_to(&self, at: usize) -> Path {
+        let name = |at: usize| {
+            let step = &self.steps[at];
+            step.san.clone() + &AGAIN.repeat(self.matches(step.parent, step).take_while(|&other| other != at).count())
+        };
+        self.way_to(at).into_iter().map(name).collect()
+    }
+
+    pub fn step_mut(&mut self, at: usize) -> &mut Step {
+        &mut self.steps[at]
+    }
+
+    /// The moves from a step, the main one first.
+    pub fn children(&self, at: usize) -> &[usize] {
+        &self.children[at]
+    }
+
+    /// The place of a move among its alternatives, where 0 is the main one.
+    pub fn rank(&self, at: usize) -> usize {
+        self.children[self.steps[at].parent].iter().position(|&child| child == at).unwrap_or(0)
+    }
+
+    /// A move with all that follows it, after the bare moves that lead to it.
+    pub fn branch(&self, at: usize) -> Tree {
+        let mut branch = Tree { steps: self.steps.clone(), children: self.children.clone() };
+        for on_the_way in self.way_to(at) {
+            let parent = &mut branch.steps[self.steps[on_the_way].parent];
+            (parent.comment, parent.comment_before, parent.glyphs) = Default::default();
+            branch.children[self.steps[on_the_way].parent] = vec![on_the_way];
+        }
+        branch
+    }
+
+    /// Puts a [`Tree::branch`] back, with its move of this ply at this rank. Nothing that is here now is lost.
+    pub fn graft(&mut self, branch: &[Step], ply: usize, rank: usize) {
+        let mut places = Vec::new();
+        for step in branch {
+            let place = places.get(step.parent).map_or(0, |&parent| self.step_to(parent, step));
+            let present = &mut self.steps[place];
+            if !present.comment.contains(&step.comment) {
+                append_comment(&mut present.comment, &step.comment);
+            }
+            if present.glyphs.is_empty() {
+                present.glyphs.clone_from(&step.glyphs);
+            }
+            places.push(place);
+        }
+        // Nothing branches off before that move, so its ply is also its number.
+        if let Some(&place) = places.get(ply).filter(|_| ply > 0) {
+            let (now, siblings) = (self.rank(place), &mut self.children[self.steps[place].parent]);
+            siblings[rank.min(now)..=now].rotate_right(1);
+        }
+    }
+
+    /// PGN has a comment before a move only where a variation opens. Any other belongs to the move before.
+    pub fn settle_comments(&mut self) {
+        for parent in 0..self.steps.len() {
+            if let Some(&main) = self.children[parent].first() {
+                let before = std::mem::take(&mut self.steps[main].comment_before);
+                append_comment(&mut self.steps[parent].comment, &before);
+            }
+        }
     }
 
     /// Takes in the moves and annotations of another tree with the same start.
@@ -108,6 +196,19 @@ impl Tree {
         }
     }
 
+    /// The steps after the start, up to this one.
+    fn way_to(&self, at: usize) -> Vec<usize> {
+        let back = std::iter::successors(Some(at), |&at| Some(self.steps[at].parent));
+        let mut way: Vec<usize> = back.take_while(|&at| at != 0).collect();
+        way.reverse();
+        way
+    }
+
+    fn child_named(&self, parent: usize, name: &str) -> Option<usize> {
+        let san = name.trim_end_matches(AGAIN);
+        self.children[parent].iter().copied().filter(|&child| self.steps[child].san == san).nth(name.len() - san.len())
+    }
+
     /// Moves are compared by SAN, since UCI has two ways to castle.
     fn matches(&self, parent: usize, step: &Step) -> impl Iterator<Item = usize> {
         self.children[parent].iter().copied().filter(move |&child| self.steps[child].san == step.san)
@@ -141,7 +242,7 @@ pub fn plies_along(steps: &[Step], at: usize, line: &[Step]) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use kempelen_archive::Reader;
+    use crate::Reader;
 
     use super::*;
 
@@ -203,6 +304,30 @@ mod tests {
         };
         let merged = "e4 { [%eval 0.3] } (e4 c6) f6 $2 { Mistake. } (c5) (e5 Nf3) d4";
         check("e4 f6 (c5) d4", "c5", merge, merged, "c5");
+    }
+
+    #[test]
+    fn a_path_tells_apart_variations_that_begin_alike() {
+        let tree = Tree::new(&steps("e4 e5 (e5 f4) Nf3"));
+        assert_eq!((tree.path_to(4).join(" "), tree.path_to(5).join(" ")), ("e4 e5' f4".into(), "e4 e5 Nf3".into()));
+        assert!((0..6).all(|at| tree.find(&tree.path_to(at)) == Some(at)));
+    }
+
+    #[test]
+    fn a_deleted_branch_comes_back_beside_what_was_added_since() {
+        let whole = Tree::new(&steps("e4 { first } e5 $1 { solid } (c5) Nf3 (f4 { bold })"));
+        let branch = whole.branch(2).lay_out(0).0;
+        let graft = |tree: &mut Tree, at| {
+            tree.graft(&branch, 2, 0);
+            at
+        };
+        check(
+            "e4 { new } c5 (e5 { again } d4)",
+            "e4",
+            graft,
+            "e4 { new } e5 $1 { again solid } (c5) d4 (Nf3) (f4 { bold })",
+            "e4",
+        );
     }
 
     #[test]

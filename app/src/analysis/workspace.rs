@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use shakmaty::uci::UciMove;
 use shakmaty::{Chess, Outcome, Position};
 
-use super::tree::{Tree, main_line};
 use crate::archive::cursor::Cursor;
 use crate::archive::heading::Heading;
 use crate::browser;
+use kempelen_archive::tree::{Tree, main_line};
 
 /// The name of the draft on the board that `/analysis` shows.
 pub const OWN_BOARD: &str = "";
@@ -91,7 +91,7 @@ fn place_key(name: &str) -> String {
 }
 
 #[derive(Clone, Copy)]
-pub struct Study {
+pub struct Workspace {
     pub cursor: Cursor,
     pub heading: RwSignal<Heading>,
     end: RwSignal<String>,
@@ -99,11 +99,11 @@ pub struct Study {
     replaced: RwSignal<Option<(Draft, usize)>>,
 }
 
-impl Study {
+impl Workspace {
     /// Shows `first` at the step `at`, unless the tab has a draft under `name`.
-    pub fn open(name: &str, first: Draft, at: usize) -> Study {
+    pub fn open(name: &str, first: Draft, at: usize) -> Workspace {
         let cursor = Cursor::new(first.steps.to_vec(), at);
-        let study = Study {
+        let workspace = Workspace {
             cursor,
             heading: RwSignal::new(first.heading),
             end: RwSignal::new(first.end),
@@ -115,7 +115,7 @@ impl Study {
                 let place =
                     browser::recall_in_tab(&place_key(&name.get_value())).and_then(|place| place.parse::<usize>().ok());
                 let place = place.filter(|&place| place < draft.steps.len()).unwrap_or(0);
-                study.replace(draft);
+                workspace.replace(draft);
                 cursor.at.set(place);
             }
             let handed_over = browser::recall_in_tab(HANDED_OVER_KEY).filter(|_| name.get_value() == OWN_BOARD);
@@ -123,13 +123,13 @@ impl Study {
                 browser::remember_in_tab(HANDED_OVER_KEY, "");
                 draft.save(OWN_BOARD);
                 browser::remember_in_tab(&place_key(OWN_BOARD), "0");
-                study.load(draft);
+                workspace.load(draft);
             }
         });
-        Effect::watch(move || study.draft(), move |draft, _, _| draft.save(&name.get_value()), false);
+        Effect::watch(move || workspace.draft(), move |draft, _, _| draft.save(&name.get_value()), false);
         let save_place = move |at: usize| browser::remember_in_tab(&place_key(&name.get_value()), &at.to_string());
         Effect::watch(move || cursor.at.get(), move |&at, _, _| save_place(at), false);
-        study
+        workspace
     }
 
     pub fn draft(self) -> Draft {
