@@ -1,4 +1,4 @@
-//! Finds the positions of a game in which one line, and no other, wins.
+//! Finds the positions of a game in which one winning line is clearly the best.
 
 use shakmaty::{CastlingMode, Chess, Color, Move, Position};
 
@@ -8,14 +8,16 @@ use crate::tactics::{self, Motif};
 use crate::{Analyst, MainLine, Score, Situation, Variation};
 
 /// For two lines. Most candidates fail the first search, which is cheap.
-const SEARCHES: [u64; 2] = [60_000, 1_000_000];
+const FIRST_NODES: u64 = 60_000;
+const VERIFYING_NODES: u64 = 1_000_000;
 /// In points of win percentage: what the opponent's move must have given away.
-const LEAST_SWING: f64 = 10.0;
-/// In the same points, by which the best move must beat the second.
-const LEAST_GAP: f64 = 15.0;
-/// In the engine's centipawns, of which a piece is worth about 200. The best move has to reach the first, and the second best must stay under the other.
-const WINNING: i32 = 160;
-const NOT_WINNING: i32 = 80;
+const LEAST_SWING: f64 = 8.0;
+/// In the same points, by which the best move must beat the second: at the first step, and at a later one.
+const LEAST_GAPS: [f64; 2] = [11.0, 9.0];
+/// With this gap it does not matter that the second best move wins too.
+const WIDE_GAP: f64 = 19.0;
+/// In the engine's centipawns, of which a piece is worth about 200. Each of the solver's moves has to reach it.
+const WINNING: i32 = 130;
 /// In pawns.
 const PLAIN_GAIN: i32 = 2;
 const MAX_SOLVER_MOVES: usize = 5;
@@ -32,8 +34,6 @@ pub struct Puzzle {
     pub motifs: Vec<Motif>,
     /// The first rating at which people would find it.
     pub rating: u16,
-    /// Whether the game went another way.
-    pub was_missed: bool,
 }
 
 impl Analyst {
@@ -41,11 +41,11 @@ impl Analyst {
     pub fn find_puzzles(&mut self, line: &MainLine, scores: &[Score]) -> Vec<Puzzle> {
         let mut puzzles: Vec<Puzzle> = Vec::new();
         for ply in 1..line.positions.len() {
-            let [before, now] = [ply - 1, ply].map(|ply| scores[ply].for_side(line.positions[ply].turn()));
-            let has_swung = now.win_percent() - (100.0 - before.win_percent()) >= LEAST_SWING;
-            if has_swung && now.capped_centipawns() >= NOT_WINNING {
-                // A chance that stays on the board for several moves is one puzzle.
-                let is_new = |found: &Puzzle| puzzles.last().is_none_or(|last| last.solution[0] != found.solution[0]);
+            let [before, now] = [scores[ply - 1], scores[ply]].map(|score| score.for_side(line.positions[ply].turn()));
+            if now.win_percent() - before.win_percent() >= LEAST_SWING && now.capped_centipawns() >= WINNING / 2 {
+                // A chance that stays on the board is one puzzle, and so is a combination that is played out.
+                let is_new =
+                    |found: &Puzzle| puzzles.iter().all(|earlier| !earlier.solution.contains(&found.solution[0]));
                 let found = self.puzzle_at(line, ply).filter(is_new);
                 puzzles.extend(found);
             }
@@ -59,22 +59,13 @@ impl Analyst {
         if start.legal_moves().len() < 2 || line.can_repeat(ply) {
             return None;
         }
-        let was_missed = |solution: &[Move]| {
-            solution.iter().zip(&line.moves[ply..]).step_by(2).any(|(&it, &played)| Some(it) != played)
-        };
-        let mut solution = Vec::new();
-        for nodes in SEARCHES {
-            solution = self.solve(&situation, start, &line.positions[ply - 1], nodes)?;
-            // Nobody learns from a piece that was left hanging and was taken.
-            if solution.len() == 1 && !was_missed(&solution) && !after(start, solution[0]).is_checkmate() {
-                return None;
-            }
-        }
+        let mut solve = |nodes| self.solve(&situation, start, &line.positions[ply - 1], nodes);
+        let solution = solve(FIRST_NODES).and_then(|_| solve(VERIFYING_NODES))?;
         let mut motifs: Vec<Motif> =
             tactics::find(start, Some(last_move), &solution).iter().map(|it| it.motif).collect();
         motifs.sort();
         motifs.dedup();
-        Some(Puzzle { ply, motifs, rating: rating(&situation, &solution), was_missed: was_missed(&solution), solution })
+        Some(Puzzle { ply, motifs, rating: rating(&situation, &solution), solution })
     }
 
     /// The gain is counted from `earlier` too, the position before the opponent's move, so that a recapture is none.
@@ -89,8 +80,10 @@ impl Analyst {
             let next = after(&position, *moves.first()?);
             // Any other mate is accepted too, so the last move need not be the only one.
             let is_last_mate = next.is_checkmate() && !solution.is_empty();
-            if !is_last_mate && !is_only_win(&lines, solver) {
-                return None;
+            if !is_last_mate && !is_clearly_best(&lines, solver, solution.is_empty()) {
+                // A line that has won a pawn, and the game with it, is over too.
+                solution.pop();
+                return Some(solution).filter(|solution| !solution.is_empty() && gain(&position) > Some(0));
             }
             solution.push(moves[0]);
             if next.is_checkmate() {
@@ -108,10 +101,12 @@ impl Analyst {
     }
 }
 
-fn is_only_win(lines: &[Variation], solver: Color) -> bool {
+fn is_clearly_best(lines: &[Variation], solver: Color, is_first: bool) -> bool {
     let best = lines[0].score.for_side(solver);
     let is_worse = |second: Score| {
-        second.capped_centipawns() < NOT_WINNING && best.win_percent() - second.win_percent() >= LEAST_GAP
+        let gap = best.win_percent() - second.win_percent();
+        let is_only_win = second.capped_centipawns() < WINNING || gap >= WIDE_GAP;
+        gap >= LEAST_GAPS[usize::from(!is_first)] && (is_only_win || !is_first)
     };
     best.capped_centipawns() >= WINNING && lines.get(1).is_none_or(|second| is_worse(second.score.for_side(solver)))
 }
@@ -133,23 +128,23 @@ mod tests {
     use super::*;
     use crate::written;
 
-    fn puzzles(fen: &str, moves: &str) -> Vec<(String, Vec<Motif>, bool)> {
+    fn puzzles(fen: &str, moves: &str) -> Vec<(String, Vec<Motif>)> {
         let (line, mut analyst) = (MainLine::read(fen, moves), Analyst::default());
         let scores = analyst.scan(&line).unwrap();
-        let describe = |it: Puzzle| (written(&line.positions[it.ply], &it.solution), it.motifs, it.was_missed);
+        let describe = |it: Puzzle| (written(&line.positions[it.ply], &it.solution), it.motifs);
         analyst.find_puzzles(&line, &scores).into_iter().map(describe).collect()
     }
 
     #[test]
     fn a_puzzle_ends_when_the_gain_is_plain() {
         let found = puzzles("r3k3/pp4pp/8/3N4/8/8/PP3PPP/4K3 b - - 0 20", "h6 h3");
-        let [(solution, motifs, true)] = &found[..] else { panic!("{found:?}") };
+        let [(solution, motifs)] = &found[..] else { panic!("{found:?}") };
         assert!(solution.starts_with("21. Nc7+ K") && solution.ends_with(" 22. Nxa8"), "{solution}");
         assert_eq!(motifs, &[Motif::Fork]);
     }
 
     #[test]
-    fn exchanges_and_gifts_that_were_taken_are_no_puzzles() {
-        assert_eq!(puzzles("", "e4 e5 Nf3 Nc6 Bb5 a6 Bxc6 dxc6 Ng5 Qxg5"), []);
+    fn a_recapture_is_no_puzzle() {
+        assert_eq!(puzzles("", "e4 e5 Nf3 Nc6 Bb5 a6 Bxc6 dxc6 d3"), []);
     }
 }

@@ -85,7 +85,8 @@ def judge_puzzles(site: Site, games: Path, referee: chess.engine.SimpleEngine) -
     for puzzle in puzzles:
         best, second = referee.analyse(chess.Board(puzzle["fen"]), REFEREE, multipv=2)
         gaps.append(chances(best) - chances(second) if best["pv"][0].uci() == puzzle["solution"][0] else 0)
-    print(f"The referee has the first move best by 15 points in {sum(gap >= 15 for gap in gaps)}", flush=True)
+    agreed = [sum(gap >= least for gap in gaps) for least in (10, 15)]
+    print(f"The referee has the first move best by 10 points in {agreed[0]}, and by 15 in {agreed[1]}", flush=True)
 
 
 def judge_marks(site: Site, cookie: str, games: Path, referee: chess.engine.SimpleEngine) -> None:
