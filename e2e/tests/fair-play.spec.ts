@@ -74,6 +74,11 @@ test("a player is told that leaving the tab is recorded, and an admin sees which
   await expect(admin.locator(".fair-play [role=status]")).toHaveText("Too few moves", { timeout: 40_000 });
   await admin.getByText("White against Judit").click();
   await expect(admin.locator(".judged-game tbody th")).toHaveText(["9. h3", "10. Bc2 lost focus", "11. d4"]);
+  admin.once("dialog", (dialog) => dialog.accept());
+  await press(admin, "Suspend");
+  await expect(admin.getByRole("button", { name: "Reinstate" })).toBeVisible();
+  await open(admin, admin.url());
+  await expect(admin.getByRole("heading", { name: "Vera is suspended" })).toBeVisible();
   await inspect(admin, "fair-play-few-moves");
 });
 

@@ -35,6 +35,9 @@ pub struct ReportOptions {
     /// How many of the latest games to look at
     #[arg(long, value_name = "N", default_value_t = DEFAULT_GAMES)]
     games: u32,
+    /// Count a member's casual games too, in which they may use the site's engine
+    #[arg(long)]
+    casual: bool,
     /// Print the whole report, with every move, as JSON
     #[arg(long)]
     json: bool,
@@ -97,10 +100,13 @@ async fn provenance(club: &Club) -> Result<String> {
     Ok(club.fair_play().baseline().await?.provenance().to_string())
 }
 
-async fn report(club: &Club, ReportOptions { player, rating, games, json }: ReportOptions) -> Result<String> {
+async fn report(club: &Club, ReportOptions { player, rating, games, casual, json }: ReportOptions) -> Result<String> {
     let report = club
         .fair_play()
-        .report_now(&Inquiry { player, member: None, rating: rating.map(Rating), games }, &progress()?)
+        .report_now(
+            &Inquiry { player, member: None, rating: rating.map(Rating), games, with_casual: casual },
+            &progress()?,
+        )
         .await?;
     Ok(if json { serde_json::to_string(&report)? } else { describe(&report)? })
 }

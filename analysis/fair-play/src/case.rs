@@ -31,6 +31,9 @@ pub struct Inquiry {
     pub rating: Option<Rating>,
     /// How many of the latest games to look at.
     pub games: u32,
+    /// Whether a member's casual games count too, in which the site's own engine may be used.
+    #[serde(default)]
+    pub with_casual: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,7 +72,8 @@ pub struct Progress {
 pub struct Case {
     pub id: i64,
     pub player: String,
-    pub is_member: bool,
+    pub member: Option<UserId>,
+    pub is_suspended: bool,
     pub origin: Origin,
     pub state: CaseState,
     pub outcome: Option<Outcome>,

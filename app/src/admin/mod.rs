@@ -13,6 +13,7 @@ use leptos_meta::Title;
 use leptos_router::components::A;
 use leptos_router::hooks::use_params_map;
 
+pub use self::desk::administer;
 use self::desk::{Address, Desk, load_admin};
 pub use self::set_up::{ClubPage, RosterPage, WelcomePage};
 use crate::pages::{page_number, query, search_box};

@@ -1,6 +1,7 @@
 //! One case: the wait for its report, the report, and the admin's decision.
 
 use kempelen_fair_play::{Case, CaseState, NoteEdit, Outcome, Report};
+use kempelen_game::club::AdminAction;
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -9,7 +10,9 @@ use leptos_router::hooks::use_params_map;
 
 use super::calls::{load_case, settle_case};
 use super::{POLL_INTERVAL, QUEUE_PATH, badge, origin_in_words, report};
+use crate::admin::administer;
 use crate::browser;
+use crate::pages::confirm;
 use crate::problem::when_loaded;
 use crate::submission::Submission;
 
@@ -21,7 +24,7 @@ pub fn CasePage() -> impl IntoView {
 
 fn page((first, first_report): (Case, Option<Report>)) -> AnyView {
     let (id, player, origin) = (first.id, first.player.clone(), origin_in_words(&first));
-    let profile = first.is_member.then(|| view! { <a class="link" href=format!("/@/{player}")>"Profile"</a> });
+    let profile = first.member.map(|_| view! { <a class="link" href=format!("/@/{player}")>"Profile"</a> });
     let (case, report) = (RwSignal::new(first), RwSignal::new(first_report));
     let is_waiting = Memo::new(move |_| case.read().state == CaseState::Waiting);
     browser::every(POLL_INTERVAL, move || {
@@ -60,9 +63,37 @@ fn page((first, first_report): (Case, Option<Report>)) -> AnyView {
             {state}
             {move || report.get().map(|report| report::sections(report, case.read_untracked().looks))}
             {move || (!is_waiting.get()).then(|| decision(case))}
+            {standing(case)}
         </div>
     }
     .into_any()
+}
+
+/// Nothing for a player who is only a name in the archive.
+fn standing(case: RwSignal<Case>) -> Option<AnyView> {
+    let Case { member, player, .. } = case.get_untracked();
+    let (member, submission, is_suspended) = (member?, Submission::new(), Memo::new(move |_| case.read().is_suspended));
+    submission.on_success(move |suspended| case.write().is_suspended = suspended);
+    let question = format!("Suspend {player}?");
+    let change = move |_| {
+        let suspended = !is_suspended.get_untracked();
+        if !suspended || confirm(&question) {
+            submission
+                .send(async move { administer(AdminAction::Suspend { member, suspended }).await.map(|_| suspended) });
+        }
+    };
+    let card = view! {
+        <section class="card stack">
+            <h2><bdi>{player}</bdi> {move || if is_suspended.get() { " is suspended" } else { " may play" }}</h2>
+            <div class="buttons">
+                <button type="button" class="button" class:danger=move || !is_suspended.get() on:click=change>
+                    {move || if is_suspended.get() { "Reinstate" } else { "Suspend" }}
+                </button>
+            </div>
+            {submission.problem()}
+        </section>
+    };
+    Some(card.into_any())
 }
 
 fn decision(case: RwSignal<Case>) -> AnyView {

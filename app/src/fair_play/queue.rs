@@ -64,16 +64,17 @@ fn form() -> AnyView {
     let linked_member = query().read_untracked().get("member").and_then(|id| id.parse().ok());
     let player = RwSignal::new(linked_name.clone());
     let (rating, games) = (RwSignal::new(String::new()), RwSignal::new(DEFAULT_GAMES.to_string()));
-    let (ask, navigate) = (Submission::new(), use_navigate());
+    let (with_casual, ask, navigate) = (RwSignal::new(false), Submission::new(), use_navigate());
     ask.on_success(move |id| navigate(&format!("{QUEUE_PATH}/{id}"), Default::default()));
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         let (player, rating, games) = (player.get_untracked(), rating.get_untracked(), games.get_untracked());
         let member = linked_member.filter(|_| player == linked_name);
+        let with_casual = with_casual.get_untracked();
         ask.send(async move {
             let rating = whole_number("The rating", &rating)?.map(Rating);
             let games = whole_number("The number of games", &games)?.unwrap_or(DEFAULT_GAMES);
-            ask_for_report(Inquiry { player, member, rating, games }).await
+            ask_for_report(Inquiry { player, member, rating, games, with_casual }).await
         });
     };
     view! {
@@ -91,6 +92,7 @@ fn form() -> AnyView {
                 </label>
                 <button class="button primary">"Make the report"</button>
             </form>
+            {crate::widgets::switch("Count casual games too, in which the site's engine may be used", with_casual)}
             {ask.problem()}
         </section>
     }

@@ -238,6 +238,8 @@ pub enum Invalid {
     Rating { least: i32, most: i32 },
     #[error("That member has finished no game.")]
     MemberHasNoGames,
+    #[error("That member has finished no rated game. Casual games count only if you ask for them.")]
+    MemberHasNoRatedGames,
     #[error("The player has no games.")]
     PlayerHasNoGames,
     #[error("Several players have that name. Choose one: {}.", .0.join("; "))]

@@ -23,14 +23,13 @@ pub struct Refit {
 }
 
 impl FairPlay {
-    /// The one in use. It names nobody, so it is no secret.
+    /// The one in use. It names nobody, so it is no secret. The site's own gives way to the shipped one once an upgrade
+    /// has changed the built-in referee, since it holds only for the one that it was fitted with.
     pub async fn baseline(&self) -> Result<Baseline, Error> {
         let query = sqlx::query_scalar("SELECT baseline FROM fair_play_baseline");
         let fitted: Option<String> = query.fetch_optional(self.db()).await?;
-        let baseline = fitted.map_or_else(|| Ok(Baseline::shipped()), |json| Baseline::from_json(&json));
-        let baseline = baseline.map_err(Error::invalid)?;
-        baseline.provenance().referee.check_build().map_err(Error::invalid)?;
-        Ok(baseline)
+        let fitted = fitted.map(|json| Baseline::from_json(&json)).transpose().map_err(Error::invalid)?;
+        Ok(fitted.filter(|fitted| fitted.provenance().referee.check_build().is_ok()).unwrap_or_else(Baseline::shipped))
     }
 
     /// Fits a baseline and puts it to use. It names a program for the server to run, so only the command line may.

@@ -21,8 +21,7 @@ macro_rules! select_cases {
     ($clauses:literal) => {
         concat!(
             "SELECT cases.id, user_id, COALESCE(users.name, archive_name) AS player, origin, state, outcome, note,
-                    cases.created_at,
-                    (SELECT COUNT(*) FROM fair_play_cases other
+                    cases.created_at, suspended, (SELECT COUNT(*) FROM fair_play_cases other
                      WHERE other.user_id = cases.user_id OR other.archive_name = cases.archive_name) AS looks
              FROM fair_play_cases cases LEFT JOIN users ON users.id = user_id ",
             $clauses
@@ -109,7 +108,7 @@ impl FairPlay {
             Some(user) => self.member_as_subject(user).await?,
             None => self.subject_named(inquiry.player.trim()).await?,
         };
-        Ok(Request { subject, rating: inquiry.rating, games: inquiry.games, origin })
+        Ok(Request { subject, rating: inquiry.rating, games: inquiry.games, with_casual: inquiry.with_casual, origin })
     }
 
     fn read_case(&self, row: &AnyRow) -> sqlx::Result<Case> {
@@ -119,7 +118,8 @@ impl FairPlay {
         Ok(Case {
             id,
             player: row.try_get("player")?,
-            is_member: row.number::<i64>("user_id")?.is_some(),
+            member: row.number("user_id")?.map(kempelen_game::UserId),
+            is_suspended: row.number("suspended")? == Some(1_i64),
             origin: required(row.variant("origin")?)?,
             state: required(row.variant("state")?)?,
             outcome: outcome.map(|json| serde_json::from_str(&json)).transpose().map_err(damaged)?,

@@ -18,13 +18,14 @@ pub struct Request {
     pub subject: Subject,
     pub rating: Option<Rating>,
     pub games: u32,
+    pub with_casual: bool,
     pub origin: Origin,
 }
 
 impl Request {
     pub async fn next_waiting(db: &AnyPool) -> sqlx::Result<Option<(i64, Request)>> {
         let query = sqlx::query(
-            "SELECT id, user_id, archive_name, rating, games, origin FROM fair_play_cases
+            "SELECT id, user_id, archive_name, rating, games, with_casual, origin FROM fair_play_cases
              WHERE state = 'waiting' ORDER BY id LIMIT 1",
         );
         let Some(row) = query.fetch_optional(db).await? else { return Ok(None) };
@@ -36,6 +37,7 @@ impl Request {
             subject,
             rating: row.number("rating")?.map(Rating),
             games: required(row.number("games")?)?,
+            with_casual: row.flag("with_casual")?,
             origin: required(row.variant("origin")?)?,
         };
         Ok(Some((row.try_get("id")?, request)))
@@ -49,8 +51,8 @@ impl Request {
             Subject::Archived(name) => (None, Some(name.clone())),
         };
         let id = sqlx::query_scalar(
-            "INSERT INTO fair_play_cases (user_id, archive_name, rating, games, origin, state, created_at)
-             VALUES ($1, $2, $3, $4, $5, 'waiting', $6) RETURNING id",
+            "INSERT INTO fair_play_cases (user_id, archive_name, rating, games, origin, state, created_at, with_casual)
+             VALUES ($1, $2, $3, $4, $5, 'waiting', $6, $7) RETURNING id",
         )
         .bind(user)
         .bind(name)
@@ -58,6 +60,7 @@ impl Request {
         .bind(i64::from(self.games))
         .bind(variant_name(self.origin))
         .bind(time::wall().0)
+        .bind(i64::from(self.with_casual))
         .fetch_one(&mut **transaction)
         .await?;
         Ok(id)

@@ -14,7 +14,7 @@ impl FairPlay {
             "SELECT ratings.user_id, CAST(SUM(ratings.games) AS BIGINT) FROM ratings
              JOIN users ON users.id = ratings.user_id
              LEFT JOIN fair_play_screenings screened ON screened.user_id = ratings.user_id
-             WHERE users.bot = 0 AND users.suspended = 0 AND ratings.speed <> 'correspondence'
+             WHERE users.bot = 0 AND users.suspended = 0 AND ratings.speed NOT IN ('correspondence', 'checkers')
              GROUP BY ratings.user_id HAVING SUM(ratings.games) >= COALESCE(MAX(screened.games), 0) + $1 LIMIT 1",
         )
         .bind(i64::from(SCREENED_GAMES))
@@ -27,7 +27,8 @@ impl FairPlay {
             return Ok(false);
         }
         let subject = Subject::Member(UserId(user));
-        let request = Request { subject, rating: None, games: SCREENED_GAMES, origin: Origin::Screening };
+        let request =
+            Request { subject, rating: None, games: SCREENED_GAMES, with_casual: false, origin: Origin::Screening };
         let mut transaction = self.store.begin_write().await?;
         request.insert(&mut transaction).await?;
         sqlx::query(

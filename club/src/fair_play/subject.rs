@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use kempelen_archive::index::folded;
 use kempelen_archive::view::Search;
-use kempelen_fair_play::{GameLink, Origin, Report, Scoresheet};
+use kempelen_fair_play::{GameLink, Report, Scoresheet};
 use kempelen_game::{GameId, Side, UserId};
 
 use super::FairPlay;
@@ -47,7 +47,11 @@ impl FairPlay {
             Subject::Archived(name) => (name.clone(), self.archived_sheets(name, request.games as usize).await?),
             &Subject::Member(user) => {
                 let name = self.accounts.get(user).await?.name;
-                (name, self.member_sheets(user, request.origin == Origin::Screening, request.games).await?)
+                let sheets = self.member_sheets(user, !request.with_casual, request.games).await?;
+                if sheets.is_empty() && !request.with_casual {
+                    return Err(Invalid::MemberHasNoRatedGames.into());
+                }
+                (name, sheets)
             }
         };
         if sheets.is_empty() { Err(Error::Invalid(Invalid::PlayerHasNoGames)) } else { Ok((name, sheets)) }

@@ -72,6 +72,7 @@ pub const MAIN: Schema = Schema {
         step!(13, "0013_tournaments"),
         step!(14, "0014_club_life"),
         step!(15, "0015_studies"),
+        step!(16, "0016_rated_reports"),
     ],
 };
 

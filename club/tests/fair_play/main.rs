@@ -8,7 +8,7 @@ use kempelen_archive::view::Search;
 use kempelen_club::archive::Destination;
 use kempelen_club::fair_play::Refit;
 use kempelen_club::{Error, Member, Principal};
-use kempelen_fair_play::{Case, CaseState, Inquiry, NoteEdit, Origin, Outcome, Report, Situation, Verdict};
+use kempelen_fair_play::{Case, CaseState, Inquiry, NoteEdit, Origin, Report, Situation, Verdict};
 use kempelen_game::club::{AdminAction, ChallengeAnswer};
 use kempelen_game::elo::Rating;
 use kempelen_game::{Action, GameId, Lag, Ply, Side, Terms};
@@ -30,7 +30,7 @@ fn note(seen: &str, typed: &str) -> Option<NoteEdit> {
 }
 
 fn inquiry(player: &str, games: u32) -> Inquiry {
-    Inquiry { player: player.to_owned(), member: None, rating: None, games }
+    Inquiry { player: player.to_owned(), member: None, rating: None, games, with_casual: false }
 }
 
 async fn import(site: &Site, collection: &str) {
@@ -144,7 +144,9 @@ async fn lost_focus_is_kept_for_rated_games_and_goes_with_the_account(site: &mut
         site.club.fair_play().note_lost_focus(&vera, rated, ply).await.unwrap();
         site.club.fair_play().note_lost_focus(&vera, casual, ply).await.unwrap();
     }
-    let report = site.club.fair_play().report_now(&inquiry("Vera", 50), &|_| {}).await.unwrap();
+    assert_eq!(site.club.fair_play().report_now(&inquiry("Vera", 50), &|_| {}).await.unwrap().games.len(), 1);
+    let all = Inquiry { with_casual: true, ..inquiry("Vera", 50) };
+    let report = site.club.fair_play().report_now(&all, &|_| {}).await.unwrap();
     assert!(report.games[0].moves.iter().all(|played| played.lost_focus.is_none()));
     assert!(report.games[1].moves.iter().all(|played| played.lost_focus == Some(played.number <= 20)));
     assert!(report.splits.iter().any(|split| split.situation == Situation::AfterLostFocus && split.tally.moves > 0));
@@ -175,9 +177,10 @@ async fn a_refitted_baseline_is_used_until_it_is_stale_or_reset(site: &mut Site)
 
     site.sql("UPDATE fair_play_baseline SET baseline = REPLACE(baseline, '\"signature\": ', '\"signature\": 9')").await;
     let id = site.club.fair_play().ask_for_report(&admin, &inquiry("Patzer", 1)).await.unwrap();
-    let (case, _) = concluded(site, &admin, id).await;
-    assert!(matches!(case.outcome, Some(Outcome::Failed { reason }) if reason.contains("Fit it again")));
-    assert!(site.club.fair_play().queue(&admin, false, 1).await.unwrap().1.is_err());
+    let shipped = kempelen_fair_play::Baseline::shipped().provenance().clone();
+    assert_eq!(concluded(site, &admin, id).await.1.unwrap().baseline, shipped, "an upgrade stops no report");
+
+    site.club.fair_play().refit_baseline(refit(100), &|_| {}).await.unwrap();
     site.club.fair_play().reset_baseline().await.unwrap();
-    assert_ne!(site.club.fair_play().report_now(&inquiry("Patzer", 1), &|_| {}).await.unwrap().baseline, fitted);
+    assert_eq!(site.club.fair_play().queue(&admin, false, 1).await.unwrap().1, Ok(shipped));
 }

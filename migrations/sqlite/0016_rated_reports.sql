@@ -1,0 +1,2 @@
+-- Whether a member's casual games count too.
+ALTER TABLE fair_play_cases ADD COLUMN with_casual INTEGER NOT NULL DEFAULT 0;
