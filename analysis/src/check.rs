@@ -2,10 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Color, Position};
+use shakmaty::{CastlingMode, Chess, Color, Position, Role};
 
+use crate::material::value;
 use crate::review::{Fault, loss};
 use crate::{MainLine, Score, Situation, Variation};
+
+/// In points of win percentage. A loss has to pass a mark's threshold by this much, since even a check errs.
+const MARGIN: f64 = 2.0;
+/// In an ending the engine sees leads that are not there. So while both scores stay within so many centipawns, a loss
+/// has to reach so many points.
+const LEVEL_ENDING: (i32, f64) = (120, 20.0);
+/// Both sides' pieces, without kings and pawns, are worth at most so many pawns in an ending.
+const ENDING_MATERIAL: i32 = 30;
 
 /// A move to be checked.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,8 +36,17 @@ impl Check {
         loss(self.best.score.for_side(mover), self.played.score.for_side(mover))
     }
 
-    pub fn fault(&self, mover: Color) -> Option<Fault> {
-        Fault::of_loss(self.loss(mover))
+    /// `position` is the one before the move.
+    pub fn fault(&self, position: &Chess) -> Option<Fault> {
+        let (loss, (bound, least_loss)) = (self.loss(position.turn()), LEVEL_ENDING);
+        let pieces = position
+            .board()
+            .iter()
+            .map(|(_, piece)| piece.role)
+            .filter(|role| ![Role::King, Role::Pawn].contains(role));
+        let is_ending = pieces.map(value).sum::<i32>() <= ENDING_MATERIAL;
+        let is_level = [&self.best, &self.played].iter().all(|line| line.score.capped_centipawns().abs() <= bound);
+        Fault::of_loss(loss - MARGIN).filter(|_| !(is_ending && is_level && loss < least_loss))
     }
 }
 
@@ -48,5 +66,22 @@ impl MainLine {
     /// A search with no history misjudges these moves.
     pub fn is_near_repetition(&self, ply: usize) -> bool {
         self.can_repeat(ply) || self.can_repeat(ply + 1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_swing_is_a_fault_in_the_middlegame_and_none_in_a_level_ending() {
+        let fault = |fen: &str, best, played| {
+            let line = |lead| Variation { score: Score::Centipawns(lead), moves: Vec::new() };
+            Check { best: line(best), played: line(played) }.fault(&MainLine::read(fen, "").positions[0])
+        };
+        let ending = "r5k1/5ppp/8/8/8/8/5PPP/R5K1 w - - 0 30";
+        assert_eq!([fault("", 40, -90), fault("", 30, -30)], [Some(Fault::Mistake), None]);
+        assert_eq!([fault(ending, 40, -90), fault(ending, 0, -130)], [None, Some(Fault::Mistake)]);
+        assert_eq!(fault(ending, 110, -110), Some(Fault::Blunder));
     }
 }

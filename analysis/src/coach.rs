@@ -9,7 +9,7 @@ use shakmaty::uci::UciMove;
 use crate::analyst::variation;
 use crate::{Analyst, Check, Key, MainLine, Score, Situation, Suspect, Variation};
 
-/// Each of a check's two searches has four times the nodes of a review's first.
+/// Each of a check's two searches has about four times the nodes of a review's first.
 const CHECK_NODES: u64 = 600_000;
 /// Enough to see where a game swung.
 const SCAN_NODES: u64 = 12_000;
@@ -76,7 +76,9 @@ impl Analyst {
         let root_moves = among.iter().filter_map(|uci| game.position().parse_move(&uci.to_string())).collect();
         let mover = shakmaty::Color::from_white(game.position().turn() == kempelen_engine::board::Color::White);
         self.0.reset();
-        let limits = Limits { nodes: Some(nodes), lines, root_moves, ..Limits::default() };
+        // An iteration that is cut short leaves a line of one move, which explains nothing.
+        let limits =
+            Limits { soft_nodes: Some(nodes * 3 / 4), nodes: Some(nodes * 4), lines, root_moves, ..Limits::default() };
         self.0.search(&game, &limits, Control::untimed()).lines.iter().map(|line| variation(line, mover)).collect()
     }
 }
@@ -92,7 +94,7 @@ mod tests {
         let line = MainLine::read(fen, moves);
         let ply = line.moves.len() - 1;
         let check = Analyst::default().check(&line.suspect(ply).unwrap(), &[]);
-        Some((check.fault(line.positions[ply].turn())?, explain(&line, ply, &check).sentence))
+        Some((check.fault(&line.positions[ply])?, explain(&line, ply, &check).sentence))
     }
 
     #[test]

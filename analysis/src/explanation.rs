@@ -5,7 +5,7 @@ use shakmaty::uci::UciMove;
 use shakmaty::{Chess, Move, Position, Square};
 
 use crate::main_line::{legal_moves_of, positions_of};
-use crate::material::Trade;
+use crate::material::{Trade, settled_plies};
 use crate::review::Explanation;
 use crate::tactics::{self, Motif, Tactic};
 use crate::{Check, MainLine, Score};
@@ -58,8 +58,12 @@ pub fn explain(line: &MainLine, ply: usize, check: &Check) -> Explanation {
     let cost = format!("the score goes from {} to {}", check.best.score, check.played.score);
     // Material explains the fault only if the better move would have kept it.
     match won.pawns() - lost.pawns() {
-        1.. if -lost.pawns() >= won.pawns().max(1) => threat(allowed.tactic().unwrap_or_else(|| allowed.gain(lost))),
-        1.. if won.pawns() > 0 => chance(missed.tactic().unwrap_or_else(|| missed.gain(won))),
+        1.. if -lost.pawns() >= won.pawns().max(1) => {
+            threat(allowed.tactic().unwrap_or_else(|| allowed.gain(lost, settled_plies(before, &played) - 1)))
+        }
+        1.. if won.pawns() > 0 => {
+            chance(missed.tactic().unwrap_or_else(|| missed.gain(won, settled_plies(before, &best))))
+        }
         _ if replies.is_empty() => threat((None, format!("With this {cost}."), Vec::new())),
         _ => threat((None, format!("After {} {cost}.", allowed.quote(PLIES_QUOTED)), arrows(replies, 1))),
     }
@@ -107,8 +111,9 @@ impl Consequence<'_> {
         Some((Some(motif), format!("This {} {}, which {deed}.", self.verb, self.quote(ply + 1)), arrows))
     }
 
-    fn gain(&self, trade: Trade) -> Told {
-        let last_capture = self.moves.iter().take(2 * PLIES_QUOTED).rposition(|legal| legal.is_capture());
+    /// The trade comes about within so many plies.
+    fn gain(&self, trade: Trade, plies: usize) -> Told {
+        let last_capture = self.moves[..plies].iter().rposition(|legal| legal.is_capture() || legal.is_promotion());
         let line = self.quote(last_capture.map_or(PLIES_QUOTED, |ply| ply + 1));
         (None, format!("This {} {line}, which wins {}.", self.verb, trade.words()), arrows(self.moves, 1))
     }

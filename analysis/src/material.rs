@@ -22,6 +22,14 @@ pub fn name(role: Role) -> &'static str {
     ["pawn", "knight", "bishop", "rook", "queen", "king"][usize::from(role) - 1]
 }
 
+/// How much of a line to go by. It never stops in the middle of an exchange.
+pub fn settled_plies(start: &Chess, moves: &[Move]) -> usize {
+    let positions = positions_of(start, moves);
+    let is_quiet = |legal: &Move| !legal.is_capture() && !legal.is_promotion();
+    let is_settled = |&ply: &usize| moves.get(ply).is_some_and(is_quiet) && !positions[ply].is_check();
+    (1..=HORIZON.min(moves.len())).rev().find(is_settled).unwrap_or(moves.len())
+}
+
 /// How many pieces of each kind one side has won, less those that it has lost.
 #[derive(Clone, Copy)]
 pub struct Trade([i32; 6]);
@@ -33,13 +41,10 @@ impl Trade {
         Trade(Role::ALL.map(|role| lead(after, role) - lead(before, role)))
     }
 
-    /// For the side that begins the line. It never stops in the middle of an exchange.
+    /// For the side that begins the line, as far as [`settled_plies`].
     pub fn of_line(start: &Chess, moves: &[Move]) -> Trade {
-        let positions = positions_of(start, moves);
-        let is_quiet = |legal: &Move| !legal.is_capture() && !legal.is_promotion();
-        let is_settled = |&ply: &usize| moves.get(ply).is_some_and(is_quiet) && !positions[ply].is_check();
-        let end = (1..=HORIZON.min(moves.len())).rev().find(is_settled).unwrap_or(moves.len());
-        Trade::between(start, &positions[end], start.turn())
+        let end = settled_plies(start, moves);
+        Trade::between(start, &positions_of(start, &moves[..end])[end], start.turn())
     }
 
     pub fn pawns(self) -> i32 {

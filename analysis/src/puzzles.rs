@@ -15,7 +15,7 @@ const LEAST_SWING: f64 = 8.0;
 /// In the same points, by which the best move must beat the second: at the first step, and at a later one.
 const LEAST_GAPS: [f64; 2] = [11.0, 9.0];
 /// With this gap it does not matter that the second best move wins too.
-const WIDE_GAP: f64 = 19.0;
+const WIDE_GAP: f64 = 18.0;
 /// In the engine's centipawns, of which a piece is worth about 200. Each of the solver's moves has to reach it.
 const WINNING: i32 = 130;
 /// In pawns.
@@ -104,7 +104,7 @@ impl Analyst {
 fn is_clearly_best(lines: &[Variation], solver: Color, is_first: bool) -> bool {
     let best = lines[0].score.for_side(solver);
     let is_worse = |second: Score| {
-        let gap = best.win_percent() - second.win_percent();
+        let gap = crate::review::gap(best, second);
         let is_only_win = second.capped_centipawns() < WINNING || gap >= WIDE_GAP;
         gap >= LEAST_GAPS[usize::from(!is_first)] && (is_only_win || !is_first)
     };

@@ -13,10 +13,22 @@ const FAULT_LOSSES: [f64; 3] = [5.0, 10.0, 15.0];
 /// In centipawns. This lead wins by force, and how quickly is a matter of taste.
 const DECIDED: i32 = 500;
 
+/// In centipawns. The engine overrates a greater lead, so what is beyond this counts half.
+const CLEAR_LEAD: i32 = 250;
+
+/// By how many points of win percentage one score is better than another.
+pub fn gap(better: Score, worse: Score) -> f64 {
+    let chances = |score: Score| {
+        let lead = score.capped_centipawns();
+        Score::Centipawns(i32::midpoint(lead, lead.clamp(-CLEAR_LEAD, CLEAR_LEAD))).win_percent()
+    };
+    chances(better) - chances(worse)
+}
+
 /// The points of win percentage that a move gives away. Both scores are the mover's.
 pub fn loss(before: Score, after: Score) -> f64 {
     let is_decided = after.capped_centipawns() >= DECIDED || before.capped_centipawns() <= -DECIDED;
-    if is_decided { 0.0 } else { (before.win_percent() - after.win_percent()).max(0.0) }
+    if is_decided { 0.0 } else { gap(before, after).max(0.0) }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -52,7 +64,7 @@ pub struct Played {
     pub was_best: bool,
     /// After a checkmate, a mate in one for the winner.
     pub score: Score,
-    /// What a [`Check`](crate::Check) gave the best move and this one. No move is marked without it.
+    /// What a [`Check`](crate::Check) gave the best move and this one.
     pub checked: Option<[Score; 2]>,
 }
 
@@ -138,6 +150,7 @@ struct Judged {
 }
 
 impl Assessment {
+    /// Only the moves of `moments` are marked.
     pub fn new(start: Score, moves: &[Played], moments: Vec<Moment>) -> Assessment {
         let quick: Vec<Score> = std::iter::once(start).chain(moves.iter().map(|played| played.score)).collect();
         let mut scores = quick.clone();
@@ -153,7 +166,7 @@ impl Assessment {
             let [before, after] = played.checked.unwrap_or(unchecked).map(|score| score.for_side(played.mover));
             Judged {
                 mover: played.mover,
-                fault: played.checked.and(Fault::of_loss(loss(before, after))),
+                fault: moments.iter().find(|moment| moment.ply == index).map(|moment| moment.fault),
                 accuracy: move_accuracy(loss(before, after)),
                 centipawn_loss: (before.capped_centipawns() - after.capped_centipawns()).max(0),
                 // Moves count for more where the game swung.
@@ -204,7 +217,24 @@ mod tests {
                 checked: (!was_best).then_some([before, score]),
             }
         };
-        Assessment::new(Centipawns(0), &scores.iter().enumerate().map(played).collect::<Vec<_>>(), Vec::new())
+        let moves: Vec<Played> = scores.iter().enumerate().map(played).collect();
+        let moment = |(ply, played): (usize, &Played)| {
+            let [before, after] = played.checked?.map(|score| score.for_side(played.mover));
+            let explanation =
+                Explanation { motif: None, sentence: String::new(), threats: Vec::new(), chances: Vec::new() };
+            let (fault, loss) = (fault_between(before, after)?, loss(before, after));
+            Some(Moment {
+                ply,
+                fault,
+                loss,
+                explanation,
+                better: UciMove::Null,
+                better_san: String::new(),
+                rating: 0,
+                findability: 0.0,
+            })
+        };
+        Assessment::new(Centipawns(0), &moves, moves.iter().enumerate().filter_map(moment).collect())
     }
 
     fn fault_between(before: Score, after: Score) -> Option<Fault> {
@@ -212,7 +242,7 @@ mod tests {
     }
 
     #[test]
-    fn a_mark_needs_a_check_that_confirms_it() {
+    fn a_quick_search_marks_nothing_and_gives_way_to_a_check() {
         let played = |checked| Played { mover: Color::White, was_best: false, score: Centipawns(-400), checked };
         let judged = |checked| Assessment::new(Centipawns(0), &[played(checked)], Vec::new());
         assert_eq!(judged(None).faults, [None]);
@@ -236,6 +266,7 @@ mod tests {
     fn nothing_is_a_fault_while_the_game_stays_decided() {
         for (before, after, fault) in [
             (Mate(3), Centipawns(200), Some(Fault::Blunder)),
+            (Centipawns(600), Centipawns(300), Some(Fault::Inaccuracy)),
             (Mate(3), Centipawns(500), None),
             (Mate(3), Mate(9), None),
             (Mate(3), Mate(-1), Some(Fault::Blunder)),

@@ -232,8 +232,9 @@ def measure_slow_games(programs: Path) -> None:
                 for table, key in [("games", "id"), ("timers", "subject")]:
                     columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
                     values = ", ".join("?1" if column == key else column for column in columns)
-                    copy = f"INSERT INTO {table} SELECT {values} FROM {table} WHERE {key} = ?2"
-                    database.executemany(copy, ((f"S{number:07}", game) for number in range(copies)))
+                    copy = f"INSERT INTO {table} SELECT {values} FROM {table} WHERE rowid = ?2"
+                    (row,) = database.execute(f"SELECT rowid FROM {table} WHERE {key} = ?", [game]).fetchone()
+                    database.executemany(copy, ((f"S{number:07}", row) for number in range(copies)))
             with ExitStack() as stack:
                 print(f"With {copies + 1} slow games:", end=" ")
                 measure_footprint(Site(programs, folder, stack))

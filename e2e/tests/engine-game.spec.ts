@@ -50,7 +50,7 @@ test("a newcomer signs up and plays a rated game to its end while a friend watch
   expect(saved.getComments()[0].comment).toContain("[%clk 0:05:00]");
 
   await press(page, "Rematch");
-  await expect(page.locator(".seat.near")).toContainText("Vera1496?");
+  await expect(page.locator(".seat.near")).toContainText("Vera1500?");
   await expect(table.moves).toHaveCount(1);
   await friend.page.getByRole("link", { name: "Go to the rematch" }).click();
   await expect(friend.moves).toHaveCount(1);

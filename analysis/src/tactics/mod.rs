@@ -111,7 +111,7 @@ mod tests {
             ("r3k3/8/8/3N4/8/8/7P/4K3 w - - 0 1", "Nc7+ Kd7 Nxa8", "forks the king and the rook"),
             ("8/8/8/3k3q/8/8/8/R3K3 w - - 0 1", "Ra5+ Ke4 Rxh5", "skewers the king and the queen behind it"),
             ("3q2k1/7p/8/8/8/3B4/8/3RK3 w - - 0 1", "Bxh7+ Kxh7 Rxd8", "uncovers the rook's attack on the queen"),
-            ("4k3/8/3p4/4n3/8/8/5P2/4RK2 w - - 0 1", "f4 Kd7 fxe5", "wins the knight, which is pinned to the king"),
+            ("4k3/8/3p4/4n3/8/8/5P2/4RK2 w - - 0 1", "f4 Kd7 fxe5", "wins the pinned knight"),
             ("4k3/8/8/8/8/1P6/b1P5/3K3R w - - 0 1", "Kc1 Ke7 Kb2 Kd7 Kxa2", "traps the bishop"),
             ("4k3/P7/8/8/8/8/8/4K3 w - - 0 1", "a8=Q+", "promotes the pawn"),
         ] {

@@ -130,7 +130,7 @@ impl Scene<'_> {
         let (pinner, king) = pin_of(board, square)?;
         let is_lesser = |attacker| board.role_at(attacker).is_some_and(|role| value(role) < value(victim));
         let is_lost = attackers(board, square, !self.defender()).into_iter().any(is_lesser);
-        is_lost.then(|| (format!("wins the {}, which is pinned to the king", name(victim)), vec![(pinner, king)]))
+        is_lost.then(|| (format!("wins the pinned {}", name(victim)), vec![(pinner, king)]))
     }
 
     /// A piece lands where it would be lost, but for the pin.

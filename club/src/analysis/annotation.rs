@@ -78,7 +78,7 @@ pub fn annotate(
 
 fn moment(game: &Game, line: &MainLine, ply: usize, check: &Check) -> Option<Moment> {
     let (position, better) = (&line.positions[ply], *check.best.moves.first()?);
-    let fault = check.fault(position.turn())?;
+    let fault = check.fault(position)?;
     let rating = game.tags.get(position.turn().fold_wb("WhiteElo", "BlackElo")).and_then(|rating| rating.parse().ok());
     let rating = rating.filter(|&rating| rating > 0).unwrap_or(USUAL_RATING);
     Some(Moment {

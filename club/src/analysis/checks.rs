@@ -14,8 +14,8 @@ use crate::limits::Source;
 use crate::store::{from_json, to_json};
 use crate::{Error, time};
 
-/// In points of win percentage. It is below an inaccuracy's, since the deeper search may find more.
-const SUSPICIOUS_LOSS: f64 = 4.0;
+/// In points of win percentage. It is below what a mark needs, since the deeper search may find more.
+const SUSPICIOUS_LOSS: f64 = 5.0;
 /// Several times what a check takes on a small machine.
 const LEASE_MS: i64 = 20_000;
 

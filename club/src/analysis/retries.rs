@@ -3,8 +3,8 @@
 use kempelen_analysis::review::ReviewState;
 use kempelen_analysis::{Key, Suspect, after, explain};
 use kempelen_learning::puzzles::Retry;
+use shakmaty::CastlingMode;
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Position};
 
 use super::{Analysis, Review};
 use crate::{Error, LearningRule, Missing, Principal};
@@ -41,7 +41,7 @@ impl Analysis {
         let tables = self.tables();
         let judge = move |analyst: &mut _| {
             let check = tables.check(analyst, &Suspect { situation: line.situation(ply), played });
-            match check.fault(position.turn()) {
+            match check.fault(&position) {
                 None => {
                     Retry { is_good: true, sentence: format!("That is good. The engine plays {}.", moment.better_san) }
                 }

@@ -139,7 +139,7 @@ fn read_row((line, cells): &Record, columns: &[Option<Column>], this_year: i32) 
         problem = Some("It has more cells than there are headings, so they cannot be told apart.".to_owned());
     } else if details.real_name.contains('\n') && details.real_name.lines().count() > 2 {
         problem = Some("A quotation mark is not closed, so this row has swallowed those below it.".to_owned());
-    } else if details.real_name.is_empty() && cell(Column::Username).is_empty() {
+    } else if !details.real_name.contains(char::is_alphabetic) && cell(Column::Username).is_empty() {
         problem = Some("It has no name.".to_owned());
     }
     Row { line: *line, username: cell(Column::Username).to_owned(), details, problem }

@@ -41,7 +41,7 @@ pub fn mistakes(
         |&ply: &usize| line.positions[ply].turn() == Color::from(side) && line.is_suspect(ply, scores, SUSPICIOUS_LOSS);
     let confirm = |ply: usize| {
         let check = check(&line.suspect(ply)?);
-        check.fault(side.into()).filter(|&fault| fault >= Fault::Mistake)?;
+        check.fault(&line.positions[ply]).filter(|&fault| fault >= Fault::Mistake)?;
         let explanation = explain(line, ply, &check);
         Some(Mistake { ply: ply + 1, motif: explanation.motif, was_missed: explanation.threats.is_empty() })
     };

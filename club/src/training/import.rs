@@ -78,8 +78,11 @@ impl Training {
 
 /// It is named by its content, since a spreadsheet turns an id such as `00008` into a number.
 fn read_puzzle([_, fen, moves, rating, _, _, plays, themes]: [Option<&str>; 8]) -> Option<PuzzleRecord> {
-    let number =
-        |text: &str| text.replace([',', '.', ' ', '\u{a0}', '\u{202f}', '\''], "").parse::<u32>().ok().map(i64::from);
+    // A spreadsheet may have written 1807 as 1807.0, or with a mark between the thousands.
+    let number = |text: &str| {
+        let whole = text.parse::<f64>().ok().filter(|number| number.fract() == 0.0).map(|number| number as u32);
+        whole.or_else(|| text.replace([',', '.', ' ', '\u{a0}', '\u{202f}', '\''], "").parse().ok()).map(i64::from)
+    };
     let moves = moves?.split_whitespace().collect::<Vec<_>>().join(" ");
     let fen = fen?.split_whitespace().collect::<Vec<_>>().join(" ");
     let puzzle = PuzzleRecord {

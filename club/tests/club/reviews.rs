@@ -140,6 +140,14 @@ async fn a_repetition_that_the_winner_allows_is_marked(site: &mut Site) {
 }
 
 #[tokio::test]
+async fn sound_moves_of_a_level_ending_are_not_marked() {
+    let (site, start) = (Site::new().await, "r4rk1/8/2R2pn1/p2Pp3/1p2P3/3P1NP1/6K1/1R6 w - - 0 33");
+    let pgn = format!("[FEN \"{start}\"]\n\n33. d6 Rad8 34. Ra6 f5 *");
+    let (assessment, pgn) = reviewed(&site, &site.member("Vera").await, &pgn).await;
+    assert_eq!(assessment.faults, [None, None, None, Some(Fault::Blunder)], "{pgn}");
+}
+
+#[tokio::test]
 #[ignore = "needs KEMPELEN_TEST_DATA"]
 async fn endings_are_judged_by_the_tables() {
     let (site, data) = (Site::new().await, std::env::var("KEMPELEN_TEST_DATA").unwrap());

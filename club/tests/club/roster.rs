@@ -66,10 +66,11 @@ async fn an_invitation_gives_its_member_what_the_roster_knew(site: &mut Site) {
 
 async fn a_row_in_doubt_is_named_and_the_others_come_in(site: &mut Site) {
     site.member("Squatter").await;
-    let file = "Name,Rating,Username\nJo Lee,1500,\nJo Lee,1200,\nAnn Roth,good,\nBo Berg,,Squatter\nEva Moser,2400,";
+    let file =
+        "Name,Rating,Username\nJo Lee,1500,\nJo Lee,1200,\nAnn Roth,good,\nBo Berg,,Squatter\nEva Moser,2400,\n-----";
     let import = import(site, file, Mode::Import).await;
     let left_out = import.rows.iter().filter(|row| matches!(row.outcome, RosterOutcome::LeftOut(_)));
-    assert_eq!(left_out.map(|row| row.line).collect::<Vec<_>>(), [2, 3, 4, 5]);
+    assert_eq!(left_out.map(|row| row.line).collect::<Vec<_>>(), [2, 3, 4, 5, 7]);
     assert_eq!(import.invitations.len(), 1);
 }
 

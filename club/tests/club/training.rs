@@ -119,7 +119,7 @@ async fn the_csv_imports_however_it_was_saved(site: &mut Site) {
     let in_utf16 =
         "\u{feff}".encode_utf16().chain(CSV.replace(',', "\t").encode_utf16()).flat_map(u16::to_le_bytes).collect();
     let with_no_header = CSV.split_once('\n').unwrap().1.replace(',', ";").replace('\n', "\r\n\r\n");
-    for file in [in_utf16, with_no_header.into(), CSV.replace("0000", "").into()] {
+    for file in [in_utf16, with_no_header.into(), CSV.replace("0000", "").replace("1100", "1100.0").into()] {
         let report = import(file).await;
         assert_eq!((report.imported, report.duplicates, report.rejected), (0, 2, 0));
     }
