@@ -1,6 +1,7 @@
 //! Reviews of finished and imported games.
 
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
 use kempelen_analysis::cache::Trust;
 use kempelen_analysis::review::ReviewState;
@@ -24,6 +25,9 @@ const MAX_PLIES: usize = 600;
 const REVIEWS_KEPT: i64 = 20_000;
 /// A visitor's result could be anyone's, and nothing happens to them if it is wrong.
 const LEAST_TRUST: Trust = Trust::Sampled;
+/// With `LOOKS_AT_CHECKS`, under the minute after which proxies give up.
+const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
+const LOOKS_AT_CHECKS: usize = 100;
 
 pub struct Review {
     /// Annotated, once the review is done.
@@ -92,6 +96,20 @@ impl Analysis {
             Review { game, state }
         };
         self.archive.read(principal.source(), annotate).await
+    }
+
+    /// The game with its review's marks. It waits for their checks, which a review that an earlier release stored
+    /// gets only when it is first opened. It looks again and again, since another server may be making them.
+    pub async fn annotated_game(&self, principal: &Principal, subject: &str) -> Result<Game, Error> {
+        for _ in 0..LOOKS_AT_CHECKS {
+            let review = self.review(principal, subject).await?;
+            match review.state {
+                ReviewState::Done(_) => return Ok(review.game),
+                ReviewState::Checking { .. } => tokio::time::sleep(BETWEEN_LOOKS).await,
+                ReviewState::NotAsked | ReviewState::Waiting { .. } => break,
+            }
+        }
+        Err(Error::NotFound(Missing::FinishedReview))
     }
 
     /// Whether a game of the site has a finished review.

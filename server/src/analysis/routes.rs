@@ -6,9 +6,8 @@ use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use kempelen_analysis::Build;
 use kempelen_analysis::cache::{Answer, Lease, Receipt};
-use kempelen_analysis::review::ReviewState;
 use kempelen_archive::view::Step;
-use kempelen_club::{Club, Error, Missing};
+use kempelen_club::{Club, Error};
 use serde::Serialize;
 use tower_http::compression::CompressionLayer;
 
@@ -68,9 +67,6 @@ async fn annotated_pgn(
     Asker(principal): Asker,
     Path(subject): Path<String>,
 ) -> Result<impl IntoResponse, HttpError> {
-    let review = club.analysis().review(&principal, &subject).await?;
-    if !matches!(review.state, ReviewState::Done(_)) {
-        return Err(Error::NotFound(Missing::FinishedReview).into());
-    }
-    Ok(download(&format!("review-{subject}"), review.game.to_pgn().into()))
+    let game = club.analysis().annotated_game(&principal, &subject).await?;
+    Ok(download(&format!("review-{subject}"), game.to_pgn().into()))
 }
