@@ -30,6 +30,8 @@ const DOWNLOAD_PART_BYTES: usize = 64 << 10;
 const MAX_RENDER_THREADS: usize = 16;
 /// More than the costs that use those threads let in, so that nothing is refused halfway.
 const RENDERING: usize = 1_000;
+/// How often a visitor's stream looks whether the site has been closed to them.
+const LAPSE_INTERVAL: Duration = Duration::from_secs(5);
 
 pub struct Gate {
     club: Club,
@@ -63,6 +65,7 @@ pub struct Admission(Arc<Place>);
 struct Place {
     gate: Arc<Gate>,
     source: Source,
+    needs_open_site: bool,
     _turn: Option<Turn>,
     _reservation: Option<Reservation>,
     _connection: Option<connections::Place>,
@@ -99,6 +102,11 @@ impl Admission {
     /// For a message that costs as much as a request of its own.
     pub fn spend(&self, cost: Cost) -> Result<(), Error> {
         self.0.gate.lanes[&cost].rates.spend(self.0.source)
+    }
+
+    /// Whether this is a visitor's, and the site has since been closed to visitors.
+    pub async fn has_lapsed(&self) -> bool {
+        self.0.needs_open_site && self.0.gate.club.identity().profile().await.is_ok_and(|club| club.members_only)
     }
 }
 
@@ -149,8 +157,15 @@ impl Gate {
             }
         };
         let connection = request.extensions_mut().remove();
-        let place =
-            Place { gate: self.clone(), source, _turn: turn, _reservation: reservation, _connection: connection };
+        let needs_open_site = members_only::needs_open_site(&request, route, cost);
+        let place = Place {
+            gate: self.clone(),
+            source,
+            needs_open_site,
+            _turn: turn,
+            _reservation: reservation,
+            _connection: connection,
+        };
         let admission = Admission(Arc::new(place));
         Ok(match lane.bound.handling {
             Handling::Inline => next.run(request).await,
@@ -216,7 +231,11 @@ fn keep_while_open(body: Body, admission: Admission) -> Body {
     if body.size_hint().exact().is_some() {
         return body;
     }
-    Body::from_stream(body.into_data_stream().inspect(move |_| _ = &admission))
+    Body::from_stream(body.into_data_stream().take_until(async move {
+        while !admission.has_lapsed().await {
+            tokio::time::sleep(LAPSE_INTERVAL).await;
+        }
+    }))
 }
 
 fn stream_from_pool(body: Body, admission: Admission) -> Body {

@@ -26,15 +26,18 @@ const OPEN: [&str; 13] = [
     "/video/connection/{name}",
 ];
 
+pub fn needs_open_site(request: &Request, route: &str, cost: Cost) -> bool {
+    let extensions = request.extensions();
+    let is_member =
+        extensions.get::<Member>().is_some() || extensions.get::<Bearer>().is_some_and(|it| it.member.is_some());
+    !(is_member || matches!(cost, Cost::Login | Cost::Bridge) || OPEN.contains(&route))
+}
+
 /// Adds the club's profile to the request's extensions. Returns the answer for a visitor who may not come in.
 pub async fn check(club: &Club, request: &mut Request, route: &str, cost: Cost) -> Result<Option<Response>, Error> {
     let profile = club.identity().profile().await?;
-    let extensions = request.extensions_mut();
-    let is_member =
-        extensions.get::<Member>().is_some() || extensions.get::<Bearer>().is_some_and(|it| it.member.is_some());
-    let may_pass =
-        !profile.members_only || is_member || matches!(cost, Cost::Login | Cost::Bridge) || OPEN.contains(&route);
-    extensions.insert(profile);
+    let may_pass = !profile.members_only || !needs_open_site(request, route, cost);
+    request.extensions_mut().insert(profile);
     Ok(match may_pass {
         true => None,
         false if request.method() == Method::GET && wants_a_page(request.headers()) => {

@@ -133,7 +133,7 @@ impl Peer {
 
     pub async fn ping(&mut self) -> Result<(), Gone> {
         self.unanswered_pings += 1;
-        if self.silence() > SILENCE_LIMIT {
+        if self.silence() > SILENCE_LIMIT || self.admission.has_lapsed().await {
             return Err(Gone);
         }
         self.pinged_at.get_or_insert_with(Instant::now);

@@ -6,6 +6,7 @@ on_both_databases!(fn
     an_acknowledged_move_survives_a_crash,
     a_flood_of_messages_is_refused,
     logging_out_closes_the_players_socket,
+    closing_the_site_ends_a_visitors_socket_and_stream_and_not_a_members,
 );
 
 fn move_at(ply: usize, uci: &str) -> String {
@@ -84,4 +85,18 @@ fn logging_out_closes_the_players_socket() {
     let (mut socket, _) = vera.join(&vera.play_engine("60+0"));
     vera.post("/form/log-out", "");
     assert_eq!(socket.receive(), None);
+}
+
+fn closing_the_site_ends_a_visitors_socket_and_stream_and_not_a_members() {
+    let server = Server::start();
+    let vera = server.member("Vera");
+    let id = vera.play_engine("600+0");
+    let (mut players, mut visitors) = (vera.join(&id).0, server.visitor().join(&id).0);
+    let mut feed = server.visitor().begin("GET", "/api/tv/feed", "");
+    assert_eq!(feed.status(), 200);
+
+    server.sql("UPDATE club_profile SET members_only = 1");
+    while visitors.receive().is_some() {}
+    feed.body_mut().read_to_string().expect("the feed ends");
+    assert_eq!(players.ask(move_at(0, "e2e4")), json!({"type": "ack", "ply": 0}));
 }
