@@ -128,11 +128,16 @@ async fn a_pause_for_a_dead_bridge_never_ends_by_itself(site: &mut Site) {
     tablet.play("g1f3").await.unwrap();
     tablet.until(|game| game.status.awaited == Some(Side::Black)).await;
     site.restart().await;
-    let mut tablet = Screen::open(site, id, Some(&judit)).await;
-    // The answer also shows that the game has been taken up, and its wait after the outage has begun.
-    assert!(tablet.subscription.act(Action::ClaimWin).await.is_err());
-    skip_seconds(4000).await;
-    tablet.until(|game| game.status.hold.is_none()).await;
+    let tablet = Screen::open(site, id, Some(&judit)).await;
+    // A write that a skip overtakes times out, and the game is then taken up again with a new wait after the outage.
+    for skips in 0.. {
+        assert!(tablet.subscription.act(Action::ClaimWin).await.is_err());
+        if tablet.subscription.view().status.hold.is_none() {
+            break;
+        }
+        assert!(skips < 20, "the wait after the outage never ends");
+        skip_seconds(4000).await;
+    }
     skip_seconds(4000).await;
     assert!(tablet.subscription.act(Action::ClaimWin).await.is_err());
     let mut remote = Screen::open(site, id, Some(&vera)).await;
