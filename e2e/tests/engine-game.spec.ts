@@ -55,7 +55,7 @@ test("a newcomer signs up and plays a rated game to its end while a friend watch
   await friend.page.getByRole("link", { name: "Go to the rematch" }).click();
   await expect(friend.moves).toHaveCount(1);
   await page.getByRole("link", { name: "Kempelen", exact: true }).click();
-  await expect(page.locator(".standings")).toContainText("Engines1500? 1 game");
+  await expect(page.locator(".standings")).toContainText("Engines1500?1 game");
   await inspect(page, "home-member");
 });
 

@@ -47,7 +47,8 @@ async fn accepting_twice_gives_the_one_game(site: &mut Site) {
 
 async fn a_request_dropped_at_any_point_leaves_no_game_without_an_actor(site: &mut Site) {
     let (vera, games, mut dropped_after_commit) = (site.member("Vera").await, site.club.games(), 0);
-    for polls in 1.. {
+    let mut polls = 1;
+    for tries in 1.. {
         let (mut request, mut left) =
             (Box::pin(games.play_engine(&vera, EngineId::Level(1).into(), terms("600+0", false))), polls);
         let outcome = std::future::poll_fn(|context| {
@@ -68,6 +69,8 @@ async fn a_request_dropped_at_any_point_leaves_no_game_without_an_actor(site: &m
         if is_answered && dropped_after_commit > 0 {
             break;
         }
-        assert!(polls < 200, "no request was dropped after its commit");
+        // How many polls a request takes varies, so a sweep can step over the commit.
+        polls = if is_answered { 1 } else { polls + 1 };
+        assert!(tries < 600, "no request was dropped after its commit");
     }
 }

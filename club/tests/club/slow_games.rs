@@ -44,7 +44,9 @@ async fn a_slow_game_outlasts_a_restart_reminds_and_is_lost_on_time(site: &mut S
     until_told(site, &judit, &[]).await;
     site.restart().await;
     let yours = site.club.lobby().view(Some(&vera), GameKind::Chess).await.unwrap().yours;
-    assert_eq!((yours[0].info.id, yours[0].hours_left), (id, Some(71)));
+    assert_eq!(yours[0].info.id, id);
+    // A slow restart counts as an outage, whose seconds are given back.
+    assert!(matches!(yours[0].hours_left, Some(71 | 72)), "{:?}", yours[0].hours_left);
 
     skip_hours(site, 49).await;
     until_told(site, &vera, &[NotificationKind::TimeShort]).await;
