@@ -45,7 +45,7 @@ impl Profiles {
     /// An empty search or group leaves nobody out.
     pub async fn directory(&self, viewer: Option<&Member>, search: &str, group: &str) -> Result<Directory, Error> {
         let hidden = self.accounts.hidden_from(viewer).await?;
-        let online = id_list(self.notices.online().iter().map(|user| user.0).chain([0]));
+        let online = id_list(self.notices.online().iter().map(|user| user.0));
         let condition = match (hidden.is_outsider(), search.trim()) {
             (true, "") => format!("junior = 0 AND id IN ({online})"),
             (true, _) => "junior = 0 AND password_hash <> '' AND name_key LIKE pattern ESCAPE '!'".to_owned(),

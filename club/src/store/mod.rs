@@ -133,9 +133,10 @@ pub async fn commit_then(transaction: Transaction, tell: impl FnOnce() + Send + 
     committed.await.map_err(|_| sqlx::Error::WorkerCrashed)?
 }
 
-/// `1, 2, 3` for an `IN` list, since the two databases have no common way to bind one. It is never empty.
+/// `1, 2, 3` for an `IN` list, since the two databases have no common way to bind one. It starts with an id that no row
+/// has, so that it is never empty. `NULL` would not do for `NOT IN`.
 pub fn id_list(ids: impl IntoIterator<Item = i64>) -> String {
-    ids.into_iter().fold("NULL".to_owned(), |list, id| format!("{list}, {id}"))
+    ids.into_iter().fold("-1".to_owned(), |list, id| format!("{list}, {id}"))
 }
 
 /// Names this process's connections to PostgreSQL, so that other servers can end them if it freezes.

@@ -11,6 +11,7 @@ use super::Training;
 use super::attempts::{FIRST_RATING, standing};
 use super::record::{PuzzleRecord, bit, read_ids};
 use crate::games::OPENING;
+use crate::store::id_list;
 
 use crate::{Error, LearningRule, Missing, Principal, time};
 
@@ -30,9 +31,11 @@ struct Filter {
 impl Filter {
     fn new(collections: &[Collection], motif: Option<Motif>, except: Vec<i64>) -> Filter {
         let visible =
-            ids(collections.iter().filter(|collection| collection.searchable).map(|collection| collection.id));
-        let mut conditions =
-            vec![format!("(collection IS NULL OR collection IN ({visible}))"), format!("id NOT IN ({})", ids(except))];
+            id_list(collections.iter().filter(|collection| collection.searchable).map(|collection| collection.id));
+        let mut conditions = vec![
+            format!("(collection IS NULL OR collection IN ({visible}))"),
+            format!("id NOT IN ({})", id_list(except)),
+        ];
         conditions.extend(motif.map(|motif| format!("motifs & {} <> 0", bit(motif))));
         Filter { conditions, is_narrow: false }
     }
@@ -41,11 +44,6 @@ impl Filter {
         self.conditions.push(condition);
         self.is_narrow = true;
     }
-}
-
-/// It begins with an id that no row has, since `NOT IN` cannot have the store's `NULL`.
-fn ids(ids: impl IntoIterator<Item = i64>) -> String {
-    ids.into_iter().fold("0".to_owned(), |list, id| format!("{list}, {id}"))
 }
 
 impl Training {
@@ -58,14 +56,14 @@ impl Training {
         let mut filter = Filter::new(&collections, motif.transpose()?, read_ids(&wish.seen)?);
         let (user, mut waiting_games) = (principal.user().map_or(0, |user| user.0), 0);
         if !list.is_empty() {
-            filter.narrow(format!("id IN ({})", ids(list.iter().copied())));
+            filter.narrow(format!("id IN ({})", id_list(list.iter().copied())));
         } else if !wish.game.is_empty() {
             let (subject, is_waiting) = self.queue_asked(principal, &wish.game).await?;
             filter.narrow(format!("subject = '{subject}'"));
             waiting_games = is_waiting.into();
         } else if wish.from == "mine" {
             waiting_games = self.queue_games_of(principal.require_member()?.id).await?;
-            let own = ids(self.archive.own_collection(principal.require_member()?).await?);
+            let own = id_list(self.archive.own_collection(principal.require_member()?).await?);
             filter.narrow(format!(
                 "(subject IN (SELECT game_id FROM game_insights WHERE user_id = {user}) OR collection IN ({own}))"
             ));

@@ -31,7 +31,7 @@ impl Filter {
             Some(it) => format!("JOIN checkers_positions ON game = id AND position = {}", it.key().cast_signed()),
             None => "CROSS JOIN (SELECT CAST(0 AS BIGINT) AS ply) start".to_owned(),
         };
-        let clauses = format!("FROM checkers_games {from} WHERE collection IN ({})", id_list(ids.chain([0])));
+        let clauses = format!("FROM checkers_games {from} WHERE collection IN ({})", id_list(ids));
         Filter { clauses, names: Vec::new() }
     }
 
