@@ -11,7 +11,7 @@ use kempelen_engine::simd::{Block, Simd, Task};
 pub const STAGES: usize = 4;
 /// Men and kings of each side, on 32 squares.
 pub const STAGE_INPUTS: usize = 128;
-pub const SHAPE: Shape = Shape { magic: *b"KEMPCHKR", inputs: STAGES * STAGE_INPUTS, heads: STAGES };
+pub const SHAPE: Shape = Shape { magic: *b"KEMPCHKR", relations: 0, inputs: STAGES * STAGE_INPUTS, heads: STAGES };
 /// It is fixed, so that the sums stay in registers while pieces are added to them.
 pub const HIDDEN: usize = 128;
 const WIDTH: usize = HIDDEN / Block::LANES;

@@ -60,6 +60,28 @@ impl Bitboard {
         }
     }
 
+    /// Every square in front of one of these, in the direction of `color`'s pawns.
+    #[inline(always)]
+    pub const fn front_span(self, color: Color) -> Bitboard {
+        let mut span = self.ahead(color).0;
+        let mut shift = 8;
+        while shift < 64 {
+            span |= match color {
+                Color::White => span << shift,
+                Color::Black => span >> shift,
+            };
+            shift *= 2;
+        }
+        Bitboard(span)
+    }
+
+    /// The whole of each file that has one of these squares.
+    #[inline(always)]
+    pub const fn files(self) -> Bitboard {
+        let on_first_rank = (self.0 | self.front_span(Color::Black).0) & 0xff;
+        Bitboard(on_first_rank * Self::FILE_A.0)
+    }
+
     #[inline(always)]
     pub const fn west(self) -> Bitboard {
         Bitboard((self.0 & !Self::FILE_A.0) >> 1)

@@ -1,11 +1,10 @@
-use super::{Bitboard, Color, Move, Piece, Role, Square, attacks, castling, zobrist};
+use super::{Bitboard, Color, Move, Piece, Placement, Role, Square, attacks, castling, zobrist};
 
 /// A legal position. Playing a move makes a new one, so nothing is ever undone.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Position {
     squares: [Option<Piece>; 64],
-    roles: [Bitboard; 6],
-    sides: [Bitboard; 2],
+    placement: Placement,
     pub(super) castling_rooks: Bitboard,
     pub(super) checkers: Bitboard,
     /// The pieces of the side to move that shield their king.
@@ -36,8 +35,7 @@ impl Position {
     pub(super) fn empty() -> Position {
         Position {
             squares: [None; 64],
-            roles: [Bitboard::EMPTY; 6],
-            sides: [Bitboard::EMPTY; 2],
+            placement: Placement { roles: [Bitboard::EMPTY; 6], sides: [Bitboard::EMPTY; 2] },
             castling_rooks: Bitboard::EMPTY,
             checkers: Bitboard::EMPTY,
             pinned: Bitboard::EMPTY,
@@ -97,28 +95,33 @@ impl Position {
     }
 
     #[inline(always)]
+    pub fn placement(&self) -> &Placement {
+        &self.placement
+    }
+
+    #[inline(always)]
     pub fn occupied(&self) -> Bitboard {
-        self.sides[0] | self.sides[1]
+        self.placement.occupied()
     }
 
     #[inline(always)]
     pub fn side(&self, color: Color) -> Bitboard {
-        self.sides[color.index()]
+        self.placement.side(color)
     }
 
     #[inline(always)]
     pub fn role(&self, role: Role) -> Bitboard {
-        self.roles[role.index()]
+        self.placement.role(role)
     }
 
     #[inline(always)]
     pub fn pieces(&self, color: Color, role: Role) -> Bitboard {
-        self.side(color) & self.role(role)
+        self.placement.pieces(color, role)
     }
 
     #[inline(always)]
     pub fn king(&self, color: Color) -> Square {
-        self.pieces(color, Role::King).lowest()
+        self.placement.king(color)
     }
 
     #[inline(always)]
@@ -182,8 +185,8 @@ impl Position {
     #[inline(always)]
     fn toggle(&mut self, piece: Piece, square: Square) {
         let key = zobrist::piece(piece, square);
-        self.roles[piece.role().index()] ^= square.bit();
-        self.sides[piece.color().index()] ^= square.bit();
+        self.placement.roles[piece.role().index()] ^= square.bit();
+        self.placement.sides[piece.color().index()] ^= square.bit();
         self.hash ^= key;
         let pawn_key = if piece.role() == Role::Pawn { key as u32 } else { 0 };
         self.pawn_hash ^= pawn_key;

@@ -2,6 +2,18 @@ use std::fmt;
 
 use super::Color;
 
+static DISTANCES: [[u8; 64]; 64] = {
+    let mut distances = [[0; 64]; 64];
+    let mut pair: usize = 0;
+    while pair < 64 * 64 {
+        let (from, to) = (pair / 64, pair % 64);
+        let (files, ranks) = ((from % 8).abs_diff(to % 8), (from / 8).abs_diff(to / 8));
+        distances[from][to] = if files > ranks { files } else { ranks } as u8;
+        pair += 1;
+    }
+    distances
+};
+
 /// A square, numbered from a1 = 0 along the ranks to h8 = 63.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Square(u8);
@@ -57,8 +69,9 @@ impl Square {
     }
 
     /// The number of king moves between the two squares.
+    #[inline(always)]
     pub fn distance(self, other: Square) -> u8 {
-        self.file().abs_diff(other.file()).max(self.rank().abs_diff(other.rank()))
+        DISTANCES[self.index()][other.index()]
     }
 
     pub fn parse(name: &str) -> Option<Square> {

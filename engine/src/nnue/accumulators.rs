@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::{INPUT_SCALE, Network, OUTPUT_SCALE, SCORE_SCALE, View, head_for};
+use super::{INPUT_SCALE, Listener, Network, OUTPUT_SCALE, RELATIONS, SCORE_SCALE, View, find_relations, head_for};
 use crate::board::{Change, Color, Move, Piece, Position, Square};
 use crate::simd::{Block, InstructionSet, Simd, Task};
 
@@ -19,6 +19,22 @@ pub(crate) struct Accumulators {
     /// A row for each side in each frame.
     sums: Vec<Block>,
     top: usize,
+}
+
+/// One side's first block of sums, as its relations are added.
+struct Related<'a, S> {
+    simd: S,
+    rows: &'a [Block; RELATIONS],
+    sums: Block,
+}
+
+impl<S: Simd> Listener for Related<'_, S> {
+    #[inline(always)]
+    fn note(&mut self, input: usize) {
+        for (sum, &weight) in self.sums.vectors_mut::<S>().iter_mut().zip(self.rows[input].vectors::<S>()) {
+            *sum = self.simd.add(*sum, weight);
+        }
+    }
 }
 
 #[inline(always)]
@@ -66,16 +82,20 @@ impl Accumulators {
             self.catch_up(simd, network, position, side);
         }
         let width = network.width();
-        let ([our_weights, their_weights], bias) = network.head(head_for(position.occupied().count()));
-        let sums = |side: Color| &self.sums[(self.top * 2 + side.index()) * width..][..width];
-        let (ours, theirs) = (sums(position.turn()), sums(!position.turn()));
-        let mut sum = S::Sum::zeroed();
-        for block in 0..width {
-            for (values, weights) in [(&ours[block], &our_weights[block]), (&theirs[block], &their_weights[block])] {
-                for (&value, &weight) in values.vectors::<S>().iter().zip(weights.vectors::<S>()) {
-                    sum = simd.add_activated(sum, value, weight);
-                }
-            }
+        let (mut heads, bias) = network.head(head_for(position.occupied().count()));
+        if position.turn() == Color::Black {
+            heads.reverse();
+        }
+        let (white, black) = self.sums[self.top * 2 * width..][..2 * width].split_at(width);
+        let related = |sums: &[Block]| Related { simd, rows: network.relations(), sums: sums[0] };
+        let (mut first_white, mut first_black) = (related(white), related(black));
+        find_relations(position.placement(), [&mut first_white, &mut first_black]);
+
+        let mut sum = activate(simd, S::Sum::zeroed(), &first_white.sums, &heads[0][0]);
+        sum = activate(simd, sum, &first_black.sums, &heads[1][0]);
+        for block in 1..width {
+            sum = activate(simd, sum, &white[block], &heads[0][block]);
+            sum = activate(simd, sum, &black[block], &heads[1][block]);
         }
         let output = i64::from(simd.total(sum) / INPUT_SCALE + bias);
         (output * i64::from(SCORE_SCALE) / i64::from(INPUT_SCALE * OUTPUT_SCALE)) as i32
@@ -126,6 +146,14 @@ impl Accumulators {
             *block = total;
         }
     }
+}
+
+#[inline(always)]
+fn activate<S: Simd>(simd: S, mut sum: S::Sum, values: &Block, weights: &Block) -> S::Sum {
+    for (&value, &weight) in values.vectors::<S>().iter().zip(weights.vectors::<S>()) {
+        sum = simd.add_activated(sum, value, weight);
+    }
+    sum
 }
 
 /// Sets `after` to `before` plus some rows and minus others, in one pass.

@@ -1,6 +1,6 @@
 use std::sync::{Arc, LazyLock};
 
-use super::{HEADS, INPUTS};
+use super::{HEADS, INPUTS, RELATIONS};
 use crate::simd::{ACTIVATION_LIMIT, Block};
 
 /// A float input weight or hidden bias is multiplied by this.
@@ -15,13 +15,14 @@ pub const MAX_HIDDEN: usize = 2048;
 
 /// An activation times a head weight must fit sixteen bits.
 const MAX_HEAD_WEIGHT: i16 = 127;
-const FORMAT_VERSION: u16 = 1;
+/// Version 1 has no relations.
+const FORMAT_VERSION: u16 = 2;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum NetworkError {
     #[error("this is not a Kempelen network")]
     NotANetwork,
-    #[error("the network has format version {0}, and this program reads version {FORMAT_VERSION}")]
+    #[error("the network has format version {0}, and this program reads up to {FORMAT_VERSION}")]
     Version(u16),
     #[error("the hidden size {0} is not a multiple of {HIDDEN_STEP} up to {MAX_HIDDEN}")]
     HiddenSize(usize),
@@ -36,12 +37,15 @@ pub enum NetworkError {
 pub struct Shape {
     /// Its files begin with this.
     pub magic: [u8; 8],
+    pub relations: usize,
     pub inputs: usize,
     pub heads: usize,
 }
 
 /// The parts of a flat list of weights, in the order of the file.
 pub struct Layers<T> {
+    /// [`HIDDEN_STEP`] weights for each relation.
+    pub relations: T,
     /// A row of the hidden size for each input.
     pub inputs: T,
     pub hidden_biases: T,
@@ -51,13 +55,15 @@ pub struct Layers<T> {
 }
 
 impl Shape {
-    pub const CHESS: Shape = Shape { magic: *b"KEMPNNUE", inputs: INPUTS, heads: HEADS };
+    pub const CHESS: Shape = Shape { magic: *b"KEMPNNUE", relations: RELATIONS, inputs: INPUTS, heads: HEADS };
 
     pub fn layers(self, hidden: usize) -> Layers<std::ops::Range<usize>> {
-        let (biases, heads) = (self.inputs * hidden, (self.inputs + 1) * hidden);
+        let inputs = self.relations * HIDDEN_STEP;
+        let (biases, heads) = (inputs + self.inputs * hidden, inputs + (self.inputs + 1) * hidden);
         let head_biases = heads + 2 * self.heads * hidden;
         Layers {
-            inputs: 0..biases,
+            relations: 0..inputs,
+            inputs: inputs..biases,
             hidden_biases: biases..heads,
             heads: heads..head_biases,
             head_biases: head_biases..head_biases + self.heads,
@@ -70,6 +76,7 @@ pub struct Network {
     shape: Shape,
     /// Blocks in a row.
     width: usize,
+    relations: Vec<Block>,
     /// The inputs' rows, the hidden biases, and the heads' rows.
     rows: Vec<Block>,
     head_biases: Vec<i16>,
@@ -98,8 +105,9 @@ impl Network {
         if rows[layers.heads].iter().any(|weight| !(-MAX_HEAD_WEIGHT..=MAX_HEAD_WEIGHT).contains(weight)) {
             return Err(NetworkError::WeightRange);
         }
-        let rows = rows.as_chunks().0.iter().copied().map(Block).collect();
-        Ok(Network { shape, width: hidden / Block::LANES, rows, head_biases: head_biases.to_vec() })
+        let mut relations: Vec<Block> = rows.as_chunks().0.iter().copied().map(Block).collect();
+        let rows = relations.split_off(shape.relations);
+        Ok(Network { shape, width: hidden / Block::LANES, relations, rows, head_biases: head_biases.to_vec() })
     }
 
     /// A network for chess.
@@ -114,18 +122,21 @@ impl Network {
             return Err(NetworkError::NotANetwork);
         };
         let (version, hidden) = (u16::from_le_bytes(*version), usize::from(u16::from_le_bytes(*hidden)));
-        if version != FORMAT_VERSION {
+        if !(1..=FORMAT_VERSION).contains(&version) {
             return Err(NetworkError::Version(version));
         }
         if !stray_bytes.is_empty() {
             return Err(NetworkError::Length(hidden));
         }
-        Network::from_weights(shape, hidden, &weights.iter().copied().map(i16::from_le_bytes).collect::<Vec<_>>())
+        let mut all = vec![0; if version == 1 { shape.relations * HIDDEN_STEP } else { 0 }];
+        all.extend(weights.iter().copied().map(i16::from_le_bytes));
+        Network::from_weights(shape, hidden, &all)
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
         let header = [FORMAT_VERSION as i16, self.hidden() as i16];
-        let numbers = header.iter().chain(self.rows.iter().flat_map(|block| &block.0)).chain(&self.head_biases);
+        let blocks = self.relations.iter().chain(&self.rows);
+        let numbers = header.iter().chain(blocks.flat_map(|block| &block.0)).chain(&self.head_biases);
         self.shape.magic.into_iter().chain(numbers.flat_map(|number| number.to_le_bytes())).collect()
     }
 
@@ -136,6 +147,11 @@ impl Network {
     #[inline(always)]
     pub(super) fn width(&self) -> usize {
         self.width
+    }
+
+    #[inline(always)]
+    pub(super) fn relations(&self) -> &[Block; RELATIONS] {
+        self.relations.as_slice().try_into().expect("this is a network for chess")
     }
 
     #[inline(always)]

@@ -54,6 +54,36 @@ fn the_embedded_network_has_learnt_what_pieces_are_worth() {
 }
 
 #[test]
+fn a_file_of_the_first_format_opens_with_no_relations() {
+    let mut bytes = extreme_network(64, &mut StdRng::seed_from_u64(3)).to_bytes();
+    let relations = 12..12 + 2 * Shape::CHESS.layers(64).relations.end;
+    bytes[relations.clone()].fill(0);
+    let network = Network::from_bytes(&bytes).unwrap();
+    bytes[8] = 1;
+    bytes.drain(relations);
+    assert_eq!(Network::from_bytes(&bytes), Ok(network));
+}
+
+#[test]
+fn no_relation_depends_on_colour_or_wing() {
+    let (network, mut random) = (extreme_network(64, &mut StdRng::seed_from_u64(4)), StdRng::seed_from_u64(5));
+    let score = |board: &str, turn: char| {
+        network.evaluate(InstructionSet::fastest(), &position(&format!("{board} {turn} - -")))
+    };
+    for start in LIVELY_STARTS.repeat(4) {
+        for fen in random_game(start, 150, &mut random).0.iter().map(|position| position.to_fen()) {
+            let (board, rest) = fen.split_once(' ').unwrap();
+            let (turn, other) = if rest.starts_with('w') { ('w', 'b') } else { ('b', 'w') };
+            let mirrored: Vec<String> = board.split('/').map(|rank| rank.chars().rev().collect()).collect();
+            let recolour = |c: char| if c.is_uppercase() { c.to_ascii_lowercase() } else { c.to_ascii_uppercase() };
+            let swapped: Vec<String> = board.rsplit('/').map(|rank| rank.chars().map(recolour).collect()).collect();
+            assert_eq!(score(&mirrored.join("/"), turn), score(board, turn), "{fen}");
+            assert_eq!(score(&swapped.join("/"), other), score(board, turn), "{fen}");
+        }
+    }
+}
+
+#[test]
 fn a_network_file_reads_back_and_each_kind_of_damage_is_named() {
     let network = extreme_network(64, &mut StdRng::seed_from_u64(2));
     let bytes = network.to_bytes();
@@ -61,7 +91,7 @@ fn a_network_file_reads_back_and_each_kind_of_damage_is_named() {
     assert_eq!(Network::from_bytes(&bytes[..bytes.len() - 2]), Err(NetworkError::Length(64)));
     for (offset, byte, error) in [
         (0, b'X', NetworkError::NotANetwork),
-        (8, 2, NetworkError::Version(2)),
+        (8, 3, NetworkError::Version(3)),
         (10, 65, NetworkError::HiddenSize(65)),
         (bytes.len() - 17, 0x40, NetworkError::WeightRange),
     ] {

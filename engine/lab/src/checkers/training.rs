@@ -3,11 +3,11 @@
 use anyhow::Result;
 use kempelen_checkers::{Color, Position};
 use kempelen_checkers_engine::network::{self, SHAPE, STAGE_INPUTS, STAGES, for_white};
-use kempelen_engine::nnue::{SCORE_SCALE, Shape};
+use kempelen_engine::nnue::{Listener, SCORE_SCALE, Shape};
 
 use super::self_play::read_shard;
 use crate::data::find_shards;
-use crate::train::{Blend, Example, Job, Model, Samples, draw_together, sigmoid};
+use crate::train::{Blend, Example, Job, Model, Samples, Sight, draw_together, sigmoid};
 
 /// Trains the networks. Run again with the same arguments, it goes on after the last finished epoch.
 #[derive(clap::Args)]
@@ -52,19 +52,17 @@ impl Example for Sample {
     }
 
     #[inline(always)]
-    fn head(&self) -> usize {
-        self.stage.into()
-    }
-
-    #[inline(always)]
-    fn inputs<'a>(&self, room: &'a mut [[usize; 32]; 2]) -> [&'a [usize]; 2] {
-        let (mut bits, first) = (bytemuck::cast::<_, u128>(self.inputs), self.head() * STAGE_INPUTS);
-        let (count, [black, white]) = (bits.count_ones() as usize, room);
-        for (black, white) in black.iter_mut().zip(white.iter_mut()).take(count) {
+    fn show(&self, sight: &mut Sight) {
+        sight.head = self.stage.into();
+        let (mut bits, first) = (bytemuck::cast::<_, u128>(self.inputs), sight.head * STAGE_INPUTS);
+        let [ours, theirs] = &mut sight.inputs;
+        let (black, white) = if self.turn == Color::Black { (ours, theirs) } else { (theirs, ours) };
+        while bits != 0 {
             let input = bits.trailing_zeros() as usize;
-            (*black, *white, bits) = (first + input, first + for_white(input), bits & (bits - 1));
+            black.note(first + input);
+            white.note(first + for_white(input));
+            bits &= bits - 1;
         }
-        if self.turn == Color::Black { [&black[..count], &white[..count]] } else { [&white[..count], &black[..count]] }
     }
 
     /// Lets each stage borrow from the ones before and after it.
@@ -116,6 +114,7 @@ mod tests {
 
     use super::*;
     use crate::checkers::read_weights;
+    use crate::train::Passes;
 
     fn lab(folder: &Path, line: &str) {
         let words = line.split(' ').map(|word| word.replace("DIR", folder.to_str().unwrap()));
@@ -141,10 +140,11 @@ mod tests {
     #[test]
     fn the_shipped_floats_agree_with_the_embedded_network() {
         let floats = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../checkers/engine/networks/checkers.floats");
-        let model = Model::read(SHAPE, &floats).unwrap();
+        let mut passes = Passes::new(&mut Model::read(SHAPE, &floats).unwrap());
         let fens = ["B:W21-32:B1-12", "W:W18,21-25:B5-9,12", "B:WK10,21-25:B1-3,K30", "W:WK14,19:BK3,K27,9"];
         for position in fens.map(|fen| Position::from_fen(fen).unwrap()) {
-            let float = model.output(&Sample::new(&position, network::stage(&position), 0.0)) * SCORE_SCALE as f32;
+            let float =
+                passes.forward(&[Sample::new(&position, network::stage(&position), 0.0)])[0] * SCORE_SCALE as f32;
             let quantised = Weights::embedded().evaluate(InstructionSet::fastest(), &[position])[0] as f32;
             assert!((float - quantised).abs() < 30.0 + float.abs() / 20.0, "{position}: {float} against {quantised}");
         }

@@ -5,12 +5,14 @@ mod lessons;
 mod loss;
 mod model;
 mod optimiser;
+mod passes;
 mod sample;
 #[cfg(test)]
 mod tests;
 
 use std::f32::consts::PI;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use kempelen_engine::InstructionSet;
@@ -21,10 +23,12 @@ use rand::seq::SliceRandom;
 
 use self::lessons::Lessons;
 pub use self::lessons::{Blend, Labels, Samples};
+use self::loss::Purpose;
 pub use self::loss::sigmoid;
 pub use self::model::Model;
 pub use self::optimiser::draw_together;
 use self::optimiser::{Optimiser, Step};
+pub use self::passes::{Passes, Sight};
 use crate::{files, progress};
 
 const DEFAULT_HIDDEN: usize = 128;
@@ -40,10 +44,8 @@ pub trait Example {
     /// The expected result for the side to move.
     fn label(&self) -> f32;
 
-    fn head(&self) -> usize;
-
-    /// The active inputs for the side to move and for the other.
-    fn inputs<'a>(&self, room: &'a mut [[usize; 32]; 2]) -> [&'a [usize]; 2];
+    /// Fills an empty sight.
+    fn show(&self, sight: &mut Sight);
 
     /// Draws weights that should be alike towards each other.
     fn smooth(model: &mut Model, share: f32);
@@ -143,7 +145,7 @@ fn fit<E: Example>(
     let preference = samples.preference;
     let total_steps = steps_per_epoch * settings.epochs;
     let bar = progress::bar(total_steps, "batches").with_position(optimiser.steps);
-    let mut gradient = optimiser.model.zeroed_like();
+    let (mut gradient, mut passes) = (optimiser.model.zeroed_like(), Passes::new(&mut optimiser.model));
     let mut random = StdRng::seed_from_u64(settings.training_seed);
     let finished_epochs = optimiser.steps / steps_per_epoch;
     for epoch in 1..=settings.epochs {
@@ -153,23 +155,27 @@ fn fit<E: Example>(
         if epoch <= finished_epochs {
             continue;
         }
+        let started = Instant::now();
         let (mut losses, mut choices) = ([0.0; 2], samples.training.choices.chunks(choices_per_step));
         for batch in samples.training.samples.chunks(batch_size) {
-            losses[0] += optimiser.model.label_loss(set, batch, Some(&mut gradient));
-            losses[1] +=
-                optimiser.model.choice_loss(set, choices.next().unwrap_or_default(), preference, Some(&mut gradient));
+            losses[0] += passes.label_loss(batch, Purpose::Learning);
+            let choices = choices.next().unwrap_or_default();
+            losses[1] += passes.choice_loss(choices, epoch as usize, preference, Purpose::Learning);
+            passes.take_gradient(&mut gradient);
             let rate = settings.rate * rate_share(optimiser.steps, total_steps);
             let Settings { weight_decay, smoothing, .. } = *settings;
             optimiser.step::<E>(set, &mut gradient, Step { rate, weight_decay, smoothing, batch_size });
+            passes.load(&mut optimiser.model);
             bar.inc(1);
         }
-        let (model, held_out) = (&optimiser.model, &samples.held_out);
+        let (training, held_out) = (&samples.training, &samples.held_out);
+        let speed = (training.samples.len() + 2 * training.choices.len()) as f64 / started.elapsed().as_secs_f64();
         let unseen = [
-            model.label_loss(set, &held_out.samples, None),
-            model.choice_loss(set, &held_out.choices, preference, None),
+            passes.label_loss(&held_out.samples, Purpose::Measuring),
+            passes.choice_loss(&held_out.choices, 0, preference, Purpose::Measuring),
         ];
-        let (training, held_out) = (describe(losses, &samples.training), describe(unseen, held_out));
-        bar.suspend(|| println!("epoch {epoch}: loss {training}, held out {held_out}"));
+        let (training, held_out) = (describe(losses, training), describe(unseen, held_out));
+        bar.suspend(|| println!("epoch {epoch}: loss {training}, held out {held_out}, {speed:.0} positions a second"));
         after_epoch(optimiser)?;
     }
     bar.finish_and_clear();

@@ -11,7 +11,8 @@ use crate::files;
 
 /// Keeps quantised head weights within ±127, and the hidden sums within sixteen bits.
 pub const WEIGHT_LIMIT: f32 = 1.98;
-const FORMAT_VERSION: u16 = 1;
+/// Version 1 has no relations.
+const FORMAT_VERSION: u16 = 2;
 const INITIAL_INPUT_SPREAD: f32 = 0.06;
 const INITIAL_HEAD_SPREAD: f32 = 0.1;
 /// New neurons start half open, where the squared activation has a slope to learn from.
@@ -41,7 +42,7 @@ fn magic(shape: Shape) -> &'static [u8; 8] {
 impl Model {
     pub fn zeroed(shape: Shape, hidden: usize) -> Model {
         let width = hidden / HIDDEN_STEP;
-        Model { shape, width, tiles: vec![ZERO; (shape.inputs + 1 + 2 * shape.heads) * width + 1] }
+        Model { shape, width, tiles: vec![ZERO; shape.relations + (shape.inputs + 1 + 2 * shape.heads) * width + 1] }
     }
 
     pub fn zeroed_like(&self) -> Model {
@@ -67,11 +68,18 @@ impl Model {
         let mut wider = Model::random(self.shape, hidden, random);
         let heads = wider.layers().heads;
         wider.values_mut()[heads].fill(0.0);
+        let (relations, rows) = self.tiles.split_at(self.shape.relations);
+        let (new_relations, new_rows) = wider.tiles.split_at_mut(self.shape.relations);
+        new_relations.copy_from_slice(relations);
         // The last, short chunk is the heads' biases.
-        for (new, old) in wider.tiles.chunks_mut(wider.width).zip(self.tiles.chunks(self.width)) {
+        for (new, old) in new_rows.chunks_mut(wider.width).zip(rows.chunks(self.width)) {
             new[..old.len()].copy_from_slice(old);
         }
         wider
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.shape
     }
 
     pub fn hidden(&self) -> usize {
@@ -91,42 +99,11 @@ impl Model {
         &mut bytemuck::cast_slice_mut(&mut self.tiles)[..length]
     }
 
-    #[inline(always)]
-    pub fn bias_row(&self) -> usize {
-        self.shape.inputs
-    }
-
-    /// Side 0 is the one to move.
-    #[inline(always)]
-    pub fn head_row(&self, head: usize, side: usize) -> usize {
-        self.shape.inputs + 1 + 2 * head + side
-    }
-
-    /// Tiles in a row.
-    #[inline(always)]
-    pub fn width(&self) -> usize {
-        self.width
-    }
-
-    #[inline(always)]
-    pub fn tile(&self, row: usize, column: usize) -> &Tile {
-        &self.tiles[row * self.width + column]
-    }
-
-    #[inline(always)]
-    pub fn tile_mut(&mut self, row: usize, column: usize) -> &mut Tile {
-        &mut self.tiles[row * self.width + column]
-    }
-
-    #[inline(always)]
-    pub fn head_bias(&self, head: usize) -> f32 {
-        self.tiles[self.tiles.len() - 1].0[head]
-    }
-
-    #[inline(always)]
-    pub fn head_bias_mut(&mut self, head: usize) -> &mut f32 {
-        let last = self.tiles.len() - 1;
-        &mut self.tiles[last].0[head]
+    /// The relations' tiles, the rows of the inputs, biases and heads, and the heads' biases.
+    pub fn parts_mut(&mut self) -> (&mut [Tile], &mut [Tile], &mut Tile) {
+        let (relations, rest) = self.tiles.split_at_mut(self.shape.relations);
+        let (head_biases, rows) = rest.split_last_mut().expect("a model has heads");
+        (relations, rows, head_biases)
     }
 
     pub fn quantise(&self) -> Result<Network> {
@@ -154,11 +131,14 @@ impl Model {
         let mut number =
             || anyhow::Ok(u16::from_le_bytes(bytes.split_off(..2).context("it is cut short")?.try_into()?));
         let (version, hidden) = (number()?, usize::from(number()?));
-        ensure!(version == FORMAT_VERSION, "it has format version {version}, and this program reads {FORMAT_VERSION}");
+        let is_known = (1..=FORMAT_VERSION).contains(&version);
+        ensure!(is_known, "it has format version {version}, and this program reads up to {FORMAT_VERSION}");
         check_hidden(hidden)?;
         let mut model = Model::zeroed(shape, hidden);
-        let stored = bytes.split_off(..size_of_val(model.values())).context("it is cut short")?;
-        for (value, stored) in model.values_mut().iter_mut().zip(stored.as_chunks().0) {
+        let first = if version == 1 { model.layers().inputs.start } else { 0 };
+        let values = &mut model.values_mut()[first..];
+        let stored = bytes.split_off(..size_of_val(values)).context("it is cut short")?;
+        for (value, stored) in values.iter_mut().zip(stored.as_chunks().0) {
             *value = f32::from_le_bytes(*stored);
         }
         Ok(model)

@@ -1,33 +1,41 @@
-use kempelen_engine::board::{Bitboard, Position, Square};
-use kempelen_engine::nnue::{Shape, View, head_for};
+use kempelen_engine::board::{Bitboard, Color, Placement, Position, Square};
+use kempelen_engine::nnue::{Listener, Shape, View, find_relations, head_for};
 
-use super::{Example, Model, draw_together};
+use super::{Example, Model, Sight, draw_together};
 
-/// A position in 32 bytes.
+/// A position in 40 bytes.
 #[derive(Clone, Copy)]
 pub struct Sample {
-    occupied: Bitboard,
-    /// Four bits for each occupied square, lowest first.
-    pieces: [u64; 2],
-    /// For the side to move, then the other.
-    pub views: [View; 2],
+    /// Three planes for the bits of each piece's role, counted from one, and then Black's pieces.
+    planes: [Bitboard; 4],
+    turn: Color,
     /// The expected result for the side to move.
     pub label: f32,
 }
 
 impl Sample {
     pub fn new(position: &Position, label: f32) -> Sample {
-        let mut pieces = [0; 2];
-        for (index, piece) in position.occupied().into_iter().filter_map(|at| position.piece_at(at)).enumerate() {
-            pieces[index / 16] |= (piece.index() as u64) << (index % 16 * 4);
-        }
-        let views = [position.turn(), !position.turn()].map(|side| View::new(side, position.king(side)));
-        Sample { occupied: position.occupied(), pieces, views, label }
+        let &Placement { roles: [pawns, knights, bishops, rooks, queens, kings], sides } = position.placement();
+        let planes = [pawns | bishops | queens, knights | bishops | kings, rooks | queens | kings, sides[1]];
+        Sample { planes, turn: position.turn(), label }
     }
 
-    /// The same pieces with the other side to move.
-    pub fn passed(self) -> Sample {
-        Sample { views: [self.views[1], self.views[0]], label: 1.0 - self.label, ..self }
+    /// The position after a piece has gone to an empty square.
+    #[inline(always)]
+    pub fn after(self, from: Square, to: Square) -> Sample {
+        let shift = |plane: Bitboard| if plane.contains(from) { plane ^ from.bit() ^ to.bit() } else { plane };
+        Sample { planes: self.planes.map(shift), turn: !self.turn, label: 1.0 - self.label }
+    }
+
+    #[inline(always)]
+    fn placement(&self) -> Placement {
+        let [ones, twos, fours, black] = self.planes;
+        let only = |plane: Bitboard, a: Bitboard, b: Bitboard| plane & !(a | b);
+        let (pawns, knights, rooks) = (only(ones, twos, fours), only(twos, ones, fours), only(fours, ones, twos));
+        Placement {
+            roles: [pawns, knights, ones & twos, rooks, ones & fours, twos & fours],
+            sides: [(ones | twos | fours) ^ black, black],
+        }
     }
 }
 
@@ -40,21 +48,18 @@ impl Example for Sample {
     }
 
     #[inline(always)]
-    fn head(&self) -> usize {
-        head_for(self.occupied.count())
-    }
-
-    #[inline(always)]
-    fn inputs<'a>(&self, room: &'a mut [[usize; 32]; 2]) -> [&'a [usize]; 2] {
-        let mut pieces = u128::from(self.pieces[0]) | u128::from(self.pieces[1]) << 64;
-        let [ours, theirs] = room;
-        for (square, (our, their)) in self.occupied.into_iter().zip(ours.iter_mut().zip(theirs.iter_mut())) {
-            let plain = (pieces as usize & 15) * 64 + Square::index(square);
-            (*our, *their) = (self.views[0].renumber(plain), self.views[1].renumber(plain));
-            pieces >>= 4;
+    fn show(&self, sight: &mut Sight) {
+        let board = self.placement();
+        sight.head = head_for(board.occupied().count());
+        let views = [View::new(self.turn, board.king(self.turn)), View::new(!self.turn, board.king(!self.turn))];
+        for square in board.occupied() {
+            let bit = |plane: usize| usize::from(self.planes[plane].contains(square));
+            let piece = 2 * (bit(0) + 2 * bit(1) + 4 * bit(2) - 1) + bit(3);
+            sight.inputs[0].note(views[0].renumber(piece * 64 + square.index()));
+            sight.inputs[1].note(views[1].renumber(piece * 64 + square.index()));
         }
-        let count = self.occupied.count() as usize;
-        [&ours[..count], &theirs[..count]]
+        let [ours, theirs] = &mut sight.relations;
+        find_relations(&board, if self.turn == Color::White { [ours, theirs] } else { [theirs, ours] });
     }
 
     /// Draws each input's weights towards those of the same piece on the neighbouring squares, and each head towards the
