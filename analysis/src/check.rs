@@ -80,8 +80,8 @@ mod tests {
             Check { best: line(best), played: line(played) }.fault(&MainLine::read(fen, "").positions[0])
         };
         let ending = "r5k1/5ppp/8/8/8/8/5PPP/R5K1 w - - 0 30";
-        assert_eq!([fault("", 40, -90), fault("", 30, -30)], [Some(Fault::Mistake), None]);
-        assert_eq!([fault(ending, 40, -90), fault(ending, 0, -130)], [None, Some(Fault::Mistake)]);
+        assert_eq!([fault("", 40, -105), fault("", 30, -30)], [Some(Fault::Mistake), None]);
+        assert_eq!([fault(ending, 40, -105), fault(ending, 0, -145)], [None, Some(Fault::Mistake)]);
         assert_eq!(fault(ending, 110, -110), Some(Fault::Blunder));
     }
 }

@@ -7,7 +7,7 @@ use shakmaty::{Color, Position};
 use crate::Task;
 
 /// How fast winning chances grow with this engine's centipawns. `docs/benchmarks.md` tells how it was fitted.
-const CHANCES_PER_CENTIPAWN: f64 = 0.004_21;
+const CHANCES_PER_CENTIPAWN: f64 = 0.003_76;
 /// A greater lead, or a mate, counts as this many centipawns.
 const DECISIVE_CENTIPAWNS: i32 = 1_000;
 /// No search gives a greater score or depth.

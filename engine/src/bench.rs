@@ -6,7 +6,7 @@ use crate::simd::InstructionSet;
 
 pub const DEFAULT_DEPTH: u32 = 13;
 /// What [`signature`] gives at the default depth. A change to the search or the network must update it.
-pub const SIGNATURE: u64 = 2_565_763;
+pub const SIGNATURE: u64 = 952_037;
 const TABLE_MEGABYTES: usize = 16;
 
 /// Openings, middlegames and endings from the engine's games against itself.

@@ -19,7 +19,13 @@ use clap::Parser;
 #[command(version, about)]
 enum Command {
     Import(data::import::Args),
-    Generate(data::self_play::Args),
+    /// Plays the engine against itself for training data. Run again, it makes only the shards that are missing
+    Generate {
+        #[command(flatten)]
+        args: data::self_play::Args,
+        #[command(flatten)]
+        starts: data::self_play::Starts,
+    },
     Train(train::Args),
     Imitate(human::imitate::Args),
     Reinforce(human::reinforce::Args),
@@ -41,7 +47,7 @@ enum Command {
 fn main() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Import(args) => data::import::run(&args),
-        Command::Generate(args) => data::self_play::run(&args),
+        Command::Generate { args, starts } => data::self_play::run(&args, &starts),
         Command::Imitate(args) => human::imitate::run(&args),
         Command::Reinforce(args) => human::reinforce::run(&args),
         Command::Clubmates(args) => human::ladder::run(&args),

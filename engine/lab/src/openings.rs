@@ -43,10 +43,19 @@ pub struct RandomOpenings {
 
 impl RandomOpenings {
     pub fn draw(self, searcher: &mut Searcher, random: &mut impl Rng) -> Position {
+        self.draw_from(&[], searcher, random)
+    }
+
+    /// Plays the random moves from one of `starts`, or from the usual start if there are none.
+    pub fn draw_from(self, starts: &[Position], searcher: &mut Searcher, random: &mut impl Rng) -> Position {
         let limits = Limits { soft_nodes: Some(self.vetting_nodes), ..Limits::default() };
         loop {
             let chess960 = self.with_chess960 && random.random_ratio(1, CHESS960_EVERY);
-            let start = if chess960 { chess960_start(random) } else { Position::start() };
+            let start = match starts.choose(random) {
+                Some(start) => start.clone(),
+                None if chess960 => chess960_start(random),
+                None => Position::start(),
+            };
             let plies = self.plies + random.random_range(0..2);
             let played = (0..plies).try_fold(start, |at, _| at.legal_moves().choose(random).map(|&mv| at.play(mv)));
             let Some(position) = played else { continue };

@@ -26,6 +26,8 @@ pub struct Args {
     extra_data: Vec<PathBuf>,
     #[command(flatten, next_help_heading = "Self-play")]
     self_play: self_play::Settings,
+    #[command(flatten)]
+    starts: self_play::Starts,
     #[command(flatten, next_help_heading = "Training")]
     training: train::Settings,
     #[command(flatten)]
@@ -43,12 +45,8 @@ pub fn run(args: &Args) -> Result<()> {
     if !network(&candidate).exists() {
         println!("round {number}: self-play");
         let settings = args.self_play.clone();
-        self_play::run(&self_play::Args {
-            out: folder.clone(),
-            network: Some(network(&args.best)),
-            seed: number,
-            settings,
-        })?;
+        let games = self_play::Args { out: folder.clone(), network: Some(network(&args.best)), seed: number, settings };
+        self_play::run(&games, &args.starts)?;
         println!("round {number}: training");
         let data = (1..=number).map(folder_of).chain(args.extra_data.iter().cloned()).collect();
         let settings = args.training.clone();

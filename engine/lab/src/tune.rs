@@ -2,18 +2,20 @@
 
 use std::fmt::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use kempelen_engine::nnue::Network;
-use kempelen_engine::search::{Parameters, Tunable};
+use kempelen_engine::search::{Parameters, Score, Tunable};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
-use crate::arena::{self, Conditions, Entrant, Pace, Rules};
+use crate::arena::{self, Conditions, Entrant, Pace, PlayedGame, Rules};
+use crate::data::{GameRecord, ScoredMove, Source, write_shard};
 use crate::{files, progress, workers};
 
 /// The last step's push, as a share of a parameter's range.
-const FINAL_PUSH: f64 = 0.08;
+const FINAL_PUSH: f64 = 0.12;
 /// Spall's exponents, by which pushes and moves shrink over a run.
 const PUSH_DECAY: f64 = 0.101;
 const RATE_DECAY: f64 = 0.602;
@@ -38,6 +40,15 @@ pub struct Args {
     /// Seconds and increment, as in 2+0.02, or nodes a move
     #[arg(long, default_value = "10000")]
     pace: Pace,
+    /// Let the clocks count so many nodes as a millisecond, so that a busy machine changes nothing
+    #[arg(long, value_parser = clap::value_parser!(u64).range(1..))]
+    nodes_per_ms: Option<u64>,
+    /// The network that plays [default: the embedded one]
+    #[arg(long)]
+    network: Option<PathBuf>,
+    /// A folder in which to keep the games as training data
+    #[arg(long)]
+    out: Option<PathBuf>,
     /// Openings, an EPD or FEN on each line
     #[arg(long)]
     book: Option<PathBuf>,
@@ -56,21 +67,31 @@ pub fn run(args: &Args) -> Result<()> {
         spsa.restore(&files::read_text(&args.state)?)
             .with_context(|| format!("cannot use {}", args.state.display()))?;
     }
+    let network = match &args.network {
+        Some(path) => Arc::new(files::read_network(path)?),
+        None => Network::embedded(),
+    };
     let bar = progress::bar(args.steps.into(), "steps").with_position(spsa.steps_done.into());
     while spsa.steps_done < args.steps {
         let conditions = Conditions {
             games: args.games_per_step,
             pace: args.pace,
             book: args.book.clone(),
-            rules: Rules { adjudicate: true, ..Rules::default() },
+            rules: Rules { adjudicate: true, nodes_per_ms: args.nodes_per_ms, ..Rules::default() },
             sprt: None,
             concurrency: args.concurrency,
             match_seed: spsa.steps_done.into(),
         };
+        let mut games = Vec::new();
         spsa.step(args.steps, args.rate, |[up, down]| {
-            let tally = arena::play_quietly([&entrant(up)?, &entrant(down)?], &conditions)?;
+            let entrants = [&entrant(&network, up)?, &entrant(&network, down)?];
+            let tally =
+                arena::play_quietly(entrants, &conditions, |game, _| record(game).map(|game| games.push(game)))?;
             Ok((2.0 * tally.score() - 1.0) * args.games_per_step as f64)
         })?;
+        if let Some(folder) = &args.out {
+            write_shard(folder, &format!("step-{:05}", spsa.steps_done), Source::SelfPlay, &games)?;
+        }
         files::write_whole(&args.state, spsa.to_text().as_bytes())?;
         bar.inc(1);
     }
@@ -80,10 +101,20 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn entrant(values: &[(Tunable, i32)]) -> Result<Entrant> {
+fn record(game: &PlayedGame) -> Result<GameRecord> {
+    let (mut position, mut moves) = (game.start.position().clone(), Vec::new());
+    for (uci, centipawns) in game.moves.iter().zip(&game.scores) {
+        let (mv, centipawns) = position.parse_move(uci).zip(*centipawns).context("a move has no score")?;
+        moves.push(ScoredMove { mv, score: Score::from_centipawns(centipawns).raw() as i16 });
+        position = position.play(mv);
+    }
+    Ok(GameRecord { start: game.start.position().clone(), moves, outcome: game.outcome })
+}
+
+fn entrant(network: &Arc<Network>, values: &[(Tunable, i32)]) -> Result<Entrant> {
     let mut parameters = Parameters::default();
     values.iter().try_for_each(|(tunable, value)| parameters.set(tunable.name, *value))?;
-    Ok(Entrant::own("tuned", Network::embedded(), parameters))
+    Ok(Entrant::own("tuned", Arc::clone(network), parameters))
 }
 
 impl Spsa {

@@ -21,6 +21,25 @@ impl Checks {
     }
 }
 
+/// The squares that the side not to move attacks.
+#[derive(Clone, Copy)]
+pub(crate) struct Threats {
+    pub all: Bitboard,
+    /// For each role, those that a piece of less value attacks.
+    by_lesser: [Bitboard; 6],
+}
+
+impl Threats {
+    pub const NONE: Threats = Threats { all: Bitboard::EMPTY, by_lesser: [Bitboard::EMPTY; 6] };
+
+    /// 1 if a piece of this role gets away from a lesser one's attack by `mv`, and -1 if it walks into one.
+    #[inline(always)]
+    pub fn relief(&self, role: Role, mv: Move) -> i32 {
+        let attacked = self.by_lesser[role.index()];
+        if attacked.contains(mv.to()) { -1 } else { i32::from(attacked.contains(mv.from())) }
+    }
+}
+
 impl Position {
     /// Whether the side to move may castle with `rook` now, by the rules of Chess960, which include the usual ones.
     #[inline(always)]
@@ -60,21 +79,25 @@ impl Position {
         (self.attackers(square, occupied) & self.side(by)).any()
     }
 
-    /// Every square that the side not to move attacks.
     #[inline(always)]
-    pub(crate) fn threats(&self) -> Bitboard {
-        let (them, occupied) = (!self.turn, self.occupied());
-        let mut threats = attacks::pawns(them, self.pieces(them, Role::Pawn)) | attacks::king(self.king(them));
-        for square in self.pieces(them, Role::Knight) {
-            threats |= attacks::knight(square);
+    pub(crate) fn threats(&self) -> Threats {
+        let them = !self.turn;
+        let by_pawns = attacks::pawns(them, self.pieces(them, Role::Pawn));
+        let by_minors = by_pawns | self.attacked_by(them, Role::Knight) | self.attacked_by(them, Role::Bishop);
+        let by_rooks = by_minors | self.attacked_by(them, Role::Rook);
+        Threats {
+            all: by_rooks | self.attacked_by(them, Role::Queen) | attacks::king(self.king(them)),
+            by_lesser: [Bitboard::EMPTY, by_pawns, by_pawns, by_minors, by_rooks, Bitboard::EMPTY],
         }
-        for square in self.side(them) & self.diagonal_sliders() {
-            threats |= attacks::bishop(square, occupied);
+    }
+
+    #[inline(always)]
+    fn attacked_by(&self, color: Color, role: Role) -> Bitboard {
+        let mut attacked = Bitboard::EMPTY;
+        for square in self.pieces(color, role) {
+            attacked |= attacks::of(color, role, square, self.occupied());
         }
-        for square in self.side(them) & self.straight_sliders() {
-            threats |= attacks::rook(square, occupied);
-        }
-        threats
+        attacked
     }
 
     /// Where a piece other than the king must land: anywhere, or in check on the checker or in its way.

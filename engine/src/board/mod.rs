@@ -19,7 +19,7 @@ pub use bitboard::Bitboard;
 pub use fen::FenError;
 pub use game::{Ending, Game, IllegalMove, Played};
 pub use generate::{MAX_MOVES, MoveList};
-pub(crate) use legality::Checks;
+pub(crate) use legality::{Checks, Threats};
 pub use moves::{Move, Notation};
 pub use piece::{Color, Piece, Role};
 pub use placement::Placement;

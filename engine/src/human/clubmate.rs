@@ -44,9 +44,9 @@ const STYLES: [Style; 7] = [
     Style { rating: 600.0, temperature: 2.1, search_weight: 0.0, depth: 2.0, stubbornness: 0.0 },
     Style { rating: 800.0, temperature: 1.38, search_weight: 0.0, depth: 2.0, stubbornness: 0.0 },
     Style { rating: 1100.0, temperature: 1.0, search_weight: 0.0, depth: 2.0, stubbornness: 0.8 },
-    Style { rating: 1500.0, temperature: 1.0, search_weight: 1.3, depth: 3.0, stubbornness: 0.8 },
-    Style { rating: 1900.0, temperature: 0.9, search_weight: 12.0, depth: 4.0, stubbornness: 0.8 },
-    Style { rating: 2200.0, temperature: 0.85, search_weight: 24.0, depth: 5.5, stubbornness: 0.8 },
+    Style { rating: 1500.0, temperature: 1.0, search_weight: 1.1, depth: 3.0, stubbornness: 0.8 },
+    Style { rating: 1900.0, temperature: 0.9, search_weight: 8.0, depth: 4.0, stubbornness: 0.8 },
+    Style { rating: 2200.0, temperature: 0.85, search_weight: 13.0, depth: 5.5, stubbornness: 0.8 },
 ];
 
 impl Style {

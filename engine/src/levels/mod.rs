@@ -32,13 +32,13 @@ const fn style(
 
 /// `docs/benchmarks.md` tells how the ratings follow from matches between neighbours.
 const STYLES: [Style; 8] = [
-    style(150, 2, 2_000, 10, 420, 60),
-    style(650, 2, 2_000, 6, 190, 16),
-    style(1100, 4, 4_000, 5, 95, 3),
-    style(1600, 6, 6_000, 4, 65, 1),
-    style(2050, 7, 8_000, 3, 55, 0),
-    style(2550, 9, 9_000, 2, 36, 0),
-    style(3150, 14, 25_000, 1, 0, 0),
+    style(150, 2, 2_000, 10, 520, 80),
+    style(650, 2, 2_000, 6, 250, 33),
+    style(1100, 3, 4_000, 5, 130, 5),
+    style(1600, 4, 6_000, 4, 80, 2),
+    style(2050, 5, 8_000, 3, 55, 0),
+    style(2550, 7, 9_000, 2, 30, 0),
+    style(3150, 14, 12_000, 1, 0, 0),
     style(3550, 64, 200_000, 1, 0, 0),
 ];
 

@@ -1,11 +1,12 @@
 //! What the search has learnt about moves and about its own evaluation.
 
-use crate::board::{Bitboard, Checks, Color, Move, Piece, Position, Role};
+use crate::board::{Checks, Color, Move, Piece, Position, Role, Threats};
 
 const HISTORY_LIMIT: i32 = 16_384;
 const CORRECTION_LIMIT: i32 = 1_024;
 const CORRECTION_SLOTS: usize = 1 << 14;
 const ARRIVALS: usize = Piece::COUNT * 64;
+const QUIET_SLOTS: usize = 8 * 64 * 64;
 
 /// A piece and the square that it moved to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,15 +27,35 @@ impl Arrival {
     }
 }
 
+/// A quiet move's place in the history: its side, whether its origin and target are attacked, and those squares.
+#[derive(Clone, Copy, Default)]
+pub(super) struct QuietSlot(u16);
+
+impl QuietSlot {
+    #[inline(always)]
+    pub fn of(position: &Position, context: &Context, mv: Move) -> QuietSlot {
+        let attacked = |square| u16::from(context.threats.all.contains(square));
+        let kind = position.turn() as u16 * 4 + attacked(mv.from()) * 2 + attacked(mv.to());
+        QuietSlot(kind * 64 * 64 + mv.bits() % (64 * 64))
+    }
+
+    #[inline(always)]
+    fn index(self) -> usize {
+        usize::from(self.0) % QUIET_SLOTS
+    }
+}
+
 /// What a quiet move's rank depends on, besides the move.
 #[derive(Clone, Copy)]
 pub(super) struct Context {
-    pub threats: Bitboard,
+    pub threats: Threats,
     pub checks: Checks,
     /// For a check from a square that is not attacked.
     pub check_bonus: i32,
-    /// The opponent's last move and our own.
-    pub earlier: [Arrival; 2],
+    /// For getting away from a lesser piece's attack.
+    pub escape_bonus: i32,
+    /// The opponent's last move, and our own last two.
+    pub earlier: [Arrival; 3],
     /// In 64ths.
     pub continuation_weight: i32,
 }
@@ -52,8 +73,7 @@ fn zeroed<const ROW: usize, const ROWS: usize>() -> Box<[[i16; ROW]; ROWS]> {
 }
 
 pub(super) struct History {
-    /// By side and by whether origin and target are attacked, then by origin and target.
-    quiet: Box<[[i16; 64 * 64]; 8]>,
+    quiet: Box<[i16; QUIET_SLOTS]>,
     /// By an earlier move, then by this one.
     continuation: Box<[[i16; ARRIVALS]; ARRIVALS + 1]>,
     /// By move, then by victim.
@@ -64,40 +84,38 @@ pub(super) struct History {
 
 impl History {
     pub fn new() -> History {
-        History { quiet: zeroed(), continuation: zeroed(), noisy: zeroed(), corrections: zeroed() }
+        History { quiet: Box::new([0; QUIET_SLOTS]), continuation: zeroed(), noisy: zeroed(), corrections: zeroed() }
     }
 
     pub fn clear(&mut self) {
-        self.quiet.as_flattened_mut().fill(0);
+        self.quiet.fill(0);
         self.continuation.as_flattened_mut().fill(0);
         self.noisy.as_flattened_mut().fill(0);
         self.corrections.as_flattened_mut().fill(0);
     }
 
     #[inline(always)]
-    fn quiet_slot(side: Color, threats: Bitboard, mv: Move) -> (usize, usize) {
-        let danger = usize::from(threats.contains(mv.from())) * 2 + usize::from(threats.contains(mv.to()));
-        (side.index() * 4 + danger, usize::from(mv.bits()) % (64 * 64))
-    }
-
-    #[inline(always)]
     pub fn quiet(&self, position: &Position, context: &Context, mv: Move) -> i32 {
-        let (kind, squares) = History::quiet_slot(position.turn(), context.threats, mv);
         let arrival = Arrival::of(position, mv).index();
         let after = |earlier: Arrival| i32::from(self.continuation[earlier.index()][arrival]);
-        let continued = after(context.earlier[0]) + after(context.earlier[1]);
-        i32::from(self.quiet[kind][squares]) + ((continued * context.continuation_weight) >> 6)
+        let continued = after(context.earlier[0]) + after(context.earlier[1]) + (after(context.earlier[2]) >> 1);
+        let own = self.quiet[QuietSlot::of(position, context, mv).index()];
+        i32::from(own) + ((continued * context.continuation_weight) >> 6)
     }
 
     #[inline(always)]
     pub fn reward_quiet(&mut self, position: &Position, context: &Context, mv: Move, bonus: i32) {
-        let (kind, squares) = History::quiet_slot(position.turn(), context.threats, mv);
-        nudge::<HISTORY_LIMIT>(&mut self.quiet[kind][squares], bonus);
+        self.reward_slot(QuietSlot::of(position, context, mv), bonus);
         self.reward_continuation(context.earlier, Arrival::of(position, mv), bonus);
     }
 
     #[inline(always)]
-    pub fn reward_continuation(&mut self, earlier: [Arrival; 2], arrival: Arrival, bonus: i32) {
+    pub fn reward_slot(&mut self, slot: QuietSlot, bonus: i32) {
+        nudge::<HISTORY_LIMIT>(&mut self.quiet[slot.index()], bonus);
+    }
+
+    #[inline(always)]
+    pub fn reward_continuation(&mut self, earlier: [Arrival; 3], arrival: Arrival, bonus: i32) {
         for earlier in earlier {
             if earlier != Arrival::NONE {
                 nudge::<HISTORY_LIMIT>(&mut self.continuation[earlier.index()][arrival.index()], bonus);

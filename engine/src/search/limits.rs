@@ -1,5 +1,6 @@
 //! When a search stops.
 
+use super::Parameters;
 use crate::board::Move;
 
 /// With no move count from the clock, the time is spread as if this many moves were left.
@@ -8,8 +9,8 @@ const ASSUMED_MOVES_LEFT: u64 = 22;
 const MAX_OVERRUN: u64 = 5;
 /// No move takes more than this percentage of what is on the clock.
 const MAX_PERCENT_OF_CLOCK: u64 = 70;
-/// The percentage of its share that a move gets, by the iterations for which the best move has stood.
-const STABILITY_PERCENT: [u64; 6] = [170, 130, 110, 95, 85, 80];
+/// The percentage that is left of an unsettled move's extra time, by the iterations for which the best move has stood.
+const UNSETTLED_PERCENT: [i32; 6] = [100, 56, 35, 18, 8, 2];
 
 /// Longer mates are looked for by the usual search.
 const MAX_PROVED_MATE: u32 = 5;
@@ -72,10 +73,13 @@ impl Clock {
     }
 
     /// No new iteration starts after this.
-    pub fn soft_limit_ms(&self, confidence: Confidence) -> u64 {
-        let stability = STABILITY_PERCENT[confidence.stable_iterations.min(STABILITY_PERCENT.len() - 1)];
-        let rivalry = 190 - confidence.best_move_percent * 135 / 100;
-        let worry = (100 + confidence.score_drop / 2).clamp(90, 140) as u64;
+    pub fn soft_limit_ms(&self, confidence: Confidence, parameters: &Parameters) -> u64 {
+        let between = |from: i32, to: i32, percent: i32| (from + (to - from) * percent / 100) as u64;
+        let unsettled = UNSETTLED_PERCENT[confidence.stable_iterations.min(UNSETTLED_PERCENT.len() - 1)];
+        let stability = between(parameters.settled_time, parameters.unsettled_time, unsettled);
+        let rivalry =
+            between(parameters.contested_time, parameters.uncontested_time, confidence.best_move_percent as i32);
+        let worry = (100 + confidence.score_drop * parameters.falling_time / 100).clamp(85, 160) as u64;
         (self.share_ms() * stability * rivalry * worry / 1_000_000).min(self.hard_limit_ms())
     }
 }
@@ -118,7 +122,7 @@ mod tests {
             for (increment_ms, moves_to_go) in [(0, None), (u64::MAX, None), (0, Some(0)), (30_000, Some(1))] {
                 let clock = Clock { remaining_ms, increment_ms, moves_to_go, overhead_ms: 10 };
                 assert!(clock.hard_limit_ms() <= remaining_ms.saturating_sub(10), "{clock:?}");
-                assert!(clock.soft_limit_ms(unsure) <= clock.hard_limit_ms(), "{clock:?}");
+                assert!(clock.soft_limit_ms(unsure, &Parameters::default()) <= clock.hard_limit_ms(), "{clock:?}");
             }
         }
     }
@@ -128,6 +132,7 @@ mod tests {
         let clock = Clock { remaining_ms: 60_000, ..Clock::default() };
         let settled = Confidence { stable_iterations: 9, best_move_percent: 95, score_drop: 0 };
         let open = Confidence { stable_iterations: 0, best_move_percent: 30, score_drop: 60 };
-        assert!(3 * clock.soft_limit_ms(settled) < clock.soft_limit_ms(open));
+        let [settled, open] = [settled, open].map(|confidence| clock.soft_limit_ms(confidence, &Parameters::default()));
+        assert!(3 * settled < open);
     }
 }

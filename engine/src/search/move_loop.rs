@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use arrayvec::ArrayVec;
 
-use super::history::Context;
+use super::history::{Context, QuietSlot};
 use super::node::{Kind, Node, Query};
 use super::picker::Picker;
 use super::score::{DECISIVE, DRAW, INFINITE, MATE, is_decisive};
@@ -35,6 +35,12 @@ const LOG2: [u8; 256] = {
     table
 };
 
+/// A shallow search's lead over beta is seldom all real, so only part of it is passed on.
+#[inline(always)]
+pub(super) fn soften(score: i32, beta: i32, depth: i32) -> i32 {
+    if score.abs().max(beta.abs()) > MAX_ESTIMATE { score } else { score - (score - beta) / (depth + 1) }
+}
+
 /// A move about to be searched.
 #[derive(Clone, Copy)]
 pub(super) struct Candidate {
@@ -42,6 +48,7 @@ pub(super) struct Candidate {
     /// From one, in the order tried.
     number: i32,
     noisy: bool,
+    quiet_slot: QuietSlot,
     history: i32,
     /// By lateness and history alone, in 1024ths of a ply.
     reduction: i32,
@@ -82,6 +89,7 @@ impl<S: Simd> Worker<'_, S> {
                 }
                 if score >= beta {
                     self.learn_from_cutoff(node, &context, mv, &failed);
+                    best_score = soften(score, beta, node.query.depth);
                     break;
                 }
             } else if !failed.is_full() {
@@ -106,7 +114,7 @@ impl<S: Simd> Worker<'_, S> {
         let lateness = i32::from(LOG2[node.query.depth as usize & 255]) * i32::from(LOG2[number.min(255) as usize]);
         let reduction = self.parameters.reduction_base + lateness * self.parameters.reduction_slope / 256
             - history * self.parameters.history_relief / 1024;
-        Candidate { mv, number, noisy, history, reduction }
+        Candidate { mv, number, noisy, quiet_slot: QuietSlot::of(node.position, context, mv), history, reduction }
     }
 
     /// Whether a move can be skipped unsearched. It may also tell `picker` that the remaining quiet moves can.
@@ -129,20 +137,35 @@ impl<S: Simd> Worker<'_, S> {
             true => picker.skip_quiet_moves_but_checks(position, context),
             false => picker.skip_quiet_moves(),
         };
-        if late.number >= (parameters.late_move_base + depth * depth) >> u32::from(!node.improving) {
+        let enough = parameters.late_move_base + parameters.late_move_growth * depth * depth;
+        if 16 * late.number >= enough >> u32::from(!node.improving) {
             skip_quiet_moves();
         }
         if spares_checks && context.checks.include(position, late.mv) {
             return !position.exchange_reaches(late.mv, -parameters.check_exchange_margin * depth);
         }
-        if late.noisy {
-            return !position.exchange_reaches(late.mv, -parameters.noisy_exchange_margin * depth);
-        }
         let reduced = (depth - late.reduction / PLY).max(0);
+        if late.noisy {
+            // A centipawn of material is worth about two score units.
+            let hope = 2 * position.immediate_gain(late.mv) + parameters.noisy_futility_margin * (reduced + 1);
+            if reduced < parameters.futility_depth
+                && alpha <= MAX_ESTIMATE
+                && node.evaluation.is_some_and(|evaluation| evaluation + hope <= alpha)
+            {
+                return true;
+            }
+            let margin =
+                parameters.noisy_exchange_margin * depth + late.history * parameters.noisy_history_relief / 1024;
+            return !position.exchange_reaches(late.mv, -margin.max(0));
+        }
         if let Some(evaluation) = node.evaluation
             && reduced < parameters.futility_depth
             && alpha <= MAX_ESTIMATE
-            && evaluation + parameters.futility_base + parameters.futility_margin * reduced <= alpha
+            && evaluation
+                + parameters.futility_base
+                + parameters.futility_margin * reduced
+                + late.history * parameters.futility_history_relief / 1024
+                <= alpha
         {
             skip_quiet_moves();
             return true;
@@ -150,7 +173,7 @@ impl<S: Simd> Worker<'_, S> {
         if depth <= parameters.history_pruning_depth && late.history < -parameters.history_pruning_margin * depth {
             return true;
         }
-        context.threats.contains(late.mv.to())
+        context.threats.all.contains(late.mv.to())
             && !position.exchange_reaches(late.mv, -parameters.quiet_exchange_margin * reduced * reduced)
     }
 
@@ -159,14 +182,18 @@ impl<S: Simd> Worker<'_, S> {
     fn extension(&mut self, node: &Node<'_>, mv: Move) -> ControlFlow<i32, i32> {
         let Query { depth, beta, kind, .. } = node.query;
         let Some(entry) = node.entry.filter(|entry| entry.mv == Some(mv)) else { return ControlFlow::Continue(0) };
-        if depth < self.parameters.singular_depth
-            || entry.depth < depth - SINGULAR_DEPTH_SLACK
-            || !matches!(entry.bound, Bound::Lower | Bound::Exact)
+        if !matches!(entry.bound, Bound::Lower | Bound::Exact)
             || is_decisive(entry.score)
             || self.exhaustive
             || self.ply as i32 >= 2 * self.root_depth
         {
             return ControlFlow::Continue(0);
+        }
+        if depth < self.parameters.singular_depth || entry.depth < depth - SINGULAR_DEPTH_SLACK {
+            // Too shallow for a test, but a move that holds a position which looks lost is probably the only one.
+            let looks_lost = node.evaluation.is_some_and(|own| own + self.parameters.shallow_singular_margin < beta);
+            let is_alone = kind == Kind::Cut && depth < self.parameters.singular_depth && looks_lost;
+            return ControlFlow::Continue(i32::from(is_alone && entry.score >= beta));
         }
         let target = entry.score - depth * self.parameters.singular_margin / 16;
         let test_kind = if kind == Kind::Cut { Kind::Cut } else { Kind::All };
@@ -177,7 +204,9 @@ impl<S: Simd> Worker<'_, S> {
                 && others < target - self.parameters.double_extension_margin
                 && self.frame(0).double_extensions < MAX_DOUBLE_EXTENSIONS;
             self.frame(0).double_extensions += i32::from(double);
-            ControlFlow::Continue(1 + i32::from(double))
+            let triple =
+                double && others < target - self.parameters.triple_extension_margin && !node.position.is_noisy(mv);
+            ControlFlow::Continue(1 + i32::from(double) + i32::from(triple))
         } else if others >= beta && !is_decisive(others) {
             ControlFlow::Break(others)
         } else if entry.score >= beta || kind == Kind::Cut {
@@ -194,15 +223,29 @@ impl<S: Simd> Worker<'_, S> {
         let (principal, first) = (kind == Kind::Principal, candidate.number == 1);
         let mut depth = node.query.depth - 1 + extension;
         let mut child = node.position.clone();
+        self.frame(0).quiet_slot = candidate.quiet_slot;
         self.play(node.position, candidate.mv, &mut child);
 
         let mut score = INFINITE;
         if node.query.depth >= 2 && candidate.number > 1 + i32::from(self.ply == 1) && !self.exhaustive {
-            let reduced = (depth - self.reduction(node, candidate, child.in_check()) / PLY).min(depth).max(1);
+            let reduced = (depth - self.reduction(node, candidate, alpha, child.in_check()) / PLY).min(depth).max(1);
+            self.frame(-1).reduction = depth - reduced;
             score = -self.search(&child, Query::reaches(-alpha, reduced, Kind::Cut));
+            self.frame(-1).reduction = 0;
             if score > alpha && reduced < depth {
                 depth += i32::from(score > alpha + self.parameters.deeper_margin + 2 * depth);
-                score = -self.search(&child, Query::reaches(-alpha, depth, kind.opposite()));
+                depth -= i32::from(score < alpha + self.parameters.shallower_margin && self.ply > 1);
+                if reduced < depth {
+                    score = -self.search(&child, Query::reaches(-alpha, depth, kind.opposite()));
+                }
+                if score > alpha && !candidate.noisy {
+                    let (earlier, arrival) = (self.earlier_moves(-1), self.frame(-1).arrival);
+                    self.history.reward_continuation(
+                        earlier,
+                        arrival,
+                        self.history_step(self.parameters.retry_bonus, depth),
+                    );
+                }
             }
         } else if !(principal && first) {
             score = -self.search(&child, Query::reaches(-alpha, depth, kind.opposite()));
@@ -216,15 +259,22 @@ impl<S: Simd> Worker<'_, S> {
 
     /// Called with the move already played.
     #[inline(always)]
-    fn reduction(&mut self, node: &Node<'_>, candidate: Candidate, gives_check: bool) -> i32 {
+    fn reduction(&mut self, node: &Node<'_>, candidate: Candidate, alpha: i32, gives_check: bool) -> i32 {
         let often_refuted = self.frame(0).cutoffs >= MANY_CUTOFFS;
+        let failed_before = node.entry.is_some_and(|entry| entry.bound != Bound::None && entry.score < alpha);
         let noisy_hint = node.hint().is_some_and(|hint| node.position.is_noisy(hint));
         let parameters = &self.parameters;
         candidate.reduction - parameters.noisy_relief * i32::from(candidate.noisy)
             + parameters.cut_node_reduction * i32::from(node.query.kind == Kind::Cut)
-            + parameters.worsening_reduction * (i32::from(!node.improving) + i32::from(often_refuted))
+            + parameters.worsening_reduction * i32::from(!node.improving)
+            + parameters.refuted_reduction * i32::from(often_refuted)
+            - parameters.doubt_relief * node.doubt()
             + parameters.noisy_hint_reduction * i32::from(noisy_hint && !candidate.noisy)
             - parameters.principal_relief * i32::from(node.was_principal)
+            - parameters.window_relief * i32::from(node.query.kind == Kind::Principal)
+            - parameters.depth_relief * i32::from(node.entry.is_some_and(|entry| entry.depth >= node.query.depth))
+            + parameters.failed_before_reduction * i32::from(failed_before)
+            + parameters.raised_alpha_reduction * i32::from(alpha > node.query.alpha)
             - parameters.check_relief * i32::from(gives_check)
     }
 
@@ -269,8 +319,10 @@ impl<S: Simd> Worker<'_, S> {
 
         // Failing low against expectation shows that the opponent's last move was better than its rank.
         if best_move.is_none() && kind != Kind::All && self.frame(-1).was_quiet {
-            let (theirs, earlier) = (self.frame(-1).arrival, [self.frame(-2).arrival, self.frame(-3).arrival]);
-            self.history.reward_continuation(earlier, theirs, self.history_step(self.parameters.history_bonus, depth));
+            let (theirs, earlier) = (*self.frame(-1), self.earlier_moves(-1));
+            self.history.reward_slot(theirs.quiet_slot, self.history_step(self.parameters.surprise_bonus, depth));
+            let bonus = self.history_step(self.parameters.surprise_continuation_bonus, depth);
+            self.history.reward_continuation(earlier, theirs.arrival, bonus);
         }
         if let Some(evaluation) = node.evaluation
             && result.settles(evaluation)

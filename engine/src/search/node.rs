@@ -18,6 +18,10 @@ const UNHINTED_REDUCTION_DEPTH: i32 = 4;
 /// Each such lead over beta takes another ply from a null-move search, up to three.
 const NULL_MOVE_LEAD_PER_PLY: i32 = 220;
 const PROBCUT_REDUCTION: i32 = 4;
+/// A move that was reduced by this much gets a ply back if it turns out to improve the evaluation.
+const DEEP_REDUCTION: i32 = 3;
+
+const MAX_DOUBT: i32 = 128;
 
 /// What a node is expected to do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,6 +86,12 @@ impl Node<'_> {
         self.entry.and_then(|entry| entry.mv)
     }
 
+    /// How far the history corrects the evaluation. Where that is far, the evaluation is not to be trusted.
+    #[inline(always)]
+    pub fn doubt(&self) -> i32 {
+        self.evaluation.map_or(0, |evaluation| (evaluation - self.raw_evaluation).abs().min(MAX_DOUBT))
+    }
+
     #[inline(always)]
     pub fn result(&self, mv: Option<Move>, score: i32, depth: i32, bound: Bound) -> Entry {
         Entry { mv, score, evaluation: self.raw_evaluation, depth, bound, was_principal: self.was_principal }
@@ -114,7 +124,8 @@ impl<S: Simd> Worker<'_, S> {
         }
         query.depth = query.depth.min(MAX_PLY as i32 - 1);
 
-        let entry = if query.excluded.is_none() { self.table.probe(position.hash(), self.ply) } else { None };
+        let entry: Option<Entry> =
+            if query.excluded.is_none() { self.table.probe(position.hash(), self.ply) } else { None };
         if let Some(entry) = entry
             && !principal
             && entry.depth >= query.depth
@@ -127,8 +138,15 @@ impl<S: Simd> Worker<'_, S> {
             return score;
         }
 
+        if let Some(hint) = entry.and_then(|entry| entry.mv).filter(|hint| position.piece_at(hint.from()).is_some()) {
+            self.table.prefetch(position.likely_hash_after(hint));
+        }
+
         let mut node = self.assess(position, query, entry);
         let may_prune = query.excluded.is_none() && !self.exhaustive;
+        if may_prune {
+            self.look_back(&mut node);
+        }
         if let Some(evaluation) = node.evaluation
             && !principal
             && may_prune
@@ -140,6 +158,23 @@ impl<S: Simd> Worker<'_, S> {
             node.query.depth -= 1;
         }
         self.search_moves(&node)
+    }
+
+    /// Learns from what the opponent's last move did to the evaluation, and makes up for a reduction that it belies.
+    #[inline(always)]
+    fn look_back(&mut self, node: &mut Node<'_>) {
+        let last = *self.frame(-1);
+        let Some((ours, theirs)) = node.evaluation.zip(last.evaluation) else { return };
+        let (their_gain, parameters) = (-ours - theirs, &self.parameters);
+        if last.was_quiet && node.entry.is_none() {
+            let bonus = their_gain * parameters.gain_bonus / 16;
+            self.history.reward_slot(last.quiet_slot, bonus.clamp(-parameters.gain_limit, parameters.gain_limit));
+        }
+        if last.reduction >= DEEP_REDUCTION && their_gain > parameters.hindsight_gain {
+            node.query.depth += 1;
+        } else if last.reduction > 0 && node.query.depth >= 2 && -their_gain > parameters.hindsight_loss {
+            node.query.depth -= 1;
+        }
     }
 
     /// Begins any node below the root, and gives its score if it needs no search.
@@ -177,6 +212,7 @@ impl<S: Simd> Worker<'_, S> {
             Node { position, query, entry, was_principal, raw_evaluation: DRAW, evaluation: None, improving: false };
         if query.excluded.is_some() {
             node.evaluation = self.frame(0).evaluation;
+            node.raw_evaluation = node.evaluation.unwrap_or(DRAW);
         } else if !position.in_check() {
             node.raw_evaluation = match entry {
                 Some(entry) => entry.evaluation,
@@ -210,11 +246,20 @@ impl<S: Simd> Worker<'_, S> {
             Some(entry) if entry.settles(evaluation) && !is_decisive(entry.score) => entry.score,
             _ => evaluation,
         };
-        let margin = self.parameters.reverse_futility_margin * (depth - i32::from(node.improving));
-        if depth <= self.parameters.reverse_futility_depth && estimate - margin >= beta {
+        let margin = self.parameters.reverse_futility_margin * depth
+            + self.parameters.reverse_futility_growth * depth * depth
+            - self.parameters.reverse_futility_relief * i32::from(node.improving)
+            + self.parameters.reverse_futility_doubt * node.doubt() / 64;
+        if depth <= self.parameters.reverse_futility_depth && estimate - margin.max(0) >= beta {
             return Some((estimate + beta) / 2);
         }
+        // A somewhat shallower search has beaten beta by far.
+        let far = beta + self.parameters.stored_probcut_margin;
+        if node.entry.is_some_and(|entry| entry.depth >= depth - 2 && entry.score >= far && entry.settles(far)) {
+            return Some(far);
+        }
         if estimate >= beta
+            && evaluation + self.parameters.null_move_relief * depth >= beta + self.parameters.null_move_margin
             && let Some(score) = self.try_null_move(node, estimate - beta)
         {
             return Some(score);

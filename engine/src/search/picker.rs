@@ -151,9 +151,10 @@ impl Picker {
         self.rank(
             #[inline(always)]
             |mv| {
-                let is_safe_check = context.checks.include(position, mv) & !context.threats.contains(mv.to());
+                let is_safe_check = context.checks.include(position, mv) & !context.threats.all.contains(mv.to());
                 history.quiet(position, context, mv)
                     + context.check_bonus * i32::from(is_safe_check)
+                    + context.escape_bonus * context.threats.relief(position.mover(mv).role(), mv)
                     + KILLER_BONUS * i32::from(Some(mv) == killer)
             },
         );

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::move_loop::soften;
 use super::picker::Picker;
 use super::score::{DECISIVE, DRAW, MATE, is_decisive};
 use super::table::{Bound, Entry};
@@ -59,11 +60,14 @@ impl<S: Simd> Worker<'_, S> {
                 if entry.is_none() {
                     self.table.store(position.hash(), self.ply, result);
                 }
-                return result.score;
+                return soften(result.score, beta, 1);
             }
         }
 
         self.quiesce_moves(position, principal, alpha..beta, beyond, &mut result);
+        if result.score >= beta {
+            result.score = soften(result.score, beta, 1);
+        }
         if !self.stopped {
             result.bound = if result.score >= beta { Bound::Lower } else { Bound::Upper };
             self.table.store(position.hash(), self.ply, result);

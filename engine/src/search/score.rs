@@ -15,10 +15,12 @@ pub const TABLEBASE_WIN: i32 = SLOWEST_MATE - 1;
 /// From here up a score is proved, and counts plies from the root.
 pub const DECISIVE: i32 = TABLEBASE_WIN - 2 * MAX_PLY as i32;
 
-/// The score at which the engine wins half of its games against itself. It is shown as one pawn.
-const EVEN_ODDS_OF_WINNING: i32 = 215;
+/// The score that is shown as one pawn. It stays as networks change, so that stored evaluations compare with new ones.
+const PAWN: i32 = 215;
+/// The score at which the engine wins half of its games against itself.
+const EVEN_ODDS_OF_WINNING: i32 = 250;
 /// The rise in score that doubles the odds of winning.
-const DOUBLING_STEP: i32 = 140;
+const DOUBLING_STEP: i32 = 120;
 
 #[inline(always)]
 pub fn is_decisive(score: i32) -> bool {
@@ -34,6 +36,11 @@ impl Score {
     /// From what [`Score::raw`] gives.
     pub fn new(raw: i32) -> Score {
         Score(raw)
+    }
+
+    /// The reverse of [`Score::centipawns`], but for rounding.
+    pub fn from_centipawns(centipawns: i32) -> Score {
+        Score(if is_decisive(centipawns) { centipawns } else { centipawns * PAWN / 100 })
     }
 
     /// With no search.
@@ -53,7 +60,7 @@ impl Score {
     }
 
     pub fn centipawns(self) -> i32 {
-        if is_decisive(self.0) { self.0 } else { self.0 * 100 / EVEN_ODDS_OF_WINNING }
+        if is_decisive(self.0) { self.0 } else { self.0 * 100 / PAWN }
     }
 
     /// The chances of a win, a draw and a loss, in thousandths that sum to 1000.
@@ -79,7 +86,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn chances_rise_with_the_score_and_are_even_at_one_pawn() {
+    fn chances_rise_with_the_score_and_are_even_where_calibrated() {
         let mut last = [0, 0, 1000];
         for score in -MATE..=MATE {
             let chances = Score(score).win_draw_loss();
@@ -87,8 +94,7 @@ mod tests {
             last = chances;
         }
         assert_eq!(last, [1000, 0, 0]);
-        let pawn = Score(EVEN_ODDS_OF_WINNING);
-        assert_eq!((pawn.centipawns(), pawn.win_draw_loss()[0]), (100, 500));
+        assert_eq!((Score(PAWN).centipawns(), Score(EVEN_ODDS_OF_WINNING).win_draw_loss()[0]), (100, 500));
     }
 
     #[test]

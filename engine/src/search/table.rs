@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU64};
 
 use super::score::DECISIVE;
 use crate::board::Move;
-use crate::simd::prefetch;
+use crate::simd::{prefer_huge_pages, prefetch};
 
 const WAYS: usize = 3;
 /// Ages wrap around in five bits.
@@ -145,6 +145,7 @@ impl Table {
         let length = megabytes.max(1).saturating_mul((1 << 20) / size_of::<Bucket>());
         let mut buckets = Vec::new();
         buckets.try_reserve_exact(length)?;
+        prefer_huge_pages(buckets.spare_capacity_mut());
         buckets.resize_with(length, Bucket::default);
         Ok(Table { buckets, age: AtomicU8::new(0) })
     }

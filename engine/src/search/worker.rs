@@ -2,10 +2,10 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::history::{Arrival, Context, History};
+use super::history::{Arrival, Context, History, QuietSlot};
 use super::score::MAX_PLY;
 use super::{Control, Limits, Parameters, Searcher, Table, Tablebase};
-use crate::board::{Bitboard, Checks, Game, Move, Position};
+use crate::board::{Checks, Game, Move, Position, Threats};
 use crate::eval;
 use crate::nnue::{Accumulators, Network};
 use crate::simd::Simd;
@@ -13,7 +13,7 @@ use crate::simd::Simd;
 /// The clock and the stop flag are read this often: well under a millisecond apart.
 const NODES_BETWEEN_CHECKS: u64 = 1_024;
 /// Frames before the root's, so that looking back needs no test.
-const LOOK_BACK: usize = 4;
+const LOOK_BACK: usize = 5;
 /// The evaluation fades to half as the fifty-move count runs out.
 const FADE_PLIES: i32 = 200;
 
@@ -22,6 +22,10 @@ pub(super) struct Frame {
     /// The move being searched from here.
     pub arrival: Arrival,
     pub was_quiet: bool,
+    /// Meaningful only for a quiet move of the main search.
+    pub quiet_slot: QuietSlot,
+    /// The plies by which that move's search is being cut short.
+    pub reduction: i32,
     /// Corrected; none in check.
     pub evaluation: Option<i32>,
     pub killer: Option<Move>,
@@ -71,6 +75,8 @@ impl<'a, S: Simd> Worker<'a, S> {
         let frame = Frame {
             arrival: Arrival::NONE,
             was_quiet: false,
+            quiet_slot: QuietSlot::default(),
+            reduction: 0,
             evaluation: None,
             killer: None,
             cutoffs: 0,
@@ -115,6 +121,12 @@ impl<'a, S: Simd> Worker<'a, S> {
         [self.frame(-1).arrival, self.frame(-2).arrival]
     }
 
+    /// The moves that the one made at `offset` continues.
+    #[inline(always)]
+    pub fn earlier_moves(&mut self, offset: isize) -> [Arrival; 3] {
+        [self.frame(offset - 1).arrival, self.frame(offset - 2).arrival, self.frame(offset - 4).arrival]
+    }
+
     #[inline(always)]
     pub fn context(&mut self, position: &Position) -> Context {
         Context { threats: position.threats(), checks: position.checks(), ..self.noisy_context() }
@@ -123,9 +135,9 @@ impl<'a, S: Simd> Worker<'a, S> {
     /// Cheaper, for where quiet moves hardly count.
     #[inline(always)]
     pub fn noisy_context(&mut self) -> Context {
-        let Parameters { continuation_weight, check_bonus, .. } = self.parameters;
-        let (threats, checks) = (Bitboard::EMPTY, Checks::NONE);
-        Context { threats, checks, check_bonus, earlier: self.last_moves(), continuation_weight }
+        let Parameters { continuation_weight, check_bonus, escape_bonus, .. } = self.parameters;
+        let (threats, checks) = (Threats::NONE, Checks::NONE);
+        Context { threats, checks, check_bonus, escape_bonus, earlier: self.earlier_moves(0), continuation_weight }
     }
 
     /// Turns `child`, a copy of the present position, into the one after `mv`, and descends to it.

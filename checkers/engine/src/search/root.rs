@@ -4,7 +4,8 @@ use std::cmp::{Ordering, Reverse};
 
 use kempelen_checkers::{Game, Move};
 use kempelen_engine::search::{
-    Analysis, Confidence, DECISIVE, INFINITE, Limits, Line, MATE, MAX_PLY, Score, TABLEBASE_WIN, is_decisive,
+    Analysis, Confidence, DECISIVE, INFINITE, Limits, Line, MATE, MAX_PLY, Parameters, Score, TABLEBASE_WIN,
+    is_decisive,
 };
 use kempelen_engine::simd::Simd;
 
@@ -73,7 +74,9 @@ impl<S: Simd> Worker<'_, S> {
                 best_move_percent: 100 * moves[0].nodes / self.nodes.max(1),
                 score_drop: last.score - moves[0].score,
             };
-            let is_late = limits.clock.is_some_and(|clock| self.control.has_reached(clock.soft_limit_ms(confidence)));
+            let is_late = limits
+                .clock
+                .is_some_and(|clock| self.control.has_reached(clock.soft_limit_ms(confidence, &Parameters::default())));
             let is_settled =
                 count == 1 && is_decisive(moves[0].score) && depth > 2 * plies_to_proof(moves[0].score) + 4;
             if is_late || is_settled || limits.soft_nodes.is_some_and(|nodes| self.nodes >= nodes) {

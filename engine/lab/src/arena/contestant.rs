@@ -1,7 +1,8 @@
 //! What a match asks of a player, and the players that run in this process.
 
 use std::str::FromStr;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Error, Result};
@@ -51,6 +52,8 @@ pub struct Request<'a, G = Game> {
     pub pace: Pace,
     /// White's and Black's; meaningless for a side that has no clock.
     pub remaining: [Duration; 2],
+    /// Set if the clocks count nodes instead of time.
+    pub nodes_per_ms: Option<u64>,
     pub seed: u64,
 }
 
@@ -75,6 +78,8 @@ pub struct Reply {
     pub uci: String,
     /// For the mover.
     pub centipawns: Option<i32>,
+    /// Given by a player that can play on a clock of nodes.
+    pub nodes: Option<u64>,
 }
 
 pub trait Contestant<G = Game> {
@@ -99,15 +104,16 @@ impl Contestant for Searcher {
     }
 
     fn choose(&mut self, request: &Request<'_>) -> Result<Reply> {
-        let started = Instant::now();
-        let control = Control { elapsed_ms: &|| started.elapsed().as_millis() as u64, ..Control::untimed() };
-        let line = self
-            .search(request.game, &request.limits(), control)
-            .lines
-            .into_iter()
-            .next()
-            .context("it found no move")?;
-        Ok(Reply { uci: line.moves[0].to_uci(request.notation), centipawns: Some(line.score.centipawns()) })
+        let (started, nodes) = (Instant::now(), AtomicU64::new(0));
+        let elapsed_ms = || match request.nodes_per_ms {
+            Some(rate) => nodes.load(Relaxed) / rate,
+            None => started.elapsed().as_millis() as u64,
+        };
+        let control = Control { elapsed_ms: &elapsed_ms, shared_nodes: Some(&nodes), ..Control::untimed() };
+        let analysis = self.search(request.game, &request.limits(), control);
+        let line = analysis.lines.first().context("it found no move")?;
+        let (uci, centipawns) = (line.moves[0].to_uci(request.notation), Some(line.score.centipawns()));
+        Ok(Reply { uci, centipawns, nodes: Some(analysis.nodes) })
     }
 }
 
@@ -117,14 +123,18 @@ impl Contestant for (Player, Level) {
         let Request { start_fen, moves, seed, notation, .. } = *request;
         let turn =
             Turn { start_fen, chess960: notation == Notation::Chess960, moves, level: self.1, clock: None, seed };
-        Ok(Reply { uci: self.0.choose(&turn, &|| 0, &AtomicBool::new(false))?, centipawns: None })
+        Ok(Reply { uci: self.0.choose(&turn, &|| 0, &AtomicBool::new(false))?, centipawns: None, nodes: None })
     }
 }
 
 impl Contestant for (Clubmate, Searcher) {
     fn choose(&mut self, request: &Request<'_>) -> Result<Reply> {
         let choice = self.0.choose(request.game, &[], &mut self.1, Control::untimed(), request.seed);
-        Ok(Reply { uci: choice.context("it found no move")?.mv.to_uci(request.notation), centipawns: None })
+        Ok(Reply {
+            uci: choice.context("it found no move")?.mv.to_uci(request.notation),
+            centipawns: None,
+            nodes: None,
+        })
     }
 }
 
@@ -132,7 +142,7 @@ impl Contestant for (Clubmate, Searcher) {
 impl Contestant for (TreeSearch, u32) {
     fn choose(&mut self, request: &Request<'_>) -> Result<Reply> {
         let plan = self.0.plan(request.game, self.1, 0.0, request.seed, &AtomicBool::new(false));
-        Ok(Reply { uci: plan.context("it found no move")?.mv.to_uci(request.notation), centipawns: None })
+        Ok(Reply { uci: plan.context("it found no move")?.mv.to_uci(request.notation), centipawns: None, nodes: None })
     }
 }
 
@@ -142,6 +152,6 @@ impl Contestant for RandomMover {
     fn choose(&mut self, request: &Request<'_>) -> Result<Reply> {
         let mut random = StdRng::seed_from_u64(request.seed ^ (request.moves.len() as u64) << 48);
         let mv = *request.game.position().legal_moves().choose(&mut random).context("it found no move")?;
-        Ok(Reply { uci: mv.to_uci(request.notation), centipawns: None })
+        Ok(Reply { uci: mv.to_uci(request.notation), centipawns: None, nodes: None })
     }
 }

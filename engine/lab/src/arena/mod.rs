@@ -127,8 +127,12 @@ pub fn play(
 }
 
 /// For callers that show their own progress.
-pub fn play_quietly(entrants: [&Entrant; 2], conditions: &Conditions) -> Result<Tally> {
-    play_pairs(entrants, &conditions.openings()?, conditions, &ProgressBar::hidden(), |_, _| Ok(()))
+pub fn play_quietly(
+    entrants: [&Entrant; 2],
+    conditions: &Conditions,
+    observe: impl FnMut(&PlayedGame, Color) -> Result<()> + Send,
+) -> Result<Tally> {
+    play_pairs(entrants, &conditions.openings()?, conditions, &ProgressBar::hidden(), observe)
 }
 
 fn play_pairs<P: Player>(

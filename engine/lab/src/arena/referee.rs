@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use kempelen_engine::board::{Color, Game, Notation};
 
 use super::Playable;
@@ -26,6 +26,9 @@ pub struct Rules {
     /// Milliseconds by which a player may overstep its clock, for old programs that seldom look at theirs
     #[arg(long, default_value_t = 0)]
     pub margin: u64,
+    /// Let the clocks count so many nodes as a millisecond, so that a busy machine changes nothing. Only for `self`
+    #[arg(long, value_parser = clap::value_parser!(u64).range(1..))]
+    pub nodes_per_ms: Option<u64>,
 }
 
 pub struct PlayedGame<G = Game> {
@@ -54,7 +57,7 @@ pub fn play<G: Playable>(mut seats: [&mut Seat<G>; 2], start: &G, rules: Rules, 
             Pace::Clock { base, .. } => base,
             Pace::Nodes(_) | Pace::EachMove(_) => Duration::ZERO,
         }),
-        margin: Duration::from_millis(rules.margin),
+        rules,
         seed,
         record: PlayedGame {
             names: seats.each_ref().map(|seat| seat.name.clone()),
@@ -89,7 +92,7 @@ struct Referee<G> {
     game: G,
     start_fen: String,
     remaining: [Duration; 2],
-    margin: Duration,
+    rules: Rules,
     seed: u64,
     record: PlayedGame<G>,
 }
@@ -104,12 +107,17 @@ impl<G: Playable> Referee<G> {
             notation: self.record.notation,
             pace: seat.pace,
             remaining: self.remaining,
+            nodes_per_ms: self.rules.nodes_per_ms,
             seed: self.seed,
         })?;
         self.record.thinking_time[turn.index()] += started.elapsed();
         if let Pace::Clock { increment, .. } = seat.pace {
-            let (remaining, spent) = (&mut self.remaining[turn.index()], started.elapsed());
-            ensure!(spent <= *remaining + self.margin, "it took {spent:.1?} with {remaining:.1?} on its clock");
+            let spent = match self.rules.nodes_per_ms {
+                Some(rate) => Duration::from_micros(reply.nodes.context("it has no clock of nodes")? * 1000 / rate),
+                None => started.elapsed(),
+            };
+            let (remaining, margin) = (&mut self.remaining[turn.index()], Duration::from_millis(self.rules.margin));
+            ensure!(spent <= *remaining + margin, "it took {spent:.1?} with {remaining:.1?} on its clock");
             *remaining = remaining.saturating_sub(spent) + increment;
         }
         self.record.moves.push(self.game.play_text(&reply.uci, self.record.notation)?);
@@ -134,8 +142,9 @@ fn adjudicate(scores: &[Option<i32>]) -> Option<Outcome> {
 
 #[cfg(test)]
 mod tests {
-    use anyhow::Context;
+
     use kempelen_engine::board::Position;
+    use kempelen_engine::search::{Searcher, Setup};
 
     use super::*;
     use crate::arena::contestant::{Contestant, Reply};
@@ -146,7 +155,7 @@ mod tests {
     impl Contestant for Script {
         fn choose(&mut self, _: &Request<'_>) -> Result<Reply> {
             std::thread::sleep(Duration::from_millis(2));
-            Ok(Reply { uci: self.0.next().context("it crashed")?.to_owned(), centipawns: None })
+            Ok(Reply { uci: self.0.next().context("it crashed")?.to_owned(), centipawns: None, nodes: None })
         }
     }
 
@@ -179,6 +188,21 @@ mod tests {
             assert_eq!((color, game.outcome), (loser, Outcome::win_for(!loser)));
             assert!(message.contains(cause), "{message}");
         }
+    }
+
+    #[test]
+    fn on_a_clock_of_nodes_a_game_repeats_exactly_and_nobody_oversteps() {
+        let game = || {
+            let [mut white, mut black] = ["W", "B"].map(|name| Seat {
+                name: name.to_owned(),
+                pace: "2+0.02".parse().unwrap(),
+                contestant: Box::new(Searcher::new(Setup::new(1))),
+            });
+            let rules = Rules { nodes_per_ms: Some(50), adjudicate: true, ..Rules::default() };
+            play([&mut white, &mut black], &Game::new(Position::start()), rules, 0).unwrap()
+        };
+        let first = game();
+        assert_eq!((first.moves, first.forfeit), (game().moves, None));
     }
 
     #[test]

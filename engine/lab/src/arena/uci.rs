@@ -119,7 +119,7 @@ impl Process {
         self.send(&format!("position fen {}{moves}\ngo {limit}", request.start_fen))?;
         let mut centipawns = None;
         let line = self.read_until("bestmove", patience, |line| centipawns = parse_score(line).or(centipawns))?;
-        Ok(Reply { uci: line.split_whitespace().nth(1).unwrap_or_default().to_owned(), centipawns })
+        Ok(Reply { uci: line.split_whitespace().nth(1).unwrap_or_default().to_owned(), centipawns, nodes: None })
     }
 }
 

@@ -81,7 +81,7 @@ impl Contestant<Game> for Searcher {
         let started = Instant::now();
         let control = Control { elapsed_ms: &|| started.elapsed().as_millis() as u64, ..Control::untimed() };
         let line = self.search(request.game, &request.limits(), control).lines.pop().context("it found no move")?;
-        Ok(Reply { uci: line.moves[0].to_string(), centipawns: Some(hundredths_of_a_man(line.score)) })
+        Ok(Reply { uci: line.moves[0].to_string(), centipawns: Some(hundredths_of_a_man(line.score)), nodes: None })
     }
 }
 
@@ -96,6 +96,6 @@ impl Contestant<Game> for AtLevel {
         let mut random = StdRng::seed_from_u64(request.seed ^ (request.moves.len() as u64) << 48);
         let (endgames, untimed) = (self.endgames.clone(), (None, Control::untimed()));
         let mv = self.level.choose(&mut self.searcher, endgames, request.game, untimed, &mut random);
-        Ok(Reply { uci: mv.context("it found no move")?.to_string(), centipawns: None })
+        Ok(Reply { uci: mv.context("it found no move")?.to_string(), centipawns: None, nodes: None })
     }
 }

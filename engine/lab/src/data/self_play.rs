@@ -6,13 +6,13 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
-use kempelen_engine::board::{Color, Ending, Game};
+use kempelen_engine::board::{Color, Ending, Game, Position};
 use kempelen_engine::nnue::Network;
 use kempelen_engine::search::{Control, Limits, Searcher, Setup};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
-use super::{GameRecord, Outcome, ScoredMove, Source, shard_path, write_shard};
+use super::{GameRecord, Outcome, ScoredMove, Source, find_shards, read_shard, shard_path, write_shard};
 use crate::openings::RandomOpenings;
 use crate::{files, progress, workers};
 
@@ -21,6 +21,10 @@ const SHARD_POSITIONS: u64 = 25_000;
 /// Small enough to stay in the processor's cache, and ample for such short searches.
 const TABLE_MEGABYTES: usize = 1;
 const OPENING_PLIES: u32 = 6;
+/// A game between people is taken up at one of these plies, and then given a random move or two.
+const BORROWED_PLIES: std::ops::Range<usize> = 8..70;
+/// Of every four games, so many start that way. The others bring structures that people avoid.
+const BORROWED_QUARTERS: u32 = 3;
 const MAX_OPENING_SCORE: i32 = 600;
 /// The hard node limit, as a multiple of the soft one.
 const MAX_NODE_OVERRUN: u64 = 8;
@@ -35,7 +39,6 @@ const DRAW_SCORE: i16 = 25;
 const DRAW_PLIES: usize = 10;
 const FIRST_DRAW_PLY: usize = 60;
 
-/// Plays the engine against itself for training data. Run again, it makes only the shards that are missing.
 #[derive(clap::Args)]
 pub struct Args {
     /// The folder for the shards
@@ -59,20 +62,29 @@ pub struct Settings {
     /// No new iteration starts after this many nodes
     #[arg(long, default_value_t = 1_000)]
     pub soft_nodes: u64,
+
     #[arg(long, default_value_t = workers::default_count())]
     pub threads: usize,
 }
 
-pub fn run(args: &Args) -> Result<()> {
+#[derive(Clone, Default, clap::Args)]
+pub struct Starts {
+    /// Imported games, from whose positions most games then start
+    #[arg(long)]
+    starts: Vec<PathBuf>,
+}
+
+pub fn run(args: &Args, Starts { starts }: &Starts) -> Result<()> {
     let network = match &args.network {
         Some(path) => Arc::new(files::read_network(path)?),
         None => Network::embedded(),
     };
+    let starts = borrowed_starts(starts, &mut StdRng::seed_from_u64(args.seed.into()))?;
     args.fill_shards(|name, positions, random| {
         let mut searcher = Searcher::new(Setup { network: Arc::clone(&network), ..Setup::new(TABLE_MEGABYTES) });
         let (mut games, mut played) = (Vec::new(), 0);
         while played < positions {
-            let game = play_game(&mut searcher, args.settings.soft_nodes, random);
+            let game = play_game(&mut searcher, &starts, args.settings.soft_nodes, random);
             played += game.moves.len() as u64;
             games.push(game);
         }
@@ -102,7 +114,18 @@ impl Args {
     }
 }
 
-fn play_game(searcher: &mut Searcher, soft_nodes: u64, random: &mut impl Rng) -> GameRecord {
+/// One position from each game.
+fn borrowed_starts(paths: &[PathBuf], random: &mut impl Rng) -> Result<Vec<Position>> {
+    let mut starts = Vec::new();
+    for path in find_shards(paths)? {
+        for game in read_shard(&path)?.1 {
+            starts.extend(game.replay()?.0.into_iter().nth(random.random_range(BORROWED_PLIES)));
+        }
+    }
+    Ok(starts)
+}
+
+fn play_game(searcher: &mut Searcher, starts: &[Position], soft_nodes: u64, random: &mut impl Rng) -> GameRecord {
     searcher.reset();
     let openings = RandomOpenings {
         plies: OPENING_PLIES,
@@ -110,7 +133,10 @@ fn play_game(searcher: &mut Searcher, soft_nodes: u64, random: &mut impl Rng) ->
         vetting_nodes: soft_nodes,
         with_chess960: true,
     };
-    let start = openings.draw(searcher, random);
+    let start = match !starts.is_empty() && random.random_ratio(BORROWED_QUARTERS, 4) {
+        true => RandomOpenings { plies: 1, ..openings }.draw_from(starts, searcher, random),
+        false => openings.draw(searcher, random),
+    };
     let limits =
         Limits { soft_nodes: Some(soft_nodes), nodes: Some(soft_nodes * MAX_NODE_OVERRUN), ..Limits::default() };
     let win_score = if random.random_ratio(1, PLAYED_OUT_EVERY) { KNOWN_WIN_SCORE } else { WIN_SCORE };
@@ -150,24 +176,23 @@ fn adjudicate(moves: &[ScoredMove], win_score: i16) -> Option<Outcome> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::data::{find_shards, read_shard};
 
     #[test]
     fn a_resumed_run_keeps_its_shards_and_remakes_a_missing_one_exactly() {
         let folder = tempfile::tempdir().unwrap();
         let settings = Settings { positions: 600, soft_nodes: 200, threads: 2 };
         let args = Args { out: folder.path().to_owned(), network: None, seed: 7, settings };
-        run(&args).unwrap();
+        run(&args, &Starts::default()).unwrap();
         let [path] = find_shards(std::slice::from_ref(&args.out)).unwrap().try_into().unwrap();
         let (source, games) = read_shard(&path).unwrap();
         assert_eq!(source, Source::SelfPlay);
         assert!(games.iter().map(|game| game.replay().unwrap().1.len()).sum::<usize>() >= 600);
 
         std::fs::write(&path, "already there").unwrap();
-        run(&args).unwrap();
+        run(&args, &Starts::default()).unwrap();
         assert_eq!(files::read_text(&path).unwrap(), "already there");
         std::fs::remove_file(&path).unwrap();
-        run(&args).unwrap();
+        run(&args, &Starts::default()).unwrap();
         assert_eq!(read_shard(&path).unwrap().1, games);
     }
 }

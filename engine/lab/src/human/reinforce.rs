@@ -188,7 +188,8 @@ fn measure(run: &Run, before: Option<&Point>, human_moves: &[Lesson], args: &Arg
         let nearest = (1..).map_while(Level::new).min_by_key(|level| level.rating().abs_diff(guess as i32));
         let level = args.level.and_then(Level::new).or(nearest).expect("there are levels");
         let opponent: Entrant = format!("level={}", level.number()).parse()?;
-        let tally = arena::play_quietly([&player, &opponent], &Conditions::unhurried(games, args.threads, args.seed))?;
+        let conditions = Conditions::unhurried(games, args.threads, args.seed);
+        let tally = arena::play_quietly([&player, &opponent], &conditions, |_, _| Ok(()))?;
         // One imagined draw keeps a clean sweep finite.
         let games = tally.games() as f64;
         Ok(f64::from(level.rating()) + elo((tally.score() * games + 0.5) / (games + 1.0)))
