@@ -20,7 +20,7 @@ test("an admin asks for a report, reads it and closes the case", async ({ site, 
 
   await expect(admin.locator(".fair-play [role=status]")).toHaveText("Flagged for review", { timeout: 40_000 });
   await expect(admin.getByRole("img", { name: /bell around 0/ })).toBeVisible();
-  for (const words of ["honest players of this rating", "In time pressure", "clears nobody", "over-the-board"]) {
+  for (const words of ["honest players of this rating", "In time pressure", "clears nobody", "over the board"]) {
     await expect(admin.locator(".fair-play")).toContainText(words);
   }
   await open(admin, admin.url());

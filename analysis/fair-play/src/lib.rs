@@ -6,6 +6,7 @@
 mod case;
 #[cfg(feature = "referee")]
 mod model;
+mod pace;
 mod provenance;
 #[cfg(feature = "referee")]
 mod referee;
@@ -19,6 +20,7 @@ mod words;
 pub use self::case::{
     Case, CaseState, DEFAULT_GAMES, Inquiry, MAX_GAMES, NoteEdit, Origin, Outcome, Progress, SCREENED_GAMES,
 };
+pub use self::pace::Pace;
 pub use self::provenance::{EngineName, Provenance, RefereeTerms};
 pub use self::report::{
     FLAG_Z, GameLink, GameReport, Heading, LeftOut, MIN_MOVES, MoveReport, RatingSource, Report, Situation, Split,
@@ -27,7 +29,7 @@ pub use self::report::{
 pub use self::words::CAVEATS;
 #[cfg(feature = "referee")]
 pub use self::{
-    model::{Baseline, BaselineError, JudgedGame},
+    model::{Baseline, BaselineError, JudgedGame, Scale, Scoring},
     referee::{DEFAULT_NODES, Judgement, Referee, RefereeError},
     sample::{Census, GAMES_PER_PLAYER, RATING_BANDS, Sample, player_key},
     scoresheet::{Scoresheet, Turn},

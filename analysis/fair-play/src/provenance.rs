@@ -5,6 +5,8 @@ use std::fmt;
 use kempelen_game::elo::Rating;
 use serde::{Deserialize, Serialize};
 
+use crate::Pace;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum EngineName {
@@ -27,11 +29,18 @@ pub struct Provenance {
     /// The kind of play, such as "rapid games of this club".
     pub play: String,
     pub referee: RefereeTerms,
+    /// The games that it can judge. A baseline of the first format does not know its own, and judges all.
+    #[serde(default = "all_paces")]
+    pub paces: Vec<Pace>,
     pub players: usize,
     pub games: usize,
     pub moves: usize,
     pub lowest_rating: Rating,
     pub highest_rating: Rating,
+}
+
+fn all_paces() -> Vec<Pace> {
+    Pace::ALL.into()
 }
 
 impl fmt::Display for RefereeTerms {
@@ -49,16 +58,18 @@ impl fmt::Display for Provenance {
         let Provenance {
             play,
             referee,
+            paces,
             players,
             games,
             moves,
             lowest_rating: Rating(low),
             highest_rating: Rating(high),
         } = self;
+        let paces = paces.iter().map(|pace| pace.name()).collect::<Vec<_>>().join(", ");
         write!(
             f,
             "The baseline comes from {play}: {moves} moves in {games} games of {players} players rated {low} to {high}. \
-             The referee is {referee}."
+             It judges these games: {paces}. The referee is {referee}."
         )
     }
 }

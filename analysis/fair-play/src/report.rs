@@ -25,6 +25,9 @@ pub struct Report {
     /// The mean over the games.
     pub rating: Rating,
     pub rating_source: RatingSource,
+    /// What was added to it to reach the baseline's scale, by how the site's other members play.
+    #[serde(default)]
+    pub rating_offset: i32,
     pub overall: Tally,
     /// Only those that the games have the records for.
     pub splits: Vec<Split>,
@@ -35,7 +38,8 @@ pub struct Report {
 }
 
 impl Report {
-    pub const VERSION: u32 = 1;
+    /// The first lacks the fields that have a default.
+    pub const VERSION: u32 = 2;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +51,8 @@ pub enum Verdict {
     ProvisionalRating,
     NoRating,
     BeyondBaseline,
+    /// No baseline was fitted on games like these.
+    NoBaseline,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,6 +73,9 @@ pub struct Tally {
     pub move_match: Statistic,
     pub equal_top: Statistic,
     pub scaled_error: Statistic,
+    /// The share of moves made at the player's usual speed, if there are clock times. It is no part of `z`.
+    #[serde(default)]
+    pub even_time: Option<Statistic>,
 }
 
 /// Means over moves. `z` is positive for play that is better than expected.
@@ -100,6 +109,9 @@ pub struct LeftOut {
     pub repetition: usize,
     pub forced: usize,
     pub decided: usize,
+    /// Whole games, of a kind that the baseline was not fitted on.
+    #[serde(default)]
+    pub unlike_games: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -140,6 +152,12 @@ pub struct MoveReport {
     pub loss: i32,
     /// How often a player of this rating is expected to find the first choice.
     pub chance: f64,
+    /// How likely a strong club player is to choose the move played.
+    #[serde(default)]
+    pub likelihood: Option<f64>,
+    /// The thinking time, if the game's clock times tell it.
+    #[serde(default)]
+    pub seconds: Option<u32>,
     /// Unknown in a game without clock times.
     pub time_pressure: Option<bool>,
     /// Known only in the site's rated games.

@@ -8,8 +8,8 @@ use kempelen_archive::Game;
 use kempelen_game::Side;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::Scoresheet;
 use crate::scoresheet::tagged_rating;
+use crate::{Pace, Scoresheet};
 
 /// Several games of each player show how far people are from their ratings, and many players how ratings differ.
 pub const GAMES_PER_PLAYER: usize = 10;
@@ -40,8 +40,8 @@ fn is_between_people(game: &Game) -> bool {
 
 /// The sides of a game that can be learnt from, each with its player and rating.
 fn usable_sides(game: &Game) -> impl Iterator<Item = (Side, &str, i32)> {
-    let is_usable = game.plies().len() >= MIN_PLIES && !game.is_chess960() && is_between_people(game);
-    Side::BOTH.into_iter().filter(move |_| is_usable).filter_map(move |side| {
+    let is_usable = game.plies().len() >= MIN_PLIES && is_between_people(game);
+    Side::BOTH.into_iter().filter(move |&side| is_usable && Pace::of(game, side).is_some()).filter_map(move |side| {
         let rating = tagged_rating(game, side).filter(|rating| HUMAN_RATINGS.contains(&rating.0))?;
         Some((side, player_key(game, side)?, rating.0))
     })

@@ -24,6 +24,7 @@ impl Verdict {
             Verdict::ProvisionalRating => "Provisional rating",
             Verdict::NoRating => "No rating",
             Verdict::BeyondBaseline => "Rated beyond the baseline",
+            Verdict::NoBaseline => "No baseline for these games",
         }
     }
 }
@@ -53,6 +54,10 @@ impl Report {
             }
             Verdict::NoRating => "The games have no rating for the player, so nobody is flagged. Give one.".to_owned(),
             Verdict::BeyondBaseline => "The baseline has no players this strong, so nobody is flagged.".to_owned(),
+            Verdict::NoBaseline => {
+                "No baseline was fitted on games like these, such as Chess960 or untimed ones, so none was judged."
+                    .to_owned()
+            }
         }
     }
 
@@ -68,22 +73,31 @@ impl Report {
             RatingSource::Given => "as given",
             RatingSource::Assumed => "assumed",
         };
-        format!("{} ({source})", self.rating.0)
+        match self.rating_offset {
+            0 => format!("{} ({source})", self.rating.0),
+            offset => format!(
+                "{} ({source}; about {} on the baseline's scale)",
+                self.rating.0,
+                to_fifty(self.rating.0 + offset)
+            ),
+        }
     }
 }
 
 impl Tally {
     /// Each statistic's name, its actual and expected values as text, and its z.
-    pub fn rows(&self) -> [(&'static str, String, String, f64); 3] {
+    pub fn rows(&self) -> Vec<(&'static str, String, String, f64)> {
         let percent = |name, Statistic { actual, expected, z }| {
             (name, format!("{:.1}%", 100.0 * actual), format!("{:.1}%", 100.0 * expected), z)
         };
         let Statistic { actual, expected, z } = self.scaled_error;
-        [
+        let mut rows = vec![
             percent("Move match", self.move_match),
             percent("Equal-top match", self.equal_top),
             ("Average scaled error", format!("{actual:.3}"), format!("{expected:.3}"), z),
-        ]
+        ];
+        rows.extend(self.even_time.map(|statistic| percent("At the usual speed", statistic)));
+        rows
     }
 }
 
@@ -101,12 +115,20 @@ impl Heading {
 
 impl LeftOut {
     pub fn in_words(&self) -> String {
-        let LeftOut { opening, late, repetition, forced, decided } = self;
+        let LeftOut { opening, late, repetition, forced, decided, unlike_games } = self;
+        let games = match unlike_games {
+            0 => String::new(),
+            count => format!(" Games left out, since no baseline fits their speed or kind: {count}."),
+        };
         format!(
             "Moves left out: {opening} in the opening, {late} late in a long game, {repetition} in repetitions, \
-             {forced} forced, and {decided} in decided positions."
+             {forced} forced, and {decided} in decided positions.{games}"
         )
     }
+}
+
+fn to_fifty(rating: i32) -> i32 {
+    (rating + 25).div_euclid(50) * 50
 }
 
 fn odds(z: f64) -> String {

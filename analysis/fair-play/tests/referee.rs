@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use kempelen_archive::Reader;
 use kempelen_fair_play::{
-    Baseline, BaselineError, DEFAULT_NODES, EngineName, JudgedGame, MIN_MOVES, Referee, RefereeError, RefereeTerms,
-    Report, Scoresheet, Situation, Verdict,
+    Baseline, BaselineError, DEFAULT_NODES, EngineName, JudgedGame, MIN_MOVES, Pace, Referee, RefereeError,
+    RefereeTerms, Report, Scale, Scoresheet, Situation, Verdict,
 };
 use kempelen_game::elo::{Rating, ShownRating};
 use kempelen_game::{Ply, Side};
@@ -59,7 +59,7 @@ fn a_judgement_does_not_depend_on_earlier_ones() {
 #[test]
 fn an_engine_is_flagged_and_a_careless_player_is_not() {
     let engine = automaton_with(|_, _| {}, None);
-    assert!(engine.flagged && engine.overall.rows().iter().all(|&(.., z)| z > 2.0), "{:?}", engine.overall);
+    assert!(engine.flagged && engine.overall.rows()[..3].iter().all(|&(.., z)| z > 2.0), "{:?}", engine.overall);
     assert!(engine.overall.scaled_error.actual < engine.overall.scaled_error.expected);
     assert_eq!(engine.moves, engine.games.iter().map(|game| game.moves.len()).sum::<usize>());
     assert!(automaton_with(|_, _| {}, Some(2600)).z < engine.z - 1.0);
@@ -108,14 +108,62 @@ fn a_fit_expects_what_its_players_did_and_survives_storage() {
     let terms = Referee::new(None, 1000).unwrap().terms().clone();
     let names = ["Patzer", "Woodpusher", "Duffer", "Rabbit", "Fish", "Tyro"];
     let players = names.map(|player| judged(player, usize::MAX, terms.nodes));
-    assert!(matches!(Baseline::fit("", &terms, &[players[0][..2].to_vec()]), Err(BaselineError::TooFewMoves(_))));
+    let fit =
+        |players: &[Vec<JudgedGame>]| Baseline::fit("careless games", &terms, Baseline::shipped().scoring(), players);
+    assert!(matches!(fit(&[players[0][..2].to_vec()]), Err(BaselineError::TooFewMoves(_))));
 
-    let json = Baseline::fit("careless games", &terms, &players).unwrap().to_json();
+    let json = fit(&players).unwrap().to_json();
     let baseline = Baseline::from_json(&json).unwrap();
     assert!(baseline.assess("All", &players.concat(), None).z.abs() < 0.1);
-    assert!(baseline.assess("Automaton", &judged("Automaton", 4, terms.nodes), None).flagged);
+    let mut rapid = judged("Automaton", 4, terms.nodes);
+    let report = baseline.assess("Automaton", &rapid, None);
+    assert_eq!(baseline.provenance().paces, [Pace::Slow]);
+    assert_eq!((report.verdict, report.moves, report.left_out.unlike_games), (Verdict::NoBaseline, 0, 4));
+    rapid.iter_mut().for_each(|game| game.sheet.pace = Some(Pace::Slow));
+    assert!(baseline.assess("Automaton", &rapid, None).flagged);
     let newer = json.replacen(&format!("\"version\": {}", Baseline::VERSION), "\"version\": 99", 1);
     assert!(matches!(Baseline::from_json(&newer), Err(BaselineError::Version(99))));
+}
+
+#[test]
+fn a_baseline_of_the_first_format_still_judges_every_pace() {
+    let first = Baseline::from_json(include_str!("baseline-1.json")).unwrap();
+    assert_eq!(Baseline::from_json(&first.to_json()).unwrap().provenance().paces, Pace::ALL);
+    assert!(first.assess("Automaton", &AUTOMATON, Some(Rating(1500))).flagged);
+    assert!(!first.assess("Patzer", &judged("Patzer", 5, DEFAULT_NODES), None).flagged);
+}
+
+#[test]
+fn less_is_expected_in_faster_games_and_a_game_without_a_pace_is_left_out() {
+    let expected_error = |pace| automaton_with(|_, sheet| sheet.pace = Some(pace), None).overall.scaled_error.expected;
+    assert!(expected_error(Pace::Bullet) > expected_error(Pace::Rapid));
+    let report = automaton_with(|index, sheet| sheet.pace = sheet.pace.filter(|_| index > 0), None);
+    assert_eq!((report.games.len(), report.left_out.unlike_games), (3, 1));
+}
+
+#[test]
+fn a_pools_scale_follows_its_ratings_and_is_in_doubt_without_peers() {
+    let baseline = Baseline::shipped();
+    let peers = ["Patzer", "Woodpusher", "Duffer", "Rabbit"].map(|player| judged(player, 3, DEFAULT_NODES));
+    let scale = baseline.calibrate(&peers);
+    let mut underrated = peers.clone();
+    for game in underrated.iter_mut().flatten() {
+        game.sheet.rating.iter_mut().for_each(|shown| shown.rating.0 -= 400);
+    }
+    let rise = baseline.calibrate(&underrated).offset - scale.offset;
+    assert!((200.0..=400.0).contains(&rise), "{rise} from {scale:?}");
+
+    let unknown = baseline.calibrate(&[]);
+    assert!(unknown.offset == 0.0 && unknown.doubt > scale.doubt);
+    let z = |scale: Scale| automaton_with(|_, sheet| sheet.scale = scale, None).z;
+    assert!(z(unknown) < z(Scale::SAME) && z(Scale { offset: 500.0, doubt: 0.0 }) < z(Scale::SAME));
+}
+
+#[test]
+fn moves_that_all_take_as_long_stand_out() {
+    let even_time = automaton_with(|_, _| {}, None).overall.even_time.unwrap();
+    assert!(even_time.actual > even_time.expected && even_time.z > 2.0, "{even_time:?}");
+    assert_eq!(Baseline::shipped().assess("Patzer", &judged("Patzer", 1, 1000), None).overall.even_time, None);
 }
 
 #[cfg(unix)]

@@ -40,29 +40,38 @@ fn game(GameReport { heading, rating, tally, moves }: GameReport) -> AnyView {
     .into_any()
 }
 
+fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
 fn table(moves: &[MoveReport], side: Side) -> AnyView {
     let dots = if side == Side::White { "." } else { "…" };
     let row = |report: &MoveReport| {
-        let MoveReport { number, played, best, value, loss, chance, time_pressure, lost_focus } = report.clone();
+        let MoveReport { number, played, best, value, loss, chance, likelihood, seconds, time_pressure, lost_focus } =
+            report.clone();
         let marks = [(time_pressure, "low on time"), (lost_focus, "lost focus")]
             .map(|(applies, mark)| (applies == Some(true)).then(|| view! { <span class="badge">{mark}</span> }));
         let class = if played == best { "matched" } else { "" };
         view! {
             <tr class=class>
-                <th scope="row">{format!("{number}{dots} {played} ")} {marks}</th>
+                <th scope="row">{format!("{number}{dots} {played} ")} {seconds.map(|seconds| view! { <small>{format!("{seconds} s ")}</small> })} {marks}</th>
+                <td>{likelihood.map_or("–".to_owned(), percent)}</td>
                 <td>{best}</td>
                 <td>{signed(f64::from(value) / 100.0)}</td>
                 <td>{loss}</td>
-                <td>{format!("{:.0}%", 100.0 * chance)}</td>
+                <td>{percent(chance)}</td>
             </tr>
         }
     };
     view! {
         <table class="tally">
-            <thead><tr><th>"Played"</th><th>"Best"</th><th>"Value"</th><th>"Loss"</th><th>"Found by"</th></tr></thead>
+            <thead><tr><th>"Played"</th><th>"Natural"</th><th>"Best"</th><th>"Value"</th><th>"Loss"</th><th>"Found by"</th></tr></thead>
             <tbody>{moves.iter().map(row).collect_view()}</tbody>
         </table>
-        <p><small>"Loss is in centipawns. “Found by” is the share of such players who are expected to play the best move."</small></p>
+        <p><small>
+            "“Natural” is how likely a strong club player is to choose the move played. Loss is in centipawns. "
+            "“Found by” is the share of players of this rating who are expected to play the best move."
+</small></p>
     }
     .into_any()
 }

@@ -46,7 +46,7 @@ fn statistics(report: &Report) -> AnyView {
             <h2>"Statistics"</h2>
             <table class="tally">
                 <thead><tr><td></td><th>"Actual"</th><th>"Expected"</th><th>"z"</th></tr></thead>
-                <tbody>{report.overall.rows().map(row)}</tbody>
+                <tbody>{report.overall.rows().into_iter().map(row).collect_view()}</tbody>
             </table>
             <small>{report.left_out.in_words()}</small>
         </section>

@@ -32,6 +32,13 @@ impl FairPlay {
         Ok(fitted.filter(|fitted| fitted.provenance().referee.check_build().is_ok()).unwrap_or_else(Baseline::shipped))
     }
 
+    /// The site's own, unless the shipped one fits more of these games.
+    pub(super) async fn baseline_for(&self, sheets: &[Scoresheet]) -> Result<Baseline, Error> {
+        let (own, shipped) = (self.baseline().await?, Baseline::shipped());
+        let fitting = |baseline: &Baseline| sheets.iter().filter(|sheet| baseline.fits(sheet)).count();
+        Ok(if fitting(&shipped) > fitting(&own) { shipped } else { own })
+    }
+
     /// Fits a baseline and puts it to use. It names a program for the server to run, so only the command line may.
     pub async fn refit_baseline(&self, refit: Refit, watcher: Watcher<'_>) -> Result<Baseline, Error> {
         let Refit { play, search, games, program, nodes } = refit;
@@ -44,10 +51,9 @@ impl FairPlay {
         let terms = self.referees.run(Source::Site, start).await?.map_err(Error::invalid)?;
 
         let players = self.sample(&search, games).await?;
-        let counts: Vec<usize> = players.iter().map(Vec::len).collect();
-        let mut judged = self.judge(&terms, players.into_iter().flatten().collect(), watcher).await?.into_iter();
-        let players: Vec<Vec<_>> = counts.into_iter().map(|count| judged.by_ref().take(count).collect()).collect();
-        let fitted = self.referees.run(Source::Site, move |_| Baseline::fit(&play, &terms, &players)).await?;
+        let players = self.judge_players(&terms, players, watcher).await?;
+        let fit = move |_: &mut _| Baseline::fit(&play, &terms, Baseline::shipped().scoring(), &players);
+        let fitted = self.referees.run(Source::Site, fit).await?;
         let baseline = fitted.map_err(Error::invalid)?;
         self.store_baseline(Some(baseline.to_json()), "fitted a fair-play baseline").await?;
         Ok(baseline)

@@ -16,7 +16,19 @@ use crate::{Error, time};
 const JUDGEMENT_LIFETIME: Millis = Millis::days(30);
 
 impl FairPlay {
-    pub(super) async fn judge(
+    /// Keeps each player's games together.
+    pub(super) async fn judge_players(
+        &self,
+        terms: &RefereeTerms,
+        players: Vec<Vec<Scoresheet>>,
+        watcher: Watcher<'_>,
+    ) -> Result<Vec<Vec<JudgedGame>>, Error> {
+        let counts: Vec<usize> = players.iter().map(Vec::len).collect();
+        let mut judged = self.judge(terms, players.into_iter().flatten().collect(), watcher).await?.into_iter();
+        Ok(counts.into_iter().map(|count| judged.by_ref().take(count).collect()).collect())
+    }
+
+    async fn judge(
         &self,
         terms: &RefereeTerms,
         sheets: Vec<Scoresheet>,

@@ -3,6 +3,7 @@
 mod baseline;
 mod cases;
 mod focus;
+mod investigation;
 mod judging;
 mod request;
 mod screening;
@@ -21,7 +22,6 @@ use crate::accounts::Accounts;
 use crate::archive::Archive;
 use crate::cluster::{Cluster, ClusterEvent, EventsMissed, LeaseKey};
 use crate::games::Games;
-use crate::limits::Source;
 use crate::platform::Platform;
 use crate::pools::{self, Class, Pool, Priority};
 use crate::store::{self, Download, MemberColumn, OnDeletion, Store};
@@ -165,14 +165,6 @@ impl FairPlay {
         request.conclude(&mut transaction, id, report.as_ref()).await?;
         transaction.commit().await?;
         Ok(true)
-    }
-
-    async fn investigate(&self, request: &Request, watcher: Watcher<'_>) -> Result<Report, Error> {
-        let baseline = self.baseline().await?;
-        let (player, sheets) = self.scoresheets(request).await?;
-        let games = self.judge(&baseline.provenance().referee, sheets, watcher).await?;
-        let rating = request.rating;
-        self.referees.run(Source::Site, move |_| baseline.assess(&player, &games, rating)).await
     }
 
     fn db(&self) -> &sqlx::AnyPool {

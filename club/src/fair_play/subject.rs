@@ -5,12 +5,22 @@ use std::collections::HashSet;
 use kempelen_archive::index::folded;
 use kempelen_archive::view::Search;
 use kempelen_fair_play::{GameLink, Report, Scoresheet};
+use kempelen_game::elo::RatingPool;
+use kempelen_game::view::GameInfo;
 use kempelen_game::{GameId, Side, UserId};
 
 use super::FairPlay;
 use super::request::{Request, Subject};
 use crate::store::damaged;
 use crate::{Error, Invalid, Missing, Principal};
+
+/// A player's latest games, newest first.
+pub struct Record {
+    pub player: String,
+    pub sheets: Vec<Scoresheet>,
+    /// For each of a member's games, where its rating comes from.
+    pub pools: Vec<Option<RatingPool>>,
+}
 
 impl FairPlay {
     pub(super) async fn member_as_subject(&self, user: UserId) -> Result<Subject, Error> {
@@ -41,20 +51,21 @@ impl FairPlay {
         }
     }
 
-    /// The player's name and their latest games, newest first.
-    pub(super) async fn scoresheets(&self, request: &Request) -> Result<(String, Vec<Scoresheet>), Error> {
-        let (name, sheets) = match &request.subject {
-            Subject::Archived(name) => (name.clone(), self.archived_sheets(name, request.games as usize).await?),
+    pub(super) async fn record(&self, request: &Request) -> Result<Record, Error> {
+        let record = match &request.subject {
+            Subject::Archived(name) => {
+                let sheets = self.archived_sheets(name, request.games as usize).await?;
+                Record { player: name.clone(), sheets, pools: Vec::new() }
+            }
             &Subject::Member(user) => {
-                let name = self.accounts.get(user).await?.name;
-                let sheets = self.member_sheets(user, !request.with_casual, request.games).await?;
-                if sheets.is_empty() && !request.with_casual {
+                let record = self.member_record(user, !request.with_casual, request.games).await?;
+                if record.sheets.is_empty() && !request.with_casual {
                     return Err(Invalid::MemberHasNoRatedGames.into());
                 }
-                (name, sheets)
+                record
             }
         };
-        if sheets.is_empty() { Err(Error::Invalid(Invalid::PlayerHasNoGames)) } else { Ok((name, sheets)) }
+        if record.sheets.is_empty() { Err(Error::Invalid(Invalid::PlayerHasNoGames)) } else { Ok(record) }
     }
 
     /// Members are named only when a report is read, so that deleting an account leaves its name in none.
@@ -84,21 +95,27 @@ impl FairPlay {
         rows.into_iter().map(|(id, white)| Ok((id.parse().map_err(damaged)?, side(white)))).collect()
     }
 
-    async fn member_sheets(&self, user: UserId, rated_only: bool, most: u32) -> Result<Vec<Scoresheet>, Error> {
-        let mut sheets = Vec::new();
+    async fn member_record(&self, user: UserId, rated_only: bool, most: u32) -> Result<Record, Error> {
+        let mut record = Record { player: self.accounts.get(user).await?.name, sheets: Vec::new(), pools: Vec::new() };
         for (id, side) in self.finished_games_of(user, rated_only, most).await? {
-            let Some(game) = self.games.finished(id).await? else { continue };
-            let info = self.games.stored(id).await?.view().info;
-            let mut sheet = Scoresheet::new(&game, side);
-            sheet.heading.link = Some(GameLink::Site(id));
-            sheet.heading.opponent.clear();
-            sheet.rating = info.players[side].rating;
+            let Some((mut sheet, info)) = self.site_sheet(id, side).await? else { continue };
+            record.pools.push(info.rules.rating_pool());
             if info.rules.rated && !info.venue.is_some_and(|venue| venue.seated[side]) {
                 sheet.lost_focus = Some(self.focus_losses(user, id).await?);
             }
-            sheets.push(sheet);
+            record.sheets.push(sheet);
         }
-        Ok(sheets)
+        Ok(record)
+    }
+
+    pub(super) async fn site_sheet(&self, id: GameId, side: Side) -> Result<Option<(Scoresheet, GameInfo)>, Error> {
+        let Some(game) = self.games.finished(id).await? else { return Ok(None) };
+        let info = self.games.stored(id).await?.view().info;
+        let mut sheet = Scoresheet::new(&game, side);
+        sheet.heading.link = Some(GameLink::Site(id));
+        sheet.heading.opponent.clear();
+        sheet.rating = info.players[side].rating;
+        Ok(Some((sheet, info)))
     }
 
     async fn archived_sheets(&self, name: &str, most: usize) -> Result<Vec<Scoresheet>, Error> {

@@ -22,6 +22,7 @@ on_both_databases!(
     a_case_outlasts_a_restart_and_is_closed_by_an_admin,
     members_are_screened_once_for_a_run_of_games,
     lost_focus_is_kept_for_rated_games_and_goes_with_the_account,
+    a_member_is_set_beside_the_others_in_the_same_pool,
     a_refitted_baseline_is_used_until_it_is_stale_or_reset,
 );
 
@@ -137,6 +138,26 @@ async fn members_are_screened_once_for_a_run_of_games(site: &mut Site) {
     assert!(!members.rows[0].suspended);
 }
 
+async fn a_member_is_set_beside_the_others_in_the_same_pool(site: &mut Site) {
+    let (vera, judit) = (site.member("Vera").await, site.member("Judit").await);
+    for number in 0..3 {
+        replay(site, [&vera, &judit], number, true).await;
+    }
+    let report = async |inquiry: Inquiry| site.club.fair_play().report_now(&inquiry, &|_| {}).await.unwrap();
+    assert_eq!(report(inquiry("Vera", 50)).await.rating_offset, 0, "a provisional rating tells nothing of the scale");
+
+    // Judit plays far above her rating too.
+    site.sql("UPDATE games SET white_provisional = 0, black_provisional = 0").await;
+    site.restart().await;
+    let report = async |inquiry: Inquiry| site.club.fair_play().report_now(&inquiry, &|_| {}).await.unwrap();
+    let beside_judit = report(inquiry("Vera", 50)).await;
+    let given = report(Inquiry { rating: Some(beside_judit.rating), ..inquiry("Vera", 50) }).await;
+    assert!(beside_judit.rating_offset > 200 && given.rating_offset == 0 && beside_judit.z < given.z);
+
+    site.sql("UPDATE users SET suspended = 1 WHERE name = 'Judit'").await;
+    assert_eq!(report(inquiry("Vera", 50)).await.rating_offset, 0);
+}
+
 async fn lost_focus_is_kept_for_rated_games_and_goes_with_the_account(site: &mut Site) {
     let (admin, vera, judit) = (site.admin().await, site.member("Vera").await, site.member("Judit").await);
     let (rated, casual) = (replay(site, [&vera, &judit], 0, true).await, replay(site, [&vera, &judit], 1, false).await);
@@ -174,6 +195,9 @@ async fn a_refitted_baseline_is_used_until_it_is_stale_or_reset(site: &mut Site)
     let fitted = site.club.fair_play().refit_baseline(refit(100), &|_| {}).await.unwrap().provenance().clone();
     assert_eq!((fitted.play.as_str(), fitted.referee.nodes), ("our games", 1000));
     assert_eq!(site.club.fair_play().report_now(&inquiry("Patzer", 1), &|_| {}).await.unwrap().baseline, fitted);
+
+    let rapid = site.club.fair_play().report_now(&inquiry("Automaton", 1), &|_| {}).await.unwrap();
+    assert!(rapid.baseline != fitted && rapid.moves > 0, "the fit had too few rapid games, so the shipped one judges");
 
     site.sql("UPDATE fair_play_baseline SET baseline = REPLACE(baseline, '\"signature\": ', '\"signature\": 9')").await;
     let id = site.club.fair_play().ask_for_report(&admin, &inquiry("Patzer", 1)).await.unwrap();

@@ -31,7 +31,7 @@ fn a_report_is_made_beside_a_running_server() {
     assert_eq!(report["flagged"], true);
 
     let text = run(&["fair-play", "--player", "Automaton", "--games", "1", "--rating", "2100"], data).unwrap();
-    for part in ["Too few moves", "2100 (as given)", "Equal-top match", "over-the-board", "clears nobody"] {
+    for part in ["Too few moves", "2100 (as given)", "Equal-top match", "over the board", "clears nobody"] {
         assert!(text.contains(part), "{text}");
     }
     assert!(run(&["fair-play", "--player", "Nobody"], data).unwrap_err().contains("no such member"));
@@ -47,5 +47,5 @@ fn a_baseline_is_fitted_shown_and_reset() {
     let fitted = run(&["baseline", "fit", "--play", "club nights", "--nodes", "1000"], data).unwrap();
     assert!(fitted.contains("club nights") && fitted.contains("at 1000 nodes"), "{fitted}");
     assert_eq!(run(&["baseline", "show"], data).unwrap(), fitted);
-    assert!(run(&["baseline", "reset"], data).unwrap().contains("over-the-board"));
+    assert!(run(&["baseline", "reset"], data).unwrap().contains("over the board"));
 }

@@ -1,21 +1,46 @@
 //! The tables that the benchmark prints.
 
-use kempelen_fair_play::{Baseline, JudgedGame, RATING_BANDS, Report};
+use std::collections::BTreeMap;
+
+use kempelen_fair_play::{Baseline, JudgedGame, Pace, RATING_BANDS, Report, SCREENED_GAMES, Scale};
 use kempelen_game::elo::Rating;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
 use crate::bench::JudgedPlayer;
 
-pub const BANDS: usize = RATING_BANDS.len() + 1;
+const BANDS: usize = RATING_BANDS.len() + 1;
 const SHARES_OF_HELP: [f64; 4] = [1.0, 0.5, 0.25, 0.1];
-const FEWER_GAMES: [usize; 3] = [1, 3, 5];
+const FEWER_GAMES: [usize; 3] = [3, 5, 10];
+/// A made-up club has so many members, whose ratings are all this far too low.
+const CLUB_SIZE: usize = 20;
+const CLUB_ERROR: i32 = 400;
+/// As many as the site takes of each.
+const PEER_GAMES: usize = 8;
 
 pub fn band(rating: Rating) -> usize {
     RATING_BANDS.partition_point(|&start| start <= rating.0)
 }
 
-pub fn print(baseline: &Baseline, players: &[JudgedPlayer]) {
+/// Joins players of single games into made-up ones, each of one pace and band of rating.
+pub fn regrouped(players: Vec<JudgedPlayer>) -> Vec<JudgedPlayer> {
+    let (singles, mut players): (Vec<_>, Vec<_>) = players.into_iter().partition(|player| player.own.len() == 1);
+    let mut unfinished = BTreeMap::<_, JudgedPlayer>::new();
+    for JudgedPlayer { own, helped } in singles {
+        let key = (own[0].sheet.pace, own[0].sheet.rating.map(|shown| band(shown.rating)), helped.is_some());
+        let player = unfinished.entry(key).or_insert(JudgedPlayer { own: Vec::new(), helped: None });
+        player.own.extend(own);
+        if let Some(helped) = helped {
+            player.helped.get_or_insert_default().extend(helped);
+        }
+        if player.own.len() == SCREENED_GAMES as usize {
+            players.extend(unfinished.remove(&key));
+        }
+    }
+    players
+}
+
+pub fn print(baseline: &Baseline, players: &[JudgedPlayer], with_clubs: bool) {
     let assess = |players: &[Vec<JudgedGame>], most: usize| -> Vec<Report> {
         players.iter().map(|games| baseline.assess("", &games[..games.len().min(most)], None)).collect()
     };
@@ -31,18 +56,59 @@ pub fn print(baseline: &Baseline, players: &[JudgedPlayer]) {
             let members: Vec<_> = reports.iter().filter(|report| band(report.rating) == index).collect();
             row(&format!("… rated from {from}"), &members);
         }
+        for pace in Pace::ALL.into_iter().filter(|_| in_detail) {
+            let members = reports.iter().zip(players).filter(|(_, games)| games[0].sheet.pace == Some(pace));
+            row(&format!("… at {}", pace.name()), &members.map(|(report, _)| report).collect::<Vec<_>>());
+        }
         for games in FEWER_GAMES.into_iter().filter(|_| in_detail) {
             row(&format!("… in {games} games"), &assess(players, games).iter().collect::<Vec<_>>());
         }
     };
-    let honest: Vec<_> =
-        players.iter().filter(|player| player.helped.is_none()).map(|player| player.own.clone()).collect();
+    let honest: Vec<_> = players.iter().map(|player| player.own.clone()).collect();
+    let helped = |share: f64| -> Vec<_> {
+        let mut random = StdRng::seed_from_u64(1);
+        players.iter().map(|player| with_help(player, share, &mut random)).collect()
+    };
     table("Honest", &honest, true);
     for share in SHARES_OF_HELP {
-        let mut random = StdRng::seed_from_u64(1);
-        let helped: Vec<_> = players.iter().filter_map(|player| with_help(player, share, &mut random)).collect();
+        let helped: Vec<_> = helped(share).into_iter().flatten().collect();
         table(&format!("Helped in {:.0}% of moves", 100.0 * share), &helped, share >= 0.5);
     }
+
+    if !with_clubs {
+        return;
+    }
+    let scales = club_scales(baseline, &honest);
+    let in_clubs = |players: Vec<Option<Vec<JudgedGame>>>, is_calibrated: bool| -> Vec<_> {
+        let scale = |index: usize| if is_calibrated { scales[index] } else { Scale::SAME };
+        players.into_iter().enumerate().filter_map(|(index, games)| Some(underrated(&games?, scale(index)))).collect()
+    };
+    let everyone = || honest.iter().cloned().map(Some).collect();
+    table(&format!("Honest, rated {CLUB_ERROR} too low"), &in_clubs(everyone(), false), false);
+    table("… and set beside their club", &in_clubs(everyone(), true), false);
+    table("… and helped in 50%", &in_clubs(helped(0.5), true), false);
+    table("… and helped in 100%", &in_clubs(helped(1.0), true), false);
+}
+
+/// For each player, what the other members of a club of underrated players say of its scale.
+fn club_scales(baseline: &Baseline, players: &[Vec<JudgedGame>]) -> Vec<Scale> {
+    let scale = |index: usize| {
+        let pace = players[index][0].sheet.pace;
+        let others = (1..players.len()).map(|step| &players[(index + step) % players.len()]);
+        let peers = others.filter(|games| games[0].sheet.pace == pace).take(CLUB_SIZE - 1);
+        let peers: Vec<_> = peers.map(|games| underrated(&games[..games.len().min(PEER_GAMES)], Scale::SAME)).collect();
+        baseline.calibrate(&peers)
+    };
+    (0..players.len()).map(scale).collect()
+}
+
+fn underrated(games: &[JudgedGame], scale: Scale) -> Vec<JudgedGame> {
+    let mut games = games.to_vec();
+    for game in &mut games {
+        game.sheet.scale = scale;
+        game.sheet.rating.iter_mut().for_each(|shown| shown.rating.0 -= CLUB_ERROR);
+    }
+    games
 }
 
 /// The player's games with a random share of their moves replaced by the helper's.

@@ -9,17 +9,21 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
-use kempelen_fair_play::{Baseline, DEFAULT_NODES, Referee};
+use kempelen_fair_play::{Baseline, DEFAULT_NODES, Referee, SCREENED_GAMES, Scoring};
 
 use self::bench::Bench;
-use self::players::Players;
+use self::players::Player;
 
-const PLAY: &str = "over-the-board tournament games at slow time controls";
+const PLAY: &str = "rated games on Lichess, and slow ones over the board";
+const FITTED_ONLINE_GAMES: usize = 1_700;
+const FITTED_SLOW_PLAYERS: usize = 100;
+/// The evidence is learnt from one player in this many, with help and without. It is a prime, so that the paces and
+/// bands, which take turns, all have their share.
+const FIT_HELPED_EVERY: usize = 7;
 
+/// All files are plain PGN.
 #[derive(Parser)]
 struct Options {
-    /// Plain PGN
-    games: PathBuf,
     /// A folder that keeps every search, so that a run can be stopped and repeated
     #[arg(long)]
     work: PathBuf,
@@ -30,61 +34,71 @@ struct Options {
     helper_nodes: u64,
     #[arg(long, default_value_t = 1)]
     threads: usize,
-    /// Use only the first so many players
-    #[arg(long, default_value_t = usize::MAX, hide_default_value = true)]
-    players: usize,
     #[command(subcommand)]
     stage: Stage,
 }
 
 #[derive(Subcommand)]
 enum Stage {
-    /// Fit a baseline, and try it on the players of the fit, which is all that a change to the model may be tuned on
+    /// Fit a baseline, and try it on the games of the fit, which is all that a change to the model may be tuned on
     Fit {
         output: PathBuf,
+        /// Games over the board, with names
+        #[arg(long)]
+        slow: PathBuf,
+        /// The files that the network of people's moves was trained on, in the same order
+        #[arg(long, num_args = 1..)]
+        online: Vec<PathBuf>,
         #[arg(long, default_value_t = DEFAULT_NODES)]
         nodes: u64,
-        /// How many of them are also given help
-        #[arg(long, default_value_t = 15)]
+    },
+    /// Measure a baseline on other players
+    Test {
+        baseline: PathBuf,
+        games: PathBuf,
+        /// The games are those that the fit was given as slow
+        #[arg(long)]
+        slow: bool,
+        #[arg(long, default_value_t = 300)]
+        players: usize,
+        /// How many of them are also tried with help
+        #[arg(long, default_value_t = 50)]
         helped: usize,
     },
-    /// Measure a baseline on the players who were kept out of the fit
-    Test { baseline: PathBuf },
-    /// Score single games of another kind, ten to a made-up player
-    Elsewhere { baseline: PathBuf },
 }
 
 fn main() -> Result<()> {
     let options = Options::parse();
     let helper = Referee::new(Some(&options.helper), options.helper_nodes)?.terms().clone();
     let bench = |referee| Bench::open(&options.work, referee, helper.clone(), options.threads);
-    let read = |path: &PathBuf| -> Result<Baseline> {
-        Ok(Baseline::from_json(&fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?)?)
-    };
     let (baseline, players) = match &options.stage {
-        Stage::Fit { output, nodes, helped } => {
+        Stage::Fit { output, slow, online, nodes } => {
             let referee = Referee::new(None, *nodes)?.terms().clone();
-            let mut fit = Players::draw(&options.games)?.fit;
-            fit.truncate(options.players);
-            fit.iter_mut().take(*helped).for_each(|player| player.is_helped = true);
+            let mut fit = players::online_sample(online, FITTED_ONLINE_GAMES)?;
+            fit.extend(players::slow_players(slow, FITTED_SLOW_PLAYERS, 0)?.0);
+            fit.iter_mut().step_by(FIT_HELPED_EVERY).for_each(|player| player.is_helped = true);
             let judged = bench(referee.clone())?.judge(&fit)?;
+            let pairs = judged.iter().filter_map(|player| Some(player.own.iter().zip(player.helped.as_ref()?)));
+            let (own, helped): (Vec<_>, Vec<_>) =
+                pairs.flatten().map(|(own, helped)| (own.clone(), helped.clone())).unzip();
             let honest: Vec<_> = judged.iter().map(|player| player.own.clone()).collect();
-            let baseline = Baseline::fit(PLAY, &referee, &honest)?;
+            let baseline = Baseline::fit(PLAY, &referee, &Scoring::fit(&own, &helped), &honest)?;
             fs::write(output, baseline.to_json() + "\n")?;
-            (baseline, judged)
+            (baseline, figures::regrouped(judged))
         }
-        Stage::Test { baseline } | Stage::Elsewhere { baseline } => {
-            let baseline = read(baseline)?;
-            let mut players = match options.stage {
-                Stage::Test { .. } => Players::draw(&options.games)?.test,
-                _ => players::made_up(&options.games)?,
+        Stage::Test { baseline, games, slow, players, helped } => {
+            let json = fs::read_to_string(baseline).with_context(|| format!("cannot read {}", baseline.display()))?;
+            let baseline = Baseline::from_json(&json)?;
+            let mut players: Vec<Player> = match slow {
+                true => players::slow_players(games, FITTED_SLOW_PLAYERS, *players)?.1,
+                false => players::online_players(games, SCREENED_GAMES as usize, *players)?,
             };
-            players.truncate(options.players);
+            players.iter_mut().take(*helped).for_each(|player| player.is_helped = true);
             let judged = bench(baseline.provenance().referee.clone())?.judge(&players)?;
             (baseline, judged)
         }
     };
     println!("{}\nThe helper is {helper}.", baseline.provenance());
-    figures::print(&baseline, &players);
+    figures::print(&baseline, &players, matches!(options.stage, Stage::Test { .. }));
     Ok(())
 }

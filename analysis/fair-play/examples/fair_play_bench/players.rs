@@ -1,25 +1,25 @@
-//! Deals the players of a file to the fit and to the test.
+//! Draws players and their games from files.
 
+use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use kempelen_archive::{Game, ReadError, Reader};
-use kempelen_fair_play::{Census, GAMES_PER_PLAYER, Sample, Scoresheet, player_key};
+use kempelen_fair_play::{Census, GAMES_PER_PLAYER, Pace, Sample, Scale, Scoresheet, player_key};
 use kempelen_game::Side;
+use xxhash_rust::xxh3::xxh3_64;
 
-/// Of every eleven players drawn, six are honest, one is helped and four go to the fit. Five bands of rating take
-/// turns in the draw, so each kind has as many from one band as from another.
-const HAND: usize = 11;
-const HELPED_SEAT: usize = 6;
-const HANDS: usize = 50;
-/// Parts of the names of events that are fast, online or not played in earnest.
-const NOT_SLOW: [&str; 16] = [
-    "blitz",
-    "rapid",
-    "bullet",
+use crate::figures::band;
+
+/// The network that plays like people is not trained on one game in this many, and only those are fitted on. In the
+/// others, people's moves would seem likelier to it than they do in new games.
+const UNSEEN_EVERY: usize = 40;
+/// Shorter games have next to no moves that count.
+const MIN_PLIES: usize = 24;
+/// Parts of the names of events that are fast, online or not played in earnest, though no tag says so.
+const NOT_SLOW: [&str; 11] = [
     "speed",
-    "armageddon",
     "playoff",
     " tb",
     "chess.com",
@@ -29,7 +29,6 @@ const NOT_SLOW: [&str; 16] = [
     "pro league",
     "titled",
     "showdown",
-    "simul",
     "blind",
 ];
 
@@ -38,65 +37,93 @@ pub struct Player {
     pub is_helped: bool,
 }
 
-pub struct Players {
-    pub fit: Vec<Player>,
-    /// Any first part of these is a fair sample.
-    pub test: Vec<Player>,
-}
-
-impl Players {
-    pub fn draw(path: &Path) -> Result<Players> {
-        let mut census = Census::default();
+/// Single games from files without names. Each pace and band of rating gives one in turn, for as long as it has any.
+pub fn online_sample(paths: &[PathBuf], count: usize) -> Result<Vec<Player>> {
+    let (mut groups, mut number) = (BTreeMap::<_, Vec<Scoresheet>>::new(), 0);
+    for path in paths {
         each_game(path, |game| {
-            if is_slow(game) {
-                census.count(game);
+            number += 1;
+            if number % UNSEEN_EVERY == 0 && game.tags.get("TimeControl") != Some("?") {
+                for sheet in sheets(game).filter(|sheet| sheet.pace != Some(Pace::Slow)) {
+                    let is_timed = game.plies()[0].clock.is_some();
+                    groups.entry((group(&sheet), is_timed)).or_default().push(sheet);
+                }
             }
         })?;
-        let drawn = census.draw(GAMES_PER_PLAYER);
-        ensure!(drawn.len() >= HAND * HANDS, "only {} players have enough games", drawn.len());
-        let seated =
-            || drawn.iter().take(HAND * HANDS).zip((0..HAND).cycle()).map(|(&(player, _), seat)| (player, seat));
-        let in_test = || seated().filter(|&(_, seat)| seat <= HELPED_SEAT);
-        let mut test = Sample::of(in_test().map(|(player, _)| player));
-        let mut fit = Sample::of(seated().filter(|&(_, seat)| seat > HELPED_SEAT).map(|(player, _)| player));
-        each_game(path, |game| {
-            // The fit sees no game of anyone in the test, not even from the other side of the board.
-            let is_held_out = Side::BOTH.iter().any(|&side| player_key(game, side).is_some_and(|key| test.has(key)));
-            let sample = if is_held_out { &mut test } else { &mut fit };
-            if is_slow(game) {
-                sample.offer(game);
-            }
-        })?;
-        let test = test.into_sheets().into_iter().zip(in_test());
-        Ok(Players {
-            fit: fit.into_sheets().into_iter().map(|sheets| Player { sheets, is_helped: false }).collect(),
-            test: test.map(|(sheets, (_, seat))| Player { sheets, is_helped: seat == HELPED_SEAT }).collect(),
-        })
     }
+    Ok(in_turn(groups).take(count).map(|sheet| Player { sheets: vec![sheet], is_helped: false }).collect())
 }
 
-/// For files in which hardly anyone has ten games: each of these is ten people of one band of rating.
-pub fn made_up(path: &Path) -> Result<Vec<Player>> {
+/// Players of slow games over the board. Those for the test come after those for the fit, and met none of them.
+pub fn slow_players(path: &Path, fitted: usize, tested: usize) -> Result<(Vec<Player>, Vec<Player>)> {
     let mut census = Census::default();
-    each_game(path, |game| census.count(game))?;
-    let mut sample = Sample::of(census.draw(1).into_iter().map(|(player, _)| player));
-    each_game(path, |game| sample.offer(game))?;
-    let mut bands = vec![Vec::new(); crate::figures::BANDS];
-    let mut players = Vec::new();
-    for sheet in sample.into_sheets().into_iter().filter_map(|sheets| sheets.into_iter().next()) {
-        let band = &mut bands[sheet.rating.map_or(0, |shown| crate::figures::band(shown.rating))];
-        band.push(sheet);
-        if band.len() == GAMES_PER_PLAYER {
-            players.push(Player { sheets: std::mem::take(band), is_helped: false });
+    each_game(path, |game| {
+        if is_slow(game) {
+            census.count(game);
         }
-    }
-    Ok(players)
+    })?;
+    let drawn: Vec<&str> = census.draw(GAMES_PER_PLAYER).into_iter().map(|(player, _)| player).collect();
+    let mut fit = Sample::of(drawn.iter().copied().take(fitted));
+    let mut test = Sample::of(drawn.iter().copied().skip(fitted).take(tested));
+    each_game(path, |game| {
+        let is_fitted = Side::BOTH.iter().any(|&side| player_key(game, side).is_some_and(|key| fit.has(key)));
+        if is_slow(game) {
+            if is_fitted { &mut fit } else { &mut test }.offer(game);
+        }
+    })?;
+    let players = |sample: Sample| sample.into_sheets().into_iter().map(|sheets| Player { sheets, is_helped: false });
+    Ok((players(fit).collect(), players(test).collect()))
+}
+
+/// Players with so many games at one pace, each pace and band of rating in turn. Where a file has no names, a player
+/// is made up of different people of one pace and band.
+pub fn online_players(path: &Path, games: usize, count: usize) -> Result<Vec<Player>> {
+    let (mut unfinished, mut groups) = (BTreeMap::<_, Vec<Scoresheet>>::new(), BTreeMap::<_, Vec<_>>::new());
+    let mut taken = HashSet::new();
+    each_game(path, |game| {
+        for sheet in sheets(game).filter(|sheet| sheet.pace != Some(Pace::Slow)) {
+            let name = player_key(game, sheet.heading.side).map(str::to_owned);
+            if name.as_ref().is_some_and(|name| taken.contains(name)) {
+                continue;
+            }
+            let (pace, band) = group(&sheet);
+            let own = unfinished.entry((name.clone(), pace, name.is_none().then_some(band))).or_default();
+            own.insert(0, sheet);
+            if own.len() == games {
+                let order = name.as_ref().map_or(0, |name| xxh3_64(name.as_bytes()));
+                groups.entry((pace, band)).or_default().push((order, std::mem::take(own)));
+                taken.extend(name);
+            }
+        }
+    })?;
+    groups.values_mut().for_each(|players| players.sort_by_key(|&(order, _)| order));
+    Ok(in_turn(groups).take(count).map(|(_, sheets)| Player { sheets, is_helped: false }).collect())
+}
+
+fn sheets(game: &Game) -> impl Iterator<Item = Scoresheet> {
+    let sides = Side::BOTH.into_iter().filter(|_| game.plies().len() >= MIN_PLIES);
+    let sheets = sides.map(|side| Scoresheet::new(game, side));
+    sheets.filter(|sheet| sheet.rating.is_some() && sheet.pace.is_some()).map(|mut sheet| {
+        sheet.scale = Scale::SAME;
+        sheet
+    })
+}
+
+fn group(sheet: &Scoresheet) -> (Option<Pace>, usize) {
+    (sheet.pace, sheet.rating.map_or(0, |shown| band(shown.rating)))
+}
+
+fn in_turn<K, T>(groups: BTreeMap<K, Vec<T>>) -> impl Iterator<Item = T> {
+    let mut placed: Vec<(usize, T)> = groups.into_values().flat_map(|group| group.into_iter().enumerate()).collect();
+    placed.sort_by_key(|&(place, _)| place);
+    placed.into_iter().map(|(_, item)| item)
 }
 
 /// Engines have no FIDE number, so asking for one also keeps out any that the census would not recognise.
 fn is_slow(game: &Game) -> bool {
     let names = ["Event", "EventType", "Site"].map(|tag| game.tags.get(tag).unwrap_or_default().to_lowercase() + "\n");
-    ["WhiteFideId", "BlackFideId"].iter().all(|tag| game.tags.get(tag).is_some())
+    Pace::of(game, Side::White) == Some(Pace::Slow)
+        && ["WhiteFideId", "BlackFideId"].iter().all(|tag| game.tags.get(tag).is_some())
         && !names.iter().any(|name| NOT_SLOW.iter().any(|part| name.contains(part)))
 }
 

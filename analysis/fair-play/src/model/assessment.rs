@@ -5,7 +5,7 @@ use shakmaty::Position;
 use shakmaty::san::SanPlus;
 
 use super::observation::{MAX_ERROR, Measure, Observation};
-use super::{Baseline, JudgedGame};
+use super::{Baseline, JudgedGame, Scale, only_timed};
 use crate::{
     FLAG_Z, GameReport, Judgement, LeftOut, MIN_MOVES, MoveReport, RatingSource, Report, Situation, Split, Statistic,
     Tally, Turn, Verdict,
@@ -15,25 +15,31 @@ use crate::{
 const MAX_EXTRAPOLATION: i32 = 200;
 
 impl Baseline {
-    /// The games are newest first. A given rating replaces theirs.
-    pub fn assess(&self, player: &str, games: &[JudgedGame], given: Option<Rating>) -> Report {
-        let (ratings, rating_source) = ratings(games, given);
+    /// The games are newest first. A given rating replaces theirs, and is taken to be on the baseline's scale.
+    pub fn assess(&self, player: &str, all_games: &[JudgedGame], given: Option<Rating>) -> Report {
+        let games: Vec<&JudgedGame> = all_games.iter().filter(|game| self.fits(&game.sheet)).collect();
+        let (ratings, rating_source) = ratings(&games, given);
+        let scales: Vec<Scale> = games.iter().map(|game| given.map_or(game.sheet.scale, |_| Scale::SAME)).collect();
         let rating = Rating(ratings.iter().map(|rating| rating.0).sum::<i32>() / ratings.len().max(1) as i32);
+        let rating_offset = (scales.iter().map(|scale| scale.offset).sum::<f64>() / scales.len().max(1) as f64) as i32;
         // Someone weaker than the whole sample is held to its weakest, which errs in their favour.
-        let (floor, ceiling) =
-            (self.provenance.lowest_rating, Rating(self.provenance.highest_rating.0 + MAX_EXTRAPOLATION));
-        let observed: Vec<Vec<Observation>> =
-            games.iter().zip(&ratings).map(|(game, &rating)| game.observe(rating.max(floor).min(ceiling))).collect();
+        let (floor, ceiling) = (self.provenance.lowest_rating.0, self.provenance.highest_rating.0 + MAX_EXTRAPOLATION);
+        let observe = |((game, rating), scale): ((&&JudgedGame, &Rating), &Scale)| {
+            let rating = (f64::from(rating.0) + scale.offset).max(floor.into()).min(ceiling.into());
+            game.observe(&self.scoring, rating, scale.doubt)
+        };
+        let observed: Vec<Vec<Observation>> = games.iter().zip(&ratings).zip(&scales).map(observe).collect();
         let reports: Vec<GameReport> = (games.iter().zip(&ratings).zip(&observed))
             .map(|((game, &rating), moves)| self.game_report(game, rating, moves))
             .collect();
 
         let overall = self.tally(&observed);
         let verdict = match rating_source {
+            _ if games.is_empty() && !all_games.is_empty() => Verdict::NoBaseline,
             _ if overall.moves < MIN_MOVES => Verdict::TooFewMoves,
             RatingSource::Provisional => Verdict::ProvisionalRating,
             RatingSource::Assumed => Verdict::NoRating,
-            _ if rating > ceiling => Verdict::BeyondBaseline,
+            _ if rating.0 + rating_offset > ceiling => Verdict::BeyondBaseline,
             _ if overall.z >= FLAG_Z => Verdict::Flagged,
             _ => Verdict::NotFlagged,
         };
@@ -46,9 +52,10 @@ impl Baseline {
             verdict,
             rating,
             rating_source,
+            rating_offset,
             overall,
             splits: self.splits(&reports, &observed),
-            left_out: left_out(games),
+            left_out: LeftOut { unlike_games: all_games.len() - games.len(), ..left_out(&games) },
             games: reports,
             baseline: self.provenance.clone(),
         }
@@ -59,16 +66,21 @@ impl Baseline {
         if moves == 0 {
             return Tally::default();
         }
-        let statistic = |measure: Measure, shown: fn(f64) -> f64| {
-            let Statistic { actual, expected, z } = self.curve(measure).compare(games, measure);
-            Statistic { actual: round(shown(actual), 4), expected: round(shown(expected), 4), z: round(z, 2) }
+        let rounded = |Statistic { actual, expected, z }, shown: fn(f64) -> f64| Statistic {
+            actual: round(shown(actual), 4),
+            expected: round(shown(expected), 4),
+            z: round(z, 2),
         };
+        let statistic = |measure: Measure, shown| rounded(self.curve(measure).compare(games, measure), shown);
+        let timed = only_timed(games);
+        let even_time = self.even_time.as_ref().filter(|_| !timed.is_empty());
         Tally {
             moves,
             z: statistic(Measure::Combined, |mean| mean).z,
             move_match: statistic(Measure::MoveMatch, |share| share),
             equal_top: statistic(Measure::EqualTop, |share| share),
             scaled_error: statistic(Measure::Accuracy, |accuracy| (1.0 - accuracy) * MAX_ERROR),
+            even_time: even_time.map(|curve| rounded(curve.compare(&timed, Measure::EvenTime), |share| share)),
         }
     }
 
@@ -82,7 +94,9 @@ impl Baseline {
                 value: judgement.best.1,
                 loss: (judgement.best.1 - judgement.played).max(0),
                 chance: round(self.curve(Measure::MoveMatch).expect(seen), 2),
-                time_pressure: turn.time_pressure,
+                likelihood: Some(round(seen.likelihood, 3)),
+                seconds: turn.timing.and_then(|timing| timing.seconds),
+                time_pressure: turn.timing.map(|timing| timing.is_pressed()),
                 lost_focus: game.sheet.lost_focus.as_ref().map(|plies| plies.contains(&turn.ply)),
             }
         };
@@ -122,8 +136,8 @@ fn is_in(situation: Situation, played: &MoveReport) -> bool {
 }
 
 /// A rating for each game. One without a settled rating borrows the latest that there is.
-fn ratings(games: &[JudgedGame], given: Option<Rating>) -> (Vec<Rating>, RatingSource) {
-    let settled = |game: &JudgedGame| game.sheet.rating.filter(|shown| !shown.provisional).map(|shown| shown.rating);
+fn ratings(games: &[&JudgedGame], given: Option<Rating>) -> (Vec<Rating>, RatingSource) {
+    let settled = |game: &&JudgedGame| game.sheet.rating.filter(|shown| !shown.provisional).map(|shown| shown.rating);
     let (stand_in, source) =
         match (given, games.iter().find_map(settled), games.iter().find_map(|game| game.sheet.rating)) {
             (Some(given), ..) => return (vec![given; games.len()], RatingSource::Given),
@@ -134,7 +148,7 @@ fn ratings(games: &[JudgedGame], given: Option<Rating>) -> (Vec<Rating>, RatingS
     (games.iter().map(|game| settled(game).unwrap_or(stand_in)).collect(), source)
 }
 
-fn left_out(games: &[JudgedGame]) -> LeftOut {
+fn left_out(games: &[&JudgedGame]) -> LeftOut {
     let mut all = LeftOut::default();
     for JudgedGame { sheet, judgements } in games {
         let decided = judgements.iter().filter(|judgement| judgement.is_decided()).count();

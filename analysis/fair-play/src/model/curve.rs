@@ -6,24 +6,23 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::observation::{FEATURES, Measure, Observation};
+use super::observation::{Measure, Observation};
+use super::regression;
 use crate::Statistic;
 
-/// Newton's method has settled well before this.
-const STEPS: usize = 10;
-/// Keeps the weight of a feature that hardly varies near zero.
-const RIDGE: f64 = 1.0;
+/// The step in rating over which a curve's rise is taken.
+const RATING_STEP: f64 = 100.0;
 /// With fewer players of several games, the covariance between games cannot be told from noise.
 const MIN_REGULARS: usize = 30;
-/// However the sample falls, ratings are never taken to be exact. Otherwise enough games would flag anyone.
-const MIN_COVARIANCE: f64 = 0.002;
+/// However the sample falls, ratings are never taken to be truer than this. Otherwise enough games would flag anyone.
+const MIN_RATING_ERROR: f64 = 100.0;
 
 /// One player's moves, game by game.
 pub type Games = Vec<Vec<Observation>>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Curve {
-    weights: [f64; FEATURES],
+    weights: Vec<f64>,
     /// A move's variance as a part of its slope.
     dispersion: f64,
     within_game: f64,
@@ -57,10 +56,9 @@ impl Products {
 
 impl Curve {
     pub fn fit(players: &[Games], measure: Measure) -> Curve {
-        let mut curve = Curve { weights: [0.0; FEATURES], dispersion: 1.0, within_game: 0.0, between_games: 0.0 };
-        for _ in 0..STEPS {
-            curve.improve(players.iter().flatten().flatten(), measure);
-        }
+        let row = |seen: &Observation| (seen.features(seen.rating), seen.values[measure as usize]);
+        let weights = regression::fit(&players.iter().flatten().flatten().map(row).collect::<Vec<_>>());
+        let curve = Curve { weights, dispersion: 1.0, within_game: 0.0, between_games: 0.0 };
         let residual = |seen: &Observation| seen.values[measure as usize] - curve.expect(seen);
         let pairs: Vec<(Products, Products)> = players
             .iter()
@@ -72,11 +70,13 @@ impl Curve {
                 .fold((0.0_f64, 0.0_f64), |sums, (residuals, sways)| (sums.0 + top(residuals), sums.1 + bottom(sways)));
             if bottom > 0.0 { top / bottom } else { 0.0 }
         };
-        let within_game = ratio(|of| of.same_game, |of| of.same_game).max(MIN_COVARIANCE);
+        let rise: f64 = players.iter().map(|games| curve.rise(games, |_| MIN_RATING_ERROR)).sum();
+        let least = (rise / pairs.iter().map(|(_, sways)| sways.sum).sum::<f64>()).powi(2);
+        let within_game = ratio(|of| of.same_game, |of| of.same_game).max(least);
         let between_games = match players.iter().filter(|games| games.len() > 1).count() {
             // A game's covariance includes its player's, so this errs towards flagging nobody.
             ..MIN_REGULARS => within_game,
-            _ => ratio(|of| of.other_games, |of| of.other_games).max(MIN_COVARIANCE),
+            _ => ratio(|of| of.other_games, |of| of.other_games).max(least),
         };
         let slopes: f64 = players.iter().flatten().flatten().map(|seen| curve.slope(seen)).sum();
         let dispersion = pairs.iter().map(|(residuals, _)| residuals.same_move).sum::<f64>() / slopes;
@@ -84,8 +84,32 @@ impl Curve {
     }
 
     pub fn expect(&self, seen: &Observation) -> f64 {
-        let logit: f64 = self.weights.iter().zip(&seen.features).map(|(weight, feature)| weight * feature).sum();
-        1.0 / (1.0 + (-logit).exp())
+        self.expect_at(seen, seen.rating)
+    }
+
+    fn expect_at(&self, seen: &Observation, rating: f64) -> f64 {
+        regression::predict(&self.weights, &seen.features(rating))
+    }
+
+    /// How far these moves' z would fall for each point added to the rating.
+    pub fn sensitivity(&self, games: &[Vec<Observation>]) -> f64 {
+        let variance = self.variance(games);
+        if variance <= 0.0 { 0.0 } else { self.rise(games, |_| 1.0).max(0.0) / variance.sqrt() }
+    }
+
+    /// How much more is expected of these moves if their ratings rise by `points`.
+    fn rise(&self, games: &[Vec<Observation>], points: impl Fn(&Observation) -> f64) -> f64 {
+        let per_point =
+            |seen: &Observation| (self.expect_at(seen, seen.rating + RATING_STEP) - self.expect(seen)) / RATING_STEP;
+        games.iter().flatten().map(|seen| per_point(seen) * points(seen)).sum()
+    }
+
+    fn variance(&self, games: &[Vec<Observation>]) -> f64 {
+        let sways = Products::of(games, |seen| self.sway(seen));
+        self.dispersion * games.iter().flatten().map(|seen| self.slope(seen)).sum::<f64>()
+            + self.within_game * sways.same_game
+            + self.between_games * sways.other_games
+            + self.rise(games, |seen| seen.doubt).powi(2)
     }
 
     /// All zeros if there are no moves.
@@ -93,10 +117,7 @@ impl Curve {
         let moves = || games.iter().flatten();
         let actual: f64 = moves().map(|seen| seen.values[measure as usize]).sum();
         let expected: f64 = moves().map(|seen| self.expect(seen)).sum();
-        let sways = Products::of(games, |seen| self.sway(seen));
-        let variance = self.dispersion * moves().map(|seen| self.slope(seen)).sum::<f64>()
-            + self.within_game * sways.same_game
-            + self.between_games * sways.other_games;
+        let variance = self.variance(games);
         if variance <= 0.0 {
             return Statistic::default();
         }
@@ -110,41 +131,8 @@ impl Curve {
     }
 
     fn sway(&self, seen: &Observation) -> f64 {
-        self.slope(seen) * seen.unsteadiness
+        self.slope(seen) * seen.unsteadiness()
     }
-
-    /// One step of Newton's method.
-    fn improve<'a>(&mut self, moves: impl Iterator<Item = &'a Observation>, measure: Measure) {
-        let mut gradient = self.weights.map(|weight| -RIDGE * weight);
-        let mut curvature = [[0.0; FEATURES]; FEATURES];
-        curvature.iter_mut().enumerate().for_each(|(index, row)| row[index] = RIDGE);
-        for seen in moves {
-            let (residual, slope) = (seen.values[measure as usize] - self.expect(seen), self.slope(seen));
-            add(&mut gradient, &seen.features, residual);
-            curvature
-                .iter_mut()
-                .zip(seen.features)
-                .for_each(|(row, feature)| add(row, &seen.features, slope * feature));
-        }
-        add(&mut self.weights, &solve(curvature, gradient), 1.0);
-    }
-}
-
-fn add(to: &mut [f64; FEATURES], terms: &[f64; FEATURES], factor: f64) {
-    to.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
-}
-
-/// Gauss–Jordan elimination. The matrix is positive definite, so no pivot is zero.
-fn solve(mut matrix: [[f64; FEATURES]; FEATURES], mut right: [f64; FEATURES]) -> [f64; FEATURES] {
-    for pivot in 0..FEATURES {
-        let (pivot_row, pivot_right) = (matrix[pivot], right[pivot]);
-        for (_, (row, right)) in matrix.iter_mut().zip(&mut right).enumerate().filter(|&(index, _)| index != pivot) {
-            let factor = -row[pivot] / pivot_row[pivot];
-            add(row, &pivot_row, factor);
-            *right += factor * pivot_right;
-        }
-    }
-    std::array::from_fn(|index| right[index] / matrix[index][index])
 }
 
 #[cfg(test)]
@@ -158,10 +146,10 @@ mod tests {
     fn player(random: &mut StdRng, games: usize, spread: f64) -> Games {
         let talent = random.random_range(-spread..=spread);
         let mut one_move = || {
-            let mut features = [0.0; FEATURES];
-            (features[0], features[1]) = (1.0, random.random_range(-2.0..2.0));
-            let chance = 1.0 / (1.0 + (0.3 - features[1] - talent).exp());
-            Observation { features, values: [f64::from(u8::from(random.random_bool(chance))); 4], unsteadiness: 1.0 }
+            let mut seen = Observation { rating: 2000.0, ..Observation::default() };
+            seen.setting.preparation = random.random_range(-2.0..2.0);
+            let chance = 1.0 / (1.0 + (0.3 - seen.setting.preparation - talent).exp());
+            Observation { values: [f64::from(u8::from(random.random_bool(chance))); 5], ..seen }
         };
         (0..games).map(|_| (0..10).map(|_| one_move()).collect()).collect()
     }
@@ -171,7 +159,7 @@ mod tests {
         let mut random = StdRng::seed_from_u64(1);
         let sample: Vec<Games> = (0..200).map(|_| player(&mut random, 4, 0.8)).collect();
         let curve = Curve::fit(&sample, Measure::MoveMatch);
-        assert!((curve.weights[0] + 0.3).abs() < 0.12 && (curve.weights[1] - 1.0).abs() < 0.12, "{curve:?}");
+        assert!((curve.weights[0] + 0.3).abs() < 0.12 && (curve.weights[6] - 1.0).abs() < 0.12, "{curve:?}");
         for games in [1, 30] {
             let scores: Vec<f64> =
                 (0..300).map(|_| curve.compare(&player(&mut random, games, 0.8), Measure::MoveMatch).z).collect();

@@ -2,14 +2,20 @@
 
 mod assessment;
 mod curve;
+mod intuition;
 mod observation;
+mod regression;
+mod scale;
+mod scoring;
 
-use kempelen_game::elo::Rating;
 use serde::{Deserialize, Serialize};
 
 use self::curve::{Curve, Games};
-use self::observation::{Measure, Observation};
-use crate::{Judgement, Provenance, RefereeTerms, Scoresheet, Turn};
+use self::intuition::Intuition;
+use self::observation::{Circumstances, Measure, Observation};
+pub use self::scale::Scale;
+pub use self::scoring::Scoring;
+use crate::{Judgement, Pace, Provenance, RefereeTerms, Scoresheet, Turn};
 
 /// Below this the weights are mostly noise. A good fit takes many times as many.
 const MIN_FIT_MOVES: usize = 1000;
@@ -20,7 +26,9 @@ pub enum BaselineError {
     Version(u32),
     #[error("The baseline cannot be read: {0}.")]
     Unreadable(#[from] serde_json::Error),
-    #[error("A baseline needs {MIN_FIT_MOVES} moves that count, by people with ratings. These games have {0}.")]
+    #[error(
+        "A baseline needs {MIN_FIT_MOVES} moves that count, by people with ratings and at one speed. These games have {0}."
+    )]
     TooFewMoves(usize),
 }
 
@@ -36,8 +44,27 @@ impl JudgedGame {
         self.sheet.turns.iter().zip(&self.judgements).filter(|(_, judgement)| judgement.counts())
     }
 
-    fn observe(&self, rating: Rating) -> Vec<Observation> {
-        self.counted().map(|(turn, judgement)| Observation::new(turn, judgement, rating)).collect()
+    fn with_intuition(&self) -> impl Iterator<Item = (&Turn, &Judgement, Intuition)> {
+        let all = self.sheet.turns.iter().zip(&self.judgements).zip(Intuition::of_turns(&self.sheet));
+        all.filter(|((_, judgement), _)| judgement.counts())
+            .map(|((turn, judgement), intuition)| (turn, judgement, intuition))
+    }
+
+    fn observe(&self, scoring: &Scoring, rating: f64, doubt: f64) -> Vec<Observation> {
+        let mut seconds: Vec<u32> = self.sheet.turns.iter().filter_map(|turn| turn.timing?.seconds).collect();
+        seconds.sort_unstable();
+        let median_seconds = seconds.get(seconds.len() / 2).copied();
+        let game = Circumstances {
+            scoring,
+            rating,
+            doubt,
+            pace: self.sheet.pace,
+            time_control: self.sheet.time_control,
+            median_seconds,
+        };
+        self.with_intuition()
+            .map(|(turn, judgement, intuition)| Observation::new(turn, judgement, &intuition, &game))
+            .collect()
     }
 }
 
@@ -45,13 +72,19 @@ impl JudgedGame {
 pub struct Baseline {
     version: u32,
     provenance: Provenance,
+    #[serde(default = "Scoring::without_evidence")]
+    scoring: Scoring,
     /// By [`Measure`].
     curves: [Curve; 4],
+    /// None unless enough of the games had clock times.
+    #[serde(default)]
+    even_time: Option<Curve>,
 }
 
 impl Baseline {
-    /// Raise it with any change to which moves count, how the referee searches, the features or the measures.
-    pub const VERSION: u32 = 1;
+    /// Raise it with any change to which moves count, how the referee searches, the features or the measures. The
+    /// first has no paces, evidence or times, and its weights stop short of the features that came with those.
+    pub const VERSION: u32 = 2;
 
     pub fn shipped() -> Baseline {
         Baseline::from_json(include_str!("../../baseline.json")).expect("a test reads the shipped baseline")
@@ -63,7 +96,7 @@ impl Baseline {
             version: u32,
         }
         match serde_json::from_str::<Versioned>(json)?.version {
-            Baseline::VERSION => Ok(serde_json::from_str(json)?),
+            1..=Baseline::VERSION => Ok(serde_json::from_str(json)?),
             other => Err(BaselineError::Version(other)),
         }
     }
@@ -76,33 +109,67 @@ impl Baseline {
         &self.provenance
     }
 
-    /// `players` has each player's games, as that referee judged them. Games without a rating are passed over.
-    pub fn fit(play: &str, referee: &RefereeTerms, players: &[Vec<JudgedGame>]) -> Result<Baseline, BaselineError> {
-        let observe =
-            |game: &JudgedGame| Some(game.observe(game.sheet.rating?.rating)).filter(|moves| !moves.is_empty());
-        let mut observed: Vec<Games> = players.iter().map(|games| games.iter().filter_map(observe).collect()).collect();
+    pub fn scoring(&self) -> &Scoring {
+        &self.scoring
+    }
+
+    /// Whether it was fitted on games like this one.
+    pub fn fits(&self, sheet: &Scoresheet) -> bool {
+        sheet.pace.is_some_and(|pace| self.provenance.paces.contains(&pace))
+    }
+
+    /// `players` has each player's games, as that referee judged them. Games without a rating are passed over, and so
+    /// are those of a pace that has too few.
+    pub fn fit(
+        play: &str,
+        referee: &RefereeTerms,
+        scoring: &Scoring,
+        players: &[Vec<JudgedGame>],
+    ) -> Result<Baseline, BaselineError> {
+        let moves_at = |pace: Pace| -> usize {
+            let games =
+                players.iter().flatten().filter(|game| game.sheet.pace == Some(pace) && game.sheet.rating.is_some());
+            games.map(|game| game.counted().count()).sum()
+        };
+        let paces: Vec<Pace> = Pace::ALL.into_iter().filter(|&pace| moves_at(pace) >= MIN_FIT_MOVES).collect();
+        let is_used = |game: &&JudgedGame| game.sheet.pace.is_some_and(|pace| paces.contains(&pace));
+        let observe = |game: &JudgedGame| {
+            Some(game.observe(scoring, game.sheet.rating?.rating.0.into(), 0.0)).filter(|moves| !moves.is_empty())
+        };
+        let mut observed: Vec<Games> =
+            players.iter().map(|games| games.iter().filter(is_used).filter_map(observe).collect()).collect();
         observed.retain(|games| !games.is_empty());
-        let moves = observed.iter().flatten().map(Vec::len).sum();
-        let ratings = || players.iter().flatten().filter_map(|game| Some(game.sheet.rating?.rating));
-        let range = ratings().min().zip(ratings().max()).filter(|_| moves >= MIN_FIT_MOVES);
-        let (lowest_rating, highest_rating) = range.ok_or(BaselineError::TooFewMoves(moves))?;
+        let count = |players: &[Games]| players.iter().flatten().map(Vec::len).sum::<usize>();
+        let timed: Vec<Games> = observed.iter().map(|games| only_timed(games)).collect();
+        let ratings = || players.iter().flatten().filter(is_used).filter_map(|game| Some(game.sheet.rating?.rating));
+        let too_few = || BaselineError::TooFewMoves(Pace::ALL.map(moves_at).into_iter().max().unwrap_or(0));
+        let (lowest_rating, highest_rating) = ratings().min().zip(ratings().max()).ok_or_else(too_few)?;
         let provenance = Provenance {
             play: play.to_owned(),
             referee: referee.clone(),
+            paces,
             players: observed.len(),
             games: observed.iter().map(Vec::len).sum(),
-            moves,
+            moves: count(&observed),
             lowest_rating,
             highest_rating,
         };
         Ok(Baseline {
             version: Baseline::VERSION,
             provenance,
-            curves: Measure::ALL.map(|measure| Curve::fit(&observed, measure)),
+            scoring: scoring.clone(),
+            curves: Measure::OF_MOVES.map(|measure| Curve::fit(&observed, measure)),
+            even_time: (count(&timed) >= MIN_FIT_MOVES).then(|| Curve::fit(&timed, Measure::EvenTime)),
         })
     }
 
     fn curve(&self, measure: Measure) -> &Curve {
         &self.curves[measure as usize]
     }
+}
+
+/// The games that have thinking times, with only the moves that have one.
+fn only_timed(games: &[Vec<Observation>]) -> Games {
+    let timed = |moves: &Vec<Observation>| moves.iter().filter(|seen| seen.is_timed).cloned().collect::<Vec<_>>();
+    games.iter().map(timed).filter(|moves| !moves.is_empty()).collect()
 }

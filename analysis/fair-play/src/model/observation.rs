@@ -1,17 +1,18 @@
 //! One move as the model sees it: how hard the position was, and how well the move did.
 
-use kempelen_game::elo::Rating;
+use kempelen_game::TimeControl;
 use shakmaty::uci::UciMove;
 use shakmaty::{Move, Position, Role};
 
+use super::Scoring;
+use super::intuition::Intuition;
 use crate::referee::TIE;
-use crate::{Judgement, Turn};
+use crate::{Judgement, Pace, Turn};
 
-pub const FEATURES: usize = 27;
 /// One blunder must not hide a game of perfect moves, so an error counts at most this much.
 pub const MAX_ERROR: f64 = 0.5;
-/// The shares of move match, equal-top match and accuracy in the combined measure.
-const BLEND: [f64; 3] = [0.2, 0.15, 0.65];
+/// A move is made at the usual speed if its time is within this factor of the player's median in that game.
+const USUAL_SPEED: f64 = 1.5;
 /// Up to this move, strong players may still be in their preparation.
 const LAST_PREPARED_MOVE: f64 = 18.0;
 
@@ -26,59 +27,171 @@ pub enum Measure {
     /// One less the scaled error as a part of [`MAX_ERROR`].
     Accuracy,
     Combined,
+    /// Whether it was made at the player's usual speed. Someone who relays moves takes as long over an obvious one.
+    EvenTime,
 }
 
 impl Measure {
-    pub const ALL: [Measure; 4] = [Measure::MoveMatch, Measure::EqualTop, Measure::Accuracy, Measure::Combined];
+    pub const OF_MOVES: [Measure; 4] = [Measure::MoveMatch, Measure::EqualTop, Measure::Accuracy, Measure::Combined];
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Observation {
-    /// These must never depend on the move that was played.
-    pub features: [f64; FEATURES],
+    /// On the baseline's scale.
+    pub rating: f64,
+    /// How far that scale may be misjudged.
+    pub doubt: f64,
+    /// This must never depend on the move that was played.
+    pub setting: Setting,
     /// By [`Measure`].
-    pub values: [f64; 4],
-    /// How far players of this rating stray from it, as a multiple of those rated 2000.
-    pub unsteadiness: f64,
+    pub values: [f64; 5],
+    pub is_timed: bool,
+    /// How likely a strong club player is to play the same move.
+    pub likelihood: f64,
 }
 
-impl Observation {
-    pub fn new(turn: &Turn, judgement: &Judgement, rating: Rating) -> Observation {
-        let is_match = UciMove::from_chess960(turn.played) == judgement.best.0;
-        let error = (scale(judgement.best.1) - scale(judgement.played)).clamp(0.0, MAX_ERROR);
-        let parts = [flag(is_match), flag(judgement.best.1 - judgement.played <= TIE), 1.0 - error / MAX_ERROR];
-        let combined: f64 = parts.iter().zip(BLEND).map(|(part, share)| part * share).sum();
-        let strength = f64::from(rating.0 - 2000) / 400.0;
-        Observation {
-            features: features(turn, judgement, strength),
-            values: [parts[0], parts[1], parts[2], combined],
-            unsteadiness: (-STEADYING * strength).exp(),
-        }
+/// All that bears on what is expected of a move, but for the player's rating.
+#[derive(Clone, Default)]
+pub struct Setting {
+    /// Features whose weights change with the rating.
+    pub lead: f64,
+    pub agreement: f64,
+    pub preparation: f64,
+    /// What the search saw.
+    pub searched: [f64; 18],
+    /// What people see, and what the clock allows.
+    pub human: [f64; 14],
+    /// Bullet, blitz and rapid. A slow game has none of them.
+    pub pace: [f64; 3],
+    /// The logarithm of the clock's length against the usual one at that pace.
+    pub leisure: f64,
+}
+
+/// What is the same for all of a player's moves in one game.
+pub struct Circumstances<'a> {
+    pub scoring: &'a Scoring,
+    pub rating: f64,
+    pub doubt: f64,
+    pub pace: Option<Pace>,
+    pub time_control: Option<TimeControl>,
+    pub median_seconds: Option<u32>,
+}
+
+impl Circumstances<'_> {
+    fn leisure(&self) -> f64 {
+        let usual_seconds = match self.pace {
+            Some(Pace::Bullet) => 90.0,
+            Some(Pace::Blitz) => 300.0,
+            Some(Pace::Rapid) => 900.0,
+            Some(Pace::Slow) | None => return 0.0,
+        };
+        self.time_control.map_or(0.0, |control| (control.estimate().0 as f64 / 1000.0 / usual_seconds).ln())
     }
 }
 
+impl Observation {
+    pub fn new(turn: &Turn, judgement: &Judgement, intuition: &Intuition, game: &Circumstances<'_>) -> Observation {
+        let [matched, equalled, accuracy, combined] = game.scoring.score(turn, judgement, intuition);
+        // A second is added to each, since the times are rounded.
+        let seconds = turn.timing.and_then(|timing| timing.seconds).zip(game.median_seconds);
+        let ratio = seconds.map(|(own, usual)| f64::from(own.max(usual) + 1) / f64::from(own.min(usual) + 1));
+        let setting = Setting {
+            lead: squash(gap(judgement, 0), 10.0),
+            agreement: judgement.agreement(),
+            preparation: (1.0 - f64::from(turn.position.fullmoves().get()) / LAST_PREPARED_MOVE).max(0.0),
+            searched: searched(turn, judgement),
+            human: human(turn, judgement, intuition, game.median_seconds),
+            pace: [Pace::Bullet, Pace::Blitz, Pace::Rapid].map(|pace| flag(game.pace == Some(pace))),
+            leisure: game.leisure(),
+        };
+        Observation {
+            rating: game.rating,
+            doubt: game.doubt,
+            setting,
+            values: [matched, equalled, accuracy, combined, flag(ratio.is_some_and(|ratio| ratio <= USUAL_SPEED))],
+            is_timed: ratio.is_some(),
+            likelihood: intuition.chance(UciMove::from_chess960(turn.played)),
+        }
+    }
+
+    /// For a player of that rating. Stored weights follow this order, so a new feature goes at the end.
+    pub fn features(&self, rating: f64) -> Vec<f64> {
+        let (Setting { lead, agreement, preparation, searched, human, pace, leisure }, strength) =
+            (&self.setting, strength(rating));
+        let mut features = vec![1.0];
+        features.extend([1.0, strength, *lead, *agreement, *preparation].map(|feature| strength * feature));
+        features.extend([preparation, lead]);
+        features.extend(&searched[..4]);
+        features.push(*agreement);
+        features.extend(searched[4..].iter().chain(human).chain(pace).chain([leisure]));
+        features.extend(human[..2].iter().chain(pace).map(|feature| strength * feature));
+        features
+    }
+
+    /// How far players of this rating stray from it, as a multiple of those rated 2000.
+    pub fn unsteadiness(&self) -> f64 {
+        (-STEADYING * strength(self.rating)).exp()
+    }
+}
+
+fn strength(rating: f64) -> f64 {
+    (rating - 2000.0) / 400.0
+}
+
 /// Regan's scale, in pawns, on which the same loss matters less the further a side is ahead or behind.
-fn scale(centipawns: i32) -> f64 {
+pub fn scale(centipawns: i32) -> f64 {
     squash(centipawns, 100.0)
 }
 
 /// Linear up to about `knee` centipawns, and logarithmic beyond.
-fn squash(centipawns: i32, knee: f64) -> f64 {
+pub fn squash(centipawns: i32, knee: f64) -> f64 {
     (f64::from(centipawns.abs()) / knee).ln_1p() * f64::from(centipawns.signum())
 }
 
-fn flag(is_so: bool) -> f64 {
+pub fn flag(is_so: bool) -> f64 {
     f64::from(u8::from(is_so))
 }
 
-fn features(turn: &Turn, judgement: &Judgement, strength: f64) -> [f64; FEATURES] {
+/// How far the rival of that rank is behind the best move.
+fn gap(judgement: &Judgement, rank: usize) -> i32 {
+    judgement.gaps().take(rank + 1).last().map_or(0, |gap| gap.clamp(-100, 300))
+}
+
+fn human(turn: &Turn, judgement: &Judgement, intuition: &Intuition, median_seconds: Option<u32>) -> [f64; 14] {
+    let best = intuition.chance(judgement.best.0);
+    let top_value = judgement.survey.first().map_or(0, |top| top.1);
+    let rivals = || judgement.survey.iter().filter(|rival| rival.0 != judgement.best.0);
+    let chance_within = |margin: i32| -> f64 {
+        rivals().filter(|rival| top_value - rival.1 <= margin).map(|rival| intuition.chance(rival.0)).sum()
+    };
+    let likely_loss: f64 =
+        rivals().map(|rival| intuition.chance(rival.0) * scale(top_value - rival.1).min(MAX_ERROR)).sum();
+    let surveyed = (best + chance_within(i32::MAX)).min(1.0);
+    let shortage = turn.timing.map_or(0.0, |timing| (0.5 - timing.share_left).max(0.0));
+    [
+        best,
+        surveyed,
+        best.ln(),
+        best * best,
+        chance_within(10),
+        chance_within(30),
+        likely_loss,
+        (1.0 - surveyed) * scale(gap(judgement, 2).max(0)).min(MAX_ERROR),
+        surveyed.ln(),
+        intuition.top_chance(),
+        intuition.entropy(),
+        shortage,
+        flag(turn.timing.is_some_and(|timing| timing.is_pressed())),
+        median_seconds.map_or(0.0, |seconds| 1.0 / f64::from(seconds + 1)),
+    ]
+}
+
+fn searched(turn: &Turn, judgement: &Judgement) -> [f64; 18] {
     let (position, value, earlier) = (&turn.position, judgement.best.1, &judgement.earlier);
 
-    let gaps: Vec<i32> = judgement.gaps().map(|gap| gap.clamp(-100, 300)).collect();
-    let gap = |rank: usize| gaps.get(rank).or(gaps.last()).copied().unwrap_or(0);
+    let gap = |rank: usize| gap(judgement, rank);
     let agrees = |iteration: usize| earlier.get(iteration).is_none_or(|found| found.0 == judgement.best.0);
-    let agreement =
-        (0..=earlier.len()).filter(|&iteration| agrees(iteration)).count() as f64 / (earlier.len() + 1) as f64;
+
     let swing = earlier.iter().map(|found| (found.1 - value).abs().min(200)).sum::<i32>() / earlier.len().max(1) as i32;
 
     let best = judgement.best.0.to_move(position).ok();
@@ -86,21 +199,11 @@ fn features(turn: &Turn, judgement: &Judgement, strength: f64) -> [f64; FEATURES
     let advance =
         |best: Move| best.from().map_or(0, |from| best.to().rank() - from.rank()) * position.turn().fold_wb(1, -1);
     let recaptures = |best: Move| turn.previous.is_some_and(|last| last.is_capture() && last.to() == best.to());
-    let preparation = (1.0 - f64::from(position.fullmoves().get()) / LAST_PREPARED_MOVE).max(0.0);
     [
-        1.0,
-        strength,
-        strength * strength,
-        strength * squash(gap(0), 10.0),
-        strength * agreement,
-        strength * preparation,
-        preparation,
-        squash(gap(0), 10.0),
         scale(gap(0)),
         flag(gap(0) > 0),
         squash(gap(1), 10.0),
         squash(gap(2), 10.0),
-        agreement,
         flag(agrees(0)),
         flag(agrees(earlier.len().saturating_sub(1))),
         squash(swing, 10.0),

@@ -15,7 +15,7 @@ use self::built_in::BuiltIn;
 use self::uci::Program;
 use crate::{EngineName, RefereeTerms};
 
-pub const DEFAULT_NODES: u64 = 12_000;
+pub const DEFAULT_NODES: u64 = 6_000;
 const THIS_BUILD: EngineName = EngineName::BuiltIn { signature: SIGNATURE };
 /// With fewer a search may not finish one iteration, and with more one report takes hours.
 const NODES: RangeInclusive<u64> = 1_000..=10_000_000;
@@ -101,6 +101,12 @@ impl Judgement {
     fn is_forced(&self) -> bool {
         let was_obvious = self.earlier.iter().all(|candidate| candidate.0 == self.best.0);
         was_obvious && self.gaps().next().is_some_and(|gap| gap >= FORCED_GAP)
+    }
+
+    /// The share of the iterations that had the same best move.
+    pub(crate) fn agreement(&self) -> f64 {
+        let agreeing = self.earlier.iter().filter(|found| found.0 == self.best.0).count();
+        (agreeing + 1) as f64 / (self.earlier.len() + 1) as f64
     }
 
     /// How far each other surveyed move is behind the best, or ahead of it if negative.
