@@ -135,8 +135,14 @@ fn a_baseline_of_the_first_format_still_judges_every_pace() {
 
 #[test]
 fn less_is_expected_in_faster_games_and_a_game_without_a_pace_is_left_out() {
-    let expected_error = |pace| automaton_with(|_, sheet| sheet.pace = Some(pace), None).overall.scaled_error.expected;
-    assert!(expected_error(Pace::Bullet) > expected_error(Pace::Rapid));
+    let expected_error = |control: &str| {
+        let pgn = GAMES.replace("600+0", control);
+        let games: Vec<_> = Reader::new(pgn.as_bytes()).take(4).map(Result::unwrap).collect();
+        let retimed =
+            |index: usize, sheet: &mut Scoresheet| *sheet = Scoresheet::new(&games[index], sheet.heading.side);
+        automaton_with(retimed, None).overall.scaled_error.expected
+    };
+    assert!(expected_error("60+0") > expected_error("300+0") && expected_error("300+0") > expected_error("1800+0"));
     let report = automaton_with(|index, sheet| sheet.pace = sheet.pace.filter(|_| index > 0), None);
     assert_eq!((report.games.len(), report.left_out.unlike_games), (3, 1));
 }
@@ -157,6 +163,18 @@ fn a_pools_scale_follows_its_ratings_and_is_in_doubt_without_peers() {
     assert!(unknown.offset == 0.0 && unknown.doubt > scale.doubt);
     let z = |scale: Scale| automaton_with(|_, sheet| sheet.scale = scale, None).z;
     assert!(z(unknown) < z(Scale::SAME) && z(Scale { offset: 500.0, doubt: 0.0 }) < z(Scale::SAME));
+}
+
+#[test]
+fn more_games_do_not_flag_someone_who_is_only_underrated() {
+    let baseline = Baseline::shipped();
+    let mut games = judged("Patzer", 5, DEFAULT_NODES);
+    games.iter_mut().for_each(|game| game.sheet.pace = Some(Pace::Blitz));
+    let z = |games: &[JudgedGame], rating: i32| baseline.assess("Patzer", games, Some(Rating(rating))).z;
+    let strength =
+        (1400..2700).step_by(100).min_by(|&a, &b| z(&games, a).abs().total_cmp(&z(&games, b).abs())).unwrap();
+    let underrated = z(&vec![games.clone(); 20].concat(), strength - 500);
+    assert!((0.5..3.0).contains(&underrated), "{underrated} at {strength}");
 }
 
 #[test]

@@ -61,6 +61,9 @@ enum Stage {
         slow: bool,
         #[arg(long, default_value_t = 300)]
         players: usize,
+        /// Pass over so many online players first
+        #[arg(long, default_value_t = 0)]
+        skip: usize,
         /// How many of them are also tried with help
         #[arg(long, default_value_t = 50)]
         helped: usize,
@@ -86,12 +89,15 @@ fn main() -> Result<()> {
             fs::write(output, baseline.to_json() + "\n")?;
             (baseline, figures::regrouped(judged))
         }
-        Stage::Test { baseline, games, slow, players, helped } => {
+        Stage::Test { baseline, games, slow, players, skip, helped } => {
             let json = fs::read_to_string(baseline).with_context(|| format!("cannot read {}", baseline.display()))?;
             let baseline = Baseline::from_json(&json)?;
             let mut players: Vec<Player> = match slow {
                 true => players::slow_players(games, FITTED_SLOW_PLAYERS, *players)?.1,
-                false => players::online_players(games, SCREENED_GAMES as usize, *players)?,
+                false => players::online_players(games, SCREENED_GAMES as usize, skip + players)?
+                    .into_iter()
+                    .skip(*skip)
+                    .collect(),
             };
             players.iter_mut().take(*helped).for_each(|player| player.is_helped = true);
             let judged = bench(baseline.provenance().referee.clone())?.judge(&players)?;

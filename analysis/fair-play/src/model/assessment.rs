@@ -26,7 +26,7 @@ impl Baseline {
         let (floor, ceiling) = (self.provenance.lowest_rating.0, self.provenance.highest_rating.0 + MAX_EXTRAPOLATION);
         let observe = |((game, rating), scale): ((&&JudgedGame, &Rating), &Scale)| {
             let rating = (f64::from(rating.0) + scale.offset).max(floor.into()).min(ceiling.into());
-            game.observe(&self.scoring, rating, scale.doubt)
+            self.observe(game, rating, scale.doubt)
         };
         let observed: Vec<Vec<Observation>> = games.iter().zip(&ratings).zip(&scales).map(observe).collect();
         let reports: Vec<GameReport> = (games.iter().zip(&ratings).zip(&observed))

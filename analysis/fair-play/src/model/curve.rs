@@ -13,7 +13,7 @@ use crate::Statistic;
 /// The step in rating over which a curve's rise is taken.
 const RATING_STEP: f64 = 100.0;
 /// With fewer players of several games, the covariance between games cannot be told from noise.
-const MIN_REGULARS: usize = 30;
+pub const MIN_REGULARS: usize = 30;
 /// However the sample falls, ratings are never taken to be truer than this. Otherwise enough games would flag anyone.
 const MIN_RATING_ERROR: f64 = 100.0;
 

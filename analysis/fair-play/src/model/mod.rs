@@ -10,7 +10,7 @@ mod scoring;
 
 use serde::{Deserialize, Serialize};
 
-use self::curve::{Curve, Games};
+use self::curve::{Curve, Games, MIN_REGULARS};
 use self::intuition::Intuition;
 use self::observation::{Circumstances, Measure, Observation};
 pub use self::scale::Scale;
@@ -19,6 +19,9 @@ use crate::{Judgement, Pace, Provenance, RefereeTerms, Scoresheet, Turn};
 
 /// Below this the weights are mostly noise. A good fit takes many times as many.
 const MIN_FIT_MOVES: usize = 1000;
+/// How far people play from their online ratings, in points. Single games by unknown players cannot show it, so it was
+/// measured apart, on players with twenty games each.
+const UNMEASURED_RATING_ERROR: f64 = 280.0;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BaselineError {
@@ -76,6 +79,9 @@ pub struct Baseline {
     scoring: Scoring,
     /// By [`Measure`].
     curves: [Curve; 4],
+    /// By [`Pace`]: the error in players' ratings that the curves do not allow for.
+    #[serde(default)]
+    rating_errors: [f64; 4],
     /// None unless enough of the games had clock times.
     #[serde(default)]
     even_time: Option<Curve>,
@@ -154,13 +160,25 @@ impl Baseline {
             lowest_rating,
             highest_rating,
         };
+        let rating_error = |pace: Pace| {
+            let is_regular =
+                |games: &&Vec<JudgedGame>| games.iter().filter(|game| game.sheet.pace == Some(pace)).count() > 1;
+            if players.iter().filter(is_regular).count() < MIN_REGULARS { UNMEASURED_RATING_ERROR } else { 0.0 }
+        };
         Ok(Baseline {
             version: Baseline::VERSION,
             provenance,
             scoring: scoring.clone(),
+            rating_errors: Pace::ALL.map(rating_error),
             curves: Measure::OF_MOVES.map(|measure| Curve::fit(&observed, measure)),
             even_time: (count(&timed) >= MIN_FIT_MOVES).then(|| Curve::fit(&timed, Measure::EvenTime)),
         })
+    }
+
+    /// The game's moves, by a player of that rating on a scale that is in such doubt.
+    fn observe(&self, game: &JudgedGame, rating: f64, doubt: f64) -> Vec<Observation> {
+        let rating_error = game.sheet.pace.map_or(0.0, |pace| self.rating_errors[pace as usize]);
+        game.observe(&self.scoring, rating, doubt.hypot(rating_error))
     }
 
     fn curve(&self, measure: Measure) -> &Curve {

@@ -39,7 +39,7 @@ impl Measure {
 pub struct Observation {
     /// On the baseline's scale.
     pub rating: f64,
-    /// How far that scale may be misjudged.
+    /// How far that may be from the player's strength.
     pub doubt: f64,
     /// This must never depend on the move that was played.
     pub setting: Setting,

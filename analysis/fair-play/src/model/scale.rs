@@ -32,7 +32,7 @@ impl Baseline {
     pub fn calibrate(&self, peers: &[Vec<JudgedGame>]) -> Scale {
         let observe = |game: &JudgedGame| {
             let rating = game.sheet.rating.filter(|_| self.fits(&game.sheet))?.rating;
-            Some(game.observe(&self.scoring, f64::from(rating.0), 0.0))
+            Some(self.observe(game, f64::from(rating.0), 0.0))
         };
         let mut players: Vec<Games> = peers.iter().map(|games| games.iter().filter_map(observe).collect()).collect();
         let (curve, mut scale) = (self.curve(Measure::Accuracy), Scale { offset: 0.0, doubt: UNKNOWN_DOUBT });
