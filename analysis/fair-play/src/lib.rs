@@ -14,6 +14,8 @@ mod report;
 #[cfg(feature = "referee")]
 mod sample;
 #[cfg(feature = "referee")]
+mod scale;
+#[cfg(feature = "referee")]
 mod scoresheet;
 mod words;
 
@@ -29,8 +31,9 @@ pub use self::report::{
 pub use self::words::CAVEATS;
 #[cfg(feature = "referee")]
 pub use self::{
-    model::{Baseline, BaselineError, JudgedGame, Scale, Scoring},
+    model::{Baseline, BaselineError, JudgedGame, Scoring},
     referee::{DEFAULT_NODES, Judgement, Referee, RefereeError},
     sample::{Census, GAMES_PER_PLAYER, RATING_BANDS, Sample, player_key},
+    scale::Scale,
     scoresheet::{Scoresheet, Turn},
 };

@@ -4,11 +4,12 @@ use kempelen_game::elo::{Rating, ShownRating, Standing};
 use shakmaty::Position;
 use shakmaty::san::SanPlus;
 
-use super::observation::{MAX_ERROR, Measure, Observation};
-use super::{Baseline, JudgedGame, Scale, only_timed};
+use super::observation::{Measure, Observation};
+use super::units::MAX_ERROR;
+use super::{Baseline, JudgedGame, only_timed};
 use crate::{
-    FLAG_Z, GameReport, Judgement, LeftOut, MIN_MOVES, MoveReport, RatingSource, Report, Situation, Split, Statistic,
-    Tally, Turn, Verdict,
+    FLAG_Z, GameReport, Judgement, LeftOut, MIN_MOVES, MoveReport, RatingSource, Report, Scale, Situation, Split,
+    Statistic, Tally, Turn, Verdict,
 };
 
 /// How far above its strongest player a baseline is trusted.

@@ -1,19 +1,19 @@
 //! What is expected of honest players, and how that is fitted.
 
 mod assessment;
+mod calibration;
 mod curve;
 mod intuition;
 mod observation;
 mod regression;
-mod scale;
 mod scoring;
+mod units;
 
 use serde::{Deserialize, Serialize};
 
 use self::curve::{Curve, Games, MIN_REGULARS};
 use self::intuition::Intuition;
 use self::observation::{Circumstances, Measure, Observation};
-pub use self::scale::Scale;
 pub use self::scoring::Scoring;
 use crate::{Judgement, Pace, Provenance, RefereeTerms, Scoresheet, Turn};
 

@@ -6,11 +6,10 @@ use shakmaty::{Move, Position, Role};
 
 use super::Scoring;
 use super::intuition::Intuition;
+use super::units::{MAX_ERROR, flag, scale, squash};
 use crate::referee::TIE;
 use crate::{Judgement, Pace, Turn};
 
-/// One blunder must not hide a game of perfect moves, so an error counts at most this much.
-pub const MAX_ERROR: f64 = 0.5;
 /// A move is made at the usual speed if its time is within this factor of the player's median in that game.
 const USUAL_SPEED: f64 = 1.5;
 /// Up to this move, strong players may still be in their preparation.
@@ -136,20 +135,6 @@ impl Observation {
 
 fn strength(rating: f64) -> f64 {
     (rating - 2000.0) / 400.0
-}
-
-/// Regan's scale, in pawns, on which the same loss matters less the further a side is ahead or behind.
-pub fn scale(centipawns: i32) -> f64 {
-    squash(centipawns, 100.0)
-}
-
-/// Linear up to about `knee` centipawns, and logarithmic beyond.
-pub fn squash(centipawns: i32, knee: f64) -> f64 {
-    (f64::from(centipawns.abs()) / knee).ln_1p() * f64::from(centipawns.signum())
-}
-
-pub fn flag(is_so: bool) -> f64 {
-    f64::from(u8::from(is_so))
 }
 
 /// How far the rival of that rank is behind the best move.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::uci::UciMove;
 
 use super::intuition::Intuition;
-use super::observation::{MAX_ERROR, flag, scale, squash};
+use super::units::{MAX_ERROR, flag, scale, squash};
 use super::{JudgedGame, regression};
 use crate::referee::TIE;
 use crate::{Judgement, Turn};

@@ -1,4 +1,4 @@
-//! How a pool's ratings compare with a baseline's.
+//! Finds the scale of a pool's ratings.
 //!
 //! A site's ratings all start at 1500 and move only against each other, so 1500 is a strong player in one club and a
 //! beginner in the next. The offset is read from how well the pool's other players play.
@@ -6,26 +6,13 @@
 use super::curve::Games;
 use super::observation::Measure;
 use super::{Baseline, JudgedGame};
+use crate::Scale;
 
 /// How far a pool that nothing is known of may lie from the baseline, in rating points.
 const UNKNOWN_DOUBT: f64 = 350.0;
 /// No one player counts as further than this from the rest, in standard deviations, since some may cheat.
 const MAX_PULL: f64 = 2.0;
 const STEPS: usize = 8;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Scale {
-    /// Added to a rating, this gives the baseline's.
-    pub offset: f64,
-    /// The offset's standard error.
-    pub doubt: f64,
-}
-
-impl Scale {
-    pub const SAME: Scale = Scale { offset: 0.0, doubt: 0.0 };
-    /// Another federation's or another large site's.
-    pub const FOREIGN: Scale = Scale { offset: 0.0, doubt: 200.0 };
-}
 
 impl Baseline {
     /// `peers` has each player's games in the pool. With few of them the doubt stays large, and fewer are flagged.
