@@ -73,7 +73,8 @@ test("a player is told that leaving the tab is recorded, and an admin sees which
   await press(admin, "Make the report");
   await expect(admin.locator(".fair-play [role=status]")).toHaveText("Too few moves", { timeout: 40_000 });
   await admin.getByText("White against Judit").click();
-  await expect(admin.locator(".judged-game tbody th")).toHaveText(["9. h3", "10. Bc2 lost focus", "11. d4"]);
+  const rows = [/^9\. h3 \d+ s\s*$/, /^10\. Bc2 \d+ s lost focus$/, /^11\. d4 \d+ s\s*$/];
+  await expect(admin.locator(".judged-game tbody th")).toHaveText(rows);
   admin.once("dialog", (dialog) => dialog.accept());
   await press(admin, "Suspend");
   await expect(admin.getByRole("button", { name: "Reinstate" })).toBeVisible();
