@@ -1,6 +1,5 @@
 //! When a search stops.
 
-use super::Parameters;
 use crate::board::Move;
 
 /// With no move count from the clock, the time is spread as if this many moves were left.
@@ -53,6 +52,21 @@ pub struct Confidence {
     pub score_drop: i32,
 }
 
+/// A move's time, as percentages of its even share of the clock.
+#[derive(Clone, Copy)]
+pub struct Pacing {
+    /// While the best move keeps changing.
+    pub unsettled: i32,
+    /// What that tends to as the best move stands.
+    pub settled: i32,
+    /// If the best move took none of the nodes.
+    pub contested: i32,
+    /// If it took all.
+    pub uncontested: i32,
+    /// Added for each 100 units that the score has fallen.
+    pub falling: i32,
+}
+
 impl Clock {
     /// A long game is played on the increment with little more than the overhead left, so this has to outlast a stall
     /// of the process, which on a busy machine is some tens of milliseconds.
@@ -73,13 +87,12 @@ impl Clock {
     }
 
     /// No new iteration starts after this.
-    pub fn soft_limit_ms(&self, confidence: Confidence, parameters: &Parameters) -> u64 {
+    pub fn soft_limit_ms(&self, confidence: Confidence, pacing: Pacing) -> u64 {
         let between = |from: i32, to: i32, percent: i32| (from + (to - from) * percent / 100) as u64;
         let unsettled = UNSETTLED_PERCENT[confidence.stable_iterations.min(UNSETTLED_PERCENT.len() - 1)];
-        let stability = between(parameters.settled_time, parameters.unsettled_time, unsettled);
-        let rivalry =
-            between(parameters.contested_time, parameters.uncontested_time, confidence.best_move_percent as i32);
-        let worry = (100 + confidence.score_drop * parameters.falling_time / 100).clamp(85, 160) as u64;
+        let stability = between(pacing.settled, pacing.unsettled, unsettled);
+        let rivalry = between(pacing.contested, pacing.uncontested, confidence.best_move_percent as i32);
+        let worry = (100 + confidence.score_drop * pacing.falling / 100).clamp(85, 160) as u64;
         (self.share_ms() * stability * rivalry * worry / 1_000_000).min(self.hard_limit_ms())
     }
 }
@@ -115,6 +128,8 @@ impl<M> Limits<M> {
 mod tests {
     use super::*;
 
+    const PACING: Pacing = Pacing { unsettled: 280, settled: 80, contested: 300, uncontested: 50, falling: 150 };
+
     #[test]
     fn no_clock_is_ever_overspent() {
         let unsure = Confidence { stable_iterations: 0, best_move_percent: 0, score_drop: 30_000 };
@@ -122,7 +137,7 @@ mod tests {
             for (increment_ms, moves_to_go) in [(0, None), (u64::MAX, None), (0, Some(0)), (30_000, Some(1))] {
                 let clock = Clock { remaining_ms, increment_ms, moves_to_go, overhead_ms: 10 };
                 assert!(clock.hard_limit_ms() <= remaining_ms.saturating_sub(10), "{clock:?}");
-                assert!(clock.soft_limit_ms(unsure, &Parameters::default()) <= clock.hard_limit_ms(), "{clock:?}");
+                assert!(clock.soft_limit_ms(unsure, PACING) <= clock.hard_limit_ms(), "{clock:?}");
             }
         }
     }
@@ -132,7 +147,7 @@ mod tests {
         let clock = Clock { remaining_ms: 60_000, ..Clock::default() };
         let settled = Confidence { stable_iterations: 9, best_move_percent: 95, score_drop: 0 };
         let open = Confidence { stable_iterations: 0, best_move_percent: 30, score_drop: 60 };
-        let [settled, open] = [settled, open].map(|confidence| clock.soft_limit_ms(confidence, &Parameters::default()));
+        let [settled, open] = [settled, open].map(|confidence| clock.soft_limit_ms(confidence, PACING));
         assert!(3 * settled < open);
     }
 }

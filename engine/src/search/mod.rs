@@ -17,7 +17,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use self::history::History;
-pub use self::limits::{Clock, Confidence, Limits};
+pub use self::limits::{Clock, Confidence, Limits, Pacing};
 pub use self::parameters::{ParameterError, Parameters, Tunable};
 pub use self::score::{DECISIVE, INFINITE, MATE, MAX_PLY, Score, TABLEBASE_WIN, is_decisive};
 pub use self::table::{Bound, Entry, PackedMove, Table};

@@ -1,5 +1,7 @@
 //! The search's tunable numbers. They are read at run time, so a tuner needs no special build.
 
+use super::limits::Pacing;
+
 /// A parameter's name, default and allowed range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tunable {
@@ -139,15 +141,22 @@ parameters! {
     /// In 1024ths.
     correction_weight = 64 in 0..=160;
 
-    // A move's time, as percentages of its even share of the clock.
-    /// While the best move keeps changing.
+    // See `Pacing`.
     unsettled_time = 155 in 100..=280;
-    /// What that tends to as the best move stands.
     settled_time = 66 in 40..=130;
-    /// If the best move took none of the nodes.
     contested_time = 151 in 100..=300;
-    /// If it took all.
     uncontested_time = 40 in 10..=90;
-    /// Added for each 100 units that the score has fallen.
     falling_time = 50 in 0..=150;
+}
+
+impl Parameters {
+    pub(super) fn pacing(&self) -> Pacing {
+        Pacing {
+            unsettled: self.unsettled_time,
+            settled: self.settled_time,
+            contested: self.contested_time,
+            uncontested: self.uncontested_time,
+            falling: self.falling_time,
+        }
+    }
 }

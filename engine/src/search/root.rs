@@ -98,9 +98,9 @@ impl<S: Simd> Worker<'_, S> {
         let mate_in = score.mate_in().and_then(|moves| u32::try_from(moves).ok());
         limits.soft_nodes.is_some_and(|nodes| self.nodes >= nodes)
             || limits.mate.zip(mate_in).is_some_and(|(wanted, found)| found <= wanted)
-            || limits
-                .clock
-                .is_some_and(|clock| self.control.has_reached(clock.soft_limit_ms(confidence, &self.parameters)))
+            || limits.clock.is_some_and(|clock| {
+                self.control.has_reached(clock.soft_limit_ms(confidence, self.parameters.pacing()))
+            })
     }
 
     /// Brings the best of `moves` to the front with an exact score, widening a narrow window until it holds.

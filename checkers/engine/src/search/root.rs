@@ -4,8 +4,7 @@ use std::cmp::{Ordering, Reverse};
 
 use kempelen_checkers::{Game, Move};
 use kempelen_engine::search::{
-    Analysis, Confidence, DECISIVE, INFINITE, Limits, Line, MATE, MAX_PLY, Parameters, Score, TABLEBASE_WIN,
-    is_decisive,
+    Analysis, Confidence, DECISIVE, INFINITE, Limits, Line, MATE, MAX_PLY, Pacing, Score, TABLEBASE_WIN, is_decisive,
 };
 use kempelen_engine::simd::Simd;
 
@@ -17,6 +16,7 @@ const FIRST_WINDOW: i32 = 25;
 /// Once the tables have said that it is a draw, a search only looks for the move that gives the opponent most rope.
 const DRAWN_DEPTH: u32 = 10;
 const SHOWN_TABLE_PLIES: usize = 6;
+const PACING: Pacing = Pacing { unsettled: 170, settled: 78, contested: 190, uncontested: 55, falling: 50 };
 
 #[derive(Clone, Copy)]
 struct RootMove {
@@ -74,9 +74,8 @@ impl<S: Simd> Worker<'_, S> {
                 best_move_percent: 100 * moves[0].nodes / self.nodes.max(1),
                 score_drop: last.score - moves[0].score,
             };
-            let is_late = limits
-                .clock
-                .is_some_and(|clock| self.control.has_reached(clock.soft_limit_ms(confidence, &Parameters::default())));
+            let is_late =
+                limits.clock.is_some_and(|clock| self.control.has_reached(clock.soft_limit_ms(confidence, PACING)));
             let is_settled =
                 count == 1 && is_decisive(moves[0].score) && depth > 2 * plies_to_proof(moves[0].score) + 4;
             if is_late || is_settled || limits.soft_nodes.is_some_and(|nodes| self.nodes >= nodes) {
