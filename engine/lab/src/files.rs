@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use kempelen_engine::human;
@@ -20,6 +21,10 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 pub fn read_network(path: &Path) -> Result<Network> {
     Network::from_bytes(&read(path)?).with_context(|| format!("cannot use {}", path.display()))
+}
+
+pub fn network_or_embedded(path: Option<&Path>) -> Result<Arc<Network>> {
+    path.map_or_else(|| Ok(Network::embedded()), |path| read_network(path).map(Arc::new))
 }
 
 pub fn read_actor(path: &Path) -> Result<human::Network> {

@@ -67,10 +67,7 @@ pub fn run(args: &Args) -> Result<()> {
         spsa.restore(&files::read_text(&args.state)?)
             .with_context(|| format!("cannot use {}", args.state.display()))?;
     }
-    let network = match &args.network {
-        Some(path) => Arc::new(files::read_network(path)?),
-        None => Network::embedded(),
-    };
+    let network = files::network_or_embedded(args.network.as_deref())?;
     let bar = progress::bar(args.steps.into(), "steps").with_position(spsa.steps_done.into());
     while spsa.steps_done < args.steps {
         let conditions = Conditions {

@@ -7,7 +7,6 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
 use kempelen_engine::board::{Color, Ending, Game, Position};
-use kempelen_engine::nnue::Network;
 use kempelen_engine::search::{Control, Limits, Searcher, Setup};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
@@ -75,10 +74,7 @@ pub struct Starts {
 }
 
 pub fn run(args: &Args, Starts { starts }: &Starts) -> Result<()> {
-    let network = match &args.network {
-        Some(path) => Arc::new(files::read_network(path)?),
-        None => Network::embedded(),
-    };
+    let network = files::network_or_embedded(args.network.as_deref())?;
     let starts = borrowed_starts(starts, &mut StdRng::seed_from_u64(args.seed.into()))?;
     args.fill_shards(|name, positions, random| {
         let mut searcher = Searcher::new(Setup { network: Arc::clone(&network), ..Setup::new(TABLE_MEGABYTES) });

@@ -51,9 +51,6 @@ pub struct Labels {
     /// The share of the moves from PGN to use as choices
     #[arg(long, default_value_t = 1.0)]
     pub choice_fraction: f32,
-    /// The share of the moves from self-play to use as choices
-    #[arg(long, default_value_t = 0.0)]
-    pub own_choice_fraction: f32,
     #[command(flatten)]
     pub preference: Preference,
 }
@@ -112,18 +109,15 @@ pub fn load(paths: &[PathBuf], labels: &Labels, random: &mut impl Rng) -> Result
     let mut samples = Samples::new(labels.preference);
     for path in bar.wrap_iter(shards.iter()) {
         let (source, games) = read_shard(path)?;
-        let (fraction, choice_fraction) = match source {
-            Source::Pgn => (labels.pgn_fraction, labels.choice_fraction),
-            Source::SelfPlay => (1.0, labels.own_choice_fraction),
-        };
+        let fraction = if source == Source::Pgn { labels.pgn_fraction } else { 1.0 };
         for (index, game) in games.iter().enumerate() {
             let target = samples.for_game(index);
             let (positions, moves) = game.replay().with_context(|| format!("in {}", path.display()))?;
             let labelled = label_game(game, (&positions, &moves), source, labels, teacher.as_ref());
             target.samples.extend(labelled.into_iter().filter(|_| random.random::<f32>() < fraction));
-            if labels.preference.weight > 0.0 {
+            if source == Source::Pgn && labels.preference.weight > 0.0 {
                 for (position, &played) in positions.iter().zip(&moves).skip(PGN_OPENING_PLIES) {
-                    if random.random::<f32>() < choice_fraction {
+                    if random.random::<f32>() < labels.choice_fraction {
                         target.choices.extend(Choice::new(position, played, random));
                     }
                 }
