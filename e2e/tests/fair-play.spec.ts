@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inspect, menu, open, PHONE, press, test } from "../support/fixtures.ts";
 import { program } from "../support/site.ts";
@@ -81,6 +82,21 @@ test("a player is told that leaving the tab is recorded, and an admin sees which
   await open(admin, admin.url());
   await expect(admin.getByRole("heading", { name: "Vera is suspended" })).toBeVisible();
   await inspect(admin, "fair-play-few-moves");
+});
+
+test("a report on games that no baseline fits shows the reason and no figures", async ({ site, member }) => {
+  const file = join(site.folder, "correspondence.pgn");
+  writeFileSync(file, readFileSync(GAMES, "utf8").replaceAll("600+0", "1/259200"));
+  site.command(["import", file]);
+  const admin = await member("Wolfgang", { admin: true });
+  await open(admin, "/admin/fair-play?player=Automaton");
+  await admin.getByLabel("Latest games").fill("3");
+  await press(admin, "Make the report");
+  await expect(admin.locator(".fair-play [role=status]")).toHaveText("No baseline for these games");
+  await expect(admin.locator(".fair-play")).toContainText("no baseline fits their speed or kind: 3.");
+  await expect(admin.locator(".fair-play")).not.toContainText("honest players");
+  await inspect(admin, "fair-play-no-baseline");
+  expect(site.command(["fair-play", "--player", "Automaton"])).not.toContain("z =");
 });
 
 test("after a refit, the server's referee is a UCI engine", async ({ site, member }) => {

@@ -128,17 +128,22 @@ fn program_path(path: PathBuf) -> Result<String> {
 fn progress() -> Result<impl Fn(Progress) + Sync> {
     let style = ProgressStyle::with_template("{wide_bar} {pos} of {len} games  {eta} left")?;
     let bar = ProgressBar::no_length().with_style(style);
-    Ok(move |Progress { done, total }: Progress| {
+    Ok(move |progress: Progress| {
+        let Progress { done, total, .. } = progress;
         bar.set_length(total as u64);
         bar.set_position(done as u64);
         if bar.is_hidden() && done > 0 && (done == total || done.is_multiple_of(total.div_ceil(PROGRESS_LINES))) {
-            eprintln!("Judged {done} of {total} games.");
+            eprintln!("{}.", progress.in_words());
         }
     })
 }
 
 fn describe(report: &Report) -> Result<String> {
     let mut text = format!("{}: {}\n", report.player, report.verdict.label());
+    if report.moves == 0 {
+        write!(text, "{}\n{}", report.explanation(), report.left_out.in_words())?;
+        return Ok(text);
+    }
     let (games, rating) = (report.games.len(), report.rating_in_words());
     writeln!(text, "z = {:.2}. Moves: {}. Games: {games}. Rating: {rating}.", report.z, report.moves)?;
     writeln!(text, "{}", report.explanation())?;

@@ -66,6 +66,8 @@ pub enum Outcome {
 pub struct Progress {
     pub done: usize,
     pub total: usize,
+    /// How many of the total are other members', which give the scale of the site's ratings.
+    pub for_comparison: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

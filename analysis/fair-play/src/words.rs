@@ -2,7 +2,9 @@
 
 use std::f64::consts::SQRT_2;
 
-use crate::{FLAG_Z, Heading, LeftOut, MIN_MOVES, RatingSource, Report, Situation, Statistic, Tally, Verdict};
+use crate::{
+    FLAG_Z, Heading, LeftOut, MIN_MOVES, Progress, RatingSource, Report, Situation, Statistic, Tally, Verdict,
+};
 
 /// Beyond this the normal curve says more than any sample of honest players could confirm.
 const LONGEST_ODDS: f64 = 1e6;
@@ -101,6 +103,16 @@ impl Tally {
     }
 }
 
+impl Progress {
+    pub fn in_words(&self) -> String {
+        // The games for comparison come first.
+        match self.done.checked_sub(self.for_comparison) {
+            Some(own) => format!("Judged {own} of {} games", self.total - self.for_comparison),
+            None => format!("Judged {} of {} games by other members", self.done, self.for_comparison),
+        }
+    }
+}
+
 impl Heading {
     pub fn title(&self) -> String {
         let opponent = if self.opponent.is_empty() { "an unknown player" } else { &self.opponent };
@@ -116,14 +128,15 @@ impl Heading {
 impl LeftOut {
     pub fn in_words(&self) -> String {
         let LeftOut { opening, late, repetition, forced, decided, unlike_games } = self;
-        let games = match unlike_games {
-            0 => String::new(),
-            count => format!(" Games left out, since no baseline fits their speed or kind: {count}."),
-        };
-        format!(
-            "Moves left out: {opening} in the opening, {late} late in a long game, {repetition} in repetitions, \
-             {forced} forced, and {decided} in decided positions.{games}"
-        )
+        let moves = (opening + late + repetition + forced + decided > 0).then(|| {
+            format!(
+                "Moves left out: {opening} in the opening, {late} late in a long game, {repetition} in repetitions, \
+                 {forced} forced, and {decided} in decided positions."
+            )
+        });
+        let games = (*unlike_games > 0)
+            .then(|| format!("Games left out, since no baseline fits their speed or kind: {unlike_games}."));
+        moves.into_iter().chain(games).collect::<Vec<_>>().join(" ")
     }
 }
 
@@ -155,6 +168,13 @@ fn two_figures(number: f64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_players_games_are_counted_apart_from_those_for_comparison() {
+        let words = |done| Progress { done, total: 180, for_comparison: 160 }.in_words();
+        assert_eq!(words(159), "Judged 159 of 160 games by other members");
+        assert_eq!([words(160), words(180)], ["Judged 0 of 20 games", "Judged 20 of 20 games"]);
+    }
 
     #[test]
     fn odds_follow_the_normal_curve() {

@@ -7,7 +7,7 @@ use super::signed;
 
 /// The axis. A score beyond it is drawn at its end.
 const LOWEST: i32 = -4;
-const HIGHEST: i32 = 8;
+const HIGHEST: i32 = 6;
 const POINTS_PER_UNIT: i32 = 10;
 
 /// From 0 to 100.

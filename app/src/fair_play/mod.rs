@@ -9,7 +9,7 @@ mod report;
 
 use std::time::Duration;
 
-use kempelen_fair_play::{Case, Origin, Outcome, Progress, Verdict};
+use kempelen_fair_play::{Case, Origin, Outcome, Verdict};
 use leptos::prelude::*;
 
 pub use self::case::CasePage;
@@ -43,7 +43,7 @@ fn badge(case: &Case) -> AnyView {
             _ => ("badge", verdict.label().to_owned()),
         },
         (Some(Outcome::Failed { .. }), _) => ("badge", "Failed".to_owned()),
-        (None, Some(Progress { done, total })) => ("badge plain", format!("Judged {done} of {total} games")),
+        (None, Some(progress)) => ("badge plain", progress.in_words()),
         (None, None) => ("badge plain", "Waiting".to_owned()),
     };
     view! { <span class=class>{words}</span> }.into_any()

@@ -7,6 +7,15 @@ use super::{chart, games, signed};
 
 /// `looks` is the number of cases about the player.
 pub fn sections(report: Report, looks: i64) -> AnyView {
+    if report.moves == 0 {
+        return view! {
+            <section class="card stack">
+                <p>{report.explanation()}</p>
+                <small>{report.left_out.in_words()}</small>
+            </section>
+        }
+        .into_any();
+    }
     let figures = [
         ("Overall z", signed(report.z)),
         ("Moves", report.moves.to_string()),

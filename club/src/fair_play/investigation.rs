@@ -2,16 +2,15 @@
 
 use std::ops::Range;
 
-use kempelen_fair_play::{Baseline, JudgedGame, Report, Scoresheet};
+use kempelen_fair_play::{Baseline, JudgedGame, Progress, Report, Scoresheet};
+use kempelen_game::UserId;
 use kempelen_game::elo::RatingPool;
-use kempelen_game::{Side, UserId};
 
 use super::request::{Request, Subject};
-use super::subject::Record;
+use super::subject::{Record, seats};
 use super::{FairPlay, Watcher};
 use crate::Error;
 use crate::limits::Source;
-use crate::store::damaged;
 
 /// A pool's scale is read from the latest games of so many other members.
 const PEERS: i64 = 20;
@@ -32,8 +31,10 @@ impl FairPlay {
                 peers.push((pool, first..players.len()));
             }
         }
+        let for_comparison = players.iter().map(Vec::len).sum();
+        let watcher = |progress| watcher(Progress { for_comparison, ..progress });
         players.push(sheets);
-        let mut judged = self.judge_players(&baseline.provenance().referee, players, watcher).await?;
+        let mut judged = self.judge_players(&baseline.provenance().referee, players, &watcher).await?;
 
         let rating = request.rating;
         let assess = move |_: &mut _| {
@@ -61,7 +62,7 @@ impl FairPlay {
         .await?;
         let mut peers = Vec::new();
         for member in members {
-            let games: Vec<(String, Option<i64>)> = sqlx::query_as(
+            let games = sqlx::query_as(
                 "SELECT id, white_user FROM rating_changes JOIN games ON id = game_id
                  WHERE user_id = $1 AND rating_changes.speed = $2 ORDER BY rating_changes.created_at DESC LIMIT $3",
             )
@@ -71,9 +72,8 @@ impl FairPlay {
             .fetch_all(self.db())
             .await?;
             let mut sheets = Vec::new();
-            for (id, white) in games {
-                let side = if white == Some(member) { Side::White } else { Side::Black };
-                sheets.extend(self.site_sheet(id.parse().map_err(damaged)?, side).await?.map(|(sheet, _)| sheet));
+            for (id, side) in seats(UserId(member), games)? {
+                sheets.extend(self.site_sheet(id, side).await?.map(|(sheet, _)| sheet));
             }
             sheets.retain(|sheet| baseline.fits(sheet) && sheet.rating.is_some_and(|shown| !shown.provisional));
             peers.push(sheets);

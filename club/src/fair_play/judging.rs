@@ -35,12 +35,12 @@ impl FairPlay {
         watcher: Watcher<'_>,
     ) -> Result<Vec<JudgedGame>, Error> {
         let (total, mut games) = (sheets.len(), Vec::new());
-        watcher(Progress { done: 0, total });
+        watcher(Progress { done: 0, total, for_comparison: 0 });
         let work: Vec<_> = sheets.into_iter().map(|sheet| self.judge_game(terms, sheet)).collect();
         let mut judged = stream::iter(work).buffered(self.threads);
         while let Some(game) = judged.next().await {
             games.push(game?);
-            watcher(Progress { done: games.len(), total });
+            watcher(Progress { done: games.len(), total, for_comparison: 0 });
         }
         Ok(games)
     }

@@ -80,7 +80,7 @@ impl FairPlay {
     }
 
     async fn finished_games_of(&self, user: UserId, rated_only: bool, most: u32) -> Result<Vec<(GameId, Side)>, Error> {
-        let rows: Vec<(String, Option<i64>)> = sqlx::query_as(
+        let games = sqlx::query_as(
             "SELECT id, white_user FROM games
              WHERE (white_user = $1 OR black_user = $1) AND result <> 'void' AND rated >= $2 AND checkers_start IS NULL
              AND days IS NULL
@@ -91,8 +91,7 @@ impl FairPlay {
         .bind(i64::from(most))
         .fetch_all(self.db())
         .await?;
-        let side = |white: Option<i64>| if white == Some(user.0) { Side::White } else { Side::Black };
-        rows.into_iter().map(|(id, white)| Ok((id.parse().map_err(damaged)?, side(white)))).collect()
+        seats(user, games)
     }
 
     async fn member_record(&self, user: UserId, rated_only: bool, most: u32) -> Result<Record, Error> {
@@ -145,6 +144,12 @@ impl FairPlay {
         }
         Ok(sheets)
     }
+}
+
+/// The user's side in each of their games, from rows of the game's id and its White.
+pub fn seats(user: UserId, games: Vec<(String, Option<i64>)>) -> Result<Vec<(GameId, Side)>, Error> {
+    let side = |white: Option<i64>| if white == Some(user.0) { Side::White } else { Side::Black };
+    games.into_iter().map(|(id, white)| Ok((id.parse().map_err(damaged)?, side(white)))).collect()
 }
 
 fn whole_name(name: &str) -> Search {
