@@ -33,6 +33,12 @@ fn judged(player: &str, games: usize, nodes: u64) -> Vec<JudgedGame> {
     sheets(player).into_iter().take(games).map(judge).collect()
 }
 
+fn at_pace(pace: Pace, games: &[JudgedGame]) -> Vec<JudgedGame> {
+    let mut games = games.to_vec();
+    games.iter_mut().for_each(|game| game.sheet.pace = Some(pace));
+    games
+}
+
 fn automaton_with(change: impl Fn(usize, &mut Scoresheet), given: Option<i32>) -> Report {
     let mut games = AUTOMATON.clone();
     games.iter_mut().enumerate().for_each(|(index, game)| change(index, &mut game.sheet));
@@ -89,6 +95,17 @@ fn nobody_is_flagged_on_few_moves_or_a_doubtful_rating() {
 }
 
 #[test]
+fn a_game_is_held_to_the_latest_rating_at_its_pace_if_that_is_higher() {
+    let rated = |index: usize, sheet: &mut Scoresheet| {
+        let (rating, pace) =
+            [(1700, Pace::Blitz), (1400, Pace::Rapid), (1500, Pace::Blitz), (1600, Pace::Rapid)][index];
+        (sheet.rating, sheet.pace) = (Some(ShownRating { rating: Rating(rating), provisional: false }), Some(pace));
+    };
+    let held_to: Vec<i32> = automaton_with(rated, None).games.iter().map(|game| game.rating.0).collect();
+    assert_eq!(held_to, [1700, 1400, 1700, 1600]);
+}
+
+#[test]
 fn splits_share_out_the_moves_that_have_a_record() {
     let all_plies: Vec<Ply> = (0..200).map(Ply).collect();
     let report = automaton_with(
@@ -115,12 +132,13 @@ fn a_fit_expects_what_its_players_did_and_survives_storage() {
     let json = fit(&players).unwrap().to_json();
     let baseline = Baseline::from_json(&json).unwrap();
     assert!(baseline.assess("All", &players.concat(), None).z.abs() < 0.1);
-    let mut rapid = judged("Automaton", 4, terms.nodes);
+    let rapid = judged("Automaton", 4, terms.nodes);
     let report = baseline.assess("Automaton", &rapid, None);
     assert_eq!(baseline.provenance().paces, [Pace::Slow]);
     assert_eq!((report.verdict, report.moves, report.left_out.unlike_games), (Verdict::NoBaseline, 0, 4));
-    rapid.iter_mut().for_each(|game| game.sheet.pace = Some(Pace::Slow));
-    assert!(baseline.assess("Automaton", &rapid, None).flagged);
+    // These players choose among fair moves at random, so many of theirs are as unnatural as an engine's.
+    let slow = baseline.assess("Automaton", &at_pace(Pace::Slow, &rapid), None);
+    assert!(slow.z > 2.0 && slow.overall.move_match.z > 3.0, "{:?}", slow.overall);
     let newer = json.replacen(&format!("\"version\": {}", Baseline::VERSION), "\"version\": 99", 1);
     assert!(matches!(Baseline::from_json(&newer), Err(BaselineError::Version(99))));
 }
@@ -129,7 +147,8 @@ fn a_fit_expects_what_its_players_did_and_survives_storage() {
 fn a_baseline_of_the_first_format_still_judges_every_pace() {
     let first = Baseline::from_json(include_str!("baseline-1.json")).unwrap();
     assert_eq!(Baseline::from_json(&first.to_json()).unwrap().provenance().paces, Pace::ALL);
-    assert!(first.assess("Automaton", &AUTOMATON, Some(Rating(1500))).flagged);
+    let report = |pace| first.assess("Automaton", &at_pace(pace, &AUTOMATON), Some(Rating(1500)));
+    assert!(report(Pace::Slow).flagged && Pace::ALL.into_iter().all(|pace| report(pace).z > 2.5));
     assert!(!first.assess("Patzer", &judged("Patzer", 5, DEFAULT_NODES), None).flagged);
 }
 
@@ -168,8 +187,7 @@ fn a_pools_scale_follows_its_ratings_and_is_in_doubt_without_peers() {
 #[test]
 fn more_games_do_not_flag_someone_who_is_only_underrated() {
     let baseline = Baseline::shipped();
-    let mut games = judged("Patzer", 5, DEFAULT_NODES);
-    games.iter_mut().for_each(|game| game.sheet.pace = Some(Pace::Blitz));
+    let games = at_pace(Pace::Blitz, &judged("Patzer", 5, DEFAULT_NODES));
     let z = |games: &[JudgedGame], rating: i32| baseline.assess("Patzer", games, Some(Rating(rating))).z;
     let strength =
         (1400..2700).step_by(100).min_by(|&a, &b| z(&games, a).abs().total_cmp(&z(&games, b).abs())).unwrap();

@@ -1,8 +1,6 @@
 //! The tables that the benchmark prints.
 
-use std::collections::BTreeMap;
-
-use kempelen_fair_play::{Baseline, JudgedGame, Pace, RATING_BANDS, Report, SCREENED_GAMES, Scale};
+use kempelen_fair_play::{Baseline, JudgedGame, Pace, RATING_BANDS, Report, Scale};
 use kempelen_game::elo::Rating;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
@@ -20,24 +18,6 @@ const PEER_GAMES: usize = 8;
 
 pub fn band(rating: Rating) -> usize {
     RATING_BANDS.partition_point(|&start| start <= rating.0)
-}
-
-/// Joins players of single games into made-up ones, each of one pace and band of rating.
-pub fn regrouped(players: Vec<JudgedPlayer>) -> Vec<JudgedPlayer> {
-    let (singles, mut players): (Vec<_>, Vec<_>) = players.into_iter().partition(|player| player.own.len() == 1);
-    let mut unfinished = BTreeMap::<_, JudgedPlayer>::new();
-    for JudgedPlayer { own, helped } in singles {
-        let key = (own[0].sheet.pace, own[0].sheet.rating.map(|shown| band(shown.rating)), helped.is_some());
-        let player = unfinished.entry(key).or_insert(JudgedPlayer { own: Vec::new(), helped: None });
-        player.own.extend(own);
-        if let Some(helped) = helped {
-            player.helped.get_or_insert_default().extend(helped);
-        }
-        if player.own.len() == SCREENED_GAMES as usize {
-            players.extend(unfinished.remove(&key));
-        }
-    }
-    players
 }
 
 pub fn print(baseline: &Baseline, players: &[JudgedPlayer], with_clubs: bool) {

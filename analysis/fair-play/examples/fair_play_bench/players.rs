@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use kempelen_archive::{Game, ReadError, Reader};
-use kempelen_fair_play::{Census, GAMES_PER_PLAYER, Pace, Sample, Scale, Scoresheet, player_key};
+use kempelen_fair_play::{Census, GAMES_PER_PLAYER, Pace, SCREENED_GAMES, Sample, Scale, Scoresheet, player_key};
 use kempelen_game::Side;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -75,29 +75,28 @@ pub fn slow_players(path: &Path, fitted: usize, tested: usize) -> Result<(Vec<Pl
     Ok((players(fit).collect(), players(test).collect()))
 }
 
-/// Players with so many games at one pace, each pace and band of rating in turn. Where a file has no names, a player
-/// is made up of different people of one pace and band.
-pub fn online_players(path: &Path, games: usize, count: usize) -> Result<Vec<Player>> {
+/// Players with as many games at one pace as the site screens, each pace and band of rating in turn. Those for the test
+/// come after those for the fit.
+pub fn online_players(path: &Path, fitted: usize, tested: usize) -> Result<(Vec<Player>, Vec<Player>)> {
     let (mut unfinished, mut groups) = (BTreeMap::<_, Vec<Scoresheet>>::new(), BTreeMap::<_, Vec<_>>::new());
     let mut taken = HashSet::new();
     each_game(path, |game| {
         for sheet in sheets(game).filter(|sheet| sheet.pace != Some(Pace::Slow)) {
-            let name = player_key(game, sheet.heading.side).map(str::to_owned);
-            if name.as_ref().is_some_and(|name| taken.contains(name)) {
+            let Some(name) = player_key(game, sheet.heading.side).filter(|&name| !taken.contains(name)) else {
                 continue;
-            }
+            };
             let (pace, band) = group(&sheet);
-            let own = unfinished.entry((name.clone(), pace, name.is_none().then_some(band))).or_default();
+            let own = unfinished.entry((name.to_owned(), pace)).or_default();
             own.insert(0, sheet);
-            if own.len() == games {
-                let order = name.as_ref().map_or(0, |name| xxh3_64(name.as_bytes()));
-                groups.entry((pace, band)).or_default().push((order, std::mem::take(own)));
-                taken.extend(name);
+            if own.len() == SCREENED_GAMES as usize {
+                groups.entry((pace, band)).or_default().push((xxh3_64(name.as_bytes()), std::mem::take(own)));
+                taken.insert(name.to_owned());
             }
         }
     })?;
     groups.values_mut().for_each(|players| players.sort_by_key(|&(order, _)| order));
-    Ok(in_turn(groups).take(count).map(|(_, sheets)| Player { sheets, is_helped: false }).collect())
+    let mut players = in_turn(groups).map(|(_, sheets)| Player { sheets, is_helped: false });
+    Ok((players.by_ref().take(fitted).collect(), players.take(tested).collect()))
 }
 
 fn sheets(game: &Game) -> impl Iterator<Item = Scoresheet> {

@@ -1,12 +1,12 @@
 //! From judged games to a report.
 
-use kempelen_game::elo::{Rating, ShownRating, Standing};
+use kempelen_game::elo::Rating;
 use shakmaty::Position;
 use shakmaty::san::SanPlus;
 
 use super::observation::{Measure, Observation};
 use super::units::MAX_ERROR;
-use super::{Baseline, JudgedGame, only_timed};
+use super::{Baseline, JudgedGame, only_timed, ratings};
 use crate::{
     FLAG_Z, GameReport, Judgement, LeftOut, MIN_MOVES, MoveReport, RatingSource, Report, Scale, Situation, Split,
     Statistic, Tally, Turn, Verdict,
@@ -19,7 +19,7 @@ impl Baseline {
     /// The games are newest first. A given rating replaces theirs, and is taken to be on the baseline's scale.
     pub fn assess(&self, player: &str, all_games: &[JudgedGame], given: Option<Rating>) -> Report {
         let games: Vec<&JudgedGame> = all_games.iter().filter(|game| self.fits(&game.sheet)).collect();
-        let (ratings, rating_source) = ratings(&games, given);
+        let (ratings, rating_source) = ratings::of_games(&games, given);
         let scales: Vec<Scale> = games.iter().map(|game| given.map_or(game.sheet.scale, |_| Scale::SAME)).collect();
         let rating = Rating(ratings.iter().map(|rating| rating.0).sum::<i32>() / ratings.len().max(1) as i32);
         let rating_offset = (scales.iter().map(|scale| scale.offset).sum::<f64>() / scales.len().max(1) as f64) as i32;
@@ -27,7 +27,7 @@ impl Baseline {
         let (floor, ceiling) = (self.provenance.lowest_rating.0, self.provenance.highest_rating.0 + MAX_EXTRAPOLATION);
         let observe = |((game, rating), scale): ((&&JudgedGame, &Rating), &Scale)| {
             let rating = (f64::from(rating.0) + scale.offset).max(floor.into()).min(ceiling.into());
-            self.observe(game, rating, scale.doubt)
+            game.observe(&self.scoring, rating, scale.doubt)
         };
         let observed: Vec<Vec<Observation>> = games.iter().zip(&ratings).zip(&scales).map(observe).collect();
         let reports: Vec<GameReport> = (games.iter().zip(&ratings).zip(&observed))
@@ -134,19 +134,6 @@ fn is_in(situation: Situation, played: &MoveReport) -> bool {
         Situation::AfterLostFocus => played.lost_focus == Some(true),
         Situation::FocusKept => played.lost_focus == Some(false),
     }
-}
-
-/// A rating for each game. One without a settled rating borrows the latest that there is.
-fn ratings(games: &[&JudgedGame], given: Option<Rating>) -> (Vec<Rating>, RatingSource) {
-    let settled = |game: &&JudgedGame| game.sheet.rating.filter(|shown| !shown.provisional).map(|shown| shown.rating);
-    let (stand_in, source) =
-        match (given, games.iter().find_map(settled), games.iter().find_map(|game| game.sheet.rating)) {
-            (Some(given), ..) => return (vec![given; games.len()], RatingSource::Given),
-            (None, Some(latest), _) => (latest, RatingSource::Games),
-            (None, None, Some(ShownRating { rating, .. })) => (rating, RatingSource::Provisional),
-            (None, None, None) => (Standing::default().rating, RatingSource::Assumed),
-        };
-    (games.iter().map(|game| settled(game).unwrap_or(stand_in)).collect(), source)
 }
 
 fn left_out(games: &[&JudgedGame]) -> LeftOut {

@@ -13,7 +13,7 @@ use crate::Statistic;
 /// The step in rating over which a curve's rise is taken.
 const RATING_STEP: f64 = 100.0;
 /// With fewer players of several games, the covariance between games cannot be told from noise.
-pub const MIN_REGULARS: usize = 30;
+const MIN_REGULARS: usize = 30;
 /// However the sample falls, ratings are never taken to be truer than this. Otherwise enough games would flag anyone.
 const MIN_RATING_ERROR: f64 = 100.0;
 
@@ -40,18 +40,37 @@ struct Products {
 }
 
 impl Products {
-    fn of(games: &[Vec<Observation>], term: impl Fn(&Observation) -> f64) -> Products {
-        let mut products = Products::default();
-        for game in games {
-            let (sum, squares) =
-                game.iter().map(&term).fold((0.0, 0.0), |(sum, squares), term| (sum + term, squares + term * term));
-            products.same_move += squares;
-            products.same_game += sum * sum - squares;
-            products.other_games += 2.0 * sum * products.sum;
-            products.sum += sum;
-        }
-        products
+    fn add_game(&mut self, terms: &[f64]) {
+        let (sum, squares): (f64, f64) = (terms.iter().sum(), terms.iter().map(|term| term * term).sum());
+        self.same_move += squares;
+        self.same_game += sum * sum - squares;
+        self.other_games += 2.0 * sum * self.sum;
+        self.sum += sum;
     }
+}
+
+/// Sums over one player's moves.
+#[derive(Default)]
+struct Totals {
+    moves: f64,
+    expected: f64,
+    residuals: Products,
+    slopes: f64,
+    sways: Products,
+    /// How much more is expected for each point added to the rating.
+    rise: f64,
+    /// How much more is expected if each rating is as far too low as it is in doubt.
+    doubt: f64,
+    /// Of the reciprocals of the moves' tail degrees, which makes the heaviest tail count most.
+    tail_weight: f64,
+}
+
+/// How far one player's moves are from what was expected, in standard deviations.
+#[derive(Default)]
+pub struct Deviation {
+    pub size: f64,
+    /// How far it would fall for each point added to the rating.
+    pub sensitivity: f64,
 }
 
 impl Curve {
@@ -59,80 +78,82 @@ impl Curve {
         let row = |seen: &Observation| (seen.features(seen.rating), seen.values[measure as usize]);
         let weights = regression::fit(&players.iter().flatten().flatten().map(row).collect::<Vec<_>>());
         let curve = Curve { weights, dispersion: 1.0, within_game: 0.0, between_games: 0.0 };
-        let residual = |seen: &Observation| seen.values[measure as usize] - curve.expect(seen);
-        let pairs: Vec<(Products, Products)> = players
-            .iter()
-            .map(|games| (Products::of(games, residual), Products::of(games, |seen| curve.sway(seen))))
-            .collect();
-        let ratio = |top: fn(&Products) -> f64, bottom: fn(&Products) -> f64| {
-            let (top, bottom) = pairs
-                .iter()
-                .fold((0.0_f64, 0.0_f64), |sums, (residuals, sways)| (sums.0 + top(residuals), sums.1 + bottom(sways)));
+        let totals: Vec<Totals> = players.iter().map(|games| curve.totals(games, measure)).collect();
+        let ratio = |top: fn(&Totals) -> f64, bottom: fn(&Totals) -> f64| {
+            let (top, bottom): (f64, f64) = (totals.iter().map(top).sum(), totals.iter().map(bottom).sum());
             if bottom > 0.0 { top / bottom } else { 0.0 }
         };
-        let rise: f64 = players.iter().map(|games| curve.rise(games, |_| MIN_RATING_ERROR)).sum();
-        let least = (rise / pairs.iter().map(|(_, sways)| sways.sum).sum::<f64>()).powi(2);
-        let within_game = ratio(|of| of.same_game, |of| of.same_game).max(least);
+        let least = (MIN_RATING_ERROR * ratio(|of| of.rise, |of| of.sways.sum)).powi(2);
+        let within_game = ratio(|of| of.residuals.same_game, |of| of.sways.same_game).max(least);
         let between_games = match players.iter().filter(|games| games.len() > 1).count() {
             // A game's covariance includes its player's, so this errs towards flagging nobody.
             ..MIN_REGULARS => within_game,
-            _ => ratio(|of| of.other_games, |of| of.other_games).max(least),
+            _ => ratio(|of| of.residuals.other_games, |of| of.sways.other_games).max(least),
         };
-        let slopes: f64 = players.iter().flatten().flatten().map(|seen| curve.slope(seen)).sum();
-        let dispersion = pairs.iter().map(|(residuals, _)| residuals.same_move).sum::<f64>() / slopes;
+        let dispersion = ratio(|of| of.residuals.same_move, |of| of.slopes);
         Curve { dispersion, within_game: within_game.max(between_games), between_games, ..curve }
     }
 
     pub fn expect(&self, seen: &Observation) -> f64 {
-        self.expect_at(seen, seen.rating)
-    }
-
-    fn expect_at(&self, seen: &Observation, rating: f64) -> f64 {
-        regression::predict(&self.weights, &seen.features(rating))
-    }
-
-    /// How far these moves' z would fall for each point added to the rating.
-    pub fn sensitivity(&self, games: &[Vec<Observation>]) -> f64 {
-        let variance = self.variance(games);
-        if variance <= 0.0 { 0.0 } else { self.rise(games, |_| 1.0).max(0.0) / variance.sqrt() }
-    }
-
-    /// How much more is expected of these moves if their ratings rise by `points`.
-    fn rise(&self, games: &[Vec<Observation>], points: impl Fn(&Observation) -> f64) -> f64 {
-        let per_point =
-            |seen: &Observation| (self.expect_at(seen, seen.rating + RATING_STEP) - self.expect(seen)) / RATING_STEP;
-        games.iter().flatten().map(|seen| per_point(seen) * points(seen)).sum()
-    }
-
-    fn variance(&self, games: &[Vec<Observation>]) -> f64 {
-        let sways = Products::of(games, |seen| self.sway(seen));
-        self.dispersion * games.iter().flatten().map(|seen| self.slope(seen)).sum::<f64>()
-            + self.within_game * sways.same_game
-            + self.between_games * sways.other_games
-            + self.rise(games, |seen| seen.doubt).powi(2)
+        regression::predict(&self.weights, &seen.features(seen.rating))
     }
 
     /// All zeros if there are no moves.
     pub fn compare(&self, games: &[Vec<Observation>], measure: Measure) -> Statistic {
-        let moves = || games.iter().flatten();
-        let actual: f64 = moves().map(|seen| seen.values[measure as usize]).sum();
-        let expected: f64 = moves().map(|seen| self.expect(seen)).sum();
-        let variance = self.variance(games);
-        if variance <= 0.0 {
+        let totals = self.totals(games, measure);
+        if totals.moves == 0.0 {
             return Statistic::default();
         }
-        let count = moves().count() as f64;
-        Statistic { actual: actual / count, expected: expected / count, z: (actual - expected) / variance.sqrt() }
+        Statistic {
+            actual: (totals.expected + totals.residuals.sum) / totals.moves,
+            expected: totals.expected / totals.moves,
+            z: equally_rare_z(self.deviation_of(&totals).size, totals.moves / totals.tail_weight),
+        }
     }
 
-    fn slope(&self, seen: &Observation) -> f64 {
-        let expected = self.expect(seen);
-        expected * (1.0 - expected)
+    pub fn deviation(&self, games: &[Vec<Observation>], measure: Measure) -> Deviation {
+        self.deviation_of(&self.totals(games, measure))
     }
 
-    fn sway(&self, seen: &Observation) -> f64 {
-        self.slope(seen) * seen.unsteadiness()
+    fn deviation_of(&self, totals: &Totals) -> Deviation {
+        let variance = self.dispersion * totals.slopes
+            + self.within_game * totals.sways.same_game
+            + self.between_games * totals.sways.other_games
+            + totals.doubt.powi(2);
+        if variance <= 0.0 {
+            return Deviation::default();
+        }
+        Deviation { size: totals.residuals.sum / variance.sqrt(), sensitivity: totals.rise.max(0.0) / variance.sqrt() }
     }
+
+    fn totals(&self, games: &[Vec<Observation>], measure: Measure) -> Totals {
+        let mut totals = Totals::default();
+        for game in games {
+            let (mut residuals, mut sways) = (Vec::new(), Vec::new());
+            for seen in game {
+                let expected = self.expect(seen);
+                let if_stronger = regression::predict(&self.weights, &seen.features(seen.rating + RATING_STEP));
+                let (slope, rise) = (expected * (1.0 - expected), (if_stronger - expected) / RATING_STEP);
+                totals.moves += 1.0;
+                totals.expected += expected;
+                totals.slopes += slope;
+                totals.rise += rise;
+                totals.doubt += rise * seen.doubt;
+                totals.tail_weight += seen.tail_degrees().recip();
+                residuals.push(seen.values[measure as usize] - expected);
+                sways.push(slope * seen.unsteadiness());
+            }
+            totals.residuals.add_game(&residuals);
+            totals.sways.add_game(&sways);
+        }
+        totals
+    }
+}
+
+/// The z that is as rare on a normal curve as so many standard deviations are on Student's, by Wallace's approximation.
+fn equally_rare_z(deviations: f64, degrees: f64) -> f64 {
+    let square = degrees * (deviations * deviations / (degrees - 2.0)).ln_1p();
+    (square.sqrt() * (8.0 * degrees + 1.0) / (8.0 * degrees + 3.0)).copysign(deviations)
 }
 
 #[cfg(test)]
@@ -162,9 +183,18 @@ mod tests {
         assert!((curve.weights[0] + 0.3).abs() < 0.12 && (curve.weights[6] - 1.0).abs() < 0.12, "{curve:?}");
         for games in [1, 30] {
             let scores: Vec<f64> =
-                (0..300).map(|_| curve.compare(&player(&mut random, games, 0.8), Measure::MoveMatch).z).collect();
+                (0..300).map(|_| curve.deviation(&player(&mut random, games, 0.8), Measure::MoveMatch).size).collect();
             let spread = (scores.iter().map(|z| z * z).sum::<f64>() / 300.0).sqrt();
             assert!((0.8..1.25).contains(&spread), "{spread} in {games} games");
+        }
+    }
+
+    #[test]
+    fn z_is_as_rare_as_the_deviation_is_in_students_curve() {
+        // Its quantiles at 3.5 degrees of freedom and a variance of one, beside the normal curve's.
+        for (deviations, z) in [(0.0, 0.0), (0.763, 1.0), (1.994, 2.0), (4.977, 3.0)] {
+            assert!((equally_rare_z(deviations, 3.5) - z).abs() < 0.05, "{deviations}");
+            assert_eq!(equally_rare_z(-deviations, 3.5), -equally_rare_z(deviations, 3.5));
         }
     }
 

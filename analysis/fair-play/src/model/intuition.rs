@@ -6,7 +6,7 @@ use shakmaty::EnPassantMode;
 use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
 
-use crate::Scoresheet;
+use crate::{Scoresheet, Turn};
 
 /// Everyone is set beside the same strong club player, so a move's score does not hang on a rating that may be wrong.
 const MOVER: Mover = Mover::rated(2100);
@@ -17,14 +17,14 @@ const LEAST_CHANCE: f64 = 0.001;
 pub struct Intuition(Vec<(UciMove, f64)>);
 
 impl Intuition {
-    /// One for each of the sheet's turns.
-    pub fn of_turns(sheet: &Scoresheet) -> Vec<Intuition> {
+    /// One for each of these turns, which are some of the sheet's and in its order.
+    pub fn of_turns<'a>(sheet: &Scoresheet, turns: impl Iterator<Item = &'a Turn>) -> Vec<Intuition> {
         let Ok(start) = Position::from_fen(&Fen::from_position(&sheet.start, EnPassantMode::Legal).to_string()) else {
-            return sheet.turns.iter().map(|_| Intuition(Vec::new())).collect();
+            return turns.map(|_| Intuition(Vec::new())).collect();
         };
         let (mut game, mut evaluator, mut plies) = (Game::new(start), Evaluator::new(Network::imitation()), 0);
         let mut intuitions = Vec::new();
-        for turn in &sheet.turns {
+        for turn in turns {
             for &played in &sheet.moves[plies..turn.ply.0] {
                 game.play_uci(&UciMove::from_chess960(played).to_string()).expect("both boards know the same rules");
             }

@@ -5,13 +5,14 @@ mod calibration;
 mod curve;
 mod intuition;
 mod observation;
+mod ratings;
 mod regression;
 mod scoring;
 mod units;
 
 use serde::{Deserialize, Serialize};
 
-use self::curve::{Curve, Games, MIN_REGULARS};
+use self::curve::{Curve, Games};
 use self::intuition::Intuition;
 use self::observation::{Circumstances, Measure, Observation};
 pub use self::scoring::Scoring;
@@ -19,9 +20,6 @@ use crate::{Judgement, Pace, Provenance, RefereeTerms, Scoresheet, Turn};
 
 /// Below this the weights are mostly noise. A good fit takes many times as many.
 const MIN_FIT_MOVES: usize = 1000;
-/// How far people play from their online ratings, in points. Single games by unknown players cannot show it, so it was
-/// measured apart, on players with twenty games each.
-const UNMEASURED_RATING_ERROR: f64 = 280.0;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BaselineError {
@@ -48,9 +46,8 @@ impl JudgedGame {
     }
 
     fn with_intuition(&self) -> impl Iterator<Item = (&Turn, &Judgement, Intuition)> {
-        let all = self.sheet.turns.iter().zip(&self.judgements).zip(Intuition::of_turns(&self.sheet));
-        all.filter(|((_, judgement), _)| judgement.counts())
-            .map(|((turn, judgement), intuition)| (turn, judgement, intuition))
+        let intuitions = Intuition::of_turns(&self.sheet, self.counted().map(|(turn, _)| turn));
+        self.counted().zip(intuitions).map(|((turn, judgement), intuition)| (turn, judgement, intuition))
     }
 
     fn observe(&self, scoring: &Scoring, rating: f64, doubt: f64) -> Vec<Observation> {
@@ -79,9 +76,6 @@ pub struct Baseline {
     scoring: Scoring,
     /// By [`Measure`].
     curves: [Curve; 4],
-    /// By [`Pace`]: the error in players' ratings that the curves do not allow for.
-    #[serde(default)]
-    rating_errors: [f64; 4],
     /// None unless enough of the games had clock times.
     #[serde(default)]
     even_time: Option<Curve>,
@@ -124,8 +118,8 @@ impl Baseline {
         sheet.pace.is_some_and(|pace| self.provenance.paces.contains(&pace))
     }
 
-    /// `players` has each player's games, as that referee judged them. Games without a rating are passed over, and so
-    /// are those of a pace that has too few.
+    /// `players` has each player's games, newest first, as that referee judged them. Games without a rating are passed
+    /// over, and so are those of a pace that has too few.
     pub fn fit(
         play: &str,
         referee: &RefereeTerms,
@@ -139,11 +133,7 @@ impl Baseline {
         };
         let paces: Vec<Pace> = Pace::ALL.into_iter().filter(|&pace| moves_at(pace) >= MIN_FIT_MOVES).collect();
         let is_used = |game: &&JudgedGame| game.sheet.pace.is_some_and(|pace| paces.contains(&pace));
-        let observe = |game: &JudgedGame| {
-            Some(game.observe(scoring, game.sheet.rating?.rating.0.into(), 0.0)).filter(|moves| !moves.is_empty())
-        };
-        let mut observed: Vec<Games> =
-            players.iter().map(|games| games.iter().filter(is_used).filter_map(observe).collect()).collect();
+        let mut observed: Vec<Games> = players.iter().map(|games| observe_rated(games, &paces, scoring)).collect();
         observed.retain(|games| !games.is_empty());
         let count = |players: &[Games]| players.iter().flatten().map(Vec::len).sum::<usize>();
         let timed: Vec<Games> = observed.iter().map(|games| only_timed(games)).collect();
@@ -160,30 +150,28 @@ impl Baseline {
             lowest_rating,
             highest_rating,
         };
-        let rating_error = |pace: Pace| {
-            let is_regular =
-                |games: &&Vec<JudgedGame>| games.iter().filter(|game| game.sheet.pace == Some(pace)).count() > 1;
-            if players.iter().filter(is_regular).count() < MIN_REGULARS { UNMEASURED_RATING_ERROR } else { 0.0 }
-        };
         Ok(Baseline {
             version: Baseline::VERSION,
             provenance,
             scoring: scoring.clone(),
-            rating_errors: Pace::ALL.map(rating_error),
             curves: Measure::OF_MOVES.map(|measure| Curve::fit(&observed, measure)),
             even_time: (count(&timed) >= MIN_FIT_MOVES).then(|| Curve::fit(&timed, Measure::EvenTime)),
         })
     }
 
-    /// The game's moves, by a player of that rating on a scale that is in such doubt.
-    fn observe(&self, game: &JudgedGame, rating: f64, doubt: f64) -> Vec<Observation> {
-        let rating_error = game.sheet.pace.map_or(0.0, |pace| self.rating_errors[pace as usize]);
-        game.observe(&self.scoring, rating, doubt.hypot(rating_error))
-    }
-
     fn curve(&self, measure: Measure) -> &Curve {
         &self.curves[measure as usize]
     }
+}
+
+/// One player's games that have a rating, one of these paces and a move that counts.
+fn observe_rated(games: &[JudgedGame], paces: &[Pace], scoring: &Scoring) -> Games {
+    let is_used =
+        |game: &&JudgedGame| game.sheet.rating.is_some() && game.sheet.pace.is_some_and(|pace| paces.contains(&pace));
+    let games: Vec<&JudgedGame> = games.iter().filter(is_used).collect();
+    let (ratings, _) = ratings::of_games(&games, None);
+    let observed = games.iter().zip(ratings).map(|(game, rating)| game.observe(scoring, rating.0.into(), 0.0));
+    observed.filter(|moves| !moves.is_empty()).collect()
 }
 
 /// The games that have thinking times, with only the moves that have one.

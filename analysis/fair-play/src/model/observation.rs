@@ -17,6 +17,10 @@ const LAST_PREPARED_MOVE: f64 = 18.0;
 
 /// Weaker players' ratings lag their play more. Each 400 points shrink that scatter by e to this power.
 const STEADYING: f64 = 0.3;
+/// Players lie far from their ratings more often than a normal curve allows: about as often as in Student's curve with
+/// so many degrees of freedom. Ratings from slow games over the board are the truer ones.
+const FAST_TAIL_DEGREES: f64 = 3.5;
+const SLOW_TAIL_DEGREES: f64 = 8.0;
 
 /// Each lies between 0 and 1 for a move, and is higher for an engine's.
 #[derive(Clone, Copy)]
@@ -130,6 +134,10 @@ impl Observation {
     /// How far players of this rating stray from it, as a multiple of those rated 2000.
     pub fn unsteadiness(&self) -> f64 {
         (-STEADYING * strength(self.rating)).exp()
+    }
+
+    pub fn tail_degrees(&self) -> f64 {
+        if self.setting.pace.contains(&1.0) { FAST_TAIL_DEGREES } else { SLOW_TAIL_DEGREES }
     }
 }
 

@@ -1,8 +1,8 @@
 //! How much a move looks like an engine's.
 //!
-//! The evidence is the probability that an engine chose the move, had an engine and a person been equally likely to.
-//! It is near a half for a move that both would play, so obvious moves count for little. It is high for a good move
-//! that people seldom think of, and near zero for a blunder.
+//! The evidence is how much likelier it is that an engine chose the move than a person, had both been equally likely
+//! to. It is high for a good move that people seldom think of. A natural move gives none, and nor does a blunder: a
+//! player who errs less than their rating suggests is more often underrated than helped.
 
 use serde::{Deserialize, Serialize};
 use shakmaty::uci::UciMove;
@@ -17,7 +17,7 @@ use crate::{Judgement, Turn};
 pub struct Scoring {
     /// The shares of move match, equal-top match, accuracy and evidence in the combined measure.
     blend: [f64; 4],
-    /// From a move's clues to its evidence.
+    /// From a move's clues to the probability that an engine chose it.
     weights: Vec<f64>,
 }
 
@@ -40,7 +40,8 @@ impl Scoring {
     pub(super) fn score(&self, turn: &Turn, judgement: &Judgement, intuition: &Intuition) -> [f64; 4] {
         let is_match = UciMove::from_chess960(turn.played) == judgement.best.0;
         let is_equal = judgement.best.1 - judgement.played <= TIE;
-        let evidence = regression::predict(&self.weights, &clues(turn, judgement, intuition));
+        let by_engine = regression::predict(&self.weights, &clues(turn, judgement, intuition));
+        let evidence = (by_engine - (1.0 - by_engine)).max(0.0);
         let parts = [flag(is_match), flag(is_equal), 1.0 - error(judgement) / MAX_ERROR, evidence];
         [parts[0], parts[1], parts[2], parts.iter().zip(self.blend).map(|(part, share)| part * share).sum()]
     }
