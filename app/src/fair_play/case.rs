@@ -1,7 +1,7 @@
 //! One case: the wait for its report, the report, and the admin's decision.
 
 use kempelen_fair_play::{Case, CaseState, NoteEdit, Outcome, Report};
-use kempelen_game::club::AdminAction;
+use kempelen_game::club::{AdminAction, ErrorKind};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -13,7 +13,7 @@ use super::{POLL_INTERVAL, QUEUE_PATH, badge, origin_in_words, report};
 use crate::admin::administer;
 use crate::browser;
 use crate::pages::confirm;
-use crate::problem::when_loaded;
+use crate::problem::{FormProblem, Problem, dead_end, when_loaded};
 use crate::submission::Submission;
 
 #[component]
@@ -22,24 +22,39 @@ pub fn CasePage() -> impl IntoView {
     when_loaded(Resource::new(move || params.read().get("id").unwrap_or_default(), load_case), page)
 }
 
+/// Follows a waiting case until it has its report, or can no longer be seen.
 fn page((first, first_report): (Case, Option<Report>)) -> AnyView {
-    let (id, player, origin) = (first.id, first.player.clone(), origin_in_words(&first));
-    let profile = first.member.map(|_| view! { <a class="link" href=format!("/@/{player}")>"Profile"</a> });
-    let (case, report) = (RwSignal::new(first), RwSignal::new(first_report));
-    let is_waiting = Memo::new(move |_| case.read().state == CaseState::Waiting);
+    let (id, case, report) = (first.id, RwSignal::new(first), RwSignal::new(first_report));
+    let trouble = RwSignal::new(None::<Problem>);
+    // Its member has been deleted, or the viewer is no longer an admin.
+    let refusal = Memo::new(move |_| {
+        let is_refusal = |kind| matches!(kind, ErrorKind::NotFound | ErrorKind::Unidentified | ErrorKind::Forbidden);
+        trouble.get().filter(|problem| problem.kind.is_some_and(is_refusal))
+    });
+    let is_awaited = Memo::new(move |_| case.read().state == CaseState::Waiting && refusal.read().is_none());
     browser::every(POLL_INTERVAL, move || {
-        if is_waiting.get_untracked() {
+        if is_awaited.get_untracked() {
             spawn_local(async move {
+                let answer = load_case(id.to_string()).await;
                 // A slow answer must not undo a later one.
-                if let Ok((fresh, fresh_report)) = load_case(id.to_string()).await
-                    && is_waiting.try_get_untracked() == Some(true)
-                {
-                    case.set(fresh);
-                    report.set(fresh_report);
+                if is_awaited.try_get_untracked() == Some(true) {
+                    trouble.set(answer.as_ref().err().cloned());
+                    if let Ok((fresh, fresh_report)) = answer {
+                        case.set(fresh);
+                        report.set(fresh_report);
+                    }
                 }
             });
         }
     });
+    (move || refusal.get().map_or_else(|| untrack(|| content(case, report, trouble.into())), dead_end)).into_any()
+}
+
+fn content(case: RwSignal<Case>, report: RwSignal<Option<Report>>, trouble: Signal<Option<Problem>>) -> AnyView {
+    let first = case.get_untracked();
+    let (player, origin) = (first.player.clone(), origin_in_words(&first));
+    let profile = first.member.map(|_| view! { <a class="link" href=format!("/@/{player}")>"Profile"</a> });
+    let is_waiting = Memo::new(move |_| case.read().state == CaseState::Waiting);
     let state = move || match case.get() {
         Case { outcome: Some(Outcome::Failed { reason }), .. } => view! { <p class="problem">{reason}</p> }.into_any(),
         Case { outcome: None, .. } => {
@@ -61,6 +76,7 @@ fn page((first, first_report): (Case, Option<Report>)) -> AnyView {
                 <small>{origin}</small>
             </header>
             {state}
+            <FormProblem problem=trouble />
             {move || report.get().map(|report| report::sections(report, case.read_untracked().looks))}
             {move || (!is_waiting.get()).then(|| decision(case))}
             {standing(case)}

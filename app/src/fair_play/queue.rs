@@ -101,7 +101,7 @@ fn form() -> AnyView {
 
 fn row(case: Case) -> AnyView {
     let score = match case.outcome {
-        Some(Outcome::Scored { z, moves, .. }) => Some(
+        Some(Outcome::Scored { z, moves: moves @ 1.., .. }) => Some(
             view! { <span class="figure"><strong>{format!("z {}", signed(z))}</strong> <small>{format!("{moves} moves")}</small></span> },
         ),
         _ => None,
