@@ -84,6 +84,10 @@ impl Scoresheet {
         let start = game.start().clone();
         Scoresheet { heading, rating, scale, pace, lost_focus: None, turns, left_out, time_control, start, moves }
     }
+
+    pub(crate) fn has_pace_in(&self, paces: &[Pace]) -> bool {
+        self.pace.is_some_and(|pace| paces.contains(&pace))
+    }
 }
 
 pub(crate) fn tagged_rating(game: &Game, side: Side) -> Option<Rating> {

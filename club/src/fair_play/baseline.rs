@@ -51,7 +51,7 @@ impl FairPlay {
         let terms = self.referees.run(Source::Site, start).await?.map_err(Error::invalid)?;
 
         let players = self.sample(&search, games).await?;
-        let players = self.judge_players(&terms, players, watcher).await?;
+        let players = self.judge_players(&terms, players, 0, watcher).await?;
         let fit = move |_: &mut _| Baseline::fit(&play, &terms, Baseline::shipped().scoring(), &players);
         let fitted = self.referees.run(Source::Site, fit).await?;
         let baseline = fitted.map_err(Error::invalid)?;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kempelen_fair_play::{Baseline, JudgedGame, Progress, Report, Scoresheet};
+use kempelen_fair_play::{Baseline, JudgedGame, Report, Scoresheet};
 use kempelen_game::UserId;
 use kempelen_game::elo::RatingPool;
 
@@ -31,10 +31,9 @@ impl FairPlay {
                 peers.push((pool, first..players.len()));
             }
         }
-        let for_comparison = players.iter().map(Vec::len).sum();
-        let watcher = |progress| watcher(Progress { for_comparison, ..progress });
+        let peer_count = players.len();
         players.push(sheets);
-        let mut judged = self.judge_players(&baseline.provenance().referee, players, &watcher).await?;
+        let mut judged = self.judge_players(&baseline.provenance().referee, players, peer_count, watcher).await?;
 
         let rating = request.rating;
         let assess = move |_: &mut _| {

@@ -16,33 +16,27 @@ use crate::{Error, time};
 const JUDGEMENT_LIFETIME: Millis = Millis::days(30);
 
 impl FairPlay {
-    /// Keeps each player's games together.
+    /// Keeps each player's games together. The first `peers` players are only there for comparison.
     pub(super) async fn judge_players(
         &self,
         terms: &RefereeTerms,
         players: Vec<Vec<Scoresheet>>,
+        peers: usize,
         watcher: Watcher<'_>,
     ) -> Result<Vec<Vec<JudgedGame>>, Error> {
         let counts: Vec<usize> = players.iter().map(Vec::len).collect();
-        let mut judged = self.judge(terms, players.into_iter().flatten().collect(), watcher).await?.into_iter();
-        Ok(counts.into_iter().map(|count| judged.by_ref().take(count).collect()).collect())
-    }
-
-    async fn judge(
-        &self,
-        terms: &RefereeTerms,
-        sheets: Vec<Scoresheet>,
-        watcher: Watcher<'_>,
-    ) -> Result<Vec<JudgedGame>, Error> {
-        let (total, mut games) = (sheets.len(), Vec::new());
-        watcher(Progress { done: 0, total, for_comparison: 0 });
-        let work: Vec<_> = sheets.into_iter().map(|sheet| self.judge_game(terms, sheet)).collect();
-        let mut judged = stream::iter(work).buffered(self.threads);
+        let mut progress =
+            Progress { done: 0, total: counts.iter().sum(), for_comparison: counts[..peers].iter().sum() };
+        watcher(progress);
+        let work: Vec<_> = players.into_iter().flatten().map(|sheet| self.judge_game(terms, sheet)).collect();
+        let (mut judged, mut games) = (stream::iter(work).buffered(self.threads), Vec::new());
         while let Some(game) = judged.next().await {
             games.push(game?);
-            watcher(Progress { done: games.len(), total, for_comparison: 0 });
+            progress.done += 1;
+            watcher(progress);
         }
-        Ok(games)
+        let mut games = games.into_iter();
+        Ok(counts.into_iter().map(|count| games.by_ref().take(count).collect()).collect())
     }
 
     /// A thread keeps its referee for the next job, unless this one fails.

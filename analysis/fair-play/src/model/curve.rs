@@ -1,8 +1,9 @@
 //! What honest players score on one measure, and how widely they scatter around that.
 //!
 //! The expectation is a logistic regression on a move's features. Moves are not independent: a player may have a good
-//! day, or be better than their rating. Either shifts each move in proportion to its `sway`, so the
-//! covariance of two moves is the product of their sways times one constant within a game and another between games.
+//! day, or be better than their rating. Either shifts each move in proportion to its sway: the curve's slope there,
+//! times how far players of that rating stray. So the covariance of two moves is the product of their sways, times one
+//! constant within a game and another between games.
 
 use serde::{Deserialize, Serialize};
 

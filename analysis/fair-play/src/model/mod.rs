@@ -115,7 +115,7 @@ impl Baseline {
 
     /// Whether it was fitted on games like this one.
     pub fn fits(&self, sheet: &Scoresheet) -> bool {
-        sheet.pace.is_some_and(|pace| self.provenance.paces.contains(&pace))
+        sheet.has_pace_in(&self.provenance.paces)
     }
 
     /// `players` has each player's games, newest first, as that referee judged them. Games without a rating are passed
@@ -126,18 +126,14 @@ impl Baseline {
         scoring: &Scoring,
         players: &[Vec<JudgedGame>],
     ) -> Result<Baseline, BaselineError> {
-        let moves_at = |pace: Pace| -> usize {
-            let games =
-                players.iter().flatten().filter(|game| game.sheet.pace == Some(pace) && game.sheet.rating.is_some());
-            games.map(|game| game.counted().count()).sum()
-        };
+        let all_rated_at = |paces: &[Pace]| rated_at(paces, players.iter().flatten());
+        let moves_at = |pace: Pace| -> usize { all_rated_at(&[pace]).iter().map(|game| game.counted().count()).sum() };
         let paces: Vec<Pace> = Pace::ALL.into_iter().filter(|&pace| moves_at(pace) >= MIN_FIT_MOVES).collect();
-        let is_used = |game: &&JudgedGame| game.sheet.pace.is_some_and(|pace| paces.contains(&pace));
         let mut observed: Vec<Games> = players.iter().map(|games| observe_rated(games, &paces, scoring)).collect();
         observed.retain(|games| !games.is_empty());
         let count = |players: &[Games]| players.iter().flatten().map(Vec::len).sum::<usize>();
         let timed: Vec<Games> = observed.iter().map(|games| only_timed(games)).collect();
-        let ratings = || players.iter().flatten().filter(is_used).filter_map(|game| Some(game.sheet.rating?.rating));
+        let ratings = || all_rated_at(&paces).into_iter().filter_map(|game| Some(game.sheet.rating?.rating));
         let too_few = || BaselineError::TooFewMoves(Pace::ALL.map(moves_at).into_iter().max().unwrap_or(0));
         let (lowest_rating, highest_rating) = ratings().min().zip(ratings().max()).ok_or_else(too_few)?;
         let provenance = Provenance {
@@ -164,11 +160,13 @@ impl Baseline {
     }
 }
 
+fn rated_at<'a>(paces: &[Pace], games: impl IntoIterator<Item = &'a JudgedGame>) -> Vec<&'a JudgedGame> {
+    games.into_iter().filter(|game| game.sheet.rating.is_some() && game.sheet.has_pace_in(paces)).collect()
+}
+
 /// One player's games that have a rating, one of these paces and a move that counts.
 fn observe_rated(games: &[JudgedGame], paces: &[Pace], scoring: &Scoring) -> Games {
-    let is_used =
-        |game: &&JudgedGame| game.sheet.rating.is_some() && game.sheet.pace.is_some_and(|pace| paces.contains(&pace));
-    let games: Vec<&JudgedGame> = games.iter().filter(is_used).collect();
+    let games = rated_at(paces, games);
     let (ratings, _) = ratings::of_games(&games, None);
     let observed = games.iter().zip(ratings).map(|(game, rating)| game.observe(scoring, rating.0.into(), 0.0));
     observed.filter(|moves| !moves.is_empty()).collect()

@@ -15,6 +15,9 @@ const USUAL_SPEED: f64 = 1.5;
 /// Up to this move, strong players may still be in their preparation.
 const LAST_PREPARED_MOVE: f64 = 18.0;
 
+/// Each has a weight of its own, which sets it off from slow games.
+const FAST_PACES: [Pace; 3] = [Pace::Bullet, Pace::Blitz, Pace::Rapid];
+
 /// Weaker players' ratings lag their play more. Each 400 points shrink that scatter by e to this power.
 const STEADYING: f64 = 0.3;
 /// Players lie far from their ratings more often than a normal curve allows: about as often as in Student's curve with
@@ -64,8 +67,7 @@ pub struct Setting {
     pub searched: [f64; 18],
     /// What people see, and what the clock allows.
     pub human: [f64; 14],
-    /// Bullet, blitz and rapid. A slow game has none of them.
-    pub pace: [f64; 3],
+    pub pace: Option<Pace>,
     /// The logarithm of the clock's length against the usual one at that pace.
     pub leisure: f64,
 }
@@ -104,7 +106,7 @@ impl Observation {
             preparation: (1.0 - f64::from(turn.position.fullmoves().get()) / LAST_PREPARED_MOVE).max(0.0),
             searched: searched(turn, judgement),
             human: human(turn, judgement, intuition, game.median_seconds),
-            pace: [Pace::Bullet, Pace::Blitz, Pace::Rapid].map(|pace| flag(game.pace == Some(pace))),
+            pace: game.pace,
             leisure: game.leisure(),
         };
         Observation {
@@ -121,6 +123,7 @@ impl Observation {
     pub fn features(&self, rating: f64) -> Vec<f64> {
         let (Setting { lead, agreement, preparation, searched, human, pace, leisure }, strength) =
             (&self.setting, strength(rating));
+        let pace = &FAST_PACES.map(|fast| flag(*pace == Some(fast)));
         let mut features = vec![1.0];
         features.extend([1.0, strength, *lead, *agreement, *preparation].map(|feature| strength * feature));
         features.extend([preparation, lead]);
@@ -137,7 +140,8 @@ impl Observation {
     }
 
     pub fn tail_degrees(&self) -> f64 {
-        if self.setting.pace.contains(&1.0) { FAST_TAIL_DEGREES } else { SLOW_TAIL_DEGREES }
+        let is_fast = self.setting.pace.is_some_and(|pace| FAST_PACES.contains(&pace));
+        if is_fast { FAST_TAIL_DEGREES } else { SLOW_TAIL_DEGREES }
     }
 }
 
