@@ -78,10 +78,20 @@ impl Census {
     }
 }
 
-/// The last games of some players.
+/// A game's day and time of day, as text that sorts. What is unknown comes first.
+type Played = [String; 2];
+
+fn played(game: &Game) -> Played {
+    let tag = |name| game.tags.get(name).unwrap_or_default().replace('?', "0");
+    // The time is in UTC, so it goes with that day.
+    [tag(if game.tags.get("UTCDate").is_some() { "UTCDate" } else { "Date" }), tag("UTCTime")]
+}
+
+/// The latest games of some players.
 pub struct Sample {
     places: HashMap<String, usize>,
-    sheets: Vec<Vec<Scoresheet>>,
+    /// Each player's, newest first.
+    sheets: Vec<Vec<(Played, Scoresheet)>>,
 }
 
 impl Sample {
@@ -94,18 +104,21 @@ impl Sample {
         self.places.contains_key(player)
     }
 
+    /// Games may come in any order. Of two that the tags do not tell apart, the one offered last counts as newer.
     pub fn offer(&mut self, game: &Game) {
         for (side, player, _) in usable_sides(game) {
             if let Some(sheets) = self.places.get(player).and_then(|&place| self.sheets.get_mut(place)) {
-                sheets.insert(0, Scoresheet::new(game, side));
+                let played = played(game);
+                let newer = sheets.partition_point(|(other, _)| *other > played);
+                sheets.insert(newer, (played, Scoresheet::new(game, side)));
                 sheets.truncate(GAMES_PER_PLAYER);
             }
         }
     }
 
-    /// In the order in which the players were named, each with their last game first.
+    /// In the order in which the players were named, each with their newest game first.
     pub fn into_sheets(self) -> Vec<Vec<Scoresheet>> {
-        self.sheets
+        self.sheets.into_iter().map(|own| own.into_iter().map(|(_, sheet)| sheet).collect()).collect()
     }
 }
 
@@ -152,5 +165,22 @@ mod tests {
         assert_eq!(census.draw(2), [("Vera", 2), ("Judit", 10), ("Nona", 3)]);
         let sheets = sample.into_sheets();
         assert_eq!((sheets[0].len(), sheets[0][0].heading.event.as_str(), sheets[1].len()), (10, "11", 2));
+    }
+
+    #[test]
+    fn a_player_gives_their_newest_games_however_the_file_is_ordered() {
+        let by_day = |step: usize| vec![("Date", format!("2024.03.{:02}", step + 1))];
+        let by_hour = |step: usize| vec![("UTCDate", "2024.03.09".to_owned()), ("UTCTime", format!("{step:02}:00:00"))];
+        for dated in [&by_day as &dyn Fn(usize) -> Vec<(&'static str, String)>, &by_hour] {
+            let mut sample = Sample::of(["Vera"]);
+            for step in [11, 10, 3, 9, 8, 7, 0, 6, 5, 4, 2, 1] {
+                let mut game = game(&[("White", "Vera"), ("WhiteElo", "1800"), ("Event", &step.to_string())]);
+                dated(step).iter().for_each(|(name, value)| game.tags.set(name, value));
+                sample.offer(&game);
+            }
+            let steps: Vec<String> =
+                sample.into_sheets().concat().into_iter().map(|sheet| sheet.heading.event).collect();
+            assert_eq!(steps, ["11", "10", "9", "8", "7", "6", "5", "4", "3", "2"]);
+        }
     }
 }
